@@ -1,0 +1,53 @@
+"""The lines of a sheet, the names of its cells, and its total."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kq_rules.house_rules import DEFAULT_RULES, Rules
+from kq_rules.lines import SIZE, LineScore, score_line
+
+CELLS = SIZE * SIZE
+COLUMN_NAMES = "ABCDEF"
+# Cells are counted 0..35 in reading order.
+CELL_NAMES = tuple(f"{column}{row + 1}" for row in range(SIZE) for column in COLUMN_NAMES)
+ROWS = tuple(range(row * SIZE, (row + 1) * SIZE) for row in range(SIZE))
+COLUMNS = tuple(range(column, CELLS, SIZE) for column in range(SIZE))
+DIAGONALS = {"main": range(0, CELLS, SIZE + 1), "anti": range(SIZE - 1, CELLS - 1, SIZE - 1)}
+
+
+@dataclass(frozen=True)
+class SheetScore:
+    """`main` is A1–F6 and `anti` is F1–A6; a diagonal that doesn't count is None."""
+
+    rows: tuple[LineScore, ...]
+    columns: tuple[LineScore, ...]
+    main: LineScore | None
+    anti: LineScore | None
+
+    @property
+    def total(self) -> int:
+        lines = (*self.rows, *self.columns, self.main, self.anti)
+        return sum(line.points for line in lines if line)
+
+
+def counted_diagonals(rules: Rules) -> dict[str, range]:
+    return {name: cells for name, cells in DIAGONALS.items() if rules.diagonals in (name, "both")}
+
+
+def score_sheet(rows: Iterable[Iterable[int]], rules: Rules = DEFAULT_RULES) -> SheetScore:
+    """Score six rows of six digits. Raises `ValueError` for anything else."""
+    grid = [list(row) for row in rows]
+    if [len(row) for row in grid] != [SIZE] * SIZE:
+        raise ValueError("a sheet is six rows of six digits")
+    digits = [digit for row in grid for digit in row]
+
+    def score(cells: range) -> LineScore:
+        return score_line((digits[cell] for cell in cells), rules)
+
+    diagonals = {name: score(cells) for name, cells in counted_diagonals(rules).items()}
+    return SheetScore(
+        rows=tuple(map(score, ROWS)),
+        columns=tuple(map(score, COLUMNS)),
+        main=diagonals.get("main"),
+        anti=diagonals.get("anti"),
+    )

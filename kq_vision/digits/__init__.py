@@ -1,0 +1,1 @@
+"""Readers, which turn 36 patches into chances."""

@@ -1,0 +1,54 @@
+"""What can go wrong. Each error holds the key of its message, so it can be told in any language."""
+
+from kq_vision.words import Words
+
+
+class KqError(Exception):
+    exit_status = 1
+
+    def __init__(self, key: str, **values: object) -> None:
+        super().__init__(key)
+        self._key, self._values = key, values
+
+    def message(self, language: str = "en") -> str:
+        """The cause and what to do about it, in "en" or "de"."""
+        return Words(language)(self._key, **self._values)
+
+    def __str__(self) -> str:
+        return self.message()
+
+
+class UsageError(KqError):
+    exit_status = 2
+
+
+class EngineError(KqError):
+    """The chosen digit reader is unknown, not installed, or failed."""
+
+    exit_status = 2
+
+
+class ScanError(KqError):
+    """A photo that can't be scored. `code` is the one in the JSON's "errors"."""
+
+    code: str
+
+
+class NotFoundError(ScanError):
+    code = "not-found"
+
+
+class UnreadableError(ScanError):
+    code = "unreadable"
+
+
+class TooLargeError(ScanError):
+    code = "too-large"
+
+
+class NoSheetError(ScanError):
+    code = "no-sheet"
+
+
+class CutOffError(ScanError):
+    code = "cut-off"

@@ -1,0 +1,144 @@
+"""Which sheets belong to one game, and which are one sheet photographed twice."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from pathlib import PurePath
+
+import numpy as np
+
+from kq_vision.digits.reader import EMPTY
+from kq_vision.game.entry import Entry
+from kq_vision.game.throws import CLEAR, count_digits, shared_evidence
+
+MAX_PLAYERS = 10
+GAME_GAP = timedelta(minutes=8)  # between two photos; throwing 36 times takes longer
+MAX_DIFFERENT_DIGITS = 5  # between two sheets of a game: jokers and misreadings
+UNRELATED_ODDS = 5  # for each sheet at hand, against a given other sharing its throws
+SAME_SHEET_CELLS = 28  # equal digits in equal places; two players' sheets have about four
+SAME_SHEET_CONFLICTS = 1  # clear digits that differ: one may have been put right in between
+SAME_INK = 0.72  # mean cosine, cell by cell; the same digits in another hand reach less
+
+
+@dataclass(frozen=True)
+class Group:
+    """One game. Sheets are named by their ids."""
+
+    members: tuple[str, ...]
+    duplicate_of: dict[str, str]
+    pool: int  # how many sheets the members were picked from by their digits, else their number
+
+
+def prior_log_odds(pool: int) -> float:
+    """That a sheet shares the throws of others that were found among `pool` sheets."""
+    return -math.log(UNRELATED_ODDS * pool)
+
+
+def sharing_throws(entries: Sequence[Entry], pool: int) -> list[list[Entry]]:
+    """The sets of two or more sheets whose digits show that they share their throws."""
+    entries = [entry for entry in entries if entry.complete]
+    counts = count_digits(np.array([entry.guesses for entry in entries]).reshape(-1, 36))
+    near = [set(np.flatnonzero(np.abs(counts - row).sum(axis=1) <= 2 * MAX_DIFFERENT_DIGITS).tolist()) for row in counts]
+
+    @cache
+    def evidence(members: tuple[int, ...]) -> float:
+        return shared_evidence(counts[list(members)]) if len(members) > 1 else 0.0
+
+    gains: dict[tuple[tuple[int, ...], tuple[int, ...]], float] = {}
+    groups: list[tuple[int, ...]] = []
+
+    def add(new: tuple[int, ...]) -> None:
+        reach = set.intersection(*(near[index] for index in new))
+        for old in groups:
+            if len(old + new) <= MAX_PLAYERS and not reach.isdisjoint(old):
+                gain = evidence(old + new) - evidence(old) - evidence(new) + prior_log_odds(pool)
+                if gain > 0:
+                    gains[old, new] = gain
+        groups.append(new)
+
+    for index in range(len(entries)):
+        add((index,))
+    while gains:
+        pair = max(gains, key=gains.__getitem__)
+        groups = [group for group in groups if group not in pair]
+        gains = {key: gain for key, gain in gains.items() if not set(key) & set(pair)}
+        add(pair[0] + pair[1])
+    return [[entries[index] for index in sorted(group)] for group in groups if len(group) > 1]
+
+
+def _same_sheet(one: Entry, other: Entry) -> bool:
+    if one.digest == other.digest:
+        return one.index == other.index
+    equal = one.guesses == other.guesses
+    written = equal & (one.guesses != EMPTY)
+    if equal.sum() < SAME_SHEET_CELLS or written.sum() < SAME_SHEET_CELLS / 2:
+        return False
+    clear = np.minimum(one.chances[:, :10].max(axis=1), other.chances[:, :10].max(axis=1)) >= CLEAR
+    looks = (one.reading.looks.astype(float) * other.reading.looks).sum(axis=1)[written]
+    same_ink = not looks.any() or looks.mean() > SAME_INK
+    return bool((clear & ~equal).sum() <= SAME_SHEET_CONFLICTS and same_ink)
+
+
+def _duplicates(entries: Sequence[Entry]) -> dict[str, str]:
+    """Each further photo of a sheet, to the one that is ranked: the named, or the clearest."""
+    kept: list[Entry] = []
+    duplicate_of = {}
+    for entry in sorted(entries, key=lambda e: (not e.complete, not e.name, -e.chances.max(axis=1).sum())):
+        if first := next((other for other in kept if _same_sheet(other, entry)), None):
+            duplicate_of[entry.id] = first.id
+        else:
+            kept.append(entry)
+    return duplicate_of
+
+
+def _sittings(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """One folder's sheets, split where the photos' times lie far apart."""
+    timed = sorted(((e.taken, e) for e in entries if e.taken), key=lambda pair: pair[0])
+    sittings = [[entry] for _, entry in timed[:1]]
+    for (earlier, _), (later, entry) in itertools.pairwise(timed):
+        if later - earlier > GAME_GAP:
+            sittings.append([])
+        sittings[-1].append(entry)
+    if len(sittings) <= 1:
+        return [list(entries)]
+    # A chat strips the time, so such a photo joins the sitting whose throws it shares.
+    untimed = [entry for entry in entries if not entry.taken]
+    for sitting in sittings:
+        for shared in sharing_throws(sitting + untimed, len(entries)) if untimed else []:
+            if any(entry.taken for entry in shared):
+                sitting += [entry for entry in shared if not entry.taken]
+                untimed = [entry for entry in untimed if entry not in shared]
+    return [*sittings, untimed] if untimed else sittings
+
+
+def _games(sitting: Sequence[Entry], one_game: bool) -> list[Group]:
+    duplicate_of = _duplicates(sitting)
+    sheets = [entry for entry in sitting if entry.id not in duplicate_of]
+    parts = [] if one_game else sharing_throws(sheets, len(sheets))
+    if one_game or (len(sheets) <= MAX_PLAYERS and len(parts) <= 1):
+        parts = [sheets]
+    grouped = {entry.id for part in parts for entry in part}
+    parts += [[entry] for entry in sheets if entry.id not in grouped]
+    games = []
+    for part in parts:
+        ids = {entry.id for entry in part}
+        again = {copy: first for copy, first in duplicate_of.items() if first in ids}
+        members = tuple(entry.id for entry in sitting if entry.id in ids or entry.id in again)
+        games.append(Group(members, again, len(sheets)))
+    return games
+
+
+def group_into_games(entries: Sequence[Entry], one_game: bool = False) -> list[Group]:
+    """By folder, then by time, then, where that can't be right, by the digits."""
+    if one_game:
+        return _games(entries, one_game) if entries else []
+    folders: dict[PurePath, list[Entry]] = {}
+    for entry in entries:
+        folders.setdefault(PurePath(entry.photo).parent, []).append(entry)
+    order = {entry.id: place for place, entry in enumerate(entries)}
+    sittings = [sitting for folder in folders.values() for sitting in _sittings(folder)]
+    games = [game for sitting in sittings for game in _games(sitting, one_game)]
+    return sorted(games, key=lambda game: min(order[member] for member in game.members))

@@ -1,0 +1,68 @@
+"""Weigh one sheet: the dice, cells that look alike, and how hard this hand is to read."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from kq_rules.dice import DIGIT_CHANCES
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.onnx import softmax
+from kq_vision.patches import Array
+
+WEIGHTS = Path(__file__).with_name("hand.json")
+DICE = np.array(DIGIT_CHANCES)
+ALIKE = (0.35, 0.8)  # cosines: from what different digits reach, to one hand's same digit
+COUNT_SLACK = 2.0  # digits; so that having none of a rare digit is no surprise
+FEW_EMPTY_CELLS = 3  # so few in a full sheet are more likely washed out than left out
+LONE_EMPTY_DOUBT = 0.1
+CLUES = ("reader", "hard_hand", "look_alikes", "nearest", "too_many", "answered_alike")
+
+Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
+
+
+def clues(reading: Reading, answers: Answers) -> Array:
+    """[n, 10, len(CLUES)]: what speaks for each digit in each cell. Calibration weighs them."""
+    seen = reading.chances[:, :10] + 1e-9
+    own = np.log(seen / seen.max(axis=1, keepdims=True))
+    belief, answered = seen.copy(), np.zeros_like(seen)
+    for cell, value in answers.items():
+        belief[cell] = answered[cell] = np.arange(10) == value
+    looks = reading.looks.astype(np.float32)
+    cosine = looks @ looks.T
+    np.fill_diagonal(cosine, 0)
+    alike = np.clip((cosine - ALIKE[0]) / (ALIKE[1] - ALIKE[0]), 0, 1.2) ** 2
+
+    doubt = seen.sum(axis=1) - seen.max(axis=1)
+    hardness = np.sqrt((doubt.sum() - doubt) / len(doubt))  # on the other cells
+    votes = alike @ belief / (1 + alike.sum(axis=1, keepdims=True))
+    nearest = (cosine.clip(0)[:, :, None] * belief).max(axis=1)
+    # A digit that the hand hasn't written elsewhere has no look to be compared with.
+    others = belief.sum(axis=0) - belief
+    nearest = (nearest - np.mean(ALIKE)) * np.minimum(others, 1)
+    too_many = np.log((others + COUNT_SLACK) / (DICE * belief.sum() + COUNT_SLACK))
+    told = (alike[:, :, None] * answered).max(axis=1)
+    return np.stack([own, own * hardness[:, None], votes, nearest, too_many, told], axis=2)
+
+
+@cache
+def _weights() -> Array:
+    stored = json.loads(WEIGHTS.read_bytes())
+    return np.array([stored[name] for name in CLUES])
+
+
+def weigh(reading: Reading, answers: Answers, weights: Array | None = None) -> Array:
+    """[n, 11]: the chance of each digit, and of an empty cell."""
+    weights = _weights() if weights is None else weights
+    digits = softmax(clues(reading, answers) @ weights + np.log(DICE))
+    empty, unreadable = reading.chances[:, EMPTY].copy(), reading.chances[:, UNREADABLE].copy()
+    if (empty > 0.5).sum() <= FEW_EMPTY_CELLS:
+        unreadable += LONE_EMPTY_DOUBT * empty * (empty > 0.5)
+        empty -= LONE_EMPTY_DOUBT * empty * (empty > 0.5)
+    written = (1 - empty - unreadable).clip(0)
+    chances = np.column_stack([written[:, None] * digits + unreadable[:, None] * DICE, empty])
+    for cell, value in answers.items():
+        chances[cell] = np.arange(11) == value
+    return chances

@@ -1,0 +1,40 @@
+"""A field from four corners that a person gave."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from kq_rules.lines import SIZE
+from kq_vision.errors import UsageError
+from kq_vision.locate.field import Field, as_field
+from kq_vision.locate.lattice import from_corners
+from kq_vision.locate.rules import follow_rules, usual_strength
+from kq_vision.locate.search import READABLE_CELL_PX, WORKING_CELL_PX
+from kq_vision.locate.survey import survey
+from kq_vision.locate.window import rank_windows
+from kq_vision.patches import Array, cell_size
+from kq_vision.photo import Photo
+
+MAX_OVERHANG = 0.25  # share of the photo's size by which a corner may lie outside it
+
+
+def _clockwise(numbers: Sequence[float], size: tuple[int, int]) -> Array:
+    points = np.array(numbers, np.float32).reshape(4, 2)
+    if not (np.abs(points / size - 0.5) <= 0.5 + MAX_OVERHANG).all():
+        raise UsageError("error.corners-outside", width=size[0], height=size[1])
+    x, y = (points - points.mean(axis=0)).T
+    points = points[np.argsort(np.arctan2(y, x))]
+    shortest = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1).min()
+    if not cv2.isContourConvex(points) or shortest < SIZE * READABLE_CELL_PX / 2:
+        raise UsageError("error.corners-shape")
+    return points
+
+
+def field_at(photo: Photo, numbers: Sequence[float]) -> Field:
+    """`numbers` are x, y of each corner in any order. The digits tell which way is up."""
+    crossings = from_corners(_clockwise(numbers, photo.size), SIZE)
+    view = photo.grey(WORKING_CELL_PX / cell_size(crossings))
+    ruling = follow_rules(view.pixels, view.from_photo(crossings))
+    usual = usual_strength(ruling.upright, ruling.level)
+    return as_field(view, rank_windows(ruling, usual, survey(view.pixels, ruling.crossings)), usual)

@@ -1,0 +1,108 @@
+"""Grow a seed into its whole table, a strip of cells at a time."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from kq_vision.locate.rules import Ruling, follow_rules, presence, usual_strength
+from kq_vision.locate.seeds import Seed
+from kq_vision.patches import Array
+
+MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
+MIN_STRIP_PRESENCE = 0.4  # of a strip's far rule, and of the rules that cross it
+MIN_RULED = 0.6  # mean presence over a whole table
+SEED_TOLERANCE = 0.15  # cells; a bar that stands apart from the field is further off
+MIN_SPAN = 3  # cells each way; with fewer, a homography has too little to go on
+_HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47  # a hole lies inside its rules
+
+
+@dataclass(frozen=True)
+class Lattice:
+    ruling: Ruling
+    usual: float  # the strength of its ordinary rules
+    # Top, right, bottom, left: whether the table may go on beyond the photo's edge.
+    open_sides: tuple[bool, ...]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.ruling.upright.shape[0], self.ruling.level.shape[1]
+
+
+def _places(rows: int, columns: int) -> Array:
+    return np.indices((rows, columns))[::-1].transpose(1, 2, 0).astype(float)
+
+
+def _fit(places: Array, points: Array, tolerance: float | None = None) -> Array:
+    """A homography, or an affine map where the places are too few for one."""
+    places, points = places.reshape(-1, 2), points.reshape(-1, 2)
+    if np.ptp(places, axis=0).min() > MIN_SPAN - 1.1:
+        method = cv2.RANSAC if tolerance else 0
+        matrix = cv2.findHomography(places, points, method, tolerance or 0, maxIters=60)[0]
+        if matrix is not None:
+            return np.asarray(matrix)
+    affine = np.linalg.lstsq(np.column_stack([places, np.ones(len(places))]), points, rcond=None)[0]
+    return np.vstack([affine.T, [0, 0, 1]])
+
+
+def extend(crossings: Array, top: int, right: int, bottom: int, left: int) -> Array:
+    """Add strips of cells. Each rule keeps its mean distance from the plane's, and no more."""
+    rows, columns = crossings.shape[:2]
+    matrix = _fit(_places(rows, columns), crossings)
+    found = cv2.perspectiveTransform(crossings, np.linalg.pinv(matrix)) - _places(rows, columns)
+    places = _places(rows + top + bottom, columns + left + right) - (left, top)
+    places[..., 0] += np.pad(found[..., 0].mean(axis=0), (left, right), "edge")
+    places[..., 1] += np.pad(found[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
+    return np.asarray(cv2.perspectiveTransform(places, matrix))
+
+
+def from_corners(corners: Array, cells: int) -> Array:
+    """Evenly spaced crossings between four corners, clockwise from the top left."""
+    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * cells
+    matrix = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
+    return np.asarray(cv2.perspectiveTransform(_places(cells + 1, cells + 1), matrix))
+
+
+def _is_sane(crossings: Array) -> bool:
+    """Neither folded over nor running off to the horizon."""
+    across, down = np.diff(crossings, axis=1)[:-1], np.diff(crossings, axis=0)[:, :-1]
+    areas = across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]
+    return bool(np.isfinite(areas).all() and areas.min() > max(areas.max() / 12, 9))
+
+
+def _judge_top_strip(ruling: Ruling, usual: float) -> tuple[bool, bool]:
+    """Whether the top strip belongs to the table, and else whether the photo's edge cuts it."""
+    # Not the strip's end cells: those lie beside the table.
+    far, crossing = presence(ruling.level[0, 1:-1], usual), presence(ruling.upright[0, 1:-1], usual)
+    far_seen, crossing_seen = far[~np.isnan(far)], crossing[~np.isnan(crossing)]
+    goes_on = len(crossing_seen) < 2 or bool(crossing_seen.mean() > MIN_STRIP_PRESENCE)
+    if len(far_seen) < len(far) / 3:
+        return False, goes_on
+    return goes_on and bool(far_seen.mean() > MIN_STRIP_PRESENCE), False
+
+
+def grow(grey: Array, seed: Seed) -> Lattice | None:
+    """The table around a seed that is given in the pixels of `grey`, if it is one."""
+    matrix = _fit(seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size)
+    columns, rows = seed.places.max(axis=0) + 1
+    crossings = cv2.perspectiveTransform(_places(rows + 1, columns + 1), matrix)
+    if not _is_sane(crossings):
+        return None
+    ruling = follow_rules(grey, crossings)
+    usual = usual_strength(ruling.upright, ruling.level)
+    while True:
+        wider = extend(ruling.crossings, 1, 1, 1, 1)
+        if not _is_sane(wider):
+            return None
+        ruling = follow_rules(grey, wider, usual)
+        grown, cut = zip(*(_judge_top_strip(ruling.turned(k), usual) for k in range(4)), strict=True)
+        top, right, bottom, left = grown
+        rows, columns = rows + top + bottom, columns + left + right
+        ruling = ruling.crop(1 - top, 1 - left, rows, columns)
+        usual = usual_strength(ruling.upright, ruling.level)
+        if not any(grown) or max(rows, columns) > MAX_CELLS:
+            break
+    ruled = np.concatenate([presence(s, usual).ravel() for s in (ruling.upright, ruling.level)])
+    if not ruled[~np.isnan(ruled)].sum() > MIN_RULED * (~np.isnan(ruled)).sum():
+        return None
+    return Lattice(ruling, usual, cut)

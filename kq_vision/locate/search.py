@@ -1,0 +1,138 @@
+"""Search a photo for playing fields, on a small copy first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from kq_rules.lines import SIZE
+from kq_vision.errors import CutOffError, NoSheetError
+from kq_vision.locate.field import Field, fields_in
+from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
+from kq_vision.locate.seeds import Seed, even_ink, find_seeds
+from kq_vision.patches import Array, cell_size, corners_of
+from kq_vision.photo import Photo, View, shrink
+
+SEARCH_PX = 1000  # the longer side of the first search copy
+SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
+WORKING_CELL_PX = 44  # rules are followed and digits read on a copy with cells this large
+READABLE_CELL_PX = 14  # in the photo
+MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
+MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
+MAX_LOST_CELLS_BESIDE_OTHERS = 12  # with more, it is a neighbour's sheet that peeps in
+SMALL_PHOTO_PX, DARK_LEVEL = 300, 45  # longer side; grey level of the brightest hundredth
+BLURRED_DETAIL = 0.2  # of ink that a fine filter sees, against a coarse one; sharp strokes give 0.5
+
+
+@dataclass
+class Trace:
+    """What a search saw on its way, in the photo's pixels."""
+
+    inks: list[Array] = field(default_factory=list)
+    seeds: list[Seed] = field(default_factory=list)
+    tables: list[Array] = field(default_factory=list)
+
+
+def _covers(crossings: Array, points: Array) -> bool:
+    outline = corners_of(crossings).astype(np.float32)
+    hits = [cv2.pointPolygonTest(outline, point, False) > 0 for point in points.tolist()]
+    return 2 * sum(hits) >= len(hits)
+
+
+class _Search:
+    def __init__(self, photo: Photo, trace: Trace) -> None:
+        self.photo, self.trace = photo, trace
+        self.fields: list[Field] = []
+        self.refusal: NoSheetError | None = None
+        self._taken: list[Array] = []  # tables that are dealt with
+        self._squared: list[Array] = []  # squared paper, on which larger cells may be drawn
+
+    def _is_new(self, seed: Seed) -> bool:
+        centres, size = seed.centres[:: 1 + len(seed.places) // 8], seed.cell_size
+        paper = (table for table in self._squared if size < 1.5 * cell_size(table))
+        return not any(_covers(table, centres) for table in (*self._taken, *paper))
+
+    def _examine(self, view: View, lattice: Lattice) -> None:
+        table = view.to_photo(lattice.ruling.crossings)
+        self.trace.tables.append(table)
+        try:
+            found = fields_in(view, lattice) if max(lattice.shape) <= MAX_CELLS else []
+        except NoSheetError as refusal:
+            self.refusal = refusal
+            self._taken.append(table)
+            return
+        if found and cell_size(table) < READABLE_CELL_PX:
+            self.refusal = NoSheetError("error.too-small")
+            return
+        known = [other.crossings for other in self.fields if other.written]
+        found = [f for f in found if not any(_covers(k, f.crossings[3, 3:4]) for k in known)]
+        self.fields += found
+        if any(each.written for each in found):
+            self._taken.append(table)
+        elif min(lattice.shape) >= SIZE:
+            self._squared.append(table)
+
+    def run(self, longer_side: int) -> None:
+        scale = min(longer_side / max(self.photo.size), 2)
+        source = self.photo.grey(0.9 * scale)
+        factor = scale / source.scale
+        pixels = shrink(source.pixels, factor if factor < 0.85 else 1)
+        if factor > 1.4:
+            pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+        copy = View(even_ink(pixels), max(pixels.shape) / max(self.photo.size))
+        self.trace.inks.append(copy.pixels)
+        budget = MAX_SEEDS
+        for found in find_seeds(copy.pixels):
+            seed = Seed(found.places, copy.to_photo(found.corners))
+            if budget and seed.places.max() < MAX_CELLS and self._is_new(seed):
+                budget -= 1
+                self.trace.seeds.append(seed)
+                view = self.photo.grey(WORKING_CELL_PX / seed.cell_size)
+                if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
+                    self._examine(view, lattice)
+
+
+def _why_no_sheet(photo: Photo) -> NoSheetError:
+    if max(photo.size) < SMALL_PHOTO_PX:
+        return NoSheetError("error.too-small")
+    view = photo.grey(SEARCH_PX / max(photo.size))
+    grey = shrink(view.pixels, SEARCH_PX / max(view.pixels.shape)).astype(np.float32)
+    if np.percentile(grey, 99) < DARK_LEVEL:
+        return NoSheetError("error.too-dark")
+    fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 2, 8))
+    detail, shapes = (np.percentile(np.abs(fine - other), 99.8) for other in (middle, coarse))
+    blurred = shapes > 6 and detail < BLURRED_DETAIL * shapes
+    return NoSheetError("error.too-blurred" if blurred else "error.no-sheet")
+
+
+def _in_reading_order(fields: list[Field]) -> list[Field]:
+    def centre(axis: int) -> Callable[[Field], float]:
+        return lambda each: float(each.crossings[3, 3, axis])
+
+    ordered: list[Field] = []
+    left = sorted(fields, key=centre(1))
+    while left:
+        lowest = left[0].crossings[..., 1].max()
+        count = sum(centre(1)(each) <= lowest for each in left)
+        ordered, left = ordered + sorted(left[:count], key=centre(0)), left[count:]
+    return ordered
+
+
+def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
+    """In reading order. Raises `NoSheetError` or `CutOffError` where there is none to score."""
+    search = _Search(photo, trace or Trace())
+    search.run(SEARCH_PX)
+    sizes = [cell_size(each.crossings) for each in search.fields if each.written]
+    if len(sizes) != 1 or sizes[0] * SEARCH_PX / max(photo.size) < SMALL_CELL_PX:
+        search.run(2 * SEARCH_PX)
+    if not search.fields:
+        search.run(SEARCH_PX // 2)
+    # Beside a sheet that is written on, a blank field is a spare one.
+    fields = [each for each in search.fields if each.written]
+    fields = fields or [each for each in search.fields if not each.lost_cells]
+    if not fields:
+        raise search.refusal or _why_no_sheet(photo)
+    if all(each.lost_cells > MAX_LOST_CELLS for each in fields):
+        raise search.refusal or CutOffError("error.cut-off")
+    return _in_reading_order([f for f in fields if f.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS])

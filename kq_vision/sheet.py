@@ -1,0 +1,27 @@
+"""A scored sheet, as programs and reports get it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from kq_rules import SheetScore
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet:
+    """The fields mean what they do in the JSON (docs/commands.md). Grids are six rows of six."""
+
+    id: str
+    index: int
+    taken: datetime | None
+    digits: list[list[int | None]]
+    confidence: list[list[float]]
+    uncertain: list[str]
+    settled: list[str]
+    corners: list[list[float]]
+    score: SheetScore | None
+    total_range: tuple[int, int] | None
+
+    @property
+    def status(self) -> str:
+        """One of "incomplete", "check" and "scored"."""
+        return "incomplete" if self.score is None else "check" if self.uncertain else "scored"

@@ -1,0 +1,50 @@
+"""Everything that a person reads, in German and English."""
+
+import json
+import locale
+import os
+import sys
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+LANGUAGES = ("de", "en")
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    texts: dict[str, str] = json.loads(Path(__file__).with_name(f"{language}.json").read_bytes())
+    return texts
+
+
+def printable(text: str) -> str:
+    """Users' text without what would steer a terminal: control codes, direction marks, bad bytes."""
+    return "".join(
+        "?"
+        if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp")
+        or unicodedata.bidirectional(c) in ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")
+        else c
+        for c in text
+    )
+
+
+@dataclass(frozen=True)
+class Words:
+    language: str
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """The text for `key`, or for `key.one` where there is one and `count` is 1."""
+        texts = catalogue(self.language)
+        text = texts.get(f"{key}.one", texts[key]) if values.get("count") == 1 else texts[key]
+        return text.format(**{name: printable(str(value)) for name, value in values.items()})
+
+
+def system_language() -> str:
+    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, settings), "")
+    if sys.platform == "win32" and not name:
+        import ctypes
+
+        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    return "de" if name.lower().startswith("de") else "en"

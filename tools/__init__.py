@@ -1,0 +1,1 @@
+"""Not installed: synthesis, training and benchmarks. Run them from the project root."""

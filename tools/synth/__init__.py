@@ -1,0 +1,1 @@
+"""Simulated sheets and photos, for training, samples and tests."""

@@ -1,0 +1,116 @@
+"""Digits as small pictures, and the pen that puts them on a page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from kq_vision.patches import Array
+from tools.synth.strokes import StrokeWriter
+
+GLYPH_PX = 64
+INK_PX = 56  # the longer side of the ink in a glyph
+
+# A hand gives a fresh glyph for a digit: uint8 [64, 64], ink bright.
+Hand = Callable[[int], Array]
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
+
+
+def from_strokes(strokes: list[Array]) -> Array:
+    points = np.vstack(strokes)
+    low, high = points.min(axis=0), points.max(axis=0)
+    scale = INK_PX / max((high - low).max(), 1e-6)
+    fixed = [((s - (low + high) / 2) * scale + GLYPH_PX / 2) * 16 for s in strokes]
+    glyph = np.zeros((GLYPH_PX, GLYPH_PX), np.uint8)
+    cv2.polylines(glyph, [s.astype(np.int32) for s in fixed], False, 255, 2, cv2.LINE_AA, 4)
+    return glyph
+
+
+def from_image(image: Array, squeeze: float = 1.0) -> Array:
+    """Centre bright ink of any size in a glyph; `squeeze` scales its width."""
+    x, y, width, height = cv2.boundingRect((image > image.max() // 3).astype(np.uint8))
+    scale = INK_PX / max(width * squeeze, height, 1)
+    across = scale * squeeze
+    shift = GLYPH_PX / 2 - across * (x + width / 2), GLYPH_PX / 2 - scale * (y + height / 2)
+    matrix = np.array([[across, 0, shift[0]], [0, scale, shift[1]]])
+    glyph = cv2.warpAffine(image, matrix, (GLYPH_PX, GLYPH_PX), flags=cv2.INTER_CUBIC)
+    return cv2.convertScaleAbs(glyph, alpha=290 / max(int(glyph.max()), 1))
+
+
+def from_text(text: str, font: Font) -> Array:
+    canvas = Image.new("L", (40 + 64 * len(text), 120))
+    ImageDraw.Draw(canvas).text((16, 16), text, fill=255, font=font)
+    return from_image(np.asarray(canvas))
+
+
+def stroke_hand(rng: np.random.Generator, sloppiness: float = 1.0) -> Hand:
+    writer = StrokeWriter(rng, sloppiness)
+    return lambda digit: from_strokes(writer.write(digit))
+
+
+def stroke_width(glyph: Array) -> float:
+    """In pixels: twice the ink's area over its outline."""
+    outline = cv2.morphologyEx(glyph, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    return float(2.4 * cv2.sumElems(glyph)[0] / max(cv2.sumElems(outline)[0], 1))
+
+
+@dataclass(frozen=True)
+class Pen:
+    """How one player writes. Lengths are in cells."""
+
+    height: float = 0.62
+    width: float = 0.055
+    aspect: float = 1.0
+    slant: float = 0.0
+    scatter: float = 0.05
+    wobble: float = 0.0  # in glyph pixels, of the smooth warp that varies a shape
+    colour: tuple[float, float, float] = (25, 45, 150)
+    opacity: float = 0.95
+    grain: float = 0.0  # how much of the ink beads up, or misses the paper's tooth
+
+    @staticmethod
+    def random(rng: np.random.Generator, wobble: float = 0.0) -> "Pen":
+        kind = rng.choice(["marker", "ballpoint", "pencil"], p=[0.66, 0.2, 0.14])
+        height = rng.triangular(0.33, 0.66, 0.92)
+        colours = [(20, 20, 25), (25, 45, 160), (190, 30, 35), (20, 125, 60), (110, 40, 150)]
+        colours += [(20, 20, 25), (30, 60, 170), (235, 120, 20), (230, 80, 150), (40, 150, 210)]
+        colour = np.clip(colours[rng.integers(len(colours))] + rng.normal(0, 12, 3), 0, 255)
+        pencil = kind == "pencil"
+        return Pen(
+            height=height,
+            width=height * (rng.uniform(0.06, 0.16) if kind == "marker" else rng.uniform(0.04, 0.085)),
+            aspect=float(np.exp(rng.normal(0, 0.14))),
+            slant=rng.normal(0.03, 0.11),
+            scatter=rng.uniform(0.02, 0.09),
+            wobble=wobble,
+            colour=(50, 50, 55) if pencil else (colour[0], colour[1], colour[2]),
+            opacity=rng.uniform(0.38, 0.85) if pencil else rng.triangular(0.6, 1, 1),
+            grain=rng.uniform(0.1, 0.5) if pencil or rng.random() < 0.3 else 0.0,
+        )
+
+
+def write(glyph: Array, pen: Pen, cell_px: int, rng: np.random.Generator) -> Array:
+    """The glyph as this pen writes it: uint8, two cells square, around the cell's centre."""
+    if pen.wobble:
+        warp = rng.normal(0, pen.wobble * rng.random(), (4, 4, 2)).astype(np.float32)
+        places = cv2.resize(warp, (GLYPH_PX, GLYPH_PX), interpolation=cv2.INTER_CUBIC) + _PLACES
+        glyph = cv2.remap(glyph, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+    looseness = pen.scatter / 0.05
+    scale = pen.height * cell_px / INK_PX * np.exp(rng.normal(0, 0.05 * looseness))
+    growth = round(pen.width * cell_px / scale - stroke_width(glyph))
+    glyph = cv2.copyMakeBorder(glyph, 4, 4, 4, 4, cv2.BORDER_CONSTANT)
+    if growth > 0:
+        glyph = cv2.dilate(glyph, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (growth + 1,) * 2))
+    if scale < 0.8:
+        glyph = cv2.GaussianBlur(glyph, (3, 3), 0.35 / scale)
+    angle, slant, stretch = rng.normal(0, [0.05, 0.05, 0.06]) * looseness
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    linear = scale * turn @ np.array([[pen.aspect * np.exp(stretch), -pen.slant - slant], [0, 1]])
+    centre = cell_px * (1 + np.clip(rng.normal(0, pen.scatter, 2), -0.24, 0.24))
+    matrix = np.column_stack([linear, centre - linear @ np.full(2, len(glyph) / 2)])
+    return cv2.warpAffine(glyph, matrix, (2 * cell_px, 2 * cell_px))
+
+
+_PLACES = np.dstack(np.meshgrid(np.arange(GLYPH_PX), np.arange(GLYPH_PX))).astype(np.float32)

@@ -1,0 +1,90 @@
+"""What makes a cell unreadable: scribbles, two digits in one cell, a thumb, a die."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from kq_vision.patches import Array
+from tools.synth.glyphs import Hand, Pen, from_strokes, write
+from tools.synth.strokes import smooth
+
+INKED = ("scribbled", "overwritten", "two-digits")
+COVERS = ("thumb", "die")
+_PIPS = [
+    [(0, 0)],
+    [(-1, -1), (1, 1)],
+    [(-1, -1), (0, 0), (1, 1)],
+    [(-1, -1), (1, 1), (-1, 1), (1, -1)],
+    [(-1, -1), (1, 1), (-1, 1), (1, -1), (0, 0)],
+    [(-1, -1), (1, 1), (-1, 1), (1, -1), (-1, 0), (1, 0)],
+]
+
+
+def _scribble(rng: np.random.Generator) -> Array:
+    turns = rng.integers(6, 16)
+    style = rng.random()
+    if style < 0.15:
+        cross = np.array([[[0, 0], [1, 1]], [[1, 0], [0, 1]]]) + rng.normal(0, 0.1, (2, 2, 2))
+        return from_strokes(list(cross))
+    if style < 0.4:
+        return from_strokes([smooth(rng.random((turns + 4, 2)))])
+    zigzag = np.column_stack([np.arange(turns) % 2, np.linspace(0, rng.uniform(0.7, 1.4), turns)])
+    angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    return from_strokes([(zigzag + rng.normal(0, [0.09, 0.04], zigzag.shape)) @ turn])
+
+
+def two_digits(
+    digits: tuple[int, int], hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator
+) -> Array:
+    small = replace(pen, height=min(pen.height, rng.uniform(0.45, 0.7)), aspect=0.8, scatter=0.02)
+    step = round(small.height * cell_px * rng.uniform(0.22, 0.38))
+    left, right = (write(hand(digit), small, cell_px, rng) for digit in digits)
+    return np.asarray(np.maximum(np.roll(left, -step, axis=1), np.roll(right, step, axis=1)))
+
+
+def spoiled_ink(
+    kind: str, digit: int, hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator
+) -> Array:
+    """Ink that nobody could be sure of, shaped like the result of `write`."""
+    other = int((digit + rng.integers(1, 10)) % 10)
+    if kind == "two-digits":
+        pair = (1, int(rng.integers(3))) if rng.random() < 0.6 else (digit, other)
+        return two_digits(pair, hand, pen, cell_px, rng)
+    over = _scribble(rng) if kind == "scribbled" else hand(other)
+    first, second = (write(glyph, pen, cell_px, rng) for glyph in (hand(digit), over))
+    return np.asarray(np.maximum(first, second))
+
+
+def lay_cover(
+    kind: str, image: Array, centre: Array, cell_px: float, rng: np.random.Generator
+) -> Array:
+    """Paint a thumb or a die into the RGB image, and return the mask of what it hides."""
+    mask = np.zeros(image.shape[:2], np.uint8)
+    angle = rng.uniform(0, 2 * np.pi)
+    along, across = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    centre = centre + rng.normal(0, 0.07 * cell_px, 2)
+    if kind == "thumb":
+        length, width = cell_px * rng.uniform(0.9, 1.8), cell_px * rng.uniform(0.42, 0.65)
+        middle = centre + along * (length - 0.6 * cell_px)
+        shape = (middle.tolist(), (2 * length, 2 * width), float(np.degrees(angle)))
+        cv2.ellipse(mask, shape, 255, -1)
+        skin = np.array([225, 170, 140]) * rng.uniform(0.4, 1.05)
+        for ring in np.linspace(1, 0.3, 8):
+            inner = (shape[0], (2 * length * ring, 2 * width * ring), shape[2])
+            cv2.ellipse(image, inner, (skin * (1.1 - 0.3 * ring**2)).tolist(), -1, cv2.LINE_AA)
+        return mask
+    half = cell_px * rng.uniform(0.33, 0.6)
+    square = np.array([along + across, along - across, -along - across, across - along]) * half
+    face = np.full(3, rng.uniform(190, 255)) if rng.random() < 0.75 else rng.uniform(0, 200, 3)
+    side = (square + centre + rng.normal(0, 0.12 * half, 2)).astype(np.int32)
+    cv2.fillConvexPoly(image, side, (face * rng.uniform(0.2, 0.7)).tolist(), cv2.LINE_AA)
+    cv2.fillConvexPoly(image, (square + centre).astype(np.int32), face.tolist(), cv2.LINE_AA)
+    cv2.fillConvexPoly(mask, (square + centre).astype(np.int32), 255)
+    pip_colour = (20, 20, 20) if face.mean() > 150 else (240, 240, 240)
+    radius = round(half * rng.uniform(0.15, 0.22))
+    for u, v in _PIPS[rng.integers(6)]:
+        pip = centre + (u * along + v * across) * half * 0.53
+        cv2.circle(image, pip.astype(int).tolist(), radius, pip_colour, -1, cv2.LINE_AA)
+    return mask

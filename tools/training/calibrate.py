@@ -1,0 +1,113 @@
+"""Make the confidences mean what they say, on hands that the network has never seen."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from kq_vision.digits import network
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.game import hand, questions
+from kq_vision.onnx import Network, softmax
+from kq_vision.patches import Array
+from tools.synth import spoil
+from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.page import Filling
+from tools.synth.photos import throw_digits
+from tools.training import cells, sources
+
+ODD_HANDS = "odd strokes"
+ODD_SLOPPINESS = 1.7  # beyond anything in training, so these writers have habits never seen
+SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
+ANSWERED_CELLS = 2  # the most doubtful of every second sheet, to learn what an answer tells
+CLUE_PENALTY = 0.05  # keeps a weight small where few errors speak for it
+
+
+@dataclass(frozen=True)
+class HeldOutSheet:
+    source: str
+    patches: Array
+    digits: Array  # what was written, whatever hides it
+    labels: Array  # as in training
+
+
+def draw_sheets(folder: Path, count: int, seed: int) -> list[HeldOutSheet]:
+    """One writer a sheet, from each held-out source in turn."""
+    rng = np.random.default_rng(seed)
+    writers = sources.held_out(folder)
+    names, sheets = [*writers, ODD_HANDS], []
+    for index in range(count):
+        source = names[index % len(names)]
+        writer = (
+            stroke_hand(rng, ODD_SLOPPINESS)
+            if source == ODD_HANDS
+            else writers[source][rng.integers(len(writers[source]))].hand(rng)
+        )
+        chosen = np.flatnonzero(rng.random(36) < SPOILED_SHARE).tolist()
+        spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}
+        filling = Filling(throw_digits(rng), writer, Pen.random(rng), spoiled=spoiled)
+        page = cells.random_page(filling, rng)
+        patches, glare = cells.close_up(page, rng)
+        labels = cells.label_cells(filling, page, glare)
+        sheets.append(HeldOutSheet(source, patches, np.array(filling.digits), labels))
+    return sheets
+
+
+def _fit_reader(logits: Array, labels: Array) -> dict[str, float]:
+    logits, labels = logits[labels != cells.DROPPED], labels[labels != cells.DROPPED]
+
+    def loss(values: Array) -> float:
+        return float(-np.log(network.calibrated(logits, *values)[np.arange(len(labels)), labels]).sum())
+
+    sharpness, bias = minimize(loss, [1.0, 0.0], method="Nelder-Mead").x.round(3).tolist()
+    return {"sharpness": sharpness, "unreadable_bias": bias}
+
+
+def _fit_hand(sheets: list[HeldOutSheet], readings: list[Reading]) -> Array:
+    clue_rows, truths = [], []
+    for index, (sheet, reading) in enumerate(zip(sheets, readings, strict=True)):
+        legible = (sheet.labels >= 0) & (sheet.labels < EMPTY)
+        asked = np.argsort(reading.chances.max(axis=1))[: ANSWERED_CELLS * (index % 2)].tolist()
+        legible[asked] = False
+        answers = {cell: int(sheet.digits[cell]) for cell in asked}
+        clue_rows.append(hand.clues(reading, answers)[legible])
+        truths.append(sheet.digits[legible])
+    clues, truth = np.concatenate(clue_rows), np.eye(10)[np.concatenate(truths)]
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        chances = softmax(clues @ weights + np.log(hand.DICE))
+        slope = np.tensordot(chances - truth, clues, 2) + 2 * CLUE_PENALTY * weights
+        return -np.log((chances * truth).sum(axis=1)).sum() + CLUE_PENALTY * weights @ weights, slope
+
+    return np.asarray(minimize(loss, np.eye(len(hand.CLUES))[0], jac=True).x.round(3))
+
+
+def report(title: str, sheets: list[HeldOutSheet], chances: list[Array], risk: float) -> None:
+    rows = []
+    for sheet, sheet_chances in zip(sheets, chances, strict=True):
+        hidden = sheet.labels == UNREADABLE
+        wrong = (sheet_chances.argmax(axis=1) != sheet.digits) | hidden
+        asked = questions.doubtful_cells(sheet_chances, risk)
+        silent = not set(np.flatnonzero(wrong).tolist()) <= asked
+        rows.append((100 - 100 * wrong[~hidden].mean(), len(asked), 100 * silent))
+    for source in [*dict.fromkeys(sheet.source for sheet in sheets), "all"]:
+        chosen = [source in (sheet.source, "all") for sheet in sheets]
+        right, asked_mean, silent_share = np.array(rows)[chosen].mean(axis=0)
+        print(f"{title:14} {source:12} cells {right:.2f} asked {asked_mean:.2f} silent {silent_share:.1f}")
+
+
+def calibrate(sheets: list[HeldOutSheet], model: Path, reader_file: Path, hand_file: Path) -> None:
+    """Fit on two thirds of the sheets, and print the figures of the last third."""
+    loaded, fitted = Network(model), 2 * len(sheets) // 3
+    logits, looks = zip(*(network.look(sheet.patches, loaded) for sheet in sheets), strict=True)
+    labels = np.concatenate([sheet.labels for sheet in sheets[:fitted]])
+    reader = _fit_reader(np.concatenate(logits[:fitted]), labels)
+    readings = [Reading(network.calibrated(a, **reader), b) for a, b in zip(logits, looks, strict=True)]
+    weights = _fit_hand(sheets[:fitted], readings[:fitted])
+    reader_file.write_text(json.dumps(reader, indent=2) + "\n")
+    hand_file.write_text(json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n")
+    for title, used in (("cell by cell", np.eye(len(weights))[0]), ("with the hand", weights)):
+        chances = [hand.weigh(reading, {}, used) for reading in readings[fitted:]]
+        report(title, sheets[fitted:], chances, questions.SHEET_RISK)

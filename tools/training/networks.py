@@ -1,0 +1,90 @@
+"""The two networks, and their export to ONNX. Both take `patches.network_input`."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kq_vision.patches import PATCH_PX
+
+
+class Convolution(nn.Module):
+    """3×3 with batch norm. The weights are a matrix, as the Muon optimiser takes nothing else."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        super().__init__()
+        self.matrix = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
+        self.norm = nn.BatchNorm2d(outputs)
+        self.stride = stride
+
+    def forward(self, x: Tensor) -> Tensor:
+        kernel = self.matrix.view(len(self.matrix), 3, 3, -1).permute(0, 3, 1, 2)
+        out: Tensor = self.norm(functional.conv2d(x, kernel, None, self.stride, 1))
+        return out
+
+
+class Stage(nn.Module):
+    """Halves the resolution, then refines with a residual block."""
+
+    def __init__(self, inputs: int, outputs: int, depth: int) -> None:
+        super().__init__()
+        self.shrink = Convolution(inputs, outputs, 2)
+        self.block = nn.ModuleList(Convolution(outputs, outputs) for _ in range(depth))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = refined = self.shrink(x).relu()
+        for index, convolution in enumerate(self.block):
+            refined = convolution(refined.relu() if index else refined)
+        return (x + refined).relu() if self.block else x
+
+
+class Network(nn.Module):
+    """Gives the logits, and the features under them, which tell how alike two cells look."""
+
+    def __init__(self, stride: int, stem: int, stages: list[tuple[int, int]], outputs: int) -> None:
+        super().__init__()
+        layers: list[nn.Module] = [
+            nn.Conv2d(2, stem, 5, stride, 2, bias=False),
+            nn.BatchNorm2d(stem),
+            nn.ReLU(),
+        ]
+        width, side = stem, PATCH_PX // stride
+        for channels, depth in stages:
+            layers.append(Stage(width, channels, depth))
+            width, side = channels, side // 2
+        self.body = nn.Sequential(*layers, nn.Flatten())
+        self.head = nn.Sequential(
+            nn.Linear(width * side * side, width, bias=False),
+            nn.BatchNorm1d(width),
+            nn.ReLU(),
+            nn.Dropout(0.1),
+            nn.Linear(width, outputs),
+        )
+
+    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.body(x)
+        return self.head(features), features
+
+
+def reader() -> Network:
+    """Outputs: the digits 0..9, empty, unreadable."""
+    return Network(2, 24, [(48, 2), (96, 2), (128, 0)], 12)
+
+
+def survey() -> Network:
+    """Outputs: a digit in each of four turns, empty, unreadable; then whether it is printed."""
+    return Network(3, 16, [(32, 1), (64, 0)], 7)
+
+
+def export(network: Network, path: Path) -> None:
+    torch.onnx.export(
+        network.eval(),
+        (torch.zeros(1, 2, PATCH_PX, PATCH_PX),),
+        path,
+        input_names=["cells"],
+        output_names=["logits", "features"],
+        dynamic_axes={name: {0: "n"} for name in ("cells", "logits", "features")},
+        opset_version=13,
+        dynamo=False,
+    )
