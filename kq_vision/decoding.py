@@ -16,6 +16,7 @@ from kq_vision.patches import Array
 
 MAX_CAMERA_MEGAPIXELS = 260  # JPEG and HEIC: phones reach 200
 MAX_OTHER_MEGAPIXELS = 85  # the other formats are decoded whole; A4 at 600 dpi is 35
+HEAD_BYTES = 128  # enough to tell the format
 JPEG_REDUCTIONS = (8, 4, 2, 1)
 _FORMATS = (
     (rb"\xff\xd8\xff", "PIL.JpegImagePlugin", "JpegImageFile"),
@@ -47,13 +48,21 @@ def as_unreadable() -> Iterator[None]:
         raise UnreadableError("error.damaged") from error
 
 
+def _decoder(data: bytes) -> list[str] | None:
+    return next((names for magic, *names in _FORMATS if re.match(magic, data, re.DOTALL)), None)
+
+
+def is_picture(head: bytes) -> bool:
+    """Whether a file that starts with these bytes is in a format that can be read."""
+    return _decoder(head) is not None
+
+
 def open_picture(data: bytes) -> Image.Image:
     """Read the header and check the limits; nothing is decoded yet."""
-    known = [names for magic, *names in _FORMATS if re.match(magic, data, re.DOTALL)]
-    if not known:
+    if (decoder := _decoder(data)) is None:
         raise UnreadableError("error.not-a-picture" if data else "error.empty-file")
     # Not Image.open, whose own size limit is global and below what phones make.
-    opener = getattr(importlib.import_module(known[0][0]), known[0][1])
+    opener = getattr(importlib.import_module(decoder[0]), decoder[1])
     with as_unreadable():
         image: Image.Image = opener(io.BytesIO(data))
     limit = MAX_CAMERA_MEGAPIXELS if image.format in ("JPEG", "HEIF") else MAX_OTHER_MEGAPIXELS

@@ -1,4 +1,4 @@
-"""Run one of the package's two networks with OpenCV."""
+"""Run one of the package's networks with OpenCV."""
 
 import threading
 from pathlib import Path

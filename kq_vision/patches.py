@@ -64,11 +64,20 @@ def flatten_smoothly(image: Array, crossings: Array, cell_px: int, margin_px: in
     return cv2.resize(large, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 
 
-def cut_patches(grey: Array, crossings: Array) -> Array:
-    """uint8 [rows, columns, 48, 48]: every cell with its margin, rules and all."""
-    flat = flatten_smoothly(grey, crossings, CELL_PX, MARGIN_PX)
-    windows = np.lib.stride_tricks.sliding_window_view(flat, (PATCH_PX, PATCH_PX))
-    return np.ascontiguousarray(windows[::CELL_PX, ::CELL_PX])
+def cut_patches(grey: Array, crossings: Array, large: bool = False) -> Array:
+    """uint8 [cells, 48, 48], or large ones of 96: every cell with its margin, rules and all."""
+    cell, margin = (2 * CELL_PX, 2 * MARGIN_PX) if large else (CELL_PX, MARGIN_PX)
+    side = cell + 2 * margin
+    flat = flatten_smoothly(grey, crossings, cell, margin)
+    windows = np.lib.stride_tricks.sliding_window_view(flat, (side, side))
+    return windows[::cell, ::cell].reshape(-1, side, side)
+
+
+def halve(patches: Array) -> Array:
+    """Large patches to ordinary ones."""
+    column = patches.reshape(-1, 2 * PATCH_PX)
+    small = cv2.resize(column, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return small.reshape(-1, PATCH_PX, PATCH_PX)
 
 
 def paper_level(patches: Array) -> Array:

@@ -16,11 +16,13 @@ from kq_vision.game.grouping import group_into_games
 from kq_vision.game.scoring import Game, score_game
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import Field
-from kq_vision.locate.search import WORKING_CELL_PX, Trace, find_fields
+from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
-from kq_vision.patches import PATCH_PX, Array, cell_size, cut_patches
+from kq_vision.patches import Array, cell_size, cut_patches
 from kq_vision.photo import Photo, read_file
 from kq_vision.sheet import Sheet
+
+READING_CELL_PX = 54  # a small digit then still fills its frame, where the photo has the pixels
 
 
 def reader_for(engine: str) -> Reader:
@@ -35,9 +37,9 @@ def reader_for(engine: str) -> Reader:
 
 
 def straighten(photo: Photo, crossings: Array) -> Array:
-    """The field's cells in reading order, uint8 [36, 48, 48]."""
-    view = photo.grey(WORKING_CELL_PX / cell_size(crossings))
-    return cut_patches(view.pixels, view.from_photo(crossings)).reshape(-1, PATCH_PX, PATCH_PX)
+    """The field's cells in reading order, uint8 [36, 96, 96]."""
+    view = photo.grey(READING_CELL_PX / cell_size(crossings))
+    return cut_patches(view.pixels, view.from_photo(crossings), large=True)
 
 
 def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Entry:

@@ -4,26 +4,20 @@ import json
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 
+from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.reader import UNREADABLE, Reading
 from kq_vision.onnx import Network, softmax
-from kq_vision.patches import PATCH_PX, Array
+from kq_vision.patches import Array
 
 MODEL = Path(__file__).with_name("reader.onnx")
 CALIBRATION = Path(__file__).with_name("calibration.json")
 SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
 MAX_SECOND_LOOKS = 6  # cells a sheet; it bounds the time that a poor photo takes
-SECOND_LOOKS = ((1.12, 0), (0.92, 5), (1.0, -5))  # zoom, and turn in degrees
+SECOND_LOOKS = ((0.86, 0), (1.05, 5), (0.96, -5))  # zoom, and turn in degrees
 LOOK_SIZE = 256  # features are folded to this many, as a folder keeps every sheet's in memory
 _network = Network(MODEL)
-
-
-def _varied(patch: Array, zoom: float, degrees: float) -> Array:
-    matrix = cv2.getRotationMatrix2D(((PATCH_PX - 1) / 2,) * 2, degrees, zoom)
-    flags, border = cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
-    return cv2.warpAffine(patch, matrix, patch.shape, flags=flags, borderMode=border)
 
 
 def _looks(features: Array) -> Array:
@@ -33,14 +27,15 @@ def _looks(features: Array) -> Array:
     return np.asarray(folded / (np.linalg.norm(folded, axis=1, keepdims=True) + 1e-6), np.float16)
 
 
-def look(patches: Array, network: Network = _network) -> tuple[Array, Array]:
+def look(patches: Array) -> tuple[Array, Array]:
     """Logits [n, 12] before calibration, and `Reading.looks`."""
-    logits, features = network(patches)
+    inks = find_ink(patches)
+    logits, features = _network(np.array(list(map(frame, patches, inks))))
     sureness = softmax(logits).max(axis=1)
     again = [i for i in np.argsort(sureness)[:MAX_SECOND_LOOKS] if sureness[i] < SECOND_LOOK_BELOW]
     if again:
-        varied = np.array([_varied(patches[i], *how) for i in again for how in SECOND_LOOKS])
-        more = network(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
+        varied = np.array([frame(patches[i], inks[i], *how) for i in again for how in SECOND_LOOKS])
+        more = _network(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
         logits[again] = (logits[again] + more.sum(axis=1)) / (1 + len(SECOND_LOOKS))
     return logits, _looks(features)
 

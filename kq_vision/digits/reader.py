@@ -14,5 +14,5 @@ class Reading:
     looks: Array  # float16 [n, m], unit vectors that are close where two cells look alike; or zeros
 
 
-# From uint8 [n, 48, 48], upright.
+# From large patches, uint8 [n, 96, 96], upright.
 Reader = Callable[[Array], Reading]

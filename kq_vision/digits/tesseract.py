@@ -16,10 +16,10 @@ import pytesseract
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError
 from kq_vision.locate.survey import empty_and_clutter
-from kq_vision.patches import CELL_PX, MARGIN_PX, Array, paper_level
+from kq_vision.patches import CELL_PX, MARGIN_PX, Array, halve, paper_level
 
 TIME_OUT_S = 30  # for one page, which takes under a second
-ZOOM = 3
+ZOOM = 3  # against an ordinary patch
 DIGIT_PX, LINE_PX, COPIES = 32, 64, 3  # Tesseract likes capitals about 30 pixels high
 STYLES = ((0.62, 3), (0.8, 2), (0.5, 2))  # the most width for a height of 1; stroke in pixels
 INK_SHARE = 0.42  # of the darkest ink in the cell
@@ -41,7 +41,7 @@ def require_program() -> None:
 def _ink(patch: Array) -> Array | None:
     """The digit alone, bright on black and cropped."""
     darkness = np.clip(1 - patch / paper_level(patch[None])[0], 0, 1).astype(np.float32)
-    darkness = cv2.resize(darkness, None, fx=ZOOM, fy=ZOOM, interpolation=cv2.INTER_CUBIC)
+    darkness = cv2.resize(darkness, None, fx=ZOOM / 2, fy=ZOOM / 2, interpolation=cv2.INTER_CUBIC)
     span = int(1.15 * CELL_PX * ZOOM)  # longer than any stroke, so only rules are this long
     rules = [cv2.morphologyEx(darkness, cv2.MORPH_OPEN, np.ones(s)) for s in ((1, span), (span, 1))]
     edge = (MARGIN_PX + 2) * ZOOM
@@ -97,7 +97,7 @@ def vote(patches: Array, written: Array) -> Array:
 
 
 def read(patches: Array) -> Reading:
-    empty, clutter = empty_and_clutter(patches)
+    empty, clutter = empty_and_clutter(halve(patches))
     odds = np.exp(VOTE_WEIGHT * vote(patches, empty < 0.5))
     chances = np.zeros((len(patches), 12))
     chances[:, :10] = odds / odds.sum(axis=1, keepdims=True) * (1 - empty - clutter)[:, None].clip(0)

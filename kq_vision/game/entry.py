@@ -28,6 +28,10 @@ class Entry:
     def player(self) -> str:
         return self.name or self.fallback_name
 
+    @property
+    def centre(self) -> Array:
+        return self.crossings[3, 3]
+
     @cached_property
     def chances(self) -> Array:
         """[36, 11], from this sheet alone."""

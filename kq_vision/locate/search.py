@@ -16,7 +16,7 @@ from kq_vision.photo import Photo, View, shrink
 
 SEARCH_PX = 1000  # the longer side of the first search copy
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
-WORKING_CELL_PX = 44  # rules are followed and digits read on a copy with cells this large
+WORKING_CELL_PX = 44  # rules are followed on a copy with cells this large
 READABLE_CELL_PX = 14  # in the photo
 MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
 MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing

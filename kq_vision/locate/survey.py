@@ -11,7 +11,8 @@ from kq_vision.patches import PATCH_PX, Array, cut_patches, paper_level
 
 MAX_HIDDEN = 0.3  # share of a cell beyond the photo's edge, past which it tells nothing
 EMPTY, CLUTTER, PRINTED = 4, 5, 6  # the network's outputs after the four turns
-_network = Network(Path(__file__).with_name("survey.onnx"))
+MODEL = Path(__file__).with_name("survey.onnx")
+_network = Network(MODEL)
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,7 @@ def empty_and_clutter(patches: Array) -> tuple[Array, Array]:
 
 def survey(grey: Array, crossings: Array) -> Survey:
     patches = cut_patches(grey, crossings)
-    shape = patches.shape[:2]
-    patches = patches.reshape(-1, PATCH_PX, PATCH_PX)
+    shape = crossings.shape[0] - 1, crossings.shape[1] - 1
     seen = hidden_share(crossings, grey.shape) < MAX_HIDDEN
     logits = _network(patches)[0].reshape(*shape, -1)
     chances = softmax(logits[..., :PRINTED]) * seen[..., None]

@@ -41,6 +41,7 @@ class Page:
     image: Array  # uint8 [h, w, 3] RGB
     crossings: Array  # [7, 7, 2] as x, y
     ink_centres: Array  # [36, 2] as x, y
+    ink_sizes: Array  # [36], in cells: the longer side of the ink, or NaN where there is none
     covered: Array  # [36], the share of each cell's ink under a thumb or a die
 
 
@@ -67,6 +68,7 @@ class _Draft:
         cv2.rectangle(self.image, (0, 0), (width, height), rng.uniform(240, 252, 3).tolist(), -1)
         # A ruler-less hand spaces its rules unevenly, and none is quite straight.
         unsteady = rng.uniform(0.01, 0.05) if layout == "hand-drawn" else 0.0
+        self.type_height = rng.uniform(0.35, 0.68)
         self.rule_shift = rng.normal(0, unsteady, (2, 12))
         self.rule_lean = rng.normal(0, unsteady / 4, (2, 12))
 
@@ -120,19 +122,18 @@ class _Draft:
             blocks = [self.outline(Box(x, y, "field", size, size)) for x in places for y in places]
             self.rule(blocks, rng.uniform(0.03, 0.08), (20, 20, 20))
 
-    def draw_print(self, filling: Filling) -> None:
+    def set_type(self, filling: Filling) -> Array:
         mask = self.blank()
-        height = self.rng.uniform(0.35, 0.68)
         texts = [(box, box.text) for box in LAYOUTS[self.layout] if box.text]
-        for box, text in texts + [(FIELD[i], text) for i, text in filling.printed.items()]:
-            pen = Pen(height=height * box.width, width=0, scatter=0.012)
+        for box, text in texts:
+            pen = Pen(height=self.type_height * box.width, width=0, scatter=0.012)
             ink = write(filling.typeface(text), pen, self.cell_px, self.rng)
             stamp(mask, ink, self.outline(box).mean(axis=0))
         for text, x, y, size in [("Kreuz & Quer", 0, -1.3, 70), ("Zwilling 1  Drilling 3", 0, 8.4, 130)]:
             if self.rng.random() < 0.7:
                 start = self.at(x, y).astype(int).tolist()
                 cv2.putText(mask, text, start, 0, self.cell_px / size, 255, 1, cv2.LINE_AA)
-        tint(self.image, mask, (20, 20, 20), self.rng.uniform(0.75, 1))
+        return mask
 
     def draw_ghosts(self, filling: Filling) -> None:
         mask = self.blank()
@@ -146,8 +147,11 @@ class _Draft:
 
     def cell_ink(self, filling: Filling, index: int) -> Array | None:
         digit, kind, rng = filling.digits[index], filling.spoiled.get(index), self.rng
-        if digit is None or index in filling.printed:
+        if digit is None:
             return None
+        if index in filling.printed:
+            pen = Pen(height=self.type_height, width=0, scatter=0.012)
+            return write(filling.typeface(filling.printed[index]), pen, self.cell_px, rng)
         if kind is not None and kind in spoil.INKED:
             return spoil.spoiled_ink(kind, digit, filling.hand, filling.pen, self.cell_px, rng)
         ink = write(filling.hand(digit), filling.pen, self.cell_px, rng)
@@ -184,21 +188,23 @@ def draw_page(
     """`aspect` is a cell's width over its height."""
     draft = _Draft(layout, cell_px, aspect, rng)
     draft.draw_table(filling.pen)
-    draft.draw_print(filling)
+    type_mask = draft.set_type(filling)
     if filling.ghosts:
         draft.draw_ghosts(filling)
     mask = draft.blank()
     centres = np.array([draft.outline(box).mean(axis=0) for box in FIELD])
-    ink_points = []
+    ink_points, inked = [], []
     for index, centre in enumerate(centres):
         ink = draft.cell_ink(filling, index)
         if ink is not None:
-            stamp(mask, ink, centre)
+            stamp(type_mask if index in filling.printed else mask, ink, centre)
         found = None if ink is None else cv2.findNonZero((ink > 60).astype(np.uint8))
         spots = rng.normal(cell_px, cell_px / 7, (20, 2)) if found is None else found.reshape(-1, 2)
-        ink_points.append((spots[::4] + centre - cell_px).astype(int))
+        inked.append(found is not None)
+        ink_points.append((spots + centre - cell_px).astype(int))
     if filling.bars_filled:
         draft.write_points(mask, filling)
+    tint(draft.image, type_mask, (20, 20, 20), rng.uniform(0.75, 1))
     draft.lay_ink(mask, filling.pen)
     hidden = draft.blank()
     for index, kind in filling.spoiled.items():
@@ -207,6 +213,7 @@ def draw_page(
     return Page(
         image=draft.image,
         crossings=np.array([[draft.at(x, y) for x in range(7)] for y in range(7)]),
-        ink_centres=np.array([points.mean(axis=0) for points in ink_points]),
+        ink_centres=np.array([(p.min(axis=0) + p.max(axis=0)) / 2 for p in ink_points]),
+        ink_sizes=np.where(inked, [(np.ptp(p, axis=0) / draft.unit).max() for p in ink_points], np.nan),
         covered=np.array([hidden[p[:, 1], p[:, 0]].mean() / 255 for p in ink_points]),
     )

@@ -113,6 +113,9 @@ FORMS = {
 }
 WRITER_SPREAD = 3.8  # hundredths of the height: how far a writer's habit moves each point
 SAMPLE_SPREAD = 1.8  # the same, from one digit to the writer's next
+END_SPREAD = 0.22  # of a stroke's last segment
+FLICK_SPREAD = 11  # hundredths of the height
+HURRY_SHARE = 0.14  # of the corners, lifts and ends
 CHILD_SHARE = 0.15  # of writers, whose pen trembles
 STEPS_PER_SEGMENT = 6
 
@@ -151,6 +154,25 @@ class StrokeWriter:
         self._tremor = 1.2 * sloppiness if rng.random() < CHILD_SHARE else 0.0
         self._habits: dict[int, tuple[Array, list[list[int]]]] = {}
 
+    def _hurry(self, points: Array, runs: list[list[int]]) -> tuple[Array, list[list[int]]]:
+        """A quick pen stays down between strokes, rounds corners, and flicks in and out."""
+        rng, hurried = self._rng, [list(runs[0])]
+        for run in runs[1:]:
+            corner = run[0] == hurried[-1][-1]
+            if rng.random() > HURRY_SHARE * self._sloppiness:
+                hurried.append(list(run))
+            elif corner:
+                hurried[-1] += run[1:]
+            else:
+                hurried += [[hurried[-1][-1], run[0]], list(run)]
+        for run, end, inner in ((hurried[0], 0, 1), (hurried[-1], -1, -2)):
+            # Strokes stop short or overshoot.
+            points[run[end]] += (points[run[end]] - points[run[inner]]) * rng.normal(0, END_SPREAD)
+            if rng.random() < HURRY_SHARE * self._sloppiness:
+                points = np.vstack([points, points[run[end]] + rng.normal(0, FLICK_SPREAD, 2)])
+                run.insert(len(run) if end else 0, len(points) - 1)
+        return points, hurried
+
     def write(self, digit: int) -> list[Array]:
         """The strokes of one digit, each [n, 2] as x, y."""
         rng = self._rng
@@ -160,7 +182,7 @@ class StrokeWriter:
             # Moving the waist up or down makes heads and bellies of every size.
             waist = 50 + rng.normal(0, 6 * self._sloppiness)
             points[:, 1] = np.interp(points[:, 1], [-50, 0, 50, 100, 150], [-50, 0, waist, 100, 150])
-            self._habits[digit] = points, runs
+            self._habits[digit] = self._hurry(points, runs)
         points, runs = self._habits[digit]
         points = points + rng.normal(0, SAMPLE_SPREAD * self._sloppiness, points.shape)
         strokes = [smooth(points[run]) for run in runs]

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.game import hand, questions
-from kq_vision.onnx import Network, softmax
+from kq_vision.onnx import softmax
 from kq_vision.patches import Array
 from tools.synth import spoil
 from tools.synth.glyphs import Pen, stroke_hand
@@ -18,8 +18,9 @@ from tools.synth.page import Filling
 from tools.synth.photos import throw_digits
 from tools.training import cells, sources
 
+SHEETS = 2400
 ODD_HANDS = "odd strokes"
-ODD_SLOPPINESS = 1.7  # beyond anything in training, so these writers have habits never seen
+ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habits never seen
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
 ANSWERED_CELLS = 2  # the most doubtful of every second sheet, to learn what an answer tells
 CLUE_PENALTY = 0.05  # keeps a weight small where few errors speak for it
@@ -49,9 +50,9 @@ def draw_sheets(folder: Path, count: int, seed: int) -> list[HeldOutSheet]:
         spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}
         filling = Filling(throw_digits(rng), writer, Pen.random(rng), spoiled=spoiled)
         page = cells.random_page(filling, rng)
-        patches, glare = cells.close_up(page, rng)
-        labels = cells.label_cells(filling, page, glare)
-        sheets.append(HeldOutSheet(source, patches, np.array(filling.digits), labels))
+        seen = cells.close_up(page, rng)
+        labels = cells.label_cells(filling, page, seen.glare)
+        sheets.append(HeldOutSheet(source, seen.patches, np.array(filling.digits), labels))
     return sheets
 
 
@@ -98,16 +99,16 @@ def report(title: str, sheets: list[HeldOutSheet], chances: list[Array], risk: f
         print(f"{title:14} {source:12} cells {right:.2f} asked {asked_mean:.2f} silent {silent_share:.1f}")
 
 
-def calibrate(sheets: list[HeldOutSheet], model: Path, reader_file: Path, hand_file: Path) -> None:
+def calibrate(sheets: list[HeldOutSheet]) -> None:
     """Fit on two thirds of the sheets, and print the figures of the last third."""
-    loaded, fitted = Network(model), 2 * len(sheets) // 3
-    logits, looks = zip(*(network.look(sheet.patches, loaded) for sheet in sheets), strict=True)
+    fitted = 2 * len(sheets) // 3
+    logits, looks = zip(*(network.look(sheet.patches) for sheet in sheets), strict=True)
     labels = np.concatenate([sheet.labels for sheet in sheets[:fitted]])
     reader = _fit_reader(np.concatenate(logits[:fitted]), labels)
     readings = [Reading(network.calibrated(a, **reader), b) for a, b in zip(logits, looks, strict=True)]
     weights = _fit_hand(sheets[:fitted], readings[:fitted])
-    reader_file.write_text(json.dumps(reader, indent=2) + "\n")
-    hand_file.write_text(json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n")
+    network.CALIBRATION.write_text(json.dumps(reader, indent=2) + "\n")
+    hand.WEIGHTS.write_text(json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n")
     for title, used in (("cell by cell", np.eye(len(weights))[0]), ("with the hand", weights)):
         chances = [hand.weigh(reading, {}, used) for reading in readings[fitted:]]
         report(title, sheets[fitted:], chances, questions.SHEET_RISK)

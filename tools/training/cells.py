@@ -1,6 +1,6 @@
 """Labelled cells, cut from simulated close-ups by the code that cuts them from real photos."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.patches import Array, cell_size, cut_patches, ink_grey
+from kq_vision.digits.framing import find_ink, frame
+from kq_vision.onnx import Network
+from kq_vision.patches import Array, cell_centres, cell_size, cut_patches, halve, ink_grey
 from tools.synth import camera, spoil
 from tools.synth.glyphs import Hand, Pen
 from tools.synth.layouts import LAYOUTS
@@ -16,7 +18,7 @@ from tools.synth.page import Filling, Page, draw_page
 from tools.training import sources
 
 DROPPED = -1
-PAGE_CELL_PX = 56
+PAGE_CELL_PX = 64
 WOBBLE_PX = 3.6
 # Shares of a digit's ink or contrast. Between each pair a label would be arguable, so none is given.
 COVERED_READABLE, COVERED_UNREADABLE = 0.1, 0.3
@@ -37,6 +39,22 @@ class Cells:
     patches: Array  # uint8 [n, 48, 48]
     labels: Array  # 0..9, EMPTY or UNREADABLE
     printed: Array  # bool: set in type, not written
+    inks: Array  # [n, 3], as `framing.find_ink` should give them
+
+    def only(self, chosen: Array) -> "Cells":
+        return Cells(*(values[chosen] for values in vars(self).values()))
+
+    @staticmethod
+    def joined(parts: Iterable["Cells"]) -> "Cells":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return Cells(*map(np.concatenate, columns))
+
+
+@dataclass(frozen=True)
+class CloseUp:
+    patches: Array  # uint8 [36, 96, 96]
+    glare: Array  # the share of contrast that it took from each cell
+    inks: Array
 
 
 def _random_filling(
@@ -79,14 +97,13 @@ def _random_glare(centres: Array, cell: float, rng: np.random.Generator) -> came
     )
 
 
-def close_up(page: Page, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The field's patches [36, 48, 48], and the share of contrast that glare took from each."""
-    cell = rng.uniform(20, 34) if rng.random() < 0.2 else rng.uniform(34, 62)
+def close_up(page: Page, rng: np.random.Generator) -> CloseUp:
+    cell = rng.uniform(20, 40) if rng.random() < 0.18 else rng.uniform(40, 72)
     side = int(cell * 8.4)
     pose = camera.Pose(
         centre=(side / 2 + cell / 2, side / 2 + cell / 3),
         scale=cell / cell_size(page.crossings),
-        turn=rng.normal(0, 3),
+        turn=rng.normal(0, 2),
         tilt=rng.uniform(0, 25),
         curl=rng.uniform(0, 5),
     )
@@ -94,7 +111,7 @@ def close_up(page: Page, rng: np.random.Generator) -> tuple[Array, Array]:
     points = np.vstack([page.crossings.reshape(-1, 2), page.ink_centres])
     crossings, centres = np.split(camera.lay_page(scene, page.image, points, pose, rng), [49])
     glares = [_random_glare(centres, cell, rng) for _ in range(rng.choice([0, 0, 0, 1, 1, 2]))]
-    blur = cell * (0.006 + 0.036 * rng.random() ** 2)
+    blur = cell * (0.005 + 0.035 * rng.random() ** 2.5)
     photo = camera.expose(scene, glares, blur, 0.5 + 5 * rng.random() ** 2, rng)
     data = np.frombuffer(camera.as_jpeg(photo, int(rng.integers(45, 96))), np.uint8)
     grey = ink_grey(np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))[..., ::-1])
@@ -102,7 +119,12 @@ def close_up(page: Page, rng: np.random.Generator) -> tuple[Array, Array]:
     miss = cell * (0.07 if rng.random() < 0.12 else 0.018)
     crossings = crossings + rng.normal(0, miss, (49, 2)) + rng.normal(0, miss / 2, 2)
     kept = np.prod([np.ones(36), *(1 - glare.at(centres) for glare in glares)], axis=0)
-    return cut_patches(grey, crossings.reshape(7, 7, 2)).reshape(36, 48, 48), 1 - kept
+    crossings = crossings.reshape(7, 7, 2)
+    offsets = (centres - cell_centres(crossings).reshape(36, 2)) / cell
+    inks = np.column_stack([offsets, page.ink_sizes])
+    # Where there is no ink to see, the reader should get the whole cell.
+    inks[np.isnan(page.ink_sizes) | (page.covered > COVERED_READABLE) | (1 - kept > GLARE_UNREADABLE)] = 0, 0, 1
+    return CloseUp(cut_patches(grey, crossings, large=True), 1 - kept, inks.astype(np.float32))
 
 
 def label_cells(filling: Filling, page: Page, glare: Array) -> Array:
@@ -120,15 +142,26 @@ def random_page(filling: Filling, rng: np.random.Generator) -> Page:
     return draw_page(layout, filling, rng, PAGE_CELL_PX, aspect)
 
 
-def draw_cells(folder: Path, sheets: int, seed: int, strokes: bool = True) -> Cells:
+def _framed(patches: Array, framer: Network, rng: np.random.Generator) -> Array:
+    inks = find_ink(patches, framer) + rng.normal(0, 0.012, (36, 3))
+    zooms, turns = np.exp(rng.normal(-0.03, 0.06, 36)), rng.normal(0, 3, 36)
+    return np.array(list(map(frame, patches, inks, zooms, turns)))
+
+
+def draw_cells(
+    folder: Path, sheets: int, seed: int, framer: Path | None = None, strokes: bool = True
+) -> Cells:
+    """Whole cells, or with a `framer`, cells as the reader gets them from that network."""
     rng = np.random.default_rng(seed)
     hand, typefaces = sources.training_hand(folder, rng, strokes), sources.typefaces()
+    network = Network(framer) if framer else None
     parts = []
     for _ in range(sheets):
         filling = _random_filling(hand, typefaces[rng.integers(len(typefaces))], rng)
         page = random_page(filling, rng)
-        patches, glare = close_up(page, rng)
-        labels = label_cells(filling, page, glare)
+        seen = close_up(page, rng)
+        labels = label_cells(filling, page, seen.glare)
+        patches = _framed(seen.patches, network, rng) if network else halve(seen.patches)
         printed = np.isin(np.arange(36), list(filling.printed))
-        parts.append([values[labels != DROPPED] for values in (patches, labels, printed)])
-    return Cells(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+        parts.append(Cells(patches, labels, printed, seen.inks).only(labels != DROPPED))
+    return Cells.joined(parts)

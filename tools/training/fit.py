@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kq_vision.patches import Array, network_input
+from kq_vision.patches import PATCH_PX, Array, network_input
 from kq_vision.digits.reader import EMPTY
 from tools.training.cells import Cells
 from tools.training.networks import Network
@@ -16,7 +16,7 @@ BATCH = 256
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.08
 WARM_UP = 0.03  # share of the steps
-LABEL_NOISE = 0.004  # about this share of the public sets' labels is wrong
+LABEL_NOISE = 0.002  # some of the public sets' labels are wrong
 
 Loss = Callable[[Network, Cells], Tensor]
 
@@ -29,10 +29,11 @@ def _logits(network: Network, patches: Array) -> Tensor:
 
 
 def reader_loss(network: Network, cells: Cells) -> Tensor:
-    labels = torch.from_numpy(cells.labels)
-    return functional.cross_entropy(
-        _logits(network, cells.patches), labels, label_smoothing=LABEL_NOISE
-    )
+    # Shifted by a pixel or two, so that no epoch repeats the last.
+    padded = np.pad(cells.patches, ((0, 0), (2, 2), (2, 2)), mode="edge")
+    x, y = torch.randint(3, (2, 2)).sum(dim=0).tolist()
+    logits = _logits(network, padded[:, y : y + PATCH_PX, x : x + PATCH_PX])
+    return functional.cross_entropy(logits, torch.from_numpy(cells.labels), label_smoothing=LABEL_NOISE)
 
 
 def survey_loss(network: Network, cells: Cells) -> Tensor:
@@ -46,11 +47,9 @@ def survey_loss(network: Network, cells: Cells) -> Tensor:
     return functional.cross_entropy(logits[:, :6], kinds) + print_loss
 
 
-def _batch(cells: Cells, chosen: Array, rng: np.random.Generator) -> Cells:
-    """Shifted by a pixel or two, so that no epoch repeats the last."""
-    padded = np.pad(cells.patches[chosen], ((0, 0), (2, 2), (2, 2)), mode="edge")
-    (x, y), side = rng.choice(5, 2, p=[0.1, 0.2, 0.4, 0.2, 0.1]), cells.patches.shape[1]
-    return Cells(padded[:, y : y + side, x : x + side], cells.labels[chosen], cells.printed[chosen])
+def framer_loss(network: Network, cells: Cells) -> Tensor:
+    inks = torch.from_numpy(cells.inks)
+    return 5 * functional.smooth_l1_loss(_logits(network, cells.patches), inks, beta=0.03)
 
 
 def fit(network: Network, loss_of: Loss, cells: Cells, epochs: int, seed: int) -> None:
@@ -67,7 +66,7 @@ def fit(network: Network, loss_of: Loss, cells: Cells, epochs: int, seed: int) -
         order, total = rng.permutation(len(cells.labels)), 0.0
         for step in range(per_epoch):
             progress = (epoch * per_epoch + step + 1) / (epochs * per_epoch)
-            loss = loss_of(network, _batch(cells, order[step * BATCH : (step + 1) * BATCH], rng))
+            loss = loss_of(network, cells.only(order[step * BATCH : (step + 1) * BATCH]))
             network.zero_grad()
             torch.autograd.backward(loss)
             for optimiser in optimisers:

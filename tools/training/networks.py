@@ -1,4 +1,4 @@
-"""The two networks, and their export to ONNX. Both take `patches.network_input`."""
+"""The three networks, and their export to ONNX. All take `patches.network_input`."""
 
 from pathlib import Path
 
@@ -42,7 +42,7 @@ class Stage(nn.Module):
 class Network(nn.Module):
     """Gives the logits, and the features under them, which tell how alike two cells look."""
 
-    def __init__(self, stride: int, stem: int, stages: list[tuple[int, int]], outputs: int) -> None:
+    def __init__(self, stride: int, stem: int, stages: list[tuple[int, int]], outputs: int, dropout: float = 0.1) -> None:
         super().__init__()
         layers: list[nn.Module] = [
             nn.Conv2d(2, stem, 5, stride, 2, bias=False),
@@ -58,7 +58,7 @@ class Network(nn.Module):
             nn.Linear(width * side * side, width, bias=False),
             nn.BatchNorm1d(width),
             nn.ReLU(),
-            nn.Dropout(0.1),
+            nn.Dropout(dropout),
             nn.Linear(width, outputs),
         )
 
@@ -74,7 +74,12 @@ def reader() -> Network:
 
 def survey() -> Network:
     """Outputs: a digit in each of four turns, empty, unreadable; then whether it is printed."""
-    return Network(3, 16, [(32, 1), (64, 0)], 7)
+    return Network(3, 16, [(32, 1), (48, 1), (64, 0)], 7)
+
+
+def framer() -> Network:
+    """Outputs: as `framing.find_ink`."""
+    return Network(3, 16, [(24, 1), (32, 0), (48, 0)], 3, dropout=0)
 
 
 def export(network: Network, path: Path) -> None:

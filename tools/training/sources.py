@@ -95,7 +95,7 @@ def training_hand(folder: Path, rng: np.random.Generator, strokes: bool = True) 
             digits = load(folder, name)
             hands[name] = digits.only(~np.isin(digits.writers, _held_out_writers(digits))).hand(rng)
         elif strokes:
-            hands[name] = lambda digit: stroke_hand(rng, rng.uniform(0.6, 1.35))(digit)
+            hands[name] = lambda digit: stroke_hand(rng, rng.uniform(0.6, 1.5))(digit)
     limits = np.cumsum([SHARES[name] for name in hands])
     choices = list(hands.values())
     return lambda digit: choices[int(np.searchsorted(limits, rng.random() * limits[-1]))](digit)

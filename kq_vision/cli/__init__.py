@@ -1,0 +1,1 @@
+"""The four commands. Only this package prints, prompts or exits."""

@@ -1,0 +1,27 @@
+"""A progress bar, and a line for each photo as it is read."""
+
+from collections.abc import Iterator
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from kq_rules import Rules
+from kq_vision.cli.batch import Outcome
+from kq_vision.cli.output import console
+from kq_vision.pipeline import score_entries
+from kq_vision.report.terminal import total_line
+from kq_vision.words import Words, printable
+
+
+def with_progress(outcomes: Iterator[Outcome], count: int, rules: Rules, words: Words) -> Iterator[Outcome]:
+    screen = console(stderr=True)
+    columns = words("reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    # No refresh thread, as the workers are forked while the bar is up.
+    with Progress(*columns, console=screen, transient=True, auto_refresh=False, disable=not screen.is_terminal) as progress:
+        task = progress.add_task("", total=count)
+        for outcome in outcomes:
+            results = [r for game in score_entries(outcome.entries, rules, False) for r in game.results]
+            summary = "; ".join(total_line(result, words) for result in results) or words("failed")
+            screen.print(f"{printable(outcome.path)}  {summary}", style="dim", soft_wrap=True)
+            progress.update(task, advance=1, refresh=True)
+            yield outcome
+    screen.print()

@@ -1,0 +1,43 @@
+"""Write results to disk without ever replacing a user's picture."""
+
+import itertools
+import os
+import re
+from pathlib import Path
+
+from kq_vision.decoding import is_picture
+from kq_vision.errors import KqError, UsageError
+from kq_vision.folders import OWN_PICTURE_MARK, head_of
+
+MAX_STEM_LENGTH = 50  # characters of up to four bytes, and file systems stop at 255 bytes
+
+
+def refuse_picture(path: Path) -> None:
+    if is_picture(head_of(path)):
+        raise UsageError("error.would-overwrite", path=path)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Whole or not at all."""
+    partial = path.parent / f".kq-{os.getpid()}.partial"
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe is written to, not replaced
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise KqError("error.cannot-write", path=path, reason=error.strerror) from error
+
+
+def write_picture(folder: Path, name: str, tag: str, jpeg: bytes) -> None:
+    """`name` is a user's text, and `tag` is unique. Only the scanner's own picture is replaced."""
+    stem = re.sub(r"[^\w\-]+", "_", name).strip("_-")[:MAX_STEM_LENGTH] or "sheet"
+    for suffix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
+        path = folder / f"{stem}-{tag}{suffix}.jpg"
+        if not os.path.lexists(path) or OWN_PICTURE_MARK in head_of(path):
+            return write_file(path, jpeg)

@@ -1,0 +1,33 @@
+"""Scores and rules in words, the same in every report."""
+
+from dataclasses import asdict
+
+from kq_rules import LineScore, Rules
+from kq_vision.words import Words
+
+
+def combination(line: LineScore, words: Words) -> str:
+    names = [each.name for each in line.combinations]
+    return " + ".join(
+        words(f"combination.{name}", count=names.count(name)) for name in dict.fromkeys(names)
+    )
+
+
+def house_rules(rules: Rules, words: Words) -> str:
+    """The rules in force that aren't the default, or nothing."""
+    default = Rules()
+    changed = [words(f"rule.diagonals.{rules.diagonals}")] * (rules.diagonals != default.diagonals)
+    flags = ("pair_with_four", "pair_with_straight")
+    changed += [words(f"rule.{f}") for f in flags if getattr(rules, f) != getattr(default, f)]
+    changed += [
+        f"{words(f'combination.{name}', count=1)} = {points}"
+        for name, points in asdict(rules.points).items()
+        if points != getattr(default.points, name)
+    ]
+    return words("rule.in-force", rules="; ".join(changed)) if changed else ""
+
+
+def total(points: int, reach: tuple[int, int] | None, words: Words) -> str:
+    if reach and reach[0] < reach[1]:
+        return words("total.range", total=points, low=reach[0], high=reach[1])
+    return words("total", total=points)

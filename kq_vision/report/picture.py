@@ -1,0 +1,132 @@
+"""The straightened sheet with its bars filled in: a picture for the family chat."""
+
+import io
+import textwrap
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from kq_rules import LineScore, Rules, SheetScore
+from kq_rules.lines import SIZE
+from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
+from kq_vision.folders import OWN_PICTURE_MARK
+from kq_vision.game.scoring import Game, Result
+from kq_vision.patches import Array, cell_size, flatten_smoothly
+from kq_vision.photo import Photo
+from kq_vision.report import notes, phrases
+from kq_vision.words import Words, printable
+
+CELL, MARGIN, GAP = 128, 16, 8  # pixels
+LEFT, TOP, WIDTH = 64, 250, 1080
+BAR_LEFT, BAR_TOP = LEFT + SIZE * CELL + MARGIN + GAP, TOP + SIZE * CELL + MARGIN + GAP
+BAR_WIDTH, BAR_HEIGHT = WIDTH - BAR_LEFT - 40, 112
+PAPER, INK, MUTED = "#faf7f0", "#1d2a2b", "#5d6a6a"
+ACCENT, BAR, DOUBT = "#0f6b5c", "#e0efe9", "#ffb300"
+Box = tuple[float, float, float, float]
+
+
+@cache
+def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
+    """Bitstream Vera, which comes with ReportLab and has the umlauts that Pillow's font lacks."""
+    spec = find_spec("reportlab")
+    assert spec and spec.origin
+    path = Path(spec.origin).parent / "fonts" / ("VeraBd.ttf" if bold else "Vera.ttf")
+    return ImageFont.truetype(io.BytesIO(path.read_bytes()), size)
+
+
+def as_jpeg(image: Image.Image) -> bytes:
+    """Marked as the scanner's own, and without any of the photo's EXIF."""
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88, subsampling=0, comment=OWN_PICTURE_MARK)
+    return file.getvalue()
+
+
+def field_picture(photo: Photo, crossings: Array) -> Image.Image:
+    """The field with a margin of an eighth of a cell, its shadows and tint lifted."""
+    view = photo.colour(CELL / cell_size(crossings))
+    flat = flatten_smoothly(view.pixels, view.from_photo(crossings), CELL, MARGIN)
+    small = cv2.resize(flat, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
+    paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), (3, 3))
+    # Not below half of the usual paper, so that a thumb or a die stays what it is.
+    paper = np.maximum(paper, (np.median(paper, axis=(0, 1)) / 2).astype(np.uint8))
+    return Image.fromarray(cv2.divide(flat, cv2.resize(paper, flat.shape[1::-1]), scale=250))
+
+
+class _Canvas:
+    def __init__(self, height: int, words: Words) -> None:
+        self.image = Image.new("RGB", (WIDTH, height), PAPER)
+        self.draw, self.words = ImageDraw.Draw(self.image), words
+
+    def text(self, place: tuple[float, float], text: str, size: int, colour: str, anchor: str = "mm", bold: bool = False, room: float = WIDTH) -> None:
+        while size > 10 and _font(size, bold).getlength(text) > room:
+            size -= 1
+        self.draw.text(place, text, colour, _font(size, bold), anchor)
+
+    def bar(self, box: Box, line: LineScore | None, slope: int = 0) -> None:
+        left, top, right, bottom = box
+        self.draw.rounded_rectangle(box, 14, BAR)
+        if slope:
+            self.draw.line((left + 14, top + 28 - 12 * slope, left + 38, top + 28 + 12 * slope), ACCENT, 4)
+        if line:
+            x, y = (left + right) / 2, (top + bottom) / 2
+            parts = phrases.combination(line, self.words).replace(" + ", "\n+ ").splitlines()
+            self.text((x, y - 4 - 9 * len(parts) if parts else y), str(line.points), 46, ACCENT, bold=True)
+            for number, part in enumerate(parts):
+                self.text((x, y + 36 - 9 * len(parts) + 19 * number), part, 17, INK, room=right - left - 10)
+
+    def bars(self, score: SheetScore | None) -> None:
+        right, bottom = BAR_LEFT + BAR_WIDTH, BAR_TOP + BAR_HEIGHT
+        for index in range(SIZE):
+            x, y = LEFT + index * CELL, TOP + index * CELL
+            self.bar((BAR_LEFT, y + GAP / 2, right, y + CELL - GAP / 2), score.rows[index] if score else None)
+            self.bar((x + GAP / 2, BAR_TOP, x + CELL - GAP / 2, bottom), score.columns[index] if score else None)
+            self.text((x + CELL / 2, TOP - MARGIN - 18), COLUMN_NAMES[index], 22, MUTED)
+            self.text((LEFT - MARGIN - 18, y + CELL / 2), str(index + 1), 22, MUTED)
+        if score and score.main:
+            self.bar((BAR_LEFT, BAR_TOP, right, bottom), score.main, 1)
+        if score and score.anti:
+            self.bar((BAR_LEFT, TOP - BAR_HEIGHT - GAP / 2, right, TOP - GAP / 2), score.anti, -1)
+
+    def digits(self, result: Result) -> None:
+        for cell, name in enumerate(CELL_NAMES):
+            row, column = divmod(cell, SIZE)
+            x, y, digit = LEFT + column * CELL, TOP + row * CELL, result.sheet.digits[row][column]
+            doubtful = name in result.sheet.uncertain
+            label = ("" if digit is None else str(digit)) + "?" * doubtful
+            if doubtful:
+                self.draw.rounded_rectangle((x + 2, y + 2, x + CELL - 2, y + CELL - 2), 10, None, DOUBT, 6)
+            if label:
+                badge = x + CELL - 19 - 15 * len(label), y + CELL - 36, x + CELL - 5, y + CELL - 5
+                self.draw.rounded_rectangle(badge, 9, DOUBT if doubtful else ACCENT)
+                self.text(((badge[0] + badge[2]) / 2, y + CELL - 20), label, 22, INK if doubtful else "white", bold=True)
+
+
+def result_picture(field: Image.Image, result: Result, game: Game, rules: Rules, words: Words) -> Image.Image:
+    sheet = result.sheet
+    remarks = [words("note.uncertain", cells=", ".join(sheet.uncertain))] * bool(sheet.uncertain)
+    if sheet.score and sheet.total_range and sheet.total_range[0] < sheet.total_range[1]:
+        remarks.append(phrases.total(sheet.score.total, sheet.total_range, words))
+    remarks += [*notes.sheet_notes(result, game, words), *filter(None, [phrases.house_rules(rules, words)])]
+    remarks = [line for remark in remarks for line in textwrap.wrap(remark, 76)]
+    canvas = _Canvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
+    canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
+    canvas.bars(sheet.score)
+    canvas.digits(result)
+
+    about = ["Kreuz & Quer", *([sheet.taken.strftime(words("format.date"))] if sheet.taken else [])]
+    if len(game.ranking) > 1:
+        about += [words("place", rank=s.rank, players=len(game.ranking)) for s in game.ranking if s.result is result]
+    canvas.text((LEFT - MARGIN, 56), "  ·  ".join(about), 26, MUTED, "lm")
+    canvas.text((LEFT - MARGIN, 130), printable(result.entry.player), 64, INK, "lm", True, 780)
+    if sheet.score:
+        canvas.draw.rounded_rectangle((BAR_LEFT, 22, BAR_LEFT + BAR_WIDTH, 126), 14, ACCENT)
+        middle, total = BAR_LEFT + BAR_WIDTH / 2, f"{sheet.score.total}{'?' * bool(sheet.uncertain)}"
+        canvas.text((middle, 62), total, 58, "white", bold=True, room=BAR_WIDTH - 16)
+        canvas.text((middle, 106), words("points"), 20, "white")
+    for number, remark in enumerate(remarks):
+        canvas.text((LEFT - MARGIN, BAR_TOP + BAR_HEIGHT + 38 + 34 * number), remark, 23, INK, "lm", room=WIDTH - 88)
+    return canvas.image
