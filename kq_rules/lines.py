@@ -59,7 +59,9 @@ def _splits(digits: tuple[int, ...], rules: Rules) -> Iterator[tuple[Combination
 
 @lru_cache(maxsize=8192)  # there are 5,005 lines once order is ignored
 def _best_split(digits: tuple[int, ...], rules: Rules) -> LineScore:
-    best = max(_splits(digits, rules), key=lambda split: (sum(c.points for c in split), -len(split)))
+    best = max(
+        _splits(digits, rules), key=lambda split: (sum(c.points for c in split), -len(split))
+    )
     return LineScore(sum(c.points for c in best), tuple(sorted(best, key=lambda c: -c.points)))
 
 

@@ -57,7 +57,9 @@ class Corrections:
 
     def _read(self, table: str, columns: str, digest: str) -> list[Any]:
         try:
-            return self._database.read(f"SELECT {columns} FROM {table} WHERE photo = ? ORDER BY rowid", digest)
+            return self._database.read(
+                f"SELECT {columns} FROM {table} WHERE photo = ? ORDER BY rowid", digest
+            )
         except StoreError as error:
             self._failed(error)
             return []
@@ -94,12 +96,16 @@ class Corrections:
         return replace(entry, name=name)
 
     def corners(self, digest: str) -> list[float] | None:
-        return next((json.loads(value) for (value,) in self._read("corners", "value", digest)), None)
+        return next(
+            (json.loads(value) for (value,) in self._read("corners", "value", digest)), None
+        )
 
     def set_corners(self, digest: str, corners: Sequence[float]) -> None:
         self._write(("REPLACE INTO corners VALUES (?, ?)", (digest, json.dumps(list(corners)))))
 
     def forget(self, digest: str) -> None:
-        tables = [table for table in ("cells", "names", "corners") if self._read(table, "1", digest)]
+        tables = [
+            table for table in ("cells", "names", "corners") if self._read(table, "1", digest)
+        ]
         if tables:
             self._write(*((f"DELETE FROM {table} WHERE photo = ?", (digest,)) for table in tables))

@@ -50,7 +50,9 @@ class Database:
             return rows
 
     def _set_aside(self, seen: os.stat_result) -> None:
-        aside = self.path.with_suffix(f".damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+        aside = self.path.with_suffix(
+            f".damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        )
         with suppress(FileNotFoundError):  # another run was quicker
             if os.path.samestat(seen, self.path.stat()):
                 self.path.rename(aside)

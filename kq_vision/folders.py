@@ -9,7 +9,21 @@ from kq_vision.decoding import HEAD_BYTES, is_picture
 from kq_vision.errors import NotFoundError, ScanError, UnreadableError
 
 OWN_PICTURE_MARK = b"Made by kq-scan; not a photo."  # a JPEG comment, so it outlasts a rename
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".heic", ".heif", ".hif", ".png", ".webp", ".avif", ".tif", ".tiff", ".bmp")
+PHOTO_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jpe",
+    ".jfif",
+    ".heic",
+    ".heif",
+    ".hif",
+    ".png",
+    ".webp",
+    ".avif",
+    ".tif",
+    ".tiff",
+    ".bmp",
+)
 # Pictures by content, but only companions of a photo: raw files and previews.
 SIDE_CAR_SUFFIXES = (".dng", ".cr2", ".nef", ".arw", ".orf", ".pef", ".srw", ".thm")
 SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
@@ -42,7 +56,9 @@ def _is_photo(path: str) -> bool:
 
 def _is_hidden(item: os.DirEntry[str]) -> bool:
     flags = getattr(item.stat(follow_symlinks=False), "st_file_attributes", 0)
-    return item.name.startswith(".") or item.name in SYSTEM_FOLDERS or bool(flags & _HIDDEN_ON_WINDOWS)
+    return (
+        item.name.startswith(".") or item.name in SYSTEM_FOLDERS or bool(flags & _HIDDEN_ON_WINDOWS)
+    )
 
 
 def _natural(name: str) -> tuple[list[int | str], str]:

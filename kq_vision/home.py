@@ -8,4 +8,8 @@ import platformdirs
 
 def home_folder() -> Path:
     chosen = os.environ.get("KQ_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("kreuz-und-quer", False)
+    return (
+        Path(chosen).expanduser()
+        if chosen
+        else platformdirs.user_data_path("kreuz-und-quer", False)
+    )

@@ -36,7 +36,7 @@ def corners_of(crossings: Array) -> Array:
 def cell_centres(crossings: Array) -> Array:
     """[rows, columns, 2] as x, y."""
     upper, lower = crossings[:-1], crossings[1:]
-    return np.asarray(upper[:, :-1] + upper[:, 1:] + lower[:, :-1] + lower[:, 1:]) / 4
+    return np.asarray((upper[:, :-1] + upper[:, 1:] + lower[:, :-1] + lower[:, 1:]) / 4)
 
 
 def _interpolation(cells: int, cell_px: int, margin_px: int) -> Array:
@@ -84,7 +84,7 @@ def paper_level(patches: Array) -> Array:
     """uint8 [n, h, w] to float32 [n]: the brightness of each patch's blank paper."""
     sample = patches[:, 1::3, 1::3].reshape(len(patches), -1)
     rank = int(PAPER_QUANTILE * sample.shape[1])
-    return np.maximum(np.partition(sample, rank, axis=1)[:, rank], 8).astype(np.float32)
+    return np.asarray(np.maximum(np.partition(sample, rank, axis=1)[:, rank], 8), np.float32)
 
 
 def network_input(patches: Array) -> Array:

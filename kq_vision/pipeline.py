@@ -78,6 +78,8 @@ def score_entries(entries: Sequence[Entry], rules: Rules, game: bool | None = No
 
 def scan(source: str | PathLike[str] | bytes, rules: Rules, engine: str) -> list[Sheet]:
     read = reader_for(engine)
-    data = bytes(source) if isinstance(source, bytes | bytearray | memoryview) else read_file(source)
+    data = (
+        bytes(source) if isinstance(source, bytes | bytearray | memoryview) else read_file(source)
+    )
     games = score_entries(read_photo(Photo(data), read), rules)
     return sorted((r.sheet for game in games for r in game.results), key=lambda sheet: sheet.index)

@@ -1,5 +1,6 @@
-"""Typed digits, as people and spreadsheets save them."""
+"""Typed numbers, as people and spreadsheets save them: a sheet's digits, a field's corners."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -7,12 +8,16 @@ from dataclasses import dataclass
 from kq_rules.house_rules import decode_text
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELLS, COLUMN_NAMES
-from kq_vision.errors import KqError
+from kq_vision.errors import KqError, UsageError
 
 MAX_BYTES = 65_536
 _ENTRY = re.compile(r"[^\s,;|\"'\[\]\ufeff\u200b\x1a]+")
-_DATE_OR_TIME = re.compile(r"\b(\d{1,4}([./-])\d{1,2}\2\d{1,4}|\d{1,2}\.\d{1,2}\.|\d{1,2}:\d\d)(?![.\d])")
-_WHOLE_DECIMAL = re.compile(r"(?<![\d.,])(\d{1,2})[.,]0+(?=\"?\s*(;|\t|$))|(?<![\d.])(\d{1,2})\.0+(?![\d.])")
+_DATE_OR_TIME = re.compile(
+    r"\b(\d{1,4}([./-])\d{1,2}\2\d{1,4}|\d{1,2}\.\d{1,2}\.|\d{1,2}:\d\d)(?![.\d])"
+)
+_WHOLE_DECIMAL = re.compile(
+    r"(?<![\d.,])(\d{1,2})[.,]0+(?=\"?\s*(;|\t|$))|(?<![\d.])(\d{1,2})\.0+(?![\d.])"
+)
 _THROWS = {"10": 0, "11": 1}
 _JOKER = "12"
 
@@ -44,7 +49,11 @@ def _lines(text: str) -> list[_Line]:
     lines = []
     for number, line in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
         # A spreadsheet may write 7 as 7.0, or between semicolons as 7,0.
-        plain = line if "," in line and not re.search(r"[;\t.]", line) else _WHOLE_DECIMAL.sub(r"\1\3", line)
+        plain = (
+            line
+            if "," in line and not re.search(r"[;\t.]", line)
+            else _WHOLE_DECIMAL.sub(r"\1\3", line)
+        )
         if entries := _ENTRY.findall(plain):
             lines.append(_Line(number, entries, bool(_DATE_OR_TIME.search(line))))
     return lines
@@ -75,13 +84,27 @@ def parse_digits(data: bytes) -> list[list[int]]:
     if not rows:
         raise TypedError("typed.nothing")
     lettered = any("".join(line.entries).upper() == COLUMN_NAMES for line in lines)
-    numbered = lettered and [(r.entries[0], len(r.entries)) for r in rows] == [(n, SIZE + 1) for n in "123456"]
+    numbered = lettered and [(r.entries[0], len(r.entries)) for r in rows] == [
+        (n, SIZE + 1) for n in "123456"
+    ]
     found = [_digits(row, row.entries[numbered:]) for row in rows]
     digits = [digit for row in found for digit in row]
     if len(rows) > 1 and set(map(len, found)) != {1}:
         for row, row_digits in zip(rows, found, strict=True):
             if len(row_digits) % SIZE:
-                raise TypedError("typed.row-length", line=row.number, count=len(row_digits), total=len(digits))
+                raise TypedError(
+                    "typed.row-length", line=row.number, count=len(row_digits), total=len(digits)
+                )
     if len(digits) != CELLS:
         raise TypedError("typed.count", count=len(digits), line=rows[-1].number)
     return [digits[start : start + SIZE] for start in range(0, CELLS, SIZE)]
+
+
+def parse_corners(text: str) -> list[float]:
+    try:
+        numbers = [float(part) for part in re.findall(r"[^\s,;()\[\]]+", text)]
+    except ValueError:
+        numbers = []
+    if len(numbers) != 8 or not all(map(math.isfinite, numbers)):
+        raise UsageError("error.corners", value=text)
+    return numbers

@@ -53,8 +53,12 @@ class Job:
         try:
             entries = pipeline.read_photo(photo, pipeline.reader_for(self.engine), corners, trace)
             for entry in entries:
-                name = PurePath(outcome.path).stem + (f" {entry.index + 1}" if len(entries) > 1 else "")
-                outcome.entries.append(store.recall(replace(entry, photo=outcome.path, fallback_name=name)))
+                name = PurePath(outcome.path).stem + (
+                    f" {entry.index + 1}" if len(entries) > 1 else ""
+                )
+                outcome.entries.append(
+                    store.recall(replace(entry, photo=outcome.path, fallback_name=name))
+                )
         finally:
             if self.debug:
                 self._save_stages(self.debug, outcome, photo, trace)

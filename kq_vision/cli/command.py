@@ -1,5 +1,6 @@
 """What the four commands share: their flags, their help in two languages, and how they end."""
 
+import itertools
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -31,9 +32,13 @@ def _show_version(asked: bool) -> None:
 # Each `help` is the key of its text.
 Language = Annotated[str | None, typer.Option("--lang", metavar="de|en", help="help.lang")]
 RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="help.rules")]
-Diagonals = Annotated[str | None, typer.Option("--diagonals", metavar="both|main|anti|none", help="help.diagonals")]
+Diagonals = Annotated[
+    str | None, typer.Option("--diagonals", metavar="both|main|anti|none", help="help.diagonals")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="help.json")]
-Version = Annotated[bool, typer.Option("--version", help="help.version", callback=_show_version, is_eager=True)]
+Version = Annotated[
+    bool, typer.Option("--version", help="help.version", callback=_show_version, is_eager=True)
+]
 
 
 def choice(flag: str, value: str, choices: Sequence[str]) -> str:
@@ -64,7 +69,7 @@ def rules_for(file: str | None, diagonals: str | None) -> Rules:
 def _early_words() -> Words:
     """Help and usage errors come before the flags are parsed."""
     given = [part.lower() for argument in sys.argv[1:] for part in argument.split("=", 1)]
-    chosen = [value for flag, value in zip(given, given[1:], strict=False) if flag == "--lang"]
+    chosen = [value for flag, value in itertools.pairwise(given) if flag == "--lang"]
     return Words(chosen[-1] if chosen and chosen[-1] in LANGUAGES else system_language())
 
 
@@ -89,7 +94,10 @@ def _usage_message(error: typer.TyperException, words: Words) -> str:
     if close := getattr(error, "possibilities", None):
         return words("error.flag-misspelt", flag=flag, close=close[0])
     if flag:
-        return words("error.flag-unknown" if hasattr(error, "possibilities") else "error.flag-value", flag=flag)
+        return words(
+            "error.flag-unknown" if hasattr(error, "possibilities") else "error.flag-value",
+            flag=flag,
+        )
     return words("error.arguments")
 
 
@@ -98,7 +106,9 @@ def run(name: str, function: Callable[..., int]) -> NoReturn:
     # The matrices are tiny: BLAS threads would only cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})(function)
+    app.command(name, cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})(
+        function
+    )
     words = _early_words()
     try:
         status = typer.main.get_command(app).main(prog_name=name, standalone_mode=False)

@@ -82,7 +82,9 @@ def _find(sheet: str, entries: dict[str, Entry]) -> str:
 def _correct(request: Request, entries: dict[str, Entry], store: Corrections) -> None:
     """Stores nothing unless every flag is understood."""
     names = {_find(each.sheet, entries): clean_name(each.name) for each in request.names}
-    renamed = {key: replace(entry, name=names.get(key, entry.name)) for key, entry in entries.items()}
+    renamed = {
+        key: replace(entry, name=names.get(key, entry.name)) for key, entry in entries.items()
+    }
     fixes = []
     for fix in request.fixes:
         try:
@@ -92,8 +94,12 @@ def _correct(request: Request, entries: dict[str, Entry], store: Corrections) ->
     for key, name in names.items():
         entries[key] = store.set_name(entries[key], name)
     for key, fix in fixes:
-        entries[key] = store.set_cell(entries[key], fix.cell, EMPTY if fix.digit is None else fix.digit)
-    changed = {(entries[key].digest, entries[key].index): entries[key] for key in (*names, *dict(fixes))}
+        entries[key] = store.set_cell(
+            entries[key], fix.cell, EMPTY if fix.digit is None else fix.digit
+        )
+    changed = {
+        (entries[key].digest, entries[key].index): entries[key] for key in (*names, *dict(fixes))
+    }
     for key, entry in entries.items():  # a copy of the same file shares the answers
         if source := changed.get((entry.digest, entry.index)):
             entries[key] = replace(entry, name=source.name, answers=source.answers)
@@ -109,9 +115,14 @@ def _fix_hints(games: Sequence[Game], words: Words) -> list[str]:
     hints = []
     for result in (r for game in games for r in game.results if not r.duplicate_of):
         digits = dict(zip(CELL_NAMES, (d for row in result.sheet.digits for d in row), strict=True))
-        values = {cell: words("empty") if digits[cell] is None else digits[cell] for cell in result.sheet.uncertain}
+        values = {
+            cell: words("empty") if digits[cell] is None else digits[cell]
+            for cell in result.sheet.uncertain
+        }
         if values:
-            flags = " ".join(f"--fix {result.sheet.id}:{cell}={value}" for cell, value in values.items())
+            flags = " ".join(
+                f"--fix {result.sheet.id}:{cell}={value}" for cell, value in values.items()
+            )
             hints.append(f"  {printable(result.entry.player)}:  {flags}")
     return [words("fix-hint"), *hints] if hints else []
 
@@ -122,9 +133,13 @@ def _save_pictures(folder: Path, games: Sequence[Game], request: Request) -> Non
 
     for game in games:
         for result in game.results:
-            field = picture.field_picture(Photo(read_file(result.entry.photo)), result.entry.crossings)
+            field = picture.field_picture(
+                Photo(read_file(result.entry.photo)), result.entry.crossings
+            )
             drawn = picture.result_picture(field, result, game, request.rules, request.words)
-            files.write_picture(folder, result.entry.player, result.sheet.id, picture.as_jpeg(drawn))
+            files.write_picture(
+                folder, result.entry.player, result.sheet.id, picture.as_jpeg(drawn)
+            )
 
 
 def _save(games: Sequence[Game], request: Request) -> None:
@@ -153,11 +168,15 @@ def run(request: Request) -> int:
         review(entries, store, request)
     games = pipeline.score_entries(list(entries.values()), request.rules, request.game)
     if request.as_json:
-        output.show_json(scan_document(list(entries), games, failures, request.rules, words.language))
+        output.show_json(
+            scan_document(list(entries), games, failures, request.rules, words.language)
+        )
     elif games:
         from kq_vision.report.terminal import report
 
-        output.show([*report(games, words), *filter(None, [phrases.house_rules(request.rules, words)])])
+        output.show(
+            [*report(games, words), *filter(None, [phrases.house_rules(request.rules, words)])]
+        )
         for hint in _fix_hints(games, words):
             output.tell(hint)
     for failure in failures:

@@ -36,7 +36,9 @@ else:
     def single_keys() -> Iterator[None]:
         """Keys arrive at once and without echo. However it ends, the terminal is put back."""
         before = termios.tcgetattr(0)
-        handlers = {s: signal.signal(s, signal.default_int_handler) for s in (signal.SIGTERM, signal.SIGHUP)}
+        handlers = {
+            s: signal.signal(s, signal.default_int_handler) for s in (signal.SIGTERM, signal.SIGHUP)
+        }
         try:
             tty.setcbreak(0, termios.TCSANOW)
             yield

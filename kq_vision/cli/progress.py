@@ -12,14 +12,20 @@ from kq_vision.report.terminal import total_line
 from kq_vision.words import Words, printable
 
 
-def with_progress(outcomes: Iterator[Outcome], count: int, rules: Rules, words: Words) -> Iterator[Outcome]:
+def with_progress(
+    outcomes: Iterator[Outcome], count: int, rules: Rules, words: Words
+) -> Iterator[Outcome]:
     screen = console(stderr=True)
     columns = words("reading"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     # No refresh thread, as the workers are forked while the bar is up.
-    with Progress(*columns, console=screen, transient=True, auto_refresh=False, disable=not screen.is_terminal) as progress:
+    with Progress(
+        *columns, console=screen, transient=True, auto_refresh=False, disable=not screen.is_terminal
+    ) as progress:
         task = progress.add_task("", total=count)
         for outcome in outcomes:
-            results = [r for game in score_entries(outcome.entries, rules, False) for r in game.results]
+            results = [
+                r for game in score_entries(outcome.entries, rules, False) for r in game.results
+            ]
             summary = "; ".join(total_line(result, words) for result in results) or words("failed")
             screen.print(f"{printable(outcome.path)}  {summary}", style="dim", soft_wrap=True)
             progress.update(task, advance=1, refresh=True)

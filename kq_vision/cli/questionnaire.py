@@ -14,10 +14,19 @@ Place = tuple[str, int]  # a sheet's id and a cell
 class Questionnaire:
     """Answers go into `entries` and the store at once."""
 
-    def __init__(self, entries: dict[str, Entry], store: Corrections, rules: Rules, game: bool | None) -> None:
-        self._entries, self._store, self._rules, self._together = entries, store, rules, game is not False
+    def __init__(
+        self, entries: dict[str, Entry], store: Corrections, rules: Rules, game: bool | None
+    ) -> None:
+        self._entries, self._store, self._rules, self._together = (
+            entries,
+            store,
+            rules,
+            game is not False,
+        )
         self._groups = group_into_games(list(entries.values()), one_game=game is True)
-        self.games: list[Game] = [score_game(g, entries, rules, self._together) for g in self._groups]
+        self.games: list[Game] = [
+            score_game(g, entries, rules, self._together) for g in self._groups
+        ]
         self.only_deciding = False
         self._skipped: set[Place] = set()
         self._order: dict[Place, None] = {}

@@ -1,6 +1,5 @@
 """What `kq-scan` was asked to do, checked before any photo is opened."""
 
-import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,13 +52,3 @@ def parse_fix(text: str) -> Fix:
 def parse_name(text: str) -> Naming:
     sheet, equals, name = text.partition("=")
     return Naming(sheet, name) if sheet and equals else Naming("", text)
-
-
-def parse_corners(text: str) -> list[float]:
-    try:
-        numbers = [float(part) for part in re.findall(r"[^\s,;()\[\]]+", text)]
-    except ValueError:
-        numbers = []
-    if len(numbers) != 8 or not all(map(math.isfinite, numbers)):
-        raise UsageError("error.corners", value=text)
-    return numbers

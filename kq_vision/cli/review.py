@@ -54,9 +54,20 @@ class _Screen:
         guess, other = (words("empty") if v == EMPTY else v for v in (first, second))
         if cell in result.entry.answers:
             return words("review.answered", cell=CELL_NAMES[cell], guess=guess)
-        key = "review.unreadable" if result.entry.reading.chances[cell, UNREADABLE] > 0.5 else "review.guess"
+        key = (
+            "review.unreadable"
+            if result.entry.reading.chances[cell, UNREADABLE] > 0.5
+            else "review.guess"
+        )
         share, other_share = (min(99, round(100 * chances[value])) for value in (first, second))
-        return words(key, cell=CELL_NAMES[cell], guess=guess, share=share, other=other, other_share=other_share)
+        return words(
+            key,
+            cell=CELL_NAMES[cell],
+            guess=guess,
+            share=share,
+            other=other,
+            other_share=other_share,
+        )
 
     def _offer(self) -> str:
         every, deciding = (len(self.questions.open_places(only)) for only in (False, True))
@@ -79,13 +90,17 @@ class _Screen:
                 self.console.print(Text.assemble(picture, " ", line), no_wrap=True)
             if result.place_in_doubt:
                 self.console.print(words("note.place-in-doubt"), style=DOUBT_STYLE)
-            for hint in filter(None, (words("review.keys"), words("review.more-keys"), self._offer())):
+            for hint in filter(
+                None, (words("review.keys"), words("review.more-keys"), self._offer())
+            ):
                 self.console.print(hint, style="dim")
             self.console.print(self._question(result, cell), style="bold")
 
     def ask_name(self, result: Result) -> bool:
         """False where the person wants no more of these questions."""
-        self.console.print(self.words("review.name", player=result.entry.player), end=" ", soft_wrap=True)
+        self.console.print(
+            self.words("review.name", player=result.entry.player), end=" ", soft_wrap=True
+        )
         name = ""
         while (key := keys.read_key()) not in ("enter", "escape"):
             if key == "backspace" and name:
@@ -137,6 +152,8 @@ def review(entries: dict[str, Entry], store: Corrections, request: Request) -> N
         for result in [r for game in questions.games for r in game.results if not r.duplicate_of]:
             entry = result.entry
             if not entry.name and (entry.digest in shared or _CAMERA_NAME.search(entry.player)):
-                screen.console.print(terminal.heading(result), *grid_lines(result.sheet.digits, None, None), sep="\n")
+                screen.console.print(
+                    terminal.heading(result), *grid_lines(result.sheet.digits, None, None), sep="\n"
+                )
                 if not screen.ask_name(result):
                     return

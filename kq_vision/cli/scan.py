@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from kq_vision.cli import command
-from kq_vision.cli.request import Request, parse_corners, parse_fix, parse_name
+from kq_vision.cli.request import Request, parse_fix, parse_name
+from kq_vision.typed import parse_corners
 
 
 def scan(
@@ -15,12 +16,20 @@ def scan(
     csv: Annotated[str | None, typer.Option("--csv", metavar="FILE", help="help.csv")] = None,
     out: Annotated[str | None, typer.Option("--out", metavar="DIR", help="help.out")] = None,
     review: Annotated[bool | None, typer.Option("--review/--no-review", help="help.review")] = None,
-    fixes: Annotated[list[str] | None, typer.Option("--fix", metavar="[SHEET:]C2=7", help="help.fix")] = None,
-    names: Annotated[list[str] | None, typer.Option("--name", metavar="[SHEET=]Anna", help="help.name")] = None,
-    corners: Annotated[str | None, typer.Option("--corners", metavar="x,y,x,y,x,y,x,y", help="help.corners")] = None,
+    fixes: Annotated[
+        list[str] | None, typer.Option("--fix", metavar="[SHEET:]C2=7", help="help.fix")
+    ] = None,
+    names: Annotated[
+        list[str] | None, typer.Option("--name", metavar="[SHEET=]Anna", help="help.name")
+    ] = None,
+    corners: Annotated[
+        str | None, typer.Option("--corners", metavar="x,y,x,y,x,y,x,y", help="help.corners")
+    ] = None,
     forget: Annotated[bool, typer.Option("--forget", help="help.forget")] = False,
     game: Annotated[bool | None, typer.Option("--game/--no-game", help="help.game")] = None,
-    engine: Annotated[str, typer.Option("--engine", metavar="network|tesseract", help="help.engine")] = "network",
+    engine: Annotated[
+        str, typer.Option("--engine", metavar="network|tesseract", help="help.engine")
+    ] = "network",
     debug: Annotated[str | None, typer.Option("--debug", metavar="DIR", help="help.debug")] = None,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,

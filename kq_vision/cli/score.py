@@ -17,7 +17,9 @@ from kq_vision.words import Words
 def _read(file: str, words: Words) -> bytes:
     if file == "-":
         if sys.stdin.isatty():
-            output.tell(words("typed.prompt", end="Ctrl-Z, Enter" if sys.platform == "win32" else "Ctrl-D"))
+            output.tell(
+                words("typed.prompt", end="Ctrl-Z, Enter" if sys.platform == "win32" else "Ctrl-D")
+            )
         return sys.stdin.buffer.read(typed.MAX_BYTES + 1)
     try:
         with open(file, "rb") as opened:

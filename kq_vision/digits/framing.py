@@ -15,7 +15,7 @@ _network = Network(MODEL)
 
 
 def find_ink(patches: Array, network: Network = _network) -> Array:
-    """For large patches, [n, 3] in cells: the ink's x and y from the centre, and its longer side."""
+    """For large patches, [n, 3] in cells: the ink's x and y from the centre, and its size."""
     return network(halve(patches))[0]
 
 

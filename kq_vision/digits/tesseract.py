@@ -26,6 +26,7 @@ INK_SHARE = 0.42  # of the darkest ink in the cell
 # Log odds for a digit with all the votes, and with each share of them squared. Rounded from a fit
 # on held-out writers; `tools.training.calibrate --tesseract` prints it.
 VOTE_WEIGHT = 5.0
+_SETTINGS = "--psm 6 --dpi 300 -c tessedit_char_whitelist=0123456789 -c tessedit_do_invert=0"
 _WINDOWS_PROGRAM = r"C:\Program Files\Tesseract-OCR\tesseract.exe"
 
 
@@ -73,7 +74,7 @@ def _read_page(page: Array, lines: int) -> Array:
     try:
         words = pytesseract.image_to_data(
             page,
-            config="--psm 6 --dpi 300 -c tessedit_char_whitelist=0123456789 -c tessedit_do_invert=0",
+            config=_SETTINGS,
             output_type=pytesseract.Output.DICT,
             timeout=TIME_OUT_S,
         )
@@ -100,6 +101,8 @@ def read(patches: Array) -> Reading:
     empty, clutter = empty_and_clutter(halve(patches))
     odds = np.exp(VOTE_WEIGHT * vote(patches, empty < 0.5))
     chances = np.zeros((len(patches), 12))
-    chances[:, :10] = odds / odds.sum(axis=1, keepdims=True) * (1 - empty - clutter)[:, None].clip(0)
+    chances[:, :10] = (
+        odds / odds.sum(axis=1, keepdims=True) * (1 - empty - clutter)[:, None].clip(0)
+    )
     chances[:, EMPTY], chances[:, UNREADABLE] = empty, clutter
     return Reading(chances, np.zeros((len(patches), 1), np.float16))

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+import numpy as np
+
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.game.hand import Answers, weigh
 from kq_vision.patches import Array
@@ -30,7 +32,7 @@ class Entry:
 
     @property
     def centre(self) -> Array:
-        return self.crossings[3, 3]
+        return np.asarray(self.crossings[3, 3])
 
     @cached_property
     def chances(self) -> Array:
@@ -39,7 +41,7 @@ class Entry:
 
     @cached_property
     def guesses(self) -> Array:
-        return self.chances.argmax(axis=1)
+        return np.asarray(self.chances.argmax(axis=1))
 
     @property
     def complete(self) -> bool:

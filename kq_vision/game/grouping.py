@@ -41,7 +41,10 @@ def sharing_throws(entries: Sequence[Entry], pool: int) -> list[list[Entry]]:
     """The sets of two or more sheets whose digits show that they share their throws."""
     entries = [entry for entry in entries if entry.complete]
     counts = count_digits(np.array([entry.guesses for entry in entries]).reshape(-1, 36))
-    near = [set(np.flatnonzero(np.abs(counts - row).sum(axis=1) <= 2 * MAX_DIFFERENT_DIGITS).tolist()) for row in counts]
+    near = [
+        set(np.flatnonzero(np.abs(counts - row).sum(axis=1) <= 2 * MAX_DIFFERENT_DIGITS).tolist())
+        for row in counts
+    ]
 
     @cache
     def evidence(members: tuple[int, ...]) -> float:
@@ -86,7 +89,9 @@ def _duplicates(entries: Sequence[Entry]) -> dict[str, str]:
     """Each further photo of a sheet, to the one that is ranked: the named, or the clearest."""
     kept: list[Entry] = []
     duplicate_of = {}
-    for entry in sorted(entries, key=lambda e: (not e.complete, not e.name, -e.chances.max(axis=1).sum())):
+    for entry in sorted(
+        entries, key=lambda e: (not e.complete, not e.name, -e.chances.max(axis=1).sum())
+    ):
         if first := next((other for other in kept if _same_sheet(other, entry)), None):
             duplicate_of[entry.id] = first.id
         else:

@@ -55,13 +55,18 @@ class Game:
     cross_checked: bool
     disagreements: list[Disagreement]
 
+    def rank_of(self, result: Result) -> int | None:
+        return next((each.rank for each in self.ranking if each.result is result), None)
+
     @property
     def deciding(self) -> list[Result]:
         """The sheets whose open cells could change who wins."""
         ranges = {s.result: s.result.sheet.total_range or (s.total, s.total) for s in self.ranking}
         floor = max((low for low, _ in ranges.values()), default=0)
         contenders = [result for result, (_, high) in ranges.items() if high >= floor]
-        moving = [r for r in contenders if ranges[r][0] < ranges[r][1]] if len(contenders) > 1 else []
+        moving = (
+            [r for r in contenders if ranges[r][0] < ranges[r][1]] if len(contenders) > 1 else []
+        )
         may_join = [r for r in self.results if not r.duplicate_of and _may_be_complete(r.sheet)]
         return moving + (may_join if ranges or len(may_join) > 1 else [])
 
@@ -123,7 +128,12 @@ def score_game(group: Group, entries: Mapping[str, Entry], rules: Rules, togethe
         chances.update(zip(part, check.chances, strict=True))
         throws.update(dict.fromkeys(part, check.throws))
     results = [
-        Result(entry, _sheet(entry, chances[entry], rules), chances[entry], group.duplicate_of.get(entry.id))
+        Result(
+            entry,
+            _sheet(entry, chances[entry], rules),
+            chances[entry],
+            group.duplicate_of.get(entry.id),
+        )
         for entry in members
     ]
     totals = {r: r.sheet.score.total for r in results if r.sheet.score and not r.duplicate_of}

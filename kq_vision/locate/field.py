@@ -71,7 +71,9 @@ def as_field(view: View, windows: list[Window], usual: float | None) -> Field:
     placements = []
     for window in close:
         crossings = follow_rules(view.pixels, extend(window.crossings, 0, 0, 0, 0), usual).crossings
-        placements.append(Placement(view.to_photo(crossings), window.weight - best.weight, window.turn))
+        placements.append(
+            Placement(view.to_photo(crossings), window.weight - best.weight, window.turn)
+        )
     lost = hidden_share(best.crossings, view.pixels.shape) > LOST_SHARE
     return Field(tuple(placements), best.digits >= MIN_WRITTEN_CELLS, int(lost.sum()))
 

@@ -83,7 +83,9 @@ def _judge_top_strip(ruling: Ruling, usual: float) -> tuple[bool, bool]:
 
 def grow(grey: Array, seed: Seed) -> Lattice | None:
     """The table around a seed that is given in the pixels of `grey`, if it is one."""
-    matrix = _fit(seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size)
+    matrix = _fit(
+        seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
+    )
     columns, rows = seed.places.max(axis=0) + 1
     crossings = cv2.perspectiveTransform(_places(rows + 1, columns + 1), matrix)
     if not _is_sane(crossings):
@@ -95,7 +97,9 @@ def grow(grey: Array, seed: Seed) -> Lattice | None:
         if not _is_sane(wider):
             return None
         ruling = follow_rules(grey, wider, usual)
-        grown, cut = zip(*(_judge_top_strip(ruling.turned(k), usual) for k in range(4)), strict=True)
+        grown, cut = zip(
+            *(_judge_top_strip(ruling.turned(k), usual) for k in range(4)), strict=True
+        )
         top, right, bottom, left = grown
         rows, columns = rows + top + bottom, columns + left + right
         ruling = ruling.crop(1 - top, 1 - left, rows, columns)

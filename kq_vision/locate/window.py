@@ -81,7 +81,9 @@ def _margin_weight(seen: Array, top: int, left: int) -> float:
     )
     possible = {side for side, strip in zip(_SIDES, strips, strict=True) if strip.size}
     certain = {side for side, strip in zip(_SIDES, strips, strict=True) if strip.sum() > 2}
-    fitting = (w for sides, w in _MARGIN_WEIGHTS.items() if certain <= set(sides.split()) <= possible)
+    fitting = (
+        w for sides, w in _MARGIN_WEIGHTS.items() if certain <= set(sides.split()) <= possible
+    )
     return max(fitting, default=OTHER_MARGINS_WEIGHT)
 
 
@@ -105,8 +107,8 @@ def rank_windows(ruling: Ruling, usual: float, cells: Survey) -> list[Window]:
                 weight=shared + weight[top, left] + _margin_weight(seen, top, left),
                 turn=turn,
                 cells=frozenset(names[top : top + SIZE, left : left + SIZE].ravel().tolist()),
-                digits=digits[top, left],
-                clutter=clutter[top, left],
+                digits=float(digits[top, left]),
+                clutter=float(clutter[top, left]),
             )
             for top, left in np.ndindex(weight.shape)
         ]

@@ -26,7 +26,9 @@ def cell_picture(patch: Array, colour: bool, unicode: bool) -> list[Text]:
             if not unicode:
                 line.append(_SHADES[round((top + bottom) / 2 * (len(_SHADES) - 1))])
             elif colour:  # 232..255 are the greys of a 256-colour terminal
-                line.append("▀", f"color({232 + round(23 * top)}) on color({232 + round(23 * bottom)})")
+                line.append(
+                    "▀", f"color({232 + round(23 * top)}) on color({232 + round(23 * bottom)})"
+                )
             else:
                 line.append(" ▄▀█"[2 * int(top < 0.6) + int(bottom < 0.6)])
         lines.append(line)

@@ -52,7 +52,12 @@ def _sheet(result: "Result", game: int) -> Json:
 def _game(game: "Game") -> Json:
     return {
         "ranking": [
-            {"rank": s.rank, "sheet": s.result.sheet.id, "player": s.result.entry.player, "total": s.total}
+            {
+                "rank": s.rank,
+                "sheet": s.result.sheet.id,
+                "player": s.result.entry.player,
+                "total": s.total,
+            }
             for s in game.ranking
         ],
         "cross_checked": game.cross_checked,
@@ -64,10 +69,16 @@ def _game(game: "Game") -> Json:
 
 
 def scan_document(
-    order: Sequence[str], games: Sequence["Game"], failures: Sequence["Failure"], rules: Rules, language: str
+    order: Sequence[str],
+    games: Sequence["Game"],
+    failures: Sequence["Failure"],
+    rules: Rules,
+    language: str,
 ) -> Json:
     """`order` holds the sheets' ids as their photos were given."""
-    sheets = {r.sheet.id: _sheet(r, number) for number, game in enumerate(games) for r in game.results}
+    sheets = {
+        r.sheet.id: _sheet(r, number) for number, game in enumerate(games) for r in game.results
+    }
     return {
         "version": VERSION,
         "rules": asdict(rules),

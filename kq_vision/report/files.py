@@ -40,4 +40,5 @@ def write_picture(folder: Path, name: str, tag: str, jpeg: bytes) -> None:
     for suffix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
         path = folder / f"{stem}-{tag}{suffix}.jpg"
         if not os.path.lexists(path) or OWN_PICTURE_MARK in head_of(path):
-            return write_file(path, jpeg)
+            write_file(path, jpeg)
+            return

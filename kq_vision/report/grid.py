@@ -42,10 +42,14 @@ def grid_lines(
     ]
     for number, row in enumerate(digits, 1):
         names = [f"{column}{number}" for column in COLUMN_NAMES]
-        cells = [_cell(d, name in uncertain, name == cursor) for d, name in zip(row, names, strict=True)]
+        cells = [
+            _cell(d, name in uncertain, name == cursor) for d, name in zip(row, names, strict=True)
+        ]
         bar = Text.assemble(" ", _bar(score.rows[number - 1], words)) if score else ""
         lines.append(Text.assemble((f" {number} ", "dim"), "│ ", *cells, "│", bar))
-    lines.append(Text.assemble(f"   └{'─' * _INNER_WIDTH}┘{'↘' if main else ''}", _bar(main, words)))
+    lines.append(
+        Text.assemble(f"   └{'─' * _INNER_WIDTH}┘{'↘' if main else ''}", _bar(main, words))
+    )
     if score:
         lines.append(Text.assemble("   ", *(_bar(column, None) for column in score.columns)))
     if score and words:

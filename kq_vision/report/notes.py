@@ -24,14 +24,18 @@ def sheet_notes(result: Result, game: Game, words: Words) -> list[str]:
     return notes
 
 
+def _a(digit: int, words: Words) -> str:
+    return words("a-digit.8" if digit == 8 else "a-digit", digit=digit)
+
+
 def _disagreement(found: Disagreement, words: Words) -> str:
     player = found.result.entry.player
     if len(found.missing) > MAX_SLIPS:
         return words("note.other-throws", player=player)
     # Jokers are among the extra digits, and nobody knows which.
     joint = words("or") if len(found.extra) > len(found.missing) else words("and")
-    extra = f" {joint} ".join(words("a-digit", digit=digit) for digit in found.extra)
-    missing = f" {words('and')} ".join(words("a-digit", digit=digit) for digit in found.missing)
+    extra = f" {joint} ".join(_a(digit, words) for digit in found.extra)
+    missing = f" {words('and')} ".join(_a(digit, words) for digit in found.missing)
     return words("note.disagreement", player=player, extra=extra, missing=missing)
 
 

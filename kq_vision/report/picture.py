@@ -61,7 +61,16 @@ class _Canvas:
         self.image = Image.new("RGB", (WIDTH, height), PAPER)
         self.draw, self.words = ImageDraw.Draw(self.image), words
 
-    def text(self, place: tuple[float, float], text: str, size: int, colour: str, anchor: str = "mm", bold: bool = False, room: float = WIDTH) -> None:
+    def text(
+        self,
+        place: tuple[float, float],
+        text: str,
+        size: int,
+        colour: str,
+        anchor: str = "mm",
+        bold: bool = False,
+        room: float = WIDTH,
+    ) -> None:
         while size > 10 and _font(size, bold).getlength(text) > room:
             size -= 1
         self.draw.text(place, text, colour, _font(size, bold), anchor)
@@ -70,20 +79,36 @@ class _Canvas:
         left, top, right, bottom = box
         self.draw.rounded_rectangle(box, 14, BAR)
         if slope:
-            self.draw.line((left + 14, top + 28 - 12 * slope, left + 38, top + 28 + 12 * slope), ACCENT, 4)
+            self.draw.line(
+                (left + 14, top + 28 - 12 * slope, left + 38, top + 28 + 12 * slope), ACCENT, 4
+            )
         if line:
             x, y = (left + right) / 2, (top + bottom) / 2
             parts = phrases.combination(line, self.words).replace(" + ", "\n+ ").splitlines()
-            self.text((x, y - 4 - 9 * len(parts) if parts else y), str(line.points), 46, ACCENT, bold=True)
+            self.text(
+                (x, y - 4 - 9 * len(parts) if parts else y), str(line.points), 46, ACCENT, bold=True
+            )
             for number, part in enumerate(parts):
-                self.text((x, y + 36 - 9 * len(parts) + 19 * number), part, 17, INK, room=right - left - 10)
+                self.text(
+                    (x, y + 36 - 9 * len(parts) + 19 * number),
+                    part,
+                    17,
+                    INK,
+                    room=right - left - 10,
+                )
 
     def bars(self, score: SheetScore | None) -> None:
         right, bottom = BAR_LEFT + BAR_WIDTH, BAR_TOP + BAR_HEIGHT
         for index in range(SIZE):
             x, y = LEFT + index * CELL, TOP + index * CELL
-            self.bar((BAR_LEFT, y + GAP / 2, right, y + CELL - GAP / 2), score.rows[index] if score else None)
-            self.bar((x + GAP / 2, BAR_TOP, x + CELL - GAP / 2, bottom), score.columns[index] if score else None)
+            self.bar(
+                (BAR_LEFT, y + GAP / 2, right, y + CELL - GAP / 2),
+                score.rows[index] if score else None,
+            )
+            self.bar(
+                (x + GAP / 2, BAR_TOP, x + CELL - GAP / 2, bottom),
+                score.columns[index] if score else None,
+            )
             self.text((x + CELL / 2, TOP - MARGIN - 18), COLUMN_NAMES[index], 22, MUTED)
             self.text((LEFT - MARGIN - 18, y + CELL / 2), str(index + 1), 22, MUTED)
         if score and score.main:
@@ -98,19 +123,32 @@ class _Canvas:
             doubtful = name in result.sheet.uncertain
             label = ("" if digit is None else str(digit)) + "?" * doubtful
             if doubtful:
-                self.draw.rounded_rectangle((x + 2, y + 2, x + CELL - 2, y + CELL - 2), 10, None, DOUBT, 6)
+                self.draw.rounded_rectangle(
+                    (x + 2, y + 2, x + CELL - 2, y + CELL - 2), 10, None, DOUBT, 6
+                )
             if label:
                 badge = x + CELL - 19 - 15 * len(label), y + CELL - 36, x + CELL - 5, y + CELL - 5
                 self.draw.rounded_rectangle(badge, 9, DOUBT if doubtful else ACCENT)
-                self.text(((badge[0] + badge[2]) / 2, y + CELL - 20), label, 22, INK if doubtful else "white", bold=True)
+                self.text(
+                    ((badge[0] + badge[2]) / 2, y + CELL - 20),
+                    label,
+                    22,
+                    INK if doubtful else "white",
+                    bold=True,
+                )
 
 
-def result_picture(field: Image.Image, result: Result, game: Game, rules: Rules, words: Words) -> Image.Image:
+def result_picture(
+    field: Image.Image, result: Result, game: Game, rules: Rules, words: Words
+) -> Image.Image:
     sheet = result.sheet
     remarks = [words("note.uncertain", cells=", ".join(sheet.uncertain))] * bool(sheet.uncertain)
     if sheet.score and sheet.total_range and sheet.total_range[0] < sheet.total_range[1]:
         remarks.append(phrases.total(sheet.score.total, sheet.total_range, words))
-    remarks += [*notes.sheet_notes(result, game, words), *filter(None, [phrases.house_rules(rules, words)])]
+    remarks += [
+        *notes.sheet_notes(result, game, words),
+        *filter(None, [phrases.house_rules(rules, words)]),
+    ]
     remarks = [line for remark in remarks for line in textwrap.wrap(remark, 76)]
     canvas = _Canvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
     canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
@@ -118,15 +156,25 @@ def result_picture(field: Image.Image, result: Result, game: Game, rules: Rules,
     canvas.digits(result)
 
     about = ["Kreuz & Quer", *([sheet.taken.strftime(words("format.date"))] if sheet.taken else [])]
-    if len(game.ranking) > 1:
-        about += [words("place", rank=s.rank, players=len(game.ranking)) for s in game.ranking if s.result is result]
+    if len(game.ranking) > 1 and (rank := game.rank_of(result)):
+        about.append(words("place", rank=rank, players=len(game.ranking)))
     canvas.text((LEFT - MARGIN, 56), "  ·  ".join(about), 26, MUTED, "lm")
     canvas.text((LEFT - MARGIN, 130), printable(result.entry.player), 64, INK, "lm", True, 780)
     if sheet.score:
         canvas.draw.rounded_rectangle((BAR_LEFT, 22, BAR_LEFT + BAR_WIDTH, 126), 14, ACCENT)
-        middle, total = BAR_LEFT + BAR_WIDTH / 2, f"{sheet.score.total}{'?' * bool(sheet.uncertain)}"
+        middle, total = (
+            BAR_LEFT + BAR_WIDTH / 2,
+            f"{sheet.score.total}{'?' * bool(sheet.uncertain)}",
+        )
         canvas.text((middle, 62), total, 58, "white", bold=True, room=BAR_WIDTH - 16)
         canvas.text((middle, 106), words("points"), 20, "white")
     for number, remark in enumerate(remarks):
-        canvas.text((LEFT - MARGIN, BAR_TOP + BAR_HEIGHT + 38 + 34 * number), remark, 23, INK, "lm", room=WIDTH - 88)
+        canvas.text(
+            (LEFT - MARGIN, BAR_TOP + BAR_HEIGHT + 38 + 34 * number),
+            remark,
+            23,
+            INK,
+            "lm",
+            room=WIDTH - 88,
+        )
     return canvas.image

@@ -40,7 +40,7 @@ def _row(result: Result, game: Game, number: int, words: Words) -> list[object]:
         sheet.taken and sheet.taken.strftime("%Y-%m-%d %H:%M:%S"),  # a date to every Excel
         number,
         _text(result.entry.player),
-        next((standing.rank for standing in game.ranking if standing.result is result), None),
+        game.rank_of(result),
         words("status.duplicate" if result.duplicate_of else f"status.{sheet.status}"),
         score and score.total,
         *(line and line.points for line in lines),

@@ -16,33 +16,59 @@ LONGER_SIDE_PX = 1600
 _RED, _BLUE, _GREEN = (220, 30, 30), (30, 80, 255), (0, 170, 60)
 
 
-def _outlined(view: View, lines: Sequence[Array], colour: tuple[int, int, int], closed: bool) -> Array:
+def _outlined(
+    view: View, lines: Sequence[Array], colour: tuple[int, int, int], closed: bool
+) -> Array:
     points = [view.from_photo(line).round().astype(np.int32) for line in lines]
     return cv2.polylines(view.pixels.copy(), points, closed, colour, 2, cv2.LINE_AA)
 
 
 def _cells(photo: Photo, entry: Entry) -> Array:
     tiles = []
-    for patch, guess, chances in zip(straighten(photo, entry.crossings), entry.guesses, entry.chances, strict=True):
-        tile = cv2.cvtColor(np.pad(patch, ((2, 22), (2, 2)), constant_values=255), cv2.COLOR_GRAY2RGB)
+    for patch, guess, chances in zip(
+        straighten(photo, entry.crossings), entry.guesses, entry.chances, strict=True
+    ):
+        tile = cv2.cvtColor(
+            np.pad(patch, ((2, 22), (2, 2)), constant_values=255), cv2.COLOR_GRAY2RGB
+        )
         label = f"{'0123456789-'[guess]}  {chances.max():.3f}"
         colour = _GREEN if chances.max() > 0.99 else _RED
-        tiles.append(cv2.putText(tile, label, (8, len(tile) - 6), cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA))
+        tiles.append(
+            cv2.putText(
+                tile,
+                label,
+                (8, len(tile) - 6),
+                cv2.FONT_HERSHEY_SIMPLEX,
+                0.5,
+                colour,
+                1,
+                cv2.LINE_AA,
+            )
+        )
     return np.vstack([np.hstack(tiles[start : start + 6]) for start in range(0, 36, 6)])
 
 
-def stage_pictures(photo: Photo, trace: Trace, entries: Sequence[Entry]) -> Iterator[tuple[str, Image.Image]]:
+def stage_pictures(
+    photo: Photo, trace: Trace, entries: Sequence[Entry]
+) -> Iterator[tuple[str, Image.Image]]:
     pixels = photo.colour(LONGER_SIDE_PX / max(photo.size)).pixels
     pixels = shrink(pixels, LONGER_SIDE_PX / max(pixels.shape))
     view = View(pixels, max(pixels.shape) / max(photo.size))
     rules = [line for table in trace.tables for line in (*table, *table.swapaxes(0, 1))]
     fields = _outlined(view, [corners_of(entry.crossings) for entry in entries], _GREEN, True)
     for entry in entries:  # a dot on the top left corner shows the way up
-        cv2.circle(fields, view.from_photo(entry.crossings[0, 0]).astype(int).tolist(), 12, _RED, -1)
+        cv2.circle(
+            fields, view.from_photo(entry.crossings[0, 0]).astype(int).tolist(), 12, _RED, -1
+        )
     pictures = {
         "1-photo": pixels,
-        **{f"2-ink-{n}": 255 - cv2.convertScaleAbs(ink, alpha=3) for n, ink in enumerate(trace.inks, 1)},
-        "3-seeds": _outlined(view, [quad for seed in trace.seeds for quad in seed.corners], _RED, True),
+        **{
+            f"2-ink-{n}": 255 - cv2.convertScaleAbs(ink, alpha=3)
+            for n, ink in enumerate(trace.inks, 1)
+        },
+        "3-seeds": _outlined(
+            view, [quad for seed in trace.seeds for quad in seed.corners], _RED, True
+        ),
         "4-tables": _outlined(view, rules, _BLUE, False),
         "5-fields": fields,
         **{f"6-cells-{entry.index + 1}": _cells(photo, entry) for entry in entries},

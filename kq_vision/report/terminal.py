@@ -40,18 +40,30 @@ def _sheet(result: Result, game: Game, words: Words) -> Iterator[RenderableType]
 def _table(words: Words, *columns: str) -> Table:
     table = Table(box=None, header_style="dim")
     for column in columns:
-        table.add_column(words(f"column.{column}"), justify="left" if column in ("player", "open") else "right", overflow="fold")
+        table.add_column(
+            words(f"column.{column}"),
+            justify="left" if column in ("player", "open") else "right",
+            overflow="fold",
+        )
     return table
 
 
 def _ranking(game: Game, title: str, words: Words) -> Iterator[RenderableType]:
     yield Text(title, "bold underline")
-    table = _table(words, "rank", "player", "total", *["open"] * any(s.result.sheet.uncertain for s in game.ranking))
+    table = _table(
+        words,
+        "rank",
+        "player",
+        "total",
+        *["open"] * any(s.result.sheet.uncertain for s in game.ranking),
+    )
     for standing in game.ranking:
         sheet = standing.result.sheet
         low, high = sheet.total_range or (standing.total, standing.total)
         row = [str(standing.rank), printable(standing.result.entry.player), str(standing.total)]
-        row += [words("open-range", count=len(sheet.uncertain), low=low, high=high)] * bool(sheet.uncertain)
+        row += [words("open-range", count=len(sheet.uncertain), low=low, high=high)] * bool(
+            sheet.uncertain
+        )
         table.add_row(*map(Text, row), style="bold" if standing.rank == 1 else "")
     if game.ranking:
         yield table
@@ -67,7 +79,12 @@ def _season(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
         for standing in game.ranking:
             players.setdefault(standing.result.entry.player.casefold(), []).append(standing)
     rows = [
-        (own[0].result.entry.player, len(own), sum(s.rank == 1 for s in own), max(s.total for s in own))
+        (
+            own[0].result.entry.player,
+            len(own),
+            sum(s.rank == 1 for s in own),
+            max(s.total for s in own),
+        )
         for own in players.values()
     ]
     table = _table(words, "player", "games", "wins", "best")

@@ -19,7 +19,7 @@ def catalogue(language: str) -> dict[str, str]:
 
 
 def printable(text: str) -> str:
-    """Users' text without what would steer a terminal: control codes, direction marks, bad bytes."""
+    """Users' text without what steers a terminal: control codes, direction marks, bad bytes."""
     return "".join(
         "?"
         if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp")

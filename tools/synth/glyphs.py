@@ -80,7 +80,8 @@ class Pen:
         pencil = kind == "pencil"
         return Pen(
             height=height,
-            width=height * (rng.uniform(0.06, 0.16) if kind == "marker" else rng.uniform(0.04, 0.085)),
+            width=height
+            * (rng.uniform(0.06, 0.16) if kind == "marker" else rng.uniform(0.04, 0.085)),
             aspect=float(np.exp(rng.normal(0, 0.14))),
             slant=rng.normal(0.03, 0.11),
             scatter=rng.uniform(0.02, 0.09),

@@ -129,7 +129,10 @@ class _Draft:
             pen = Pen(height=self.type_height * box.width, width=0, scatter=0.012)
             ink = write(filling.typeface(text), pen, self.cell_px, self.rng)
             stamp(mask, ink, self.outline(box).mean(axis=0))
-        for text, x, y, size in [("Kreuz & Quer", 0, -1.3, 70), ("Zwilling 1  Drilling 3", 0, 8.4, 130)]:
+        for text, x, y, size in [
+            ("Kreuz & Quer", 0, -1.3, 70),
+            ("Zwilling 1  Drilling 3", 0, 8.4, 130),
+        ]:
             if self.rng.random() < 0.7:
                 start = self.at(x, y).astype(int).tolist()
                 cv2.putText(mask, text, start, 0, self.cell_px / size, 255, 1, cv2.LINE_AA)
@@ -214,6 +217,8 @@ def draw_page(
         image=draft.image,
         crossings=np.array([[draft.at(x, y) for x in range(7)] for y in range(7)]),
         ink_centres=np.array([(p.min(axis=0) + p.max(axis=0)) / 2 for p in ink_points]),
-        ink_sizes=np.where(inked, [(np.ptp(p, axis=0) / draft.unit).max() for p in ink_points], np.nan),
+        ink_sizes=np.where(
+            inked, [(np.ptp(p, axis=0) / draft.unit).max() for p in ink_points], np.nan
+        ),
         covered=np.array([hidden[p[:, 1], p[:, 0]].mean() / 255 for p in ink_points]),
     )

@@ -181,7 +181,9 @@ class StrokeWriter:
             points = points + rng.normal(0, WRITER_SPREAD * self._sloppiness, points.shape)
             # Moving the waist up or down makes heads and bellies of every size.
             waist = 50 + rng.normal(0, 6 * self._sloppiness)
-            points[:, 1] = np.interp(points[:, 1], [-50, 0, 50, 100, 150], [-50, 0, waist, 100, 150])
+            points[:, 1] = np.interp(
+                points[:, 1], [-50, 0, 50, 100, 150], [-50, 0, waist, 100, 150]
+            )
             self._habits[digit] = self._hurry(points, runs)
         points, runs = self._habits[digit]
         points = points + rng.normal(0, SAMPLE_SPREAD * self._sloppiness, points.shape)

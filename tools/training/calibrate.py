@@ -60,7 +60,9 @@ def _fit_reader(logits: Array, labels: Array) -> dict[str, float]:
     logits, labels = logits[labels != cells.DROPPED], labels[labels != cells.DROPPED]
 
     def loss(values: Array) -> float:
-        return float(-np.log(network.calibrated(logits, *values)[np.arange(len(labels)), labels]).sum())
+        return float(
+            -np.log(network.calibrated(logits, *values)[np.arange(len(labels)), labels]).sum()
+        )
 
     sharpness, bias = minimize(loss, [1.0, 0.0], method="Nelder-Mead").x.round(3).tolist()
     return {"sharpness": sharpness, "unreadable_bias": bias}
@@ -80,7 +82,9 @@ def _fit_hand(sheets: list[HeldOutSheet], readings: list[Reading]) -> Array:
     def loss(weights: Array) -> tuple[float, Array]:
         chances = softmax(clues @ weights + np.log(hand.DICE))
         slope = np.tensordot(chances - truth, clues, 2) + 2 * CLUE_PENALTY * weights
-        return -np.log((chances * truth).sum(axis=1)).sum() + CLUE_PENALTY * weights @ weights, slope
+        return -np.log(
+            (chances * truth).sum(axis=1)
+        ).sum() + CLUE_PENALTY * weights @ weights, slope
 
     return np.asarray(minimize(loss, np.eye(len(hand.CLUES))[0], jac=True).x.round(3))
 
@@ -96,7 +100,8 @@ def report(title: str, sheets: list[HeldOutSheet], chances: list[Array], risk: f
     for source in [*dict.fromkeys(sheet.source for sheet in sheets), "all"]:
         chosen = [source in (sheet.source, "all") for sheet in sheets]
         right, asked_mean, silent_share = np.array(rows)[chosen].mean(axis=0)
-        print(f"{title:14} {source:12} cells {right:.2f} asked {asked_mean:.2f} silent {silent_share:.1f}")
+        figures = f"cells {right:.2f} asked {asked_mean:.2f} silent {silent_share:.1f}"
+        print(f"{title:14} {source:12} {figures}")
 
 
 def calibrate(sheets: list[HeldOutSheet]) -> None:
@@ -105,10 +110,14 @@ def calibrate(sheets: list[HeldOutSheet]) -> None:
     logits, looks = zip(*(network.look(sheet.patches) for sheet in sheets), strict=True)
     labels = np.concatenate([sheet.labels for sheet in sheets[:fitted]])
     reader = _fit_reader(np.concatenate(logits[:fitted]), labels)
-    readings = [Reading(network.calibrated(a, **reader), b) for a, b in zip(logits, looks, strict=True)]
+    readings = [
+        Reading(network.calibrated(a, **reader), b) for a, b in zip(logits, looks, strict=True)
+    ]
     weights = _fit_hand(sheets[:fitted], readings[:fitted])
     network.CALIBRATION.write_text(json.dumps(reader, indent=2) + "\n")
-    hand.WEIGHTS.write_text(json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n")
+    hand.WEIGHTS.write_text(
+        json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n"
+    )
     for title, used in (("cell by cell", np.eye(len(weights))[0]), ("with the hand", weights)):
         chances = [hand.weigh(reading, {}, used) for reading in readings[fitted:]]
         report(title, sheets[fitted:], chances, questions.SHEET_RISK)

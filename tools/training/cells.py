@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.framing import find_ink, frame
+from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.onnx import Network
 from kq_vision.patches import Array, cell_centres, cell_size, cut_patches, halve, ink_grey
 from tools.synth import camera, spoil
@@ -20,7 +20,7 @@ from tools.training import sources
 DROPPED = -1
 PAGE_CELL_PX = 64
 WOBBLE_PX = 3.6
-# Shares of a digit's ink or contrast. Between each pair a label would be arguable, so none is given.
+# Shares of a digit's ink or contrast. Between each pair a label is arguable, so none is given.
 COVERED_READABLE, COVERED_UNREADABLE = 0.1, 0.3
 GLARE_READABLE, GLARE_UNREADABLE = 0.8, 0.94
 _SPOIL_SHARES = {
@@ -123,7 +123,9 @@ def close_up(page: Page, rng: np.random.Generator) -> CloseUp:
     offsets = (centres - cell_centres(crossings).reshape(36, 2)) / cell
     inks = np.column_stack([offsets, page.ink_sizes])
     # Where there is no ink to see, the reader should get the whole cell.
-    inks[np.isnan(page.ink_sizes) | (page.covered > COVERED_READABLE) | (1 - kept > GLARE_UNREADABLE)] = 0, 0, 1
+    inks[
+        np.isnan(page.ink_sizes) | (page.covered > COVERED_READABLE) | (1 - kept > GLARE_UNREADABLE)
+    ] = 0, 0, 1
     return CloseUp(cut_patches(grey, crossings, large=True), 1 - kept, inks.astype(np.float32))
 
 

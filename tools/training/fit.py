@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kq_vision.patches import PATCH_PX, Array, network_input
 from kq_vision.digits.reader import EMPTY
+from kq_vision.patches import PATCH_PX, Array, network_input
 from tools.training.cells import Cells
 from tools.training.networks import Network
 
@@ -33,7 +33,9 @@ def reader_loss(network: Network, cells: Cells) -> Tensor:
     padded = np.pad(cells.patches, ((0, 0), (2, 2), (2, 2)), mode="edge")
     x, y = torch.randint(3, (2, 2)).sum(dim=0).tolist()
     logits = _logits(network, padded[:, y : y + PATCH_PX, x : x + PATCH_PX])
-    return functional.cross_entropy(logits, torch.from_numpy(cells.labels), label_smoothing=LABEL_NOISE)
+    return functional.cross_entropy(
+        logits, torch.from_numpy(cells.labels), label_smoothing=LABEL_NOISE
+    )
 
 
 def survey_loss(network: Network, cells: Cells) -> Tensor:
@@ -55,7 +57,9 @@ def framer_loss(network: Network, cells: Cells) -> Tensor:
 def fit(network: Network, loss_of: Loss, cells: Cells, epochs: int, seed: int) -> None:
     rng = np.random.default_rng(seed)
     named = dict(network.named_parameters())
-    matrices = [named.pop(name) for name in list(named) if name.endswith(("matrix", "head.0.weight"))]
+    matrices = [
+        named.pop(name) for name in list(named) if name.endswith(("matrix", "head.0.weight"))
+    ]
     optimisers = [
         torch.optim.Muon(matrices, LEARNING_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(named.values(), LEARNING_RATE, weight_decay=0),

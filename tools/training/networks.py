@@ -42,7 +42,14 @@ class Stage(nn.Module):
 class Network(nn.Module):
     """Gives the logits, and the features under them, which tell how alike two cells look."""
 
-    def __init__(self, stride: int, stem: int, stages: list[tuple[int, int]], outputs: int, dropout: float = 0.1) -> None:
+    def __init__(
+        self,
+        stride: int,
+        stem: int,
+        stages: list[tuple[int, int]],
+        outputs: int,
+        dropout: float = 0.1,
+    ) -> None:
         super().__init__()
         layers: list[nn.Module] = [
             nn.Conv2d(2, stem, 5, stride, 2, bias=False),

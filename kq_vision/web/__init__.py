@@ -1,0 +1,1 @@
+"""The phone page: a thin user of the pipeline."""

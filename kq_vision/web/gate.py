@@ -1,0 +1,61 @@
+"""Lets in only those who have the token, and sets the headers that every answer carries."""
+
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kq_vision.words import LANGUAGES, Words
+
+COOKIE_SECONDS = 365 * 24 * 3600
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def words_of(request: Request) -> Words:
+    """By --lang where it was given, else by the phone's own language."""
+    asked = [
+        part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")
+    ]
+    wanted = [request.app.state.language, *asked, request.app.state.fallback_language]
+    return Words(next(language for language in wanted if language in LANGUAGES))
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token
+
+    def _is_token(self, given: str) -> bool:
+        return secrets.compare_digest(given.encode(errors="replace"), self._token.encode())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        # Cookies ignore the port, so its name holds it: two servers on one laptop both work.
+        cookie = f"kq-{scope['server'][1]}"
+        in_address = self._is_token(request.query_params.get("token", ""))
+        # To a cookie, another port of this laptop is the same site. The origin tells it apart.
+        origin = request.headers.get("origin")
+        own_page = origin is None or origin.partition("://")[2] == request.headers.get("host")
+        allowed = own_page and (in_address or self._is_token(request.cookies.get(cookie, "")))
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if allowed and in_address:
+                    lasting = f"Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Strict"
+                    headers.append("Set-Cookie", f"{cookie}={self._token}; {lasting}")
+            await send(message)
+
+        app = self._app if allowed else PlainTextResponse(words_of(request)("web.forbidden"), 403)
+        await app(scope, receive, send_with_headers)

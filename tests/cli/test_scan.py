@@ -1,0 +1,199 @@
+import csv
+import io
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.helpers import (
+    SAMPLES,
+    SCRIBBLED,
+    SHEET,
+    TRUTH,
+    encode,
+    lies_on,
+    page,
+    run,
+    scan_json,
+    shoot,
+    throws,
+)
+
+KEYS = "id photo index taken player game duplicate_of status digits confidence uncertain settled corners score total_range"
+
+
+def test_the_json():
+    document = scan_json(SHEET, "--diagonals", "main")
+    (sheet,) = document["sheets"]
+    assert list(document) == ["version", "rules", "sheets", "games", "errors"]
+    assert list(sheet) == KEYS.split()
+    assert (sheet["photo"], sheet["player"], sheet["digits"]) == (
+        str(SHEET),
+        "sheet",
+        TRUTH["sheet.jpg"]["digits"],
+    )
+    assert sheet["score"] == {
+        "rows": [5, 10, 7, 6, 2, 0],
+        "columns": [5, 2, 1, 2, 1, 0],
+        "diagonals": {"main": 0, "anti": None},
+        "total": 41,
+    }
+    assert (document["rules"]["diagonals"], document["rules"]["points"]["six"]) == ("main", 20)
+    assert document["games"][0]["ranking"] == [
+        {"rank": 1, "sheet": sheet["id"], "player": "sheet", "total": 41}
+    ]
+
+
+def test_bad_photos_get_a_line_and_a_code_and_stop_nothing(tmp_path):
+    (tmp_path / "text.jpg").write_text("hello")
+    (tmp_path / "empty.png").touch()
+    (tmp_path / "wall.jpg").write_bytes(encode(np.full((900, 1200, 3), 200, np.uint8)))
+    paths = [tmp_path / "missing.jpg", tmp_path, SHEET]
+    document = scan_json(*paths, status=1)
+    assert [e["code"] for e in document["errors"]] == [
+        "not-found",
+        "unreadable",
+        "unreadable",
+        "no-sheet",
+    ]
+    assert len(document["sheets"]) == 1
+    done = run("kq-scan", tmp_path / "text.jpg")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+
+
+def test_an_evening_names_its_winner_and_what_the_others_settled():
+    done = run("kq-scan", SAMPLES / "evening")
+    totals = {name[8:-4]: truth["total"] for name, truth in TRUTH.items() if "/" in name}
+    assert f"{max(totals, key=totals.get)} wins!" in done.stdout
+    assert "Settled by the other sheets: D3" in done.stdout
+    assert max(len(line) for line in done.stdout.splitlines()) <= 80
+
+
+def test_many_evenings_get_a_table(tmp_path):
+    for name in ("monday", "friday"):
+        shutil.copytree(SAMPLES / "evening", tmp_path / name)
+    rows = [
+        line.split()
+        for line in run("kq-scan", tmp_path).stdout.split("All games")[1].strip().splitlines()
+    ]
+    assert [row[1:3] for row in rows[1:]] == [["2", "2"], ["2", "0"], ["2", "0"]]
+
+
+def test_without_a_terminal_it_prints_the_fix_to_type():
+    done = run("kq-scan", SCRIBBLED, "--review")
+    assert "?" in done.stdout
+    flags = done.stderr[done.stderr.index("--fix") :].split()
+    assert scan_json(SCRIBBLED, *flags)["sheets"][0]["status"] == "scored"
+
+
+def test_answers_survive_a_rename_until_forgotten(tmp_path):
+    first = scan_json(SCRIBBLED, "--name", "Jürgen", "--fix", "jürgen:c2=11")["sheets"][0]
+    moved = shutil.copy(SCRIBBLED, tmp_path / "März.jpg")
+    sheet = scan_json(moved)["sheets"][0]
+    assert (sheet["id"], sheet["player"], sheet["digits"][1][2], sheet["confidence"][1][2]) == (
+        first["id"],
+        "Jürgen",
+        1,
+        1,
+    )
+    scan_json(moved, "--forget")
+    sheet = scan_json(moved)["sheets"][0]
+    assert (sheet["player"], "C2" in sheet["uncertain"]) == ("März", True)
+
+
+def test_copies_of_a_file_have_ids_of_their_own_and_rank_once(tmp_path):
+    document = scan_json(
+        shutil.copy(SHEET, tmp_path / "a.jpg"), shutil.copy(SHEET, tmp_path / "b.jpg")
+    )
+    first, second = document["sheets"]
+    assert second["duplicate_of"] == first["id"] != second["id"]
+    assert len(document["games"][0]["ranking"]) == 1
+
+
+def test_a_second_photo_is_a_duplicate_but_a_copycat_is_not(tmp_path):
+    own, copied = page(throws(1)), page(throws(1), seed=5)
+    for name, drawn, seed in (("a", own, 0), ("b", own, 1), ("c", copied, 2)):
+        (tmp_path / f"{name}.jpg").write_bytes(shoot(drawn, seed=seed, turns=[90 * seed]).jpeg())
+    ranked = {row["player"] for row in scan_json(tmp_path)["games"][0]["ranking"]}
+    assert ranked in ({"a", "c"}, {"b", "c"})
+
+
+def test_sheets_in_one_photo_have_names_of_their_own(tmp_path):
+    (tmp_path / "table.jpg").write_bytes(
+        shoot(page(throws(1)), page(throws(2)), size=(1600, 900)).jpeg()
+    )
+    assert [s["player"] for s in scan_json(tmp_path)["sheets"]] == ["table 1", "table 2"]
+
+
+def test_corners_in_any_order_are_remembered(tmp_path):
+    drawn = page(throws(1), "bare")
+    for x, y in drawn.crossings[range(7), range(7)].astype(int):  # no rules for the finder to go by
+        drawn.image[:, x - 5 : x + 6] = drawn.image[y - 5 : y + 6] = drawn.image[0, 0]
+    shot = shoot(drawn, turns=[185])
+    (tmp_path / "a.jpg").write_bytes(shot.jpeg())
+    assert scan_json(tmp_path, status=1)["errors"][0]["code"] == "no-sheet"
+    scan_json(tmp_path, "--corners", ",".join(map(str, shot.corners[0][[2, 0, 3, 1]].ravel())))
+    assert lies_on(scan_json(tmp_path)["sheets"][0]["corners"], shot.corners[0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "missing"),
+        ([SHEET, "--jsno"], "--json"),
+        ([SHEET, "--csv"], "--csv"),
+        ([SHEET, "--fix", "G1=7"], "A1 to F6"),
+        ([SHEET, "--fix", "A1=7", "--fix", "bob:A2=7"], '"bob"'),
+        ([SHEET, SCRIBBLED, "--fix", "A1=7"], "which sheet"),
+        ([SHEET, "--name", " "], "1 to 40"),
+        ([SHEET, "--corners", "1,2,3"], "eight numbers"),
+        ([SHEET, "--corners", "5,5,5,5,5,5,5,5"], "enclose"),
+        ([SHEET, "--corners", "0,0,9000,0,9000,900,0,900"], "1200×900"),
+        ([SAMPLES, "--corners", "0,0,900,0,900,900,0,900"], "one photo"),
+        ([SHEET, "--engine", "eyes"], "network, tesseract"),
+        ([SHEET, "--rules", "nowhere.toml"], "nowhere.toml"),
+        (["--lang", "de", "--quatsch"], "gibt es nicht"),
+    ],
+)
+def test_wrong_usage_is_explained_and_stores_nothing(arguments, message, home):
+    done = run("kq-scan", *arguments)
+    assert (done.returncode, done.stdout, home.exists()) == (2, "", False)
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("language", "separator", "player"), [("en", ",", "Player"), ("de", ";", "Name")]
+)
+def test_the_csv_opens_in_excel_and_holds_no_formula(tmp_path, language, separator, player):
+    run("kq-scan", SHEET, "--name", "=1+1", "--csv", tmp_path / "t.csv", "--lang", language)
+    data = (tmp_path / "t.csv").read_bytes()
+    (row,) = csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=separator)
+    assert data.startswith(b"\xef\xbb\xbf")
+    assert (row[player], row["A1"], row["F6"], list(row.values())[5]) == (
+        "'=1+1",
+        "7",
+        "3",
+        str(TRUTH["sheet.jpg"]["total"]),
+    )
+
+
+def test_no_output_replaces_a_photo_or_is_scanned_later(tmp_path):
+    photo = shutil.copy(SHEET, tmp_path / "a.jpg")
+    sheet_id = scan_json(photo, "--name", "../Anna")["sheets"][0]["id"]
+    in_the_way = shutil.copy(SCRIBBLED, tmp_path / f"Anna-{sheet_id}.jpg")
+    assert run("kq-scan", photo, "--csv", photo).returncode == 2
+    for _ in range(2):
+        scan_json(photo, "--out", tmp_path, "--debug", tmp_path / "stages")
+    assert (photo.read_bytes(), in_the_way.read_bytes()) == (
+        SHEET.read_bytes(),
+        SCRIBBLED.read_bytes(),
+    )
+    assert len(list(tmp_path.glob("*.jpg"))) == 3
+    assert Image.open(tmp_path / f"Anna-{sheet_id}-2.jpg").width == 1080
+    assert len(list((tmp_path / "stages").iterdir())) == 6
+    assert len(scan_json(tmp_path)["sheets"]) == 2
+
+
+def test_a_name_is_shown_as_text():
+    assert "[bold]?[31m:smile:" in run("kq-scan", SHEET, "--name", "[bold]\x1b[31m:smile:").stdout

@@ -1,0 +1,111 @@
+"""Simulated sheets, made-up readings, and the installed commands."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from kq_vision.digits.reader import Reading
+from kq_vision.game.entry import Entry
+from kq_vision.locate.lattice import from_corners
+from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.page import Filling, draw_page
+from tools.synth.photos import photograph, throw_digits
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "samples"
+TRUTH = {
+    name: sheets[0] for name, sheets in json.loads((SAMPLES / "truth.json").read_text()).items()
+}
+SHEET, SCRIBBLED = SAMPLES / "sheet.jpg", SAMPLES / "scribbled.jpg"
+
+
+def need(found, reason):
+    """Skips a test that can't run here. In CI nothing may skip."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return found
+
+
+def program(name):
+    return shutil.which(name, path=sysconfig.get_path("scripts"))
+
+
+def run(name, *arguments, stdin=b"", encoding="utf-8", **environment):
+    done = subprocess.run(
+        [program(name), *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": encoding, **environment},
+        timeout=120,
+    )
+    done.stdout, done.stderr = (
+        s.decode(encoding).replace("\r\n", "\n") for s in (done.stdout, done.stderr)
+    )
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def scan_json(*arguments, status=0):
+    done = run("kq-scan", "--json", *arguments)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout)
+
+
+def flat(rows):
+    return [value for row in rows for value in row]
+
+
+def throws(seed):
+    return throw_digits(np.random.default_rng(seed))
+
+
+def shuffled(digits, seed):
+    return np.random.default_rng(seed).permutation(digits).tolist()
+
+
+def page(digits, layout="bars", seed=0, aspect=1.0, pen=None, **filling):
+    rng = np.random.default_rng(seed)
+    return draw_page(
+        layout, Filling(digits, stroke_hand(rng, 0.4), pen or Pen(), **filling), rng, 80, aspect
+    )
+
+
+def shoot(*pages, seed=0, size=(1200, 900), **camera):
+    return photograph(pages, np.random.default_rng(seed), size=size, **camera)
+
+
+def encode(image, kind="JPEG", **options):
+    file = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **options)
+    return file.getvalue()
+
+
+def lies_on(corners, true_corners):
+    cell = np.linalg.norm(np.diff(true_corners, axis=0), axis=1).mean() / 6
+    return np.linalg.norm(np.subtract(corners, true_corners), axis=1).max() < cell / 4
+
+
+def entry(digits, name="anna", doubts=None, looks=None, corners=None, **more):
+    """A sheet as if it had been read: clearly, but for `doubts`, {cell: {class: chance}}."""
+    chances = np.eye(12)[digits] + 1e-7
+    for cell, shares in (doubts or {}).items():
+        chances[cell] = [shares.get(value, 1e-7) for value in range(12)]
+    looks = np.zeros((36, 1)) if looks is None else looks
+    corners = [[0, 0], [600, 0], [600, 600], [0, 600]] if corners is None else corners
+    values = {"id": name, "digest": name, "index": 0, "taken": None, "photo": f"{name}.jpg", **more}
+    return Entry(
+        crossings=from_corners(np.array(corners), 6),
+        reading=Reading(chances / chances.sum(axis=1, keepdims=True), looks),
+        contested=np.zeros(36, bool),
+        cut=np.zeros(36, bool),
+        fallback_name=name,
+        **values,
+    )

@@ -1,0 +1,174 @@
+import cv2
+import numpy as np
+import pytest
+
+import kq_vision
+from kq_rules.sheet import CELL_NAMES
+from kq_vision.patches import corners_of
+from tests.helpers import encode, flat, lies_on, page, shoot, throws
+from tools.synth import camera
+from tools.synth.glyphs import Pen, stroke_hand, write
+from tools.synth.layouts import LAYOUTS
+from tools.synth.page import stamp, tint
+
+DIGITS = throws(1)
+
+
+def assert_read(sheet, corners, digits=DIGITS):
+    assert lies_on(sheet.corners, corners)
+    wrong = {n for n, a, b in zip(CELL_NAMES, flat(sheet.digits), digits, strict=True) if a != b}
+    assert wrong <= set(sheet.uncertain)
+    assert len(sheet.uncertain) <= 5
+
+
+@pytest.mark.parametrize("filled", [False, True])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_layout(layout, filled):
+    seed = list(LAYOUTS).index(layout) + 20 * filled
+    drawn = page(DIGITS, layout, seed, bars_filled=filled)
+    shot = shoot(drawn, seed=seed, turns=[90 * seed + 7], table=camera.TABLES[seed % 3])
+    (sheet,) = kq_vision.scan(shot.jpeg())
+    assert_read(sheet, shot.corners[0])
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"tilt": 45},
+        {"turns": [45]},
+        {"turns": [222], "tilt": 35},
+        {"fill": 0.4},
+        {"blur": 2.2},
+        {"glare": 0.9},
+        {"fill": 1.35},
+    ],
+    ids=str,
+)
+def test_any_way_of_holding_the_phone(how):
+    shot = shoot(page(DIGITS), seed=3, **how)
+    assert_read(*kq_vision.scan(shot.jpeg()), shot.corners[0])
+
+
+@pytest.mark.parametrize("aspect", [0.75, 1.6])
+def test_cells_that_are_not_square(aspect):
+    shot = shoot(page(DIGITS, aspect=aspect))
+    assert_read(*kq_vision.scan(shot.jpeg()), shot.corners[0])
+
+
+def test_a_thumb_over_a_corner_loses_only_its_cell():
+    shot = shoot(page(DIGITS, spoiled={0: "thumb"}))
+    (sheet,) = kq_vision.scan(shot.jpeg())
+    assert_read(sheet, shot.corners[0])
+    assert "A1" in sheet.uncertain
+
+
+def test_ten_sheets_come_in_reading_order():
+    layouts = list(LAYOUTS)
+    shot = shoot(
+        *(page(throws(n), layouts[n], n) for n in range(10)),
+        size=(3200, 2400),
+        turns=[3, 92, 185, 268],
+        tilt=5,
+    )
+    sheets = kq_vision.scan(shot.jpeg())
+    assert len(sheets) == 10
+    for number, sheet in enumerate(sheets):
+        assert_read(sheet, shot.corners[number], throws(number))
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_several_fields_printed_on_one_page(rows):
+    pages = [page(throws(n), "plain", n) for n in range(2 * rows)]
+    parts = [each.image[140:740, 108:708] for each in pages]  # half a cell apart
+    printed = np.vstack([np.hstack(parts[start : start + 2]) for start in range(0, len(parts), 2)])
+    sheets = kq_vision.scan(encode(cv2.copyMakeBorder(printed, *[60] * 4, cv2.BORDER_REPLICATE)))
+    assert len(sheets) == len(pages)
+    for n, sheet in enumerate(sheets):
+        assert_read(
+            sheet,
+            corners_of(pages[n].crossings) + (600 * (n % 2) - 48, 600 * (n // 2) - 80),
+            throws(n),
+        )
+
+
+def test_a_spare_field_beside_a_written_one_is_passed_over():
+    shot = shoot(page([None] * 36), page(DIGITS), size=(1600, 900))
+    assert_read(*kq_vision.scan(shot.jpeg()), shot.corners[1])
+
+
+@pytest.mark.parametrize("layout", ["bars", "plain", "bare", "apart"])
+def test_a_wiped_sheet_is_found_and_holds_no_digit(layout):
+    shot = shoot(page([None] * 36, layout, ghosts=0.1))
+    (sheet,) = kq_vision.scan(shot.jpeg())
+    assert lies_on(sheet.corners, shot.corners[0])
+    assert (sheet.status, flat(sheet.digits), sheet.score) == ("incomplete", [None] * 36, None)
+
+
+@pytest.mark.parametrize("filled", [False, True])
+@pytest.mark.parametrize("lost", [0.6, 1.0, 2.3])
+def test_a_cut_field_never_slides_onto_the_bars(lost, filled):
+    drawn = page(DIGITS, "plain", bars_filled=filled)
+    with pytest.raises(kq_vision.CutOffError):
+        kq_vision.scan(encode(drawn.image[:, int(drawn.crossings[0, 0, 0] + 80 * lost) :]))
+
+
+def test_a_cut_corner_is_asked_about():
+    shot = shoot(page(DIGITS), turns=[40], tilt=0, fill=0.8)
+    (sheet,) = kq_vision.scan(encode(shot.pixels[int(shot.corners[0][0, 1]) + 45 :]))
+    assert "A1" in sheet.uncertain
+
+
+def table(rows, columns, digit_at):
+    rng, image = (
+        np.random.default_rng(0),
+        np.full((70 * rows + 200, 70 * columns + 200, 3), 235, np.uint8),
+    )
+    hand, ink = stroke_hand(rng, 0.4), np.zeros(image.shape[:2], np.uint8)
+    for row, column in np.ndindex(rows, columns):
+        corner = 100 + 70 * np.array([column, row])
+        cv2.rectangle(image, corner.tolist(), (corner + 70).tolist(), (30, 30, 30), 2)
+        if (digit := digit_at(row, column)) is not None:
+            stamp(ink, write(hand(digit), Pen(), 70, rng), corner + 35)
+    tint(image, ink, Pen().colour)
+    return encode(image)
+
+
+@pytest.mark.parametrize("every", [1, 3])
+def test_a_sudoku_is_no_sheet(every):
+    with pytest.raises(kq_vision.NoSheetError, match="sudoku"):
+        kq_vision.scan(
+            table(9, 9, lambda r, c: None if (r + c) % every else (3 * r + r // 3 + c) % 9 + 1)
+        )
+
+
+@pytest.mark.parametrize(("rows", "columns", "digit"), [(5, 5, 7), (9, 9, None), (14, 22, None)])
+def test_other_tables_are_no_sheet(rows, columns, digit):
+    with pytest.raises(kq_vision.NoSheetError):
+        kq_vision.scan(table(rows, columns, lambda r, c: digit))
+
+
+def test_two_likely_windows_leave_the_sheet_to_be_checked():
+    digits = throws(4) + throws(5)
+    (sheet,) = kq_vision.scan(table(8, 6, lambda r, c: digits[6 * r + c]))
+    assert sheet.status == "check"
+    assert len(sheet.uncertain) > 20
+
+
+@pytest.mark.parametrize("kind", camera.TABLES)
+def test_a_bare_table_is_no_sheet(kind):
+    with pytest.raises(kq_vision.NoSheetError):
+        kq_vision.scan(encode(camera.draw_table(kind, (1200, 900), np.random.default_rng(2))))
+
+
+@pytest.mark.parametrize(
+    ("hint", "spoil"),
+    [
+        ("too dark", lambda pixels: pixels // 60),
+        ("too blurred", lambda pixels: cv2.GaussianBlur(pixels, (0, 0), 14)),
+        ("too small", lambda pixels: cv2.resize(pixels, (130, 98), interpolation=cv2.INTER_AREA)),
+        ("too small", lambda pixels: pixels[:1, :1]),
+    ],
+)
+def test_the_hint_fits_the_cause(hint, spoil):
+    with pytest.raises(kq_vision.NoSheetError, match=hint):
+        kq_vision.scan(encode(spoil(shoot(page(DIGITS)).pixels)))

@@ -1,0 +1,33 @@
+import pytest
+
+from kq_rules import Points, Rules, RulesError, load_rules
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_file_as_editors_save_it(tmp_path, encoding):
+    text = '# für Oma\r\ndiagonals = "main"\r\npair_with_four = false\r\n[points]\r\nsix = 30\r\n'
+    (tmp_path / "r.toml").write_bytes(text.encode(encoding))
+    assert load_rules(tmp_path / "r.toml") == Rules(
+        diagonals="main", pair_with_four=False, points=Points(six=30)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('diagonal = "main"', "'diagonal'"),
+        ('diagonals = "left"', "'diagonals'"),
+        ('pair_with_four = "no"', "'pair_with_four'"),
+        ("points = 3", "'points'"),
+        ("[points]\ntripple = 3", "points.tripple"),
+        ('[points]\npair = "1"', "points.pair"),
+        ("[points]\npair = true", "points.pair"),
+        ("[points]\npair = -1", "points.pair"),
+        ("diagonals = main", "line 1"),
+        pytest.param("#" * 70_000, "larger", id="huge"),
+    ],
+)
+def test_a_fault_is_refused_by_name(tmp_path, text, named):
+    (tmp_path / "r.toml").write_text(text)
+    with pytest.raises(RulesError, match=named):
+        load_rules(tmp_path / "r.toml")

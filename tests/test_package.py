@@ -1,0 +1,67 @@
+"""The public surface, which stays for good, and what each command may load."""
+
+import subprocess
+import sys
+
+import pytest
+
+import kq_rules
+import kq_vision
+from tests.helpers import SAMPLES, SHEET, TRUTH, lies_on
+
+
+def test_public_names():
+    rules = "Combination LineScore Points Rules RulesError SheetScore load_rules rank score_line score_sheet"
+    errors = "CutOff Engine Kq NoSheet NotFound Scan TooLarge Unreadable"
+    assert set(kq_rules.__all__) == set(rules.split())
+    assert set(kq_vision.__all__) == {"scan", "Sheet", *(f"{name}Error" for name in errors.split())}
+
+
+@pytest.mark.parametrize(
+    "source", [SHEET, str(SHEET), SHEET.read_bytes()], ids=["path", "text", "bytes"]
+)
+def test_scan_is_silent_and_stores_nothing(source, home, capfd):
+    (sheet,) = kq_vision.scan(source)
+    truth = TRUTH["sheet.jpg"]
+    assert (sheet.digits, sheet.score.total) == (truth["digits"], truth["total"])
+    assert lies_on(sheet.corners, truth["corners"])
+    assert capfd.readouterr() == ("", "")
+    assert not home.exists()
+
+
+def test_errors_carry_their_code_and_speak_german():
+    with pytest.raises(kq_vision.ScanError) as raised:
+        kq_vision.scan("no such photo.jpg")
+    assert raised.value.code == "not-found"
+    assert "Datei" in raised.value.message("de")
+
+
+def loaded_by(code, *arguments):
+    start = "import atexit, sys; before = set(sys.modules); "
+    start += "atexit.register(lambda: print(*set(sys.modules) - before, file=sys.stderr)); "
+    done = subprocess.run(
+        [sys.executable, "-c", start + code, *map(str, arguments)], capture_output=True, check=True
+    )
+    return {name.split(".")[0] for name in done.stderr.decode().split()}
+
+
+def test_the_rules_need_only_the_standard_library():
+    assert loaded_by("import kq_rules") - sys.stdlib_module_names == {"kq_rules"}
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "unwanted"),
+    [
+        ("scan", ["--help"], {"cv2", "numpy"}),
+        ("score", [SAMPLES / "typed.txt"], {"cv2", "numpy"}),
+        (
+            "scan",
+            [SHEET, "--json"],
+            {"starlette", "uvicorn", "pytesseract", "reportlab", "rich", "torch"},
+        ),
+    ],
+)
+def test_commands_load_only_what_they_need(module, arguments, unwanted):
+    loaded = loaded_by(f"from kq_vision.cli.{module} import main; main()", *arguments)
+    assert "typer" in loaded
+    assert not loaded & unwanted

@@ -1,0 +1,25 @@
+import re
+
+from kq_vision.words import catalogue, printable
+from tests.helpers import ROOT
+
+
+def test_both_languages_have_the_same_texts_and_blanks():
+    def blanks(language):
+        return {key: set(re.findall(r"\{\w+\}", text)) for key, text in catalogue(language).items()}
+
+    assert blanks("de") == blanks("en")
+
+
+def test_every_key_in_the_source_has_a_text():
+    kinds = "|".join({key.split(".")[0] for key in catalogue("en") if "." in key})
+    files = [p for p in (ROOT / "kq_vision").rglob("*") if p.suffix in (".py", ".js", ".html")]
+    used = {
+        key for p in files for key in re.findall(rf'"((?:{kinds})\.[\w.-]+)"', p.read_text("utf-8"))
+    }
+    assert len(used) > 100
+    assert used - set(catalogue("en")) == {"rules.toml"}
+
+
+def test_users_text_cannot_steer_a_terminal():
+    assert printable("Jü\x1b[2J\n\u202e\udcff") == "Jü?[2J???"
