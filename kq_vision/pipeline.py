@@ -44,7 +44,7 @@ def straighten(photo: Photo, crossings: Array) -> Array:
 
 def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Entry:
     readings = [read(straighten(photo, place.crossings)) for place in field.placements]
-    choice = rivals.choose(field.placements, readings)
+    choice = rivals.choose(field, readings)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
     hidden = hidden_share(choice.placement.crossings, photo.size[::-1]).reshape(-1, 1)
     lost = np.minimum(2 * hidden, 1)

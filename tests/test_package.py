@@ -11,7 +11,8 @@ from tests.helpers import SAMPLES, SHEET, TRUTH, lies_on
 
 
 def test_public_names():
-    rules = "Combination LineScore Points Rules RulesError SheetScore load_rules rank score_line score_sheet"
+    rules = "Combination LineScore Points Rules RulesError SheetScore"
+    rules += " load_rules rank score_line score_sheet"
     errors = "CutOff Engine Kq NoSheet NotFound Scan TooLarge Unreadable"
     assert set(kq_rules.__all__) == set(rules.split())
     assert set(kq_vision.__all__) == {"scan", "Sheet", *(f"{name}Error" for name in errors.split())}

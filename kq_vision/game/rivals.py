@@ -7,7 +7,7 @@ import numpy as np
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.game.hand import DICE
-from kq_vision.locate.field import Placement
+from kq_vision.locate.field import GOOD_FIT, Field, Placement
 from kq_vision.onnx import softmax
 from kq_vision.patches import Array
 
@@ -15,6 +15,7 @@ from kq_vision.patches import Array
 BAR_DIGITS = np.array([0.1, 0.3, 0.17, 0.14, 0.02, 0.14, 0.05, 0.04, 0.02, 0.02])
 DICE_TRUST = 0.7  # below 1, as a strip outside the field need not be a bar
 LEGIBILITY_TRUST = 1.5  # turned digits read badly
+MAX_MISREAD = 4  # cells expected to be wrong
 SERIOUS_RIVAL = 0.02  # chance, from which the cells that a rival reads otherwise are asked about
 
 
@@ -33,8 +34,9 @@ def _evidence(reading: Reading, same_turn: bool) -> float:
     return float(DICE_TRUST * np.log(odds).sum())
 
 
-def choose(placements: Sequence[Placement], readings: Sequence[Reading]) -> Choice:
-    weights = []
+def choose(field: Field, readings: Sequence[Reading]) -> Choice:
+    """`readings` holds one for each of the field's placements."""
+    placements, weights = field.placements, []
     for placement, reading in zip(placements, readings, strict=True):
         same_turn = placement.turn == placements[0].turn
         gain = _evidence(reading, same_turn) - _evidence(readings[0], same_turn)
@@ -45,4 +47,8 @@ def choose(placements: Sequence[Placement], readings: Sequence[Reading]) -> Choi
     serious = chances > SERIOUS_RIVAL
     mixed = np.average([r.chances for r in readings], axis=0, weights=chances * serious)
     contested = (guesses[serious] != guesses[best]).any(axis=0)
+    # Ragged rules and poor reading together say that the cells were cut in the wrong places.
+    contested |= (
+        field.fit < GOOD_FIT and (1 - mixed[:, :UNREADABLE].max(axis=1)).sum() > MAX_MISREAD
+    )
     return Choice(placements[best], Reading(mixed, readings[best].looks), contested)

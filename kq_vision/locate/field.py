@@ -6,7 +6,7 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.errors import NoSheetError
-from kq_vision.locate.lattice import Lattice, extend
+from kq_vision.locate.lattice import Lattice, evened, extend, unevenness
 from kq_vision.locate.rules import Ruling, follow_rules
 from kq_vision.locate.survey import Survey, hidden_share, survey
 from kq_vision.locate.window import Window, rank_windows
@@ -20,7 +20,10 @@ LOST_SHARE = 0.3  # of a cell's middle beyond the photo's edge, past which the c
 MAX_CLUTTER_CELLS = 16  # with more, it is a keyboard, a calendar or a page of text
 MIN_WRITTEN_CELLS = 3  # with fewer digits, a field is blank
 MAX_BLANK_TABLE = 9  # cells each way; a larger table needs digits to be a sheet and not tiles
-MIN_DIGITS_IN_LARGE_TABLE = 20
+MIN_DIGITS_IN_DOUBT = 15  # upright ones, in a large or a ragged table
+UNEVEN_WEIGHT = 2.0  # of `Field.fit`, for each cell that its crossings stray on average
+GOOD_FIT = 0.82  # below it, the lattice may have taken digits for rules
+SNUG_FIT, MAX_RETRIES = 0.92, 3  # below this fit, another try is worth its time
 SUDOKU_SPAN = (8, 9)  # cells that digits spread over; a field with headings and bars takes 8
 
 
@@ -33,11 +36,16 @@ class Placement:
     turn: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     placements: tuple[Placement, ...]  # the likeliest first
-    written: bool
+    digits: float  # how many cells hold one
     lost_cells: int  # beyond the photo's edge
+    fit: float  # 1 where every rule is seen, straight and evenly spaced
+
+    @property
+    def written(self) -> bool:
+        return self.digits >= MIN_WRITTEN_CELLS
 
     @property
     def crossings(self) -> Array:
@@ -64,18 +72,34 @@ def _beyond_the_edge(lattice: Lattice) -> Ruling:
     return Ruling(crossings, *(np.pad(side, room, constant_values=np.nan) for side in sides))
 
 
-def as_field(view: View, windows: list[Window], usual: float | None) -> Field:
+def _fit(ruling: Ruling, usual: float) -> float:
+    return ruling.ruled_share(usual) - UNEVEN_WEIGHT * unevenness(ruling.crossings)
+
+
+def _set_on_rules(grey: Array, crossings: Array, usual: float) -> Ruling:
+    """A rule that was taken for its neighbour's digit comes back when started from the plane."""
+    best = follow_rules(grey, extend(crossings, 0, 0, 0, 0), usual)
+    for _ in range(MAX_RETRIES):
+        if _fit(best, usual) > SNUG_FIT:
+            break
+        again = follow_rules(grey, evened(best.crossings), usual)
+        if again.ruled_share(usual) <= best.ruled_share(usual):
+            break
+        best = again
+    return best
+
+
+def as_field(view: View, windows: list[Window], usual: float) -> Field:
     """The first window and its close rivals, each with its crossings set on the rules."""
     best = windows[0]
     close = [w for w in windows[: MAX_RIVALS + 1] if w.weight > best.weight - RIVAL_MARGIN]
-    placements = []
-    for window in close:
-        crossings = follow_rules(view.pixels, extend(window.crossings, 0, 0, 0, 0), usual).crossings
-        placements.append(
-            Placement(view.to_photo(crossings), window.weight - best.weight, window.turn)
-        )
+    rulings = [_set_on_rules(view.pixels, window.crossings, usual) for window in close]
+    placements = tuple(
+        Placement(view.to_photo(ruling.crossings), window.weight - best.weight, window.turn)
+        for ruling, window in zip(rulings, close, strict=True)
+    )
     lost = hidden_share(best.crossings, view.pixels.shape) > LOST_SHARE
-    return Field(tuple(placements), best.digits >= MIN_WRITTEN_CELLS, int(lost.sum()))
+    return Field(placements, best.digits, int(lost.sum()), _fit(rulings[0], usual))
 
 
 def fields_in(view: View, lattice: Lattice) -> list[Field]:
@@ -91,11 +115,12 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
     fields: list[Field] = []
     while windows:
         best = windows[0]
-        needed = MIN_DIGITS_IN_LARGE_TABLE if large or fields else 0
+        needed = MIN_DIGITS_IN_DOUBT if large or fields else 0
         if best.digits < needed or best.clutter > MAX_CLUTTER_CELLS:
             break
         # A rival shares most of its cells; a window that shares few belongs to the next field.
         rivals = [w for w in windows if len(w.cells & best.cells) >= SIZE * SIZE // 3]
         fields.append(as_field(view, rivals, lattice.usual))
         windows = [window for window in windows if not window.cells & best.cells]
-    return fields
+    # Cloth and wood grain make ragged lattices, with a few things in them that look like digits.
+    return [f for f in fields if f.fit > GOOD_FIT or f.digits >= MIN_DIGITS_IN_DOUBT]

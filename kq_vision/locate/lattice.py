@@ -7,12 +7,13 @@ import numpy as np
 
 from kq_vision.locate.rules import Ruling, follow_rules, presence, usual_strength
 from kq_vision.locate.seeds import Seed
-from kq_vision.patches import Array
+from kq_vision.patches import Array, cell_size
 
 MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
 MIN_STRIP_PRESENCE = 0.4  # of a strip's far rule, and of the rules that cross it
 MIN_RULED = 0.6  # mean presence over a whole table
 SEED_TOLERANCE = 0.15  # cells; a bar that stands apart from the field is further off
+EVEN_TOLERANCE = 0.08  # cells; printed rules on curled paper stay within it
 MIN_SPAN = 3  # cells each way; with fewer, a homography has too little to go on
 _HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47  # a hole lies inside its rules
 
@@ -45,11 +46,28 @@ def _fit(places: Array, points: Array, tolerance: float | None = None) -> Array:
     return np.vstack([affine.T, [0, 0, 1]])
 
 
+def _plane_and_strays(crossings: Array) -> tuple[Array, Array]:
+    places = _places(crossings.shape[0], crossings.shape[1])
+    matrix = _fit(places, crossings)
+    return matrix, cv2.perspectiveTransform(crossings, np.linalg.pinv(matrix)) - places
+
+
+def unevenness(crossings: Array) -> float:
+    """In cells: how far the crossings lie, on average, from those of a flat, even table."""
+    return float(np.linalg.norm(_plane_and_strays(crossings)[1], axis=2).mean())
+
+
+def evened(crossings: Array) -> Array:
+    """The flat, even table that most of the crossings agree on."""
+    places = _places(crossings.shape[0], crossings.shape[1])
+    matrix = _fit(places, crossings, EVEN_TOLERANCE * cell_size(crossings))
+    return np.asarray(cv2.perspectiveTransform(places, matrix))
+
+
 def extend(crossings: Array, top: int, right: int, bottom: int, left: int) -> Array:
     """Add strips of cells. Each rule keeps its mean distance from the plane's, and no more."""
     rows, columns = crossings.shape[:2]
-    matrix = _fit(_places(rows, columns), crossings)
-    found = cv2.perspectiveTransform(crossings, np.linalg.pinv(matrix)) - _places(rows, columns)
+    matrix, found = _plane_and_strays(crossings)
     places = _places(rows + top + bottom, columns + left + right) - (left, top)
     places[..., 0] += np.pad(found[..., 0].mean(axis=0), (left, right), "edge")
     places[..., 1] += np.pad(found[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
@@ -106,7 +124,4 @@ def grow(grey: Array, seed: Seed) -> Lattice | None:
         usual = usual_strength(ruling.upright, ruling.level)
         if not any(grown) or max(rows, columns) > MAX_CELLS:
             break
-    ruled = np.concatenate([presence(s, usual).ravel() for s in (ruling.upright, ruling.level)])
-    if not ruled[~np.isnan(ruled)].sum() > MIN_RULED * (~np.isnan(ruled)).sum():
-        return None
-    return Lattice(ruling, usual, cut)
+    return Lattice(ruling, usual, cut) if ruling.ruled_share(usual) > MIN_RULED else None

@@ -13,6 +13,7 @@ RIDGE_PX = 7  # wider than any rule
 MARGIN_PX = STEP_PX // 2
 PIECES = 5  # for each side of a cell; a rule runs through all, a digit's stroke through few
 EDGE_WEIGHT = 0.2  # a faint rule beside a shaded bar shows only as a step in brightness
+NOISE_WEIGHT = 1.0  # times the response that a third of all places stay under
 FAINTEST_RULE = 0.012  # share of the paper's brightness; noise reaches about half of it
 # Costs, against a reward of about 1 for each side on which a rule is seen.
 BEND_COST = 0.06  # for each squared pixel by which a rule shifts from one cell to the next
@@ -34,6 +35,12 @@ class Ruling:
             self.upright[top : top + rows, left : left + columns + 1],
             self.level[top : top + rows + 1, left : left + columns],
         )
+
+    def ruled_share(self, usual: float) -> float:
+        """Of the cells' sides that are in the photo, how many have a rule."""
+        sides = np.concatenate([self.upright.ravel(), self.level.ravel()])
+        seen = presence(sides[~np.isnan(sides)], usual)
+        return float(seen.mean()) if len(seen) else 0.0
 
     def turned(self, quarters: int) -> "Ruling":
         """Counter-clockwise, as `np.rot90`."""
@@ -69,6 +76,8 @@ def _responses(flat: Array, crossings: Array, shape: tuple[int, ...]) -> Array:
     ridge[:, 1:-1] += EDGE_WEIGHT * np.abs(broad[:, 2:] - broad[:, :-2])
     # Rules lie between two pixels, and one that leans a little crosses both.
     ridge = cv2.blur(cv2.dilate(ridge, np.ones((1, 2), np.uint8)), (3, 1))
+    # Grain and noise answer everywhere; most places hold nothing else.
+    ridge -= NOISE_WEIGHT * np.sort(ridge[::3, ::5], axis=None)[ridge[::3, ::5].size // 3]
     places = MARGIN_PX + STEP_PX * np.arange(rules)[:, None] + _SHIFTS
     found = ridge[:, places].reshape(rows, PIECES, rules, -1)
     along = ((np.arange(PIECES) + 0.5) / PIECES)[:, None, None]
@@ -82,7 +91,7 @@ def _responses(flat: Array, crossings: Array, shape: tuple[int, ...]) -> Array:
 def _trace(responses: Array, usual: float) -> tuple[Array, Array]:
     """The best smooth path of each rule (Viterbi): shifts at its crossings, and its strengths."""
     relative = np.nan_to_num(responses) / usual
-    reward = np.log1p(2 * np.minimum(relative, 4)) - STRAY_COST * _SHIFTS**2
+    reward = np.log1p(2 * relative.clip(0, 4)) - STRAY_COST * _SHIFTS**2
     bend = BEND_COST * (_SHIFTS[:, None] - _SHIFTS) ** 2
     best, came_from = reward[0], []
     for step in reward[1:]:

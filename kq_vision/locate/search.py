@@ -8,7 +8,7 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.errors import CutOffError, NoSheetError
-from kq_vision.locate.field import Field, fields_in
+from kq_vision.locate.field import GOOD_FIT, MAX_BLANK_TABLE, MIN_DIGITS_IN_DOUBT, Field, fields_in
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds
 from kq_vision.patches import Array, cell_size, corners_of
@@ -53,7 +53,7 @@ class _Search:
         paper = (table for table in self._squared if size < 1.5 * cell_size(table))
         return not any(_covers(table, centres) for table in (*self._taken, *paper))
 
-    def _examine(self, view: View, lattice: Lattice) -> None:
+    def _examine(self, view: View, lattice: Lattice, from_digits: bool) -> None:
         table = view.to_photo(lattice.ruling.crossings)
         self.trace.tables.append(table)
         try:
@@ -62,16 +62,23 @@ class _Search:
             self.refusal = refusal
             self._taken.append(table)
             return
+        found = [each for each in found if not from_digits or each.digits >= MIN_DIGITS_IN_DOUBT]
         if found and cell_size(table) < READABLE_CELL_PX:
             self.refusal = NoSheetError("error.too-small")
             return
-        known = [other.crossings for other in self.fields if other.written]
-        found = [f for f in found if not any(_covers(k, f.crossings[3, 3:4]) for k in known)]
-        self.fields += found
-        if any(each.written for each in found):
+        for new in found:
+            there = [old for old in self.fields if _covers(old.crossings, new.crossings[3, 3:4])]
+            if all((new.written, new.fit) > (old.written, old.fit) for old in there):
+                self.fields = [*(old for old in self.fields if old not in there), new]
+        if any(each.written and each.fit > GOOD_FIT for each in found):
             self._taken.append(table)
-        elif min(lattice.shape) >= SIZE:
+        elif min(lattice.shape) > MAX_BLANK_TABLE or (found and not found[0].written):
             self._squared.append(table)
+
+    @property
+    def is_sure(self) -> bool:
+        fits = [each.fit for each in self.fields if each.written]
+        return bool(fits) and min(fits) > GOOD_FIT
 
     def run(self, longer_side: int) -> None:
         scale = min(longer_side / max(self.photo.size), 2)
@@ -82,15 +89,20 @@ class _Search:
             pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
         copy = View(even_ink(pixels), max(pixels.shape) / max(self.photo.size))
         self.trace.inks.append(copy.pixels)
+        self._grow(copy, from_digits=False)
+        if longer_side > SEARCH_PX or not self.is_sure:
+            self._grow(copy, from_digits=True)
+
+    def _grow(self, copy: View, from_digits: bool) -> None:
         budget = MAX_SEEDS
-        for found in find_seeds(copy.pixels):
+        for found in find_seeds(copy.pixels, from_digits):
             seed = Seed(found.places, copy.to_photo(found.corners))
             if budget and seed.places.max() < MAX_CELLS and self._is_new(seed):
                 budget -= 1
                 self.trace.seeds.append(seed)
                 view = self.photo.grey(WORKING_CELL_PX / seed.cell_size)
                 if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
-                    self._examine(view, lattice)
+                    self._examine(view, lattice, from_digits)
 
 
 def _why_no_sheet(photo: Photo) -> NoSheetError:
@@ -126,7 +138,7 @@ def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     sizes = [cell_size(each.crossings) for each in search.fields if each.written]
     if len(sizes) != 1 or sizes[0] * SEARCH_PX / max(photo.size) < SMALL_CELL_PX:
         search.run(2 * SEARCH_PX)
-    if not search.fields:
+    if not search.is_sure:
         search.run(SEARCH_PX // 2)
     # Beside a sheet that is written on, a blank field is a spare one.
     fields = [each for each in search.fields if each.written]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from kq_vision.locate.blobs import cells_around_blobs
 from kq_vision.patches import Array
 
 WIDEST_RULE_PX = 13  # in the search copy; anything darker and wider is shade, not ink
@@ -107,11 +108,11 @@ def _groups(quads: Array, neighbours: list[list[int]]) -> list[Seed]:
     return seeds
 
 
-def find_seeds(ink: Array) -> list[Seed]:
+def find_seeds(ink: Array, from_digits: bool = False) -> list[Seed]:
     """In the pixels of `ink`, those that cover most first."""
-    seeds = []
-    for level in INK_LEVELS:
-        quads = _holes(cv2.threshold(ink, 255 * level, 255, cv2.THRESH_BINARY)[1])
+    seeds, find_cells = [], cells_around_blobs if from_digits else _holes
+    for level in INK_LEVELS[from_digits:]:
+        quads = find_cells(cv2.threshold(ink, 255 * level, 255, cv2.THRESH_BINARY)[1])
         if len(quads):
             seeds += _groups(quads, _neighbours(quads, ink.shape).tolist())
     return sorted(seeds, key=lambda seed: -len(seed.places) * seed.cell_size**2)

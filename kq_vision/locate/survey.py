@@ -7,7 +7,7 @@ import numpy as np
 
 from kq_vision.locate.rules import inside
 from kq_vision.onnx import Network, softmax
-from kq_vision.patches import PATCH_PX, Array, cut_patches, paper_level
+from kq_vision.patches import MARGIN_PX, Array, cut_patches, paper_level
 
 MAX_HIDDEN = 0.3  # share of a cell beyond the photo's edge, past which it tells nothing
 EMPTY, CLUTTER, PRINTED = 4, 5, 6  # the network's outputs after the four turns
@@ -23,7 +23,9 @@ class Survey:
     empty: Array
     clutter: Array  # letters, two digits, a thumb
     printed: Array
-    paper: Array  # log brightness
+    # Log brightness gained across the rule from the cell before; NaN beyond the photo's edge.
+    step_right: Array
+    step_down: Array
     seen: Array  # bool
 
     @property
@@ -46,18 +48,25 @@ def empty_and_clutter(patches: Array) -> tuple[Array, Array]:
     return chances[:, EMPTY], chances[:, CLUTTER]
 
 
+def _step(patches: Array) -> Array:
+    """Close to the left rule, since shading starts at once and a shadow only gradually."""
+    beside = patches[:, MARGIN_PX:-MARGIN_PX]
+    before, after = beside[..., : MARGIN_PX - 1], beside[..., MARGIN_PX + 2 : 2 * MARGIN_PX + 1]
+    return np.asarray(np.log(paper_level(after) / paper_level(before)))
+
+
 def survey(grey: Array, crossings: Array) -> Survey:
     patches = cut_patches(grey, crossings)
     shape = crossings.shape[0] - 1, crossings.shape[1] - 1
     seen = hidden_share(crossings, grey.shape) < MAX_HIDDEN
     logits = _network(patches)[0].reshape(*shape, -1)
     chances = softmax(logits[..., :PRINTED]) * seen[..., None]
-    middles = patches[:, PATCH_PX // 5 : -PATCH_PX // 5, PATCH_PX // 5 : -PATCH_PX // 5]
     return Survey(
         turns=chances[..., :EMPTY],
         empty=chances[..., EMPTY],
         clutter=chances[..., CLUTTER],
         printed=seen * (1 + np.tanh(logits[..., PRINTED] / 2)) / 2,
-        paper=np.log(paper_level(middles)).reshape(shape),
+        step_right=np.where(seen, _step(patches).reshape(shape), np.nan),
+        step_down=np.where(seen, _step(patches.swapaxes(1, 2)).reshape(shape), np.nan),
         seen=seen,
     )

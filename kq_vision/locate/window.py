@@ -12,7 +12,7 @@ from kq_vision.patches import Array
 
 # How much likelier each kind of cell is in the field than around it.
 DIGIT_ODDS, EMPTY_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
-PRINTED_WEIGHT = -1.5  # headings are printed, and throws are not
+HEADING_WEIGHT = -10.0  # for an outer strip of the field that is in type, while the rest is not
 UNSEEN_WEIGHT = 0.1  # with an empty bar as the other choice, a field rather runs off the photo
 UNRULED_WEIGHT = -0.6  # for each side of a cell that has no rule
 BORDER_WEIGHT = 1.5  # for each side of the field that is twice as heavy as the rules inside it
@@ -42,7 +42,7 @@ class Window:
     weight: float
     turn: int
     cells: frozenset[int]  # which of the table's cells it takes
-    digits: float  # how many of them hold a digit
+    digits: float  # how many of them hold a digit that is this way up
     clutter: float
 
 
@@ -53,21 +53,28 @@ def _sums(values: Array, rows: int = SIZE, columns: int = SIZE) -> Array:
 def _content_weights(cells: Survey) -> Array:
     odds = DIGIT_ODDS * cells.digit + EMPTY_ODDS * cells.empty + CLUTTER_ODDS * cells.clutter
     weights = np.log(odds + ~cells.seen) + UNSEEN_WEIGHT * ~cells.seen
-    return _sums(weights + PRINTED_WEIGHT * cells.printed)
+    return _sums(weights)
 
 
-def _strip_weights(upright: Array, paper: Array, usual: float) -> Array:
+def _strip_weights(upright: Array, step: Array, usual: float) -> Array:
     """What the upright rules and the columns' shading say about each window."""
     missing = np.nan_to_num(1 - presence(upright, usual))
     heavy = np.log2(np.clip(np.nan_to_num(upright, nan=usual) / usual, 1, 2.5))
     borders = np.median(sliding_window_view(heavy, SIZE, axis=0), axis=2)
-    steps = np.sort(sliding_window_view(np.nan_to_num(np.diff(paper)), SIZE, axis=0), axis=2)
+    steps = np.sort(sliding_window_view(np.nan_to_num(step[:, 1:]), SIZE, axis=0), axis=2)
     shaded = np.interp(np.maximum(steps[..., 1], -steps[..., -2]), SHADE_STEP, (0, 1))
     return np.asarray(
         UNRULED_WEIGHT * _sums(missing, SIZE, SIZE + 1)
         + BORDER_WEIGHT * (borders[:, :-SIZE] + borders[:, SIZE:])
         + SHADED_WEIGHT * (shaded[:, : -(SIZE - 2)] + shaded[:, SIZE - 2 :])
     )
+
+
+def _heading_weights(printed: Array) -> Array:
+    """For columns. A neat hand looks printed too, so only a whole strip that stands out counts."""
+    strips = np.sort(sliding_window_view(printed, SIZE, axis=0), axis=2)[..., 1]
+    outer = np.maximum(strips[:, : 1 - SIZE], strips[:, SIZE - 1 :])
+    return np.asarray(HEADING_WEIGHT * (outer - _sums(printed) / SIZE**2).clip(0))
 
 
 def _margin_weight(seen: Array, top: int, left: int) -> float:
@@ -89,16 +96,17 @@ def _margin_weight(seen: Array, top: int, left: int) -> float:
 
 def rank_windows(ruling: Ruling, usual: float, cells: Survey) -> list[Window]:
     """Every window of the table in every turn, the likeliest first."""
-    paper = np.where(cells.seen, cells.paper, np.nan)
-    weights = _content_weights(cells) + _strip_weights(ruling.upright, paper, usual)
-    weights += _strip_weights(ruling.level.T, paper.T, usual).T
+    weights = _content_weights(cells) + _strip_weights(ruling.upright, cells.step_right, usual)
+    weights += _strip_weights(ruling.level.T, cells.step_down.T, usual).T
+    weights += _heading_weights(cells.printed) + _heading_weights(cells.printed.T).T
     votes = cells.turns + TURN_FLOOR + (1 - cells.digit[..., None]) / 2
     turn_weights = TURN_TRUST * np.log(votes).sum(axis=(0, 1))
     numbers = np.arange(cells.seen.size).reshape(cells.seen.shape)
-    parts = ruling.crossings, numbers, cells.seen, weights, _sums(cells.digit), _sums(cells.clutter)
+    parts = ruling.crossings, numbers, cells.seen, weights, _sums(cells.clutter)
     windows = []
     for turn in range(4):
-        crossings, names, seen, weight, digits, clutter = (np.rot90(part, turn) for part in parts)
+        crossings, names, seen, weight, clutter = (np.rot90(part, turn) for part in parts)
+        digits = np.rot90(_sums(cells.turns[..., turn]), turn)
         across = crossings[0, -1] - crossings[0, 0]
         shared = turn_weights[turn] + UPRIGHT_WEIGHT * across[0] / np.linalg.norm(across)
         windows += [

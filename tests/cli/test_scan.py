@@ -20,7 +20,8 @@ from tests.helpers import (
     throws,
 )
 
-KEYS = "id photo index taken player game duplicate_of status digits confidence uncertain settled corners score total_range"
+KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain settled
+corners score total_range"""
 
 
 def test_the_json():

@@ -86,7 +86,7 @@ def test_several_fields_printed_on_one_page(rows):
     for n, sheet in enumerate(sheets):
         assert_read(
             sheet,
-            corners_of(pages[n].crossings) + (600 * (n % 2) - 48, 600 * (n // 2) - 80),
+            corners_of(pages[n].crossings) + np.array([600 * (n % 2) - 48, 600 * (n // 2) - 80]),
             throws(n),
         )
 

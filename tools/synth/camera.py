@@ -21,6 +21,7 @@ class Pose:
     turn: float = 0.0  # degrees, clockwise
     tilt: float = 0.0  # degrees
     curl: float = 0.0  # page pixels
+    distance: float = 1.7  # page lengths; the nearer, the stronger the perspective
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def lay_page(
     tilt = np.array([np.cos(axis), np.sin(axis), 0]) * np.radians(pose.tilt)
     rotation = cv2.Rodrigues(tilt)[0] @ cv2.Rodrigues(np.radians([0, 0, pose.turn]))[0]
     in_space = (corners - corners[2] / 2) @ rotation[:, :2].T
-    distance = 1.7 * max(width, height)
+    distance = pose.distance * max(width, height)
     seen = in_space[:, :2] * distance / (distance + in_space[:, 2:]) * pose.scale + pose.centre
     to_photo = cv2.getPerspectiveTransform(corners, seen.astype(np.float32))
     waves, phases = rng.normal(0, 4 / width, (2, 2)), rng.uniform(0, 2 * np.pi, 2)

@@ -68,6 +68,7 @@ class _Draft:
         cv2.rectangle(self.image, (0, 0), (width, height), rng.uniform(240, 252, 3).tolist(), -1)
         # A ruler-less hand spaces its rules unevenly, and none is quite straight.
         unsteady = rng.uniform(0.01, 0.05) if layout == "hand-drawn" else 0.0
+        self.rule_contrast = 1.0
         self.type_height = rng.uniform(0.35, 0.68)
         self.rule_shift = rng.normal(0, unsteady, (2, 12))
         self.rule_lean = rng.normal(0, unsteady / 4, (2, 12))
@@ -90,7 +91,7 @@ class _Draft:
         mask, pixels = self.blank(), width * self.cell_px
         fixed = [(line * 16).astype(np.int32) for line in lines]
         cv2.polylines(mask, fixed, True, 255, max(1, round(pixels)), cv2.LINE_AA, 4)
-        tint(self.image, mask, colour, min(1.0, pixels))
+        tint(self.image, mask, colour, min(1.0, pixels) * self.rule_contrast)
 
     def draw_squared_paper(self) -> None:
         step = self.unit / self.rng.choice([2, 2, 3, 3, 4, self.rng.uniform(2, 4)])
@@ -186,10 +187,16 @@ class _Draft:
 
 
 def draw_page(
-    layout: str, filling: Filling, rng: np.random.Generator, cell_px: int = 80, aspect: float = 1.0
+    layout: str,
+    filling: Filling,
+    rng: np.random.Generator,
+    cell_px: int = 80,
+    aspect: float = 1.0,
+    rule_contrast: float = 1.0,
 ) -> Page:
     """`aspect` is a cell's width over its height."""
     draft = _Draft(layout, cell_px, aspect, rng)
+    draft.rule_contrast = rule_contrast
     draft.draw_table(filling.pen)
     type_mask = draft.set_type(filling)
     if filling.ghosts:

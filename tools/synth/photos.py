@@ -56,7 +56,9 @@ def photograph(
         x, y = place * (np.array(divmod(index, across)[::-1]) + 0.5)
         scale = fill * place.min() / max(page.image.shape)
         curl = 0.06 * cell_size(page.crossings) * rng.random()
-        pose = camera.Pose((x, y), scale, turns[index % len(turns)], tilt, curl)
+        pose = camera.Pose(
+            (x, y), scale, turns[index % len(turns)], tilt, curl, rng.uniform(1.1, 1.8)
+        )
         seen = camera.lay_page(scene, page.image, page.crossings.reshape(-1, 2), pose, rng)
         corners.append(corners_of(seen.reshape(7, 7, 2)))
         if glare:
@@ -70,7 +72,8 @@ def random_photo(hand: Hand, hard: bool, rng: np.random.Generator) -> tuple[Shot
     layout, pen, digits = str(rng.choice(list(LAYOUTS))), Pen.random(rng), throw_digits(rng)
     ghosts = rng.uniform(0, 0.12) * pen.opacity**2 * (rng.random() < 0.3)
     filling = Filling(digits, hand, pen, bars_filled=rng.random() < 0.3, ghosts=ghosts)
-    page = draw_page(layout, filling, rng, 100, rng.choice([1, 1, 1, 0.85, 1.3]))
+    faint = rng.uniform(0.25, 0.6) if rng.random() < (0.5 if hard else 0.2) else 1.0
+    page = draw_page(layout, filling, rng, 100, rng.choice([1, 1, 1, 0.85, 1.3]), faint)
     shot = photograph(
         [page],
         rng,

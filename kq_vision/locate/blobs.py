@@ -1,0 +1,47 @@
+"""Guess cells from the digits alone, for rules too faint or too broken to enclose a hole."""
+
+import cv2
+import numpy as np
+
+from kq_vision.patches import Array
+
+BLOB_PX = (7, 160)  # the longer side of a digit, in the search copy
+MAX_BLOBS = 500  # the largest; ten sheets have fewer
+NEIGHBOURS = 8
+MAX_SIZE_RATIO = 2.0  # between two digits of one hand
+MAX_LOPSIDED = 0.22  # how far a digit may lie from the middle of two neighbours, in cells
+MAX_COSINE = 0.6  # between a table's two directions, at a steep tilt
+HOLE_SHARE = 0.9  # of a cell's side
+
+
+def cells_around_blobs(mask: Array) -> Array:
+    """[n, 4, 2], corners clockwise: a cell for each blob with neighbours on all four sides."""
+    stats = cv2.connectedComponentsWithStats(mask)[2][1:]
+    sizes = stats[:, 2:4].max(axis=1)
+    stats = stats[(BLOB_PX[0] <= sizes) & (sizes <= BLOB_PX[1])]
+    stats = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA])[:MAX_BLOBS]]
+    if len(stats) <= NEIGHBOURS:
+        return np.zeros((0, 4, 2))
+    centres, sizes = stats[:, :2] + stats[:, 2:4] / 2, stats[:, 2:4].max(axis=1)
+    distances = np.linalg.norm(centres - centres[:, None], axis=2)
+    unlike = np.maximum(sizes / sizes[:, None], sizes[:, None] / sizes) > MAX_SIZE_RATIO
+    distances[unlike | (distances < 0.7 * sizes)] = np.inf  # that near, it is a loose stroke
+    offsets = centres[np.argsort(distances, axis=1)[:, :NEIGHBOURS]] - centres[:, None]
+
+    one, other = np.triu_indices(NEIGHBOURS, 1)
+    axes = (offsets[:, one] - offsets[:, other]) / 2
+    lengths = np.linalg.norm(axes, axis=2) + 1e-6
+    opposite = (
+        np.linalg.norm(offsets[:, one] + offsets[:, other], axis=2) / 2 < MAX_LOPSIDED * lengths
+    )
+    each = np.arange(len(centres))
+    first = np.where(opposite, lengths, np.inf).argmin(axis=1)
+    cosines = (axes * axes[each, first, None]).sum(axis=2) / lengths / lengths[each, first, None]
+    crosswise = opposite & (np.abs(cosines) < MAX_COSINE)
+    across, down = (
+        axes[each, first],
+        axes[each, np.where(crosswise, lengths, np.inf).argmin(axis=1)],
+    )
+    down *= np.sign(across[:, :1] * down[:, 1:] - across[:, 1:] * down[:, :1])
+    corners = np.stack([-across - down, across - down, across + down, down - across], axis=1)
+    return np.asarray((centres[:, None] + HOLE_SHARE / 2 * corners)[crosswise.any(axis=1)])
