@@ -23,9 +23,8 @@ ZOOM = 3  # against an ordinary patch
 DIGIT_PX, LINE_PX, COPIES = 32, 64, 3  # Tesseract likes capitals about 30 pixels high
 STYLES = ((0.62, 3), (0.8, 2), (0.5, 2))  # the most width for a height of 1; stroke in pixels
 INK_SHARE = 0.42  # of the darkest ink in the cell
-# Log odds for a digit with all the votes, and with each share of them squared. Rounded from a fit
-# on held-out writers; `tools.training.calibrate --tesseract` prints it.
-VOTE_WEIGHT = 5.0
+# Log odds for a digit that has all the votes. `tools.training --only tesseract` fits it.
+VOTE_WEIGHT = 4.4
 _SETTINGS = "--psm 6 --dpi 300 -c tessedit_char_whitelist=0123456789 -c tessedit_do_invert=0"
 _WINDOWS_PROGRAM = r"C:\Program Files\Tesseract-OCR\tesseract.exe"
 

@@ -16,7 +16,9 @@ def combination(line: LineScore, words: Words) -> str:
 def house_rules(rules: Rules, words: Words) -> str:
     """The rules in force that aren't the default, or nothing."""
     default = Rules()
-    changed = [words(f"rule.diagonals.{rules.diagonals}")] * (rules.diagonals != default.diagonals)
+    changed = []
+    if rules.diagonals != default.diagonals:
+        changed.append(words(f"rule.diagonals.{rules.diagonals}"))
     flags = ("pair_with_four", "pair_with_straight")
     changed += [words(f"rule.{f}") for f in flags if getattr(rules, f) != getattr(default, f)]
     changed += [

@@ -21,7 +21,8 @@ from tools.training.cells import Cells, draw_cells
 SHEETS_PER_JOB = 1000
 WORKERS = 2
 SMALL_SHEETS, SURVEY_EPOCHS, FRAMER_EPOCHS = 10_000, 8, 3
-STAGES = ("framer", "survey", "reader", "calibration")
+STAGES = ("framer", "survey", "reader", "calibration", "tesseract")
+TESSERACT_SHEETS = 80
 
 
 def _draw(digits: Path, sheets: int, seed: int, framer: Path | None, strokes: bool) -> Cells:
@@ -62,6 +63,8 @@ def main(
         networks.export(trained, path)
     if "calibration" in stages:
         calibrate.calibrate(calibrate.draw_sheets(digits, calibrate.SHEETS, base + 999))
+    if "tesseract" in stages:
+        calibrate.fit_tesseract(calibrate.draw_sheets(digits, TESSERACT_SHEETS, base + 998))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from kq_vision.digits import network
+from kq_vision.digits import network, tesseract
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.game import hand, questions
 from kq_vision.onnx import softmax
@@ -102,6 +102,18 @@ def report(title: str, sheets: list[HeldOutSheet], chances: list[Array], risk: f
         right, asked_mean, silent_share = np.array(rows)[chosen].mean(axis=0)
         figures = f"cells {right:.2f} asked {asked_mean:.2f} silent {silent_share:.1f}"
         print(f"{title:14} {source:12} {figures}")
+
+
+def fit_tesseract(sheets: list[HeldOutSheet]) -> None:
+    """Prints the value for `tesseract.VOTE_WEIGHT`."""
+    tesseract.require_program()
+    legible = [(sheet.labels >= 0) & (sheet.labels < EMPTY) for sheet in sheets]
+    pairs = list(zip(sheets, legible, strict=True))
+    votes = np.concatenate([tesseract.vote(sheet.patches, sent)[sent] for sheet, sent in pairs])
+    truth = np.eye(10)[np.concatenate([sheet.digits[sent] for sheet, sent in pairs])]
+    best = minimize(lambda w: -np.log((softmax(w * votes) * truth).sum(axis=1)).sum(), [1.0]).x[0]
+    right = (votes.argmax(axis=1) == truth.argmax(axis=1)).mean()
+    print(f"Tesseract: vote weight {best:.1f}, cells {100 * right:.1f}")
 
 
 def calibrate(sheets: list[HeldOutSheet]) -> None:

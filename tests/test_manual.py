@@ -1,0 +1,48 @@
+"""The manual's examples run, and print what it shows."""
+
+import doctest
+import re
+import shlex
+import shutil
+import tomllib
+
+import pytest
+
+from kq_rules import Rules, load_rules
+from tests.helpers import ROOT, SAMPLES, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+EXAMPLES = [each for block in blocks(PAGES[0], "console") for each in block.split("$ ")[1:]]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.splitlines()[0])
+def test_the_readmes_commands(example, tmp_path, monkeypatch):
+    shutil.copytree(SAMPLES, tmp_path / "samples")
+    monkeypatch.chdir(tmp_path)
+    command, *shown = example.splitlines()
+    done = run(*shlex.split(command))
+    assert done.returncode == 0
+    assert set(shown) - {"..."} <= {line.rstrip() for line in done.stdout.splitlines()}
+
+
+def test_the_python_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    outcome = doctest.testfile(str(ROOT / "docs/commands.md"), False, encoding="utf-8")
+    assert (outcome.failed, outcome.attempted) == (0, 5)
+
+
+def test_the_rules_page_shows_the_defaults(tmp_path):
+    (tmp_path / "r.toml").write_text(blocks(ROOT / "docs/rules.md", "toml")[0], "utf-8")
+    assert load_rules(tmp_path / "r.toml") == Rules()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
