@@ -8,6 +8,7 @@ import numpy as np
 
 from kq_rules import Rules
 from kq_vision.digits import network
+from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.reader import UNREADABLE, Reader, Reading
 from kq_vision.errors import EngineError
 from kq_vision.game import rivals
@@ -43,7 +44,8 @@ def straighten(photo: Photo, crossings: Array) -> Array:
 
 
 def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Entry:
-    readings = [read(straighten(photo, place.crossings)) for place in field.placements]
+    cuts = (straighten(photo, place.crossings) for place in field.placements)
+    readings = [without_ghosts(read(patches), patches) for patches in cuts]
     choice = rivals.choose(field, readings)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
     hidden = hidden_share(choice.placement.crossings, photo.size[::-1]).reshape(-1, 1)

@@ -95,9 +95,9 @@ def lies_on(corners, true_corners):
 
 def entry(digits, name="anna", doubts=None, looks=None, corners=None, **more):
     """A sheet as if it had been read: clearly, but for `doubts`, {cell: {class: chance}}."""
-    chances = np.eye(12)[digits] + 1e-7
+    chances = np.eye(12)[digits] + 1e-9
     for cell, shares in (doubts or {}).items():
-        chances[cell] = [shares.get(value, 1e-7) for value in range(12)]
+        chances[cell] = [shares.get(value, 1e-9) for value in range(12)]
     looks = np.zeros((36, 1)) if looks is None else looks
     corners = [[0, 0], [600, 0], [600, 600], [0, 600]] if corners is None else corners
     values = {"id": name, "digest": name, "index": 0, "taken": None, "photo": f"{name}.jpg", **more}

@@ -30,7 +30,7 @@ def test_an_answer_stays_at_its_place_in_the_photo(home):
 def test_the_version_1_store_opens_whole(home):
     home.mkdir()
     shutil.copy(ROOT / "tests/fixtures/answers-v1.sqlite3", home / FILE_NAME)
-    (sheet,) = scan_json(SCRIBBLED, status=1)["sheets"]
+    (sheet,) = scan_json(ROOT / "tests/fixtures/simulated-v1.jpg", status=1)["sheets"]
     assert (sheet["player"], sheet["digits"][1][2], sheet["digits"][5][5]) == ("Käthe", 4, None)
     assert Corrections(home, print).corners("0" * 64) == [1, 2, 301, 2, 301, 302, 1, 302]
 

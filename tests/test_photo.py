@@ -41,7 +41,8 @@ def heic(image=PLAIN, **options):
 
 
 def turned_heic():
-    return heic(Image.open(io.BytesIO(turned(6))))
+    stored = Image.open(io.BytesIO(turned(6)))
+    return heic(Image.fromarray(np.asarray(stored)), exif=stored.info["exif"])
 
 
 def ink_on_nothing():

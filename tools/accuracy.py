@@ -47,7 +47,9 @@ def _read(folder: Path) -> Read:
         except ScanError:
             continue
         for entry in entries:
-            true = min(sheets, key=lambda s: np.linalg.norm(np.mean(s["corners"], axis=0) - entry.centre))
+            true = min(
+                sheets, key=lambda s: np.linalg.norm(np.mean(s["corners"], axis=0) - entry.centre)
+            )
             chances.append(entry.chances)
             truths.append([{None: EMPTY, "?": -1}.get(d, d) for row in true["digits"] for d in row])
     return Read(np.array(chances), np.array(truths))
@@ -57,7 +59,9 @@ def _trade_off(axes: Axes, sets: dict[str, Read]) -> None:
     for name, read in sets.items():
         (line,) = axes.plot(*zip(*map(read.asked_and_silent, RISKS), strict=True), label=name)
         axes.plot(*read.asked_and_silent(SHEET_RISK), "o", color=line.get_color())
-    axes.set(xlabel="asked (cells a sheet)", ylabel="silent (% of sheets)", xlim=(0, 8), ylim=(-0.5, 25))
+    axes.set(
+        xlabel="asked (cells a sheet)", ylabel="silent (% of sheets)", xlim=(0, 8), ylim=(-0.5, 25)
+    )
     axes.set_title("Silent against asked (dot: as shipped)")
     axes.legend()
 
@@ -69,7 +73,13 @@ def _reliability(axes: Axes, every: Read) -> None:
     for chosen in (bins == number for number in np.unique(bins)):
         point = max(doubt[chosen].mean(), floor), max(wrong[chosen].mean(), floor)
         axes.plot(*point, "o", color="C0")
-        axes.annotate(f"{wrong[chosen].sum()}/{chosen.sum()}", point, (4, -10), textcoords="offset points", size=8)
+        axes.annotate(
+            f"{wrong[chosen].sum()}/{chosen.sum()}",
+            point,
+            (4, -10),
+            textcoords="offset points",
+            size=8,
+        )
     axes.set(xscale="log", yscale="log", xlabel="stated chance of an error", ylabel="share wrong")
     axes.set_title("Reliability (wrong/cells; none is drawn at 1e-5)")
 
@@ -88,7 +98,12 @@ def _confusion(axes: Axes, every: Read) -> None:
 
 def main(picture: Path, folders: list[Path]) -> None:
     sets = {folder.name: _read(folder) for folder in folders}
-    every = Read(*(np.concatenate(part) for part in zip(*((r.chances, r.truth) for r in sets.values()), strict=True)))
+    every = Read(
+        *(
+            np.concatenate(part)
+            for part in zip(*((r.chances, r.truth) for r in sets.values()), strict=True)
+        )
+    )
     figure = Figure((14, 4.6), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
     _confusion(left, every)

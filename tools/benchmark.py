@@ -97,9 +97,14 @@ def _uploads(photos: Sequence[Path]) -> tuple[int, float, float]:
         assert server.stdout
         address = server.stdout.readline().decode().strip().replace("/?", "/api/photos?")
 
-        with httpx.Client(timeout=120, trust_env=False) as client, ThreadPoolExecutor(len(photos)) as pool:
+        with (
+            httpx.Client(timeout=120, trust_env=False) as client,
+            ThreadPoolExecutor(len(photos)) as pool,
+        ):
             start = time.perf_counter()
-            answers = list(pool.map(lambda photo: client.post(address, content=photo.read_bytes()), photos))
+            answers = list(
+                pool.map(lambda photo: client.post(address, content=photo.read_bytes()), photos)
+            )
             return sum(a.is_success for a in answers), time.perf_counter() - start, max(samples)
 
 
@@ -126,12 +131,17 @@ def _stages(photos: Sequence[Path]) -> None:
         entries = pipeline.read_photo(photo, network.read)
         with stage("weigh and score"):
             pipeline.score_entries(entries, Rules())
-    print("stages, one core:", ", ".join(f"{k} {statistics.median(v):.1f} ms" for k, v in times.items()))
+    print(
+        "stages, one core:",
+        ", ".join(f"{k} {statistics.median(v):.1f} ms" for k, v in times.items()),
+    )
 
 
 def _heavy_imports(call: Call) -> int:
     environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
-    log = subprocess.run(call, input="7" * 36, capture_output=True, text=True, env=environment, check=True).stderr
+    log = subprocess.run(
+        call, input="7" * 36, capture_output=True, text=True, env=environment, check=True
+    ).stderr
     assert "typer" in log
     return sum(line.split()[-1] in ("cv2", "numpy") for line in log.splitlines())
 
@@ -159,7 +169,13 @@ def main(folder: Path) -> None:
         ours, baseline = _medians([_scan(scratch / "48"), _imread(copies[48])], 3)
         ratio("48 photos / imread", ours, baseline, "s", 1)
         if shutil.which("tesseract"):
-            ratio("48 photos / Tesseract", ours, _seconds(_scan(scratch / "48", "--engine", "tesseract")), "s", None)
+            ratio(
+                "48 photos / Tesseract",
+                ours,
+                _seconds(_scan(scratch / "48", "--engine", "tesseract")),
+                "s",
+                None,
+            )
         many, few = _medians([_scan(scratch / "240"), _scan(scratch / "24")], 3)
         ratio("240 photos / 24, time", many, few, "s", 11)
         many, few = _peak_mb(scratch / "240"), _peak_mb(scratch / "24")

@@ -21,7 +21,9 @@ GAP_PX = 24
 
 
 def _side_by_side(pictures: list[Image.Image], height: int) -> Image.Image:
-    scaled = [p.resize((p.width * height // p.height, height), Image.Resampling.LANCZOS) for p in pictures]
+    scaled = [
+        p.resize((p.width * height // p.height, height), Image.Resampling.LANCZOS) for p in pictures
+    ]
     strip = Image.new("RGB", (sum(p.width + GAP_PX for p in scaled) - GAP_PX, height), "white")
     for index, picture in enumerate(scaled):
         strip.paste(picture, (sum(p.width + GAP_PX for p in scaled[:index]), 0))
@@ -38,7 +40,9 @@ def _add(tab: Page, name: str) -> None:
 def _phone(address: str) -> list[Image.Image]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 360, "height": 740}, device_scale_factor=2, locale="en")
+        tab = browser.new_page(
+            viewport={"width": 360, "height": 740}, device_scale_factor=2, locale="en"
+        )
         tab.goto(address)
         shots = []
         for name in ("oma", "jonas", "anna"):
@@ -63,7 +67,9 @@ def main(docs: Path) -> None:
         subprocess.run([SCRIPTS / "kq-scan", photo, *flags], check=True, capture_output=True)
         pictures = [Image.open(path).copy() for path in (photo, *Path(home).glob("*.jpg"))]
         _side_by_side(pictures, 520).save(docs / "result.jpg", quality=85)
-        with subprocess.Popen([SCRIPTS / "kq-serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+        with subprocess.Popen(
+            [SCRIPTS / "kq-serve", "--port", "0"], stdout=subprocess.PIPE
+        ) as server:
             try:
                 assert server.stdout
                 shots = _phone(server.stdout.readline().decode().strip())

@@ -12,15 +12,18 @@ import numpy as np
 
 from kq_vision.digits.reader import EMPTY
 from kq_vision.game.entry import Entry
-from kq_vision.game.throws import CLEAR, count_digits, shared_evidence
+from kq_vision.game.hand import CLEAR
+from kq_vision.game.throws import Readings, shared_evidence
 
 MAX_PLAYERS = 10
 GAME_GAP = timedelta(minutes=8)  # between two photos; throwing 36 times takes longer
-MAX_DIFFERENT_DIGITS = 5  # between two sheets of a game: jokers and misreadings
-UNRELATED_ODDS = 5  # for each sheet at hand, against a given other sharing its throws
+MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts: mostly jokers
+GROUPING_READINGS = 40  # for each sheet
+# How many other sheets share a sheet's throws: in a pile of unknown ones, and in a game.
+FEWEST_FELLOWS, USUAL_FELLOWS = 0.2, 3
 SAME_SHEET_CELLS = 28  # equal digits in equal places; two players' sheets have about four
 SAME_SHEET_CONFLICTS = 1  # clear digits that differ: one may have been put right in between
-SAME_INK = 0.72  # mean cosine, cell by cell; the same digits in another hand reach less
+SAME_INK = 0.8  # mean cosine by cell: a second photo gives 0.9, the same digits in another hand 0.7
 
 
 @dataclass(frozen=True)
@@ -29,35 +32,48 @@ class Group:
 
     members: tuple[str, ...]
     duplicate_of: dict[str, str]
-    pool: int  # how many sheets the members were picked from by their digits, else their number
+    prior: float  # log odds, before their digits are seen, that two of them share their throws
 
 
-def prior_log_odds(pool: int) -> float:
-    """That a sheet shares the throws of others that were found among `pool` sheets."""
-    return -math.log(UNRELATED_ODDS * pool)
+def _prior(sheets: int, matched: int = 0) -> float:
+    """Among many sheets some agree by chance, unless most have shown that they come in games."""
+    return math.log(min(max(FEWEST_FELLOWS, USUAL_FELLOWS * matched / sheets) / sheets, 1))
 
 
-def sharing_throws(entries: Sequence[Entry], pool: int) -> list[list[Entry]]:
+def _candidates(entries: Sequence[Entry]) -> list[set[int]]:
+    """For each sheet, the few whose digits come near enough to be worth the full comparison."""
+    counts = np.array([entry.chances[:, :10].sum(axis=0) for entry in entries])
+    doubts = np.array([(1 - entry.chances.max(axis=1)).sum() for entry in entries])
+    near: list[set[int]] = [set() for _ in entries]
+    for index, own in enumerate(counts):
+        different = np.abs(counts - own).sum(axis=1) / 2 - doubts - doubts[index]
+        for other in np.argsort(different)[:MAX_PLAYERS].tolist():
+            if different[other] < MAX_DIFFERENT_DIGITS:
+                near[index].add(other)
+                near[other].add(index)
+    return near
+
+
+def sharing_throws(entries: Sequence[Entry], prior: float) -> list[list[Entry]]:
     """The sets of two or more sheets whose digits show that they share their throws."""
     entries = [entry for entry in entries if entry.complete]
-    counts = count_digits(np.array([entry.guesses for entry in entries]).reshape(-1, 36))
-    near = [
-        set(np.flatnonzero(np.abs(counts - row).sum(axis=1) <= 2 * MAX_DIFFERENT_DIGITS).tolist())
-        for row in counts
-    ]
+    if len(entries) < 2:
+        return []
+    near = _candidates(entries)
+    readings = [Readings(entry.chances, GROUPING_READINGS) for entry in entries]
 
     @cache
     def evidence(members: tuple[int, ...]) -> float:
-        return shared_evidence(counts[list(members)]) if len(members) > 1 else 0.0
+        return shared_evidence([readings[index] for index in members]) if members[1:] else 0.0
 
     gains: dict[tuple[tuple[int, ...], tuple[int, ...]], float] = {}
     groups: list[tuple[int, ...]] = []
 
     def add(new: tuple[int, ...]) -> None:
-        reach = set.intersection(*(near[index] for index in new))
+        reach = set.union(*(near[index] for index in new))
         for old in groups:
             if len(old + new) <= MAX_PLAYERS and not reach.isdisjoint(old):
-                gain = evidence(old + new) - evidence(old) - evidence(new) + prior_log_odds(pool)
+                gain = evidence(old + new) - evidence(old) - evidence(new) + prior
                 if gain > 0:
                     gains[old, new] = gain
         groups.append(new)
@@ -112,7 +128,7 @@ def _sittings(entries: Sequence[Entry]) -> list[list[Entry]]:
     # A chat strips the time, so such a photo joins the sitting whose throws it shares.
     untimed = [entry for entry in entries if not entry.taken]
     for sitting in sittings:
-        for shared in sharing_throws(sitting + untimed, len(entries)) if untimed else []:
+        for shared in sharing_throws(sitting + untimed, _prior(len(entries))) if untimed else []:
             if any(entry.taken for entry in shared):
                 sitting += [entry for entry in shared if not entry.taken]
                 untimed = [entry for entry in untimed if entry not in shared]
@@ -122,7 +138,12 @@ def _sittings(entries: Sequence[Entry]) -> list[list[Entry]]:
 def _games(sitting: Sequence[Entry], one_game: bool) -> list[Group]:
     duplicate_of = _duplicates(sitting)
     sheets = [entry for entry in sitting if entry.id not in duplicate_of]
-    parts = [] if one_game else sharing_throws(sheets, len(sheets))
+    prior = _prior(len(sheets))
+    parts = [] if one_game else sharing_throws(sheets, prior)
+    matched = sum(map(len, parts))
+    if len(sheets) > MAX_PLAYERS and len(sheets) / 2 < matched < len(sheets):
+        prior = _prior(len(sheets), matched)
+        parts = sharing_throws(sheets, prior)
     if one_game or (len(sheets) <= MAX_PLAYERS and len(parts) <= 1):
         parts = [sheets]
     grouped = {entry.id for part in parts for entry in part}
@@ -132,7 +153,7 @@ def _games(sitting: Sequence[Entry], one_game: bool) -> list[Group]:
         ids = {entry.id for entry in part}
         again = {copy: first for copy, first in duplicate_of.items() if first in ids}
         members = tuple(entry.id for entry in sitting if entry.id in ids or entry.id in again)
-        games.append(Group(members, again, len(sheets)))
+        games.append(Group(members, again, prior))
     return games
 
 

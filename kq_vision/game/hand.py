@@ -18,6 +18,10 @@ ALIKE = (0.35, 0.8)  # cosines: from what different digits reach, to one hand's 
 COUNT_SLACK = 2.0  # digits; so that having none of a rare digit is no surprise
 FEW_EMPTY_CELLS = 3  # so few in a full sheet are more likely washed out than left out
 LONE_EMPTY_DOUBT = 0.1
+CLEAR = 0.99  # a digit read this surely can be called into doubt, but is never changed
+# A chance below this means that the ink doesn't look like the answer at all: the person is putting
+# a slip right, or has mistyped, and that says nothing about other cells.
+NO_RESEMBLANCE = 2e-4
 CLUES = ("reader", "hard_hand", "look_alikes", "nearest", "too_many", "answered_alike")
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
@@ -29,7 +33,8 @@ def clues(reading: Reading, answers: Answers) -> Array:
     own = np.log(seen / seen.max(axis=1, keepdims=True))
     belief, answered = seen.copy(), np.zeros_like(seen)
     for cell, value in answers.items():
-        belief[cell] = answered[cell] = np.arange(10) == value
+        if reading.chances[cell, value] > NO_RESEMBLANCE:
+            belief[cell] = answered[cell] = np.arange(10) == value
     looks = reading.looks.astype(np.float32)
     cosine = looks @ looks.T
     np.fill_diagonal(cosine, 0)
@@ -53,16 +58,28 @@ def _weights() -> Array:
     return np.array([stored[name] for name in CLUES])
 
 
-def weigh(reading: Reading, answers: Answers, weights: Array | None = None) -> Array:
-    """[n, 11]: the chance of each digit, and of an empty cell."""
-    weights = _weights() if weights is None else weights
+def keep_clear_digits(before: Array, after: Array) -> Array:
+    """Both [n, 11]. Where other evidence would overturn a clear digit, it becomes a question."""
+    overturned = (before.max(axis=1) >= CLEAR) & (before.argmax(axis=1) != after.argmax(axis=1))
+    return np.asarray(np.where(overturned[:, None], 0.55 * before + 0.45 * after, after))
+
+
+def _chances(reading: Reading, answers: Answers, weights: Array) -> Array:
     digits = softmax(clues(reading, answers) @ weights + np.log(DICE))
     empty, unreadable = reading.chances[:, EMPTY].copy(), reading.chances[:, UNREADABLE].copy()
     if (empty > 0.5).sum() <= FEW_EMPTY_CELLS:
         unreadable += LONE_EMPTY_DOUBT * empty * (empty > 0.5)
         empty -= LONE_EMPTY_DOUBT * empty * (empty > 0.5)
     written = (1 - empty - unreadable).clip(0)
-    chances = np.column_stack([written[:, None] * digits + unreadable[:, None] * DICE, empty])
+    return np.column_stack([written[:, None] * digits + unreadable[:, None] * DICE, empty])
+
+
+def weigh(reading: Reading, answers: Answers, weights: Array | None = None) -> Array:
+    """[n, 11]: the chance of each digit, and of an empty cell."""
+    weights = _weights() if weights is None else weights
+    chances = _chances(reading, {}, weights)
+    if answers:
+        chances = keep_clear_digits(chances, _chances(reading, answers, weights))
     for cell, value in answers.items():
         chances[cell] = np.arange(11) == value
     return chances

@@ -11,7 +11,7 @@ from kq_rules.sheet import CELL_NAMES, ROWS
 from kq_vision.digits.reader import EMPTY
 from kq_vision.game import questions
 from kq_vision.game.entry import Entry
-from kq_vision.game.grouping import Group, prior_log_odds, sharing_throws
+from kq_vision.game.grouping import Group, sharing_throws
 from kq_vision.game.throws import count_digits, cross_check
 from kq_vision.patches import Array, corners_of
 from kq_vision.sheet import Sheet
@@ -121,10 +121,10 @@ def score_game(group: Group, entries: Mapping[str, Entry], rules: Rules, togethe
     members = [entries[member] for member in group.members]
     chances = {entry: entry.chances for entry in members}
     ranked = [entry for entry in members if entry.id not in group.duplicate_of]
-    shared = sharing_throws(ranked, group.pool) if together else []
+    shared = sharing_throws(ranked, group.prior) if together else []
     throws: dict[Entry, Array] = {}
     for part in sorted(shared, key=len):
-        check = cross_check([entry.chances for entry in part], prior_log_odds(group.pool))
+        check = cross_check([entry.chances for entry in part], group.prior)
         chances.update(zip(part, check.chances, strict=True))
         throws.update(dict.fromkeys(part, check.throws))
     results = [

@@ -12,16 +12,15 @@ import numpy as np
 
 from kq_rules.dice import JOKER_CHANCE, THROW_CHANCES
 from kq_rules.sheet import CELLS
-from kq_vision.game.hand import DICE
+from kq_vision.game.hand import DICE, keep_clear_digits
 from kq_vision.onnx import softmax
 from kq_vision.patches import Array
 
 SLIP_CHANCE = 0.0015  # for each cell: one sheet in twenty holds a wrongly noted throw
-MISREAD_CHANCE = 0.008  # for each cell, slips included, where only the best guesses are compared
-CLEAR = 0.99  # a digit read this surely can be called into doubt, but is never changed
+MISREAD_CHANCE = 0.005  # slips included, where only a few readings of each sheet are compared
 FAINTEST_READING = 2e-5  # against the sheet's likeliest; the other sheets can't lift one from there
 MAX_READINGS = 400  # for each sheet: enough for two covered cells and some doubt besides
-SEARCH_WIDTH, SEARCH_ROUNDS = 3, 4
+SEARCH_WIDTH, SEARCH_ROUNDS = 3, 5
 
 _LOG_FACTORIAL = np.concatenate([[0], np.log(np.arange(1, 2 * CELLS + 1)).cumsum()])
 _ONE = np.vstack([np.zeros(10, int), np.eye(10, dtype=int)])
@@ -69,27 +68,16 @@ def _around(centres: Array, moves: Array) -> Array:
     return np.asarray(near[np.unique(near @ (CELLS + 1) ** np.arange(10), return_index=True)[1]])
 
 
-def _first_guesses(counts: Array) -> Array:
-    """The digits that all sheets hold, that all but one hold, and that most hold."""
-    return np.asarray(np.sort(counts, axis=0)[[0, min(1, len(counts) - 1), (len(counts) - 1) // 2]])
-
-
-def shared_evidence(counts: Array) -> float:
-    """Log odds that the sheets' digit counts [n, 10] add for their sharing the throws."""
-    throws = _around(_first_guesses(counts), _STEPS)
-    ratios = _log_ratio(throws, counts, MISREAD_CHANCE)
-    return float(_log_sum(_log_prior(throws) + ratios.sum(axis=1), 0))
-
-
-class _Readings:
+class Readings:
     """A sheet's likeliest readings as a whole, with the different digit counts among them."""
 
-    def __init__(self, chances: Array) -> None:
+    def __init__(self, chances: Array, limit: int = MAX_READINGS) -> None:
         self.digits, self.weights = chances[:, :10].argmax(axis=1)[None], np.ones(1)
         odds = chances[:, :10] / chances[:, :10].sum(axis=1, keepdims=True)
-        for cell in np.argsort(odds.max(axis=1)):
+        doubt = 1 - odds.max(axis=1)
+        for cell in np.argsort(-doubt)[: (doubt > FAINTEST_READING).sum()]:
             weights = np.outer(self.weights, odds[cell]).ravel()
-            kept = np.argsort(-weights)[:MAX_READINGS]
+            kept = np.argsort(-weights)[:limit]
             kept = kept[weights[kept] > FAINTEST_READING * weights.max()]
             self.digits, self.weights = self.digits[kept // 10], weights[kept]
             self.digits[:, cell] = kept % 10
@@ -97,39 +85,41 @@ class _Readings:
         self.which = which.ravel()
         self.log_weights = np.log(np.bincount(self.which, self.weights) / self.weights.sum())
 
-    def joint(self, throws: Array) -> Array:
-        return np.asarray(_log_ratio(throws, self.counts, SLIP_CHANCE) + self.log_weights)
+    def joint(self, throws: Array, slip: float) -> Array:
+        return np.asarray(_log_ratio(throws, self.counts, slip) + self.log_weights)
 
     def digit_chances(self, count_chances: Array) -> Array:
         weights = self.weights * (count_chances / np.bincount(self.which, self.weights))[self.which]
         return np.asarray(np.tensordot(weights, self.digits[..., None] == np.arange(10), 1))
 
 
-def _search(sheets: list[_Readings]) -> Array:
-    throws = _around(_first_guesses(count_digits(np.array([s.digits[0] for s in sheets]))), _STEPS)
-    best = None
-    for _ in range(SEARCH_ROUNDS):
-        fit = _log_prior(throws) + sum(_log_sum(sheet.joint(throws), 1) for sheet in sheets)
+def _search(sheets: Sequence[Readings], moves: Array, slip: float) -> tuple[Array, Array]:
+    """Throws [n, 10] around the likeliest, and the log odds of each against unrelated sheets."""
+    counts = count_digits(np.array([sheet.digits[0] for sheet in sheets]))
+    # To start from: the digits that all sheets hold, all but one, most, and the surest sheet.
+    starts = np.sort(counts, axis=0)[[0, 1, len(counts) // 2]]
+    surest = counts[np.argmax([sheet.weights[0] for sheet in sheets])]
+    throws, best = _around(np.vstack([starts, surest]), _STEPS), None
+    for remaining in reversed(range(SEARCH_ROUNDS)):
+        fit = _log_prior(throws) + sum(_log_sum(sheet.joint(throws, slip), 1) for sheet in sheets)
         leaders = throws[np.argsort(-fit)[:SEARCH_WIDTH]]
-        throws = _around(leaders, _MOVES)
-        if best is not None and (leaders[0] == best).all():
+        if not remaining or np.array_equal(leaders[0], best):
             break
-        best = leaders[0]
-    return throws
+        throws, best = _around(leaders, moves), leaders[0]
+    return throws, fit
 
 
-def _keep_clear_digits(before: Array, after: Array) -> Array:
-    overturned = (before.max(axis=1) >= CLEAR) & (before.argmax(axis=1) != after.argmax(axis=1))
-    return np.asarray(np.where(overturned[:, None], 0.55 * before + 0.45 * after, after))
+def shared_evidence(sheets: Sequence[Readings]) -> float:
+    """Log odds that two or more sheets add for their sharing the throws."""
+    return float(_log_sum(_search(sheets, _STEPS, MISREAD_CHANCE)[1], 0))
 
 
 def cross_check(chances: Sequence[Array], prior_log_odds: float) -> Check:
     """Weigh complete sheets together, as far as it is likely that they share their throws."""
-    sheets = [_Readings(sheet) for sheet in chances]
-    throws = _search(sheets)
-    joints = [sheet.joint(throws) for sheet in sheets]
+    sheets = [Readings(sheet) for sheet in chances]
+    throws, total = _search(sheets, _MOVES, SLIP_CHANCE)
+    joints = [sheet.joint(throws, SLIP_CHANCE) for sheet in sheets]
     fits = [_log_sum(joint, 1) for joint in joints]
-    total = _log_prior(throws) + sum(fits)
     weighed = []
     for before, sheet, joint, fit in zip(chances, sheets, joints, fits, strict=True):
         together = _log_sum(joint + (total - fit)[:, None], 0)
@@ -140,5 +130,5 @@ def cross_check(chances: Sequence[Array], prior_log_odds: float) -> Check:
         tried = sheet.digit_chances(np.exp(sheet.log_weights)) * trust
         after = before.copy()
         after[:, :10] = trust * sheet.digit_chances(softmax(together)) + (untried - tried).clip(0)
-        weighed.append(_keep_clear_digits(before, after / after.sum(axis=1, keepdims=True)))
+        weighed.append(keep_clear_digits(before, after / after.sum(axis=1, keepdims=True)))
     return Check(weighed, throws[total.argmax()])

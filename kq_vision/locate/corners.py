@@ -1,13 +1,14 @@
 """A field from four corners that a person gave."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.errors import UsageError
-from kq_vision.locate.field import Field, as_field
+from kq_vision.locate.field import GOOD_FIT, Field, as_field, fit_of
 from kq_vision.locate.lattice import from_corners
 from kq_vision.locate.rules import follow_rules, usual_strength
 from kq_vision.locate.search import READABLE_CELL_PX, WORKING_CELL_PX
@@ -37,4 +38,6 @@ def field_at(photo: Photo, numbers: Sequence[float]) -> Field:
     view = photo.grey(WORKING_CELL_PX / cell_size(crossings))
     ruling = follow_rules(view.pixels, view.from_photo(crossings))
     usual = usual_strength(ruling.upright, ruling.level)
-    return as_field(view, rank_windows(ruling, usual, survey(view.pixels, ruling.crossings)), usual)
+    if fit_of(ruling, usual) < GOOD_FIT:  # no rules to go by, so the person's word stands
+        ruling = replace(ruling, crossings=view.from_photo(crossings))
+    return as_field(view, rank_windows(ruling, usual, survey(view.pixels, ruling.crossings)))

@@ -72,7 +72,7 @@ def _beyond_the_edge(lattice: Lattice) -> Ruling:
     return Ruling(crossings, *(np.pad(side, room, constant_values=np.nan) for side in sides))
 
 
-def _fit(ruling: Ruling, usual: float) -> float:
+def fit_of(ruling: Ruling, usual: float) -> float:
     return ruling.ruled_share(usual) - UNEVEN_WEIGHT * unevenness(ruling.crossings)
 
 
@@ -80,7 +80,7 @@ def _set_on_rules(grey: Array, crossings: Array, usual: float) -> Ruling:
     """A rule that was taken for its neighbour's digit comes back when started from the plane."""
     best = follow_rules(grey, extend(crossings, 0, 0, 0, 0), usual)
     for _ in range(MAX_RETRIES):
-        if _fit(best, usual) > SNUG_FIT:
+        if fit_of(best, usual) > SNUG_FIT:
             break
         again = follow_rules(grey, evened(best.crossings), usual)
         if again.ruled_share(usual) <= best.ruled_share(usual):
@@ -89,17 +89,17 @@ def _set_on_rules(grey: Array, crossings: Array, usual: float) -> Ruling:
     return best
 
 
-def as_field(view: View, windows: list[Window], usual: float) -> Field:
-    """The first window and its close rivals, each with its crossings set on the rules."""
-    best = windows[0]
-    close = [w for w in windows[: MAX_RIVALS + 1] if w.weight > best.weight - RIVAL_MARGIN]
-    rulings = [_set_on_rules(view.pixels, window.crossings, usual) for window in close]
-    placements = tuple(
-        Placement(view.to_photo(ruling.crossings), window.weight - best.weight, window.turn)
-        for ruling, window in zip(rulings, close, strict=True)
-    )
+def as_field(view: View, windows: list[Window], usual: float | None = None) -> Field:
+    """The first window and its close rivals. With `usual`, each is set on its rules once more."""
+    best, placements, fits = windows[0], [], []
+    for window in windows[: MAX_RIVALS + 1]:
+        if (weight := window.weight - best.weight) > -RIVAL_MARGIN:
+            ruling = _set_on_rules(view.pixels, window.crossings, usual) if usual else None
+            crossings = ruling.crossings if ruling else window.crossings
+            placements.append(Placement(view.to_photo(crossings), weight, window.turn))
+            fits.append(fit_of(ruling, usual) if ruling and usual else 1.0)
     lost = hidden_share(best.crossings, view.pixels.shape) > LOST_SHARE
-    return Field(placements, best.digits, int(lost.sum()), _fit(rulings[0], usual))
+    return Field(tuple(placements), best.digits, int(lost.sum()), fits[0])
 
 
 def fields_in(view: View, lattice: Lattice) -> list[Field]:

@@ -22,7 +22,8 @@ MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
 MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
 MAX_LOST_CELLS_BESIDE_OTHERS = 12  # with more, it is a neighbour's sheet that peeps in
 SMALL_PHOTO_PX, DARK_LEVEL = 300, 45  # longer side; grey level of the brightest hundredth
-BLURRED_DETAIL = 0.2  # of ink that a fine filter sees, against a coarse one; sharp strokes give 0.5
+BLURRED_DETAIL = 0.17  # fine contrast against coarse; sharp strokes give 0.3
+BLANK_CONTRAST = 3  # grey levels; a plain wall is not blurred, only bare
 
 
 @dataclass
@@ -114,7 +115,7 @@ def _why_no_sheet(photo: Photo) -> NoSheetError:
         return NoSheetError("error.too-dark")
     fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 2, 8))
     detail, shapes = (np.percentile(np.abs(fine - other), 99.8) for other in (middle, coarse))
-    blurred = shapes > 6 and detail < BLURRED_DETAIL * shapes
+    blurred = shapes > BLANK_CONTRAST and detail < BLURRED_DETAIL * shapes
     return NoSheetError("error.too-blurred" if blurred else "error.no-sheet")
 
 

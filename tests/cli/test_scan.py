@@ -36,13 +36,13 @@ def test_the_json():
     )
     assert sheet["score"] == {
         "rows": [5, 10, 7, 6, 2, 0],
-        "columns": [5, 2, 1, 2, 1, 0],
+        "columns": [5, 1, 1, 0, 0, 0],
         "diagonals": {"main": 0, "anti": None},
-        "total": 41,
+        "total": 37,
     }
     assert (document["rules"]["diagonals"], document["rules"]["points"]["six"]) == ("main", 20)
     assert document["games"][0]["ranking"] == [
-        {"rank": 1, "sheet": sheet["id"], "player": "sheet", "total": 41}
+        {"rank": 1, "sheet": sheet["id"], "player": "sheet", "total": 37}
     ]
 
 

@@ -22,7 +22,7 @@ def test_the_homes_rules_are_the_default_and_are_named(home):
     home.mkdir()
     (home / "rules.toml").write_text("pair_with_four = false\n[points]\nsix = 25")
     shown = run("kq-score", TYPED, "--diagonals", "none", "--lang", "de").stdout
-    assert "Summe: 40" in shown
+    assert "Summe: 36" in shown
     assert "Hausregeln: die Diagonalen zählen nicht; ein Zwilling neben einem Vierling" in shown
     assert "Sechsling = 25" in " ".join(shown.split())
 

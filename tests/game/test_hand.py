@@ -35,6 +35,13 @@ def test_an_odd_nine_is_asked_about_once():
     assert doubtful_cells(answered.chances) == set()
 
 
+@pytest.mark.parametrize("resemblance", [1e-6, 1e-3])
+def test_a_mistyped_answer_changes_no_clear_cell(resemblance):
+    sixes = {cell: {6: 1, 4: resemblance} for cell in range(3)}
+    sheet = entry(DIGITS, doubts=sixes, looks=alike(0, 1, 2), answers={0: 4})
+    assert sheet.guesses[:3].tolist() == [4, 6, 6]
+
+
 def test_many_fives_and_no_nine_speak_for_a_nine():
     doubts = {0: {9: 0.5, 5: 0.5}}
     fives = [5 if digit == 9 else digit for digit in DIGITS]

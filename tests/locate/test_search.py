@@ -104,12 +104,28 @@ def test_a_wiped_sheet_is_found_and_holds_no_digit(layout):
     assert (sheet.status, flat(sheet.digits), sheet.score) == ("incomplete", [None] * 36, None)
 
 
+def test_a_ghost_in_a_cell_left_out_is_no_digit():
+    (sheet,) = kq_vision.scan(shoot(page([None] * 5 + DIGITS[5:], ghosts=0.12)).jpeg())
+    assert flat(sheet.digits)[:5] == [None] * 5
+
+
 @pytest.mark.parametrize("filled", [False, True])
 @pytest.mark.parametrize("lost", [0.6, 1.0, 2.3])
 def test_a_cut_field_never_slides_onto_the_bars(lost, filled):
     drawn = page(DIGITS, "plain", bars_filled=filled)
-    with pytest.raises(kq_vision.CutOffError):
-        kq_vision.scan(encode(drawn.image[:, int(drawn.crossings[0, 0, 0] + 80 * lost) :]))
+    photo = encode(drawn.image[:, int(drawn.crossings[0, 0, 0] + 80 * lost) :])
+    if lost == 1.0 and filled:  # cut along a rule, what is left could be a field with one bar
+        (sheet,) = kq_vision.scan(photo)
+        assert {f"A{row}" for row in range(1, 7)} <= set(sheet.uncertain)
+    else:
+        with pytest.raises(kq_vision.CutOffError):
+            kq_vision.scan(photo)
+
+
+def test_a_field_cropped_to_its_border_is_whole():
+    drawn = page(DIGITS, "bare")
+    (sheet,) = kq_vision.scan(encode(drawn.image[155:645, 123:613]))
+    assert_read(sheet, corners_of(drawn.crossings) - np.array([123, 155]))
 
 
 def test_a_cut_corner_is_asked_about():
@@ -163,7 +179,12 @@ def test_a_bare_table_is_no_sheet(kind):
 @pytest.mark.parametrize(
     ("hint", "spoil"),
     [
-        ("too dark", lambda pixels: pixels // 60),
+        (
+            "too dark",
+            lambda pixels: (
+                pixels // 150 + np.random.default_rng(0).integers(0, 12, pixels.shape, "B")
+            ),
+        ),
         ("too blurred", lambda pixels: cv2.GaussianBlur(pixels, (0, 0), 14)),
         ("too small", lambda pixels: cv2.resize(pixels, (130, 98), interpolation=cv2.INTER_AREA)),
         ("too small", lambda pixels: pixels[:1, :1]),
