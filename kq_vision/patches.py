@@ -11,6 +11,7 @@ Array = NDArray[Any]
 CELL_PX = 36
 MARGIN_PX = 6  # a sixth of a cell: digits stray over the rules, and bowed rules stray as far
 PATCH_PX = CELL_PX + 2 * MARGIN_PX
+ROUGH_STRIDE = 1.4  # pixels; enough to find rules and turns, and half the work of reading
 PAPER_QUANTILE = 0.75  # of a patch's pixels; even a fat marker leaves a quarter of them blank
 CONTRAST_FLOOR = 0.02  # share of the paper's brightness; keeps noise on blank paper small
 
@@ -57,9 +58,11 @@ def flatten(image: Array, crossings: Array, cell_px: int, margin_px: int) -> Arr
     return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def flatten_smoothly(image: Array, crossings: Array, cell_px: int, margin_px: int) -> Array:
-    """As `flatten`, but averaging where it shrinks, so that thin strokes don't drop out."""
-    factor = int(np.clip(np.ceil(cell_size(crossings) / cell_px), 1, 4))
+def flatten_smoothly(
+    image: Array, crossings: Array, cell_px: int, margin_px: int, stride: float = 1
+) -> Array:
+    """As `flatten`, but averaging samples at most `stride` pixels apart, so no stroke drops out."""
+    factor = int(np.clip(np.ceil(cell_size(crossings) / cell_px / stride), 1, 4))
     large = flatten(image, crossings, cell_px * factor, margin_px * factor)
     return cv2.resize(large, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 
@@ -68,7 +71,7 @@ def cut_patches(grey: Array, crossings: Array, large: bool = False) -> Array:
     """uint8 [cells, 48, 48], or large ones of 96: every cell with its margin, rules and all."""
     cell, margin = (2 * CELL_PX, 2 * MARGIN_PX) if large else (CELL_PX, MARGIN_PX)
     side = cell + 2 * margin
-    flat = flatten_smoothly(grey, crossings, cell, margin)
+    flat = flatten_smoothly(grey, crossings, cell, margin, 1 if large else ROUGH_STRIDE)
     windows = np.lib.stride_tricks.sliding_window_view(flat, (side, side))
     return windows[::cell, ::cell].reshape(-1, side, side)
 

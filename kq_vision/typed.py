@@ -41,7 +41,8 @@ class _Line:
         """A title or a note, and not a row with a slip of the finger in it."""
         digits = sum(character.isdecimal() for entry in self.entries for character in entry)
         letters = sum(character.isalpha() for entry in self.entries for character in entry)
-        slip = digits >= SIZE - 2 and letters <= 2
+        lone = sum(len(number) == 1 for number in self.numbers)
+        slip = lone >= SIZE - 1 or (digits >= SIZE - 2 and letters <= 2)
         return self.dated or (self.numbers != self.entries and not slip)
 
 
@@ -83,8 +84,9 @@ def parse_digits(data: bytes) -> list[list[int]]:
     rows = [line for line in lines if not line.is_text]
     if not rows:
         raise TypedError("typed.nothing")
-    lettered = any("".join(line.entries).upper() == COLUMN_NAMES for line in lines)
-    numbered = lettered and [(r.entries[0], len(r.entries)) for r in rows] == [
+    headings = ("".join(line.entries).upper() for line in lines)
+    lettered = next((each for each in headings if sorted(each) == list(COLUMN_NAMES)), "")
+    numbered = bool(lettered) and [(r.entries[0], len(r.entries)) for r in rows] == [
         (n, SIZE + 1) for n in "123456"
     ]
     found = [_digits(row, row.entries[numbered:]) for row in rows]
@@ -97,7 +99,8 @@ def parse_digits(data: bytes) -> list[list[int]]:
                 )
     if len(digits) != CELLS:
         raise TypedError("typed.count", count=len(digits), line=rows[-1].number)
-    return [digits[start : start + SIZE] for start in range(0, CELLS, SIZE)]
+    order = [(lettered or COLUMN_NAMES).index(column) for column in COLUMN_NAMES]
+    return [[digits[start + place] for place in order] for start in range(0, CELLS, SIZE)]
 
 
 def parse_corners(text: str) -> list[float]:

@@ -30,6 +30,7 @@ FORMS = {
     "excel": 'sep=;\n"Anna";;;;;\n;;;;;\n' + typed(";", ";;\r\n") + "\r\nSumme;47",
     "headings": ";A;B;C;D;E;F\n"
     + "\n".join(f"{n};" + ";".join(line) for n, line in enumerate(LINES, 1)),
+    "columns in another order": "F E D C B A\n" + "\n".join(line[::-1] for line in LINES),
     "decimals": typed(".0,", ".0\n"),
     "german decimals": typed(",0;", ",0\n"),
     "throws": typed().replace("0", "x").replace("1", "11").replace("x", "10"),
@@ -53,6 +54,7 @@ def test_as_people_type_and_save_them(form, encoding):
         (typed().replace("7 7 7", "7 O 7"), 'Line 1: "O"'),
         (typed().replace("4 9", "-4 9"), 'Line 4: "-4"'),
         (typed() + "\n1 2 3 4 5 6", "42 digits"),
+        (typed().replace("4 9", "#NAME? 9"), 'Line 4: "#NAME'),
         ("", "No row"),
         pytest.param("7 " * 40_000, "larger than", id="huge"),
     ],

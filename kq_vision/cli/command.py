@@ -1,5 +1,6 @@
 """What the four commands share: their flags, their help in two languages, and how they end."""
 
+import gc
 import itertools
 import os
 import sys
@@ -21,6 +22,7 @@ from kq_vision.home import home_folder
 from kq_vision.words import LANGUAGES, Words, system_language
 
 INTERRUPTED = 130
+GARBAGE_THRESHOLD = 100_000  # new objects between two searches for cycles; Python's own is 700
 
 
 def _show_version(asked: bool) -> None:
@@ -105,6 +107,8 @@ def run(name: str, function: Callable[..., int]) -> NoReturn:
     tolerate_any_encoding()
     # The matrices are tiny: BLAS threads would only cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes few cycles, but imports so many objects that looking for them would show.
+    gc.set_threshold(GARBAGE_THRESHOLD)
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(name, cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})(
         function
@@ -125,4 +129,5 @@ def run(name: str, function: Callable[..., int]) -> NoReturn:
         with suppress(OSError):
             sys.stdout.close()
         status = 1
+    gc.freeze()  # spares the last search at exit
     sys.exit(status)

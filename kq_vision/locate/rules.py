@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kq_vision.patches import Array, flatten_smoothly
+from kq_vision.patches import ROUGH_STRIDE, Array, flatten_smoothly
 
 STEP_PX = 30  # a cell's side in the flattened copy; the lengths below are in its pixels
 REACH_PX = 8  # how far from its expected place a rule is looked for: over a quarter of a cell
@@ -109,7 +109,7 @@ def _trace(responses: Array, usual: float) -> tuple[Array, Array]:
 
 def follow_rules(grey: Array, crossings: Array, usual: float | None = None) -> Ruling:
     """Move crossings [rows + 1, columns + 1, 2] onto the rules nearest to them."""
-    flat = flatten_smoothly(grey, crossings, STEP_PX, MARGIN_PX).astype(np.float32)
+    flat = flatten_smoothly(grey, crossings, STEP_PX, MARGIN_PX, ROUGH_STRIDE).astype(np.float32)
     upright = _responses(flat, crossings, grey.shape)
     level = _responses(flat.T, crossings.swapaxes(0, 1), grey.shape)
     usual = usual or usual_strength(upright.max(axis=2), level.max(axis=2))

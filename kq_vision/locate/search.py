@@ -81,7 +81,12 @@ class _Search:
         fits = [each.fit for each in self.fields if each.written]
         return bool(fits) and min(fits) > GOOD_FIT
 
-    def run(self, longer_side: int) -> None:
+    @property
+    def has_one_large_sheet(self) -> bool:
+        sizes = [cell_size(each.crossings) for each in self.fields if each.written]
+        return len(sizes) == 1 and sizes[0] * SEARCH_PX / max(self.photo.size) >= SMALL_CELL_PX
+
+    def ink(self, longer_side: int) -> View:
         scale = min(longer_side / max(self.photo.size), 2)
         source = self.photo.grey(0.9 * scale)
         factor = scale / source.scale
@@ -90,11 +95,9 @@ class _Search:
             pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
         copy = View(even_ink(pixels), max(pixels.shape) / max(self.photo.size))
         self.trace.inks.append(copy.pixels)
-        self._grow(copy, from_digits=False)
-        if longer_side > SEARCH_PX or not self.is_sure:
-            self._grow(copy, from_digits=True)
+        return copy
 
-    def _grow(self, copy: View, from_digits: bool) -> None:
+    def grow(self, copy: View, from_digits: bool = False) -> None:
         budget = MAX_SEEDS
         for found in find_seeds(copy.pixels, from_digits):
             seed = Seed(found.places, copy.to_photo(found.corners))
@@ -104,6 +107,12 @@ class _Search:
                 view = self.photo.grey(WORKING_CELL_PX / seed.cell_size)
                 if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
                     self._examine(view, lattice, from_digits)
+
+
+def _halved(ink: View) -> View:
+    """Each pixel is the darkest of four, so that thin rules keep their strength."""
+    darkest = cv2.dilate(ink.pixels, np.ones((2, 2), np.uint8), anchor=(0, 0))
+    return View(np.ascontiguousarray(darkest[::2, ::2]), ink.scale / 2)
 
 
 def _why_no_sheet(photo: Photo) -> NoSheetError:
@@ -135,12 +144,20 @@ def _in_reading_order(fields: list[Field]) -> list[Field]:
 def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     """In reading order. Raises `NoSheetError` or `CutOffError` where there is none to score."""
     search = _Search(photo, trace or Trace())
-    search.run(SEARCH_PX)
-    sizes = [cell_size(each.crossings) for each in search.fields if each.written]
-    if len(sizes) != 1 or sizes[0] * SEARCH_PX / max(photo.size) < SMALL_CELL_PX:
-        search.run(2 * SEARCH_PX)
+    ink = search.ink(SEARCH_PX)
+    search.grow(_halved(ink))  # a quarter of the work, and enough for most photos
+    if not (search.is_sure and search.has_one_large_sheet):
+        search.grow(ink)
     if not search.is_sure:
-        search.run(SEARCH_PX // 2)
+        search.grow(ink, from_digits=True)
+    if not search.has_one_large_sheet:
+        finer = search.ink(2 * SEARCH_PX)
+        search.grow(finer)
+        search.grow(finer, from_digits=True)
+    if not search.is_sure:
+        coarser = search.ink(SEARCH_PX // 2)
+        search.grow(coarser)
+        search.grow(coarser, from_digits=True)
     # Beside a sheet that is written on, a blank field is a spare one.
     fields = [each for each in search.fields if each.written]
     fields = fields or [each for each in search.fields if not each.lost_cells]

@@ -60,7 +60,7 @@ def _strip_weights(upright: Array, step: Array, usual: float) -> Array:
     """What the upright rules and the columns' shading say about each window."""
     missing = np.nan_to_num(1 - presence(upright, usual))
     heavy = np.log2(np.clip(np.nan_to_num(upright, nan=usual) / usual, 1, 2.5))
-    borders = np.median(sliding_window_view(heavy, SIZE, axis=0), axis=2)
+    borders = np.sort(sliding_window_view(heavy, SIZE, axis=0), axis=2)[..., 2:-2].mean(axis=2)
     steps = np.sort(sliding_window_view(np.nan_to_num(step[:, 1:]), SIZE, axis=0), axis=2)
     shaded = np.interp(np.maximum(steps[..., 1], -steps[..., -2]), SHADE_STEP, (0, 1))
     return np.asarray(
