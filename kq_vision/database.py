@@ -79,8 +79,7 @@ class Database:
             rows = self._attempt(statements, writing)
             return (self._attempt(statements, writing) or []) if rows is None else rows
         except (OSError, sqlite3.Error) as error:
-            reason = getattr(error, "strerror", error)
-            raise StoreError("store.unusable", path=self.path, reason=reason) from error
+            raise StoreError("store.unusable", path=self.path, reason=error) from error
 
     def read(self, sql: str, *values: object) -> list[Any]:
         return self._run([(sql, values)], writing=False)

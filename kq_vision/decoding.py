@@ -72,14 +72,15 @@ def open_picture(data: bytes) -> Image.Image:
     return image
 
 
-def to_rgb(image: Image.Image) -> Array:
+def to_rgb(image: Image.Image, reduction: int = 1) -> Array:
     """uint8 [h, w, 3], with anything transparent laid on white."""
     if image.mode.startswith(("I", "F")):
         deep = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
         image = Image.fromarray((deep * (255 / max(deep.max(), 1e-6))).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    image = image if image.mode == "RGB" else image.convert("RGB")
+    return np.asarray(image.reduce(reduction) if reduction > 1 else image)
 
 
 def decode_jpeg(data: bytes, reduction: int) -> Array:

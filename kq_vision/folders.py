@@ -74,7 +74,7 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str | Failure]:
         with os.scandir(folder) as items:
             names = sorted((item.name for item in items if not _is_hidden(item)), key=_natural)
     except OSError as error:
-        yield Failure(folder, UnreadableError("error.cannot-open", reason=error.strerror))
+        yield Failure(folder, UnreadableError("error.cannot-open", reason=error))
         return
     paths = [os.path.join(folder, name) for name in names]
     yield from (path for path in paths if not os.path.isdir(path) and _is_photo(path))

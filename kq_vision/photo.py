@@ -56,7 +56,7 @@ def read_file(path: str | PathLike[str]) -> bytes:
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise NotFoundError("error.not-found") from error
     except OSError as error:
-        raise UnreadableError("error.cannot-open", reason=error.strerror) from error
+        raise UnreadableError("error.cannot-open", reason=error) from error
 
 
 def _exif(image: Image.Image) -> dict[int, Any]:
@@ -94,8 +94,7 @@ class Photo:
         self._greys: dict[int, View] = {}
         if image.format != "JPEG":
             with decoding.as_unreadable():
-                pixels = decoding.to_rgb(image)
-            self._decoded = shrink(pixels, 1 / max(1, max(image.size) // ENOUGH_PX))
+                self._decoded = decoding.to_rgb(image, max(image.size) // ENOUGH_PX)
         exif = _exif(image)  # after decoding, when TIFF has turned itself and dropped the tag
         orientation = exif.get(_ORIENTATION)
         self._turn = _TURNS.get(orientation if isinstance(orientation, int) else 1, (False, None))

@@ -4,7 +4,6 @@ import doctest
 import re
 import shlex
 import shutil
-import tomllib
 
 import pytest
 

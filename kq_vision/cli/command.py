@@ -59,7 +59,7 @@ def rules_for(file: str | None, diagonals: str | None) -> Rules:
     try:
         rules = load_rules(path) if file is not None or os.path.exists(path) else Rules()
     except OSError as error:
-        raise UsageError("rules.cannot-open", path=path, reason=error.strerror) from error
+        raise UsageError("rules.cannot-open", path=path, reason=error) from error
     except RulesError as error:
         problem, name, detail = error.args
         raise UsageError(f"rules.{problem}", path=path, name=name, detail=detail) from error

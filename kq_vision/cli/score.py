@@ -25,7 +25,7 @@ def _read(file: str, words: Words) -> bytes:
         with open(file, "rb") as opened:
             return opened.read(typed.MAX_BYTES + 1)
     except OSError as error:
-        raise KqError("typed.cannot-open", path=file, reason=error.strerror) from error
+        raise KqError("typed.cannot-open", path=file, reason=error) from error
 
 
 def score(

@@ -49,7 +49,7 @@ def _listen(port: str, lan: bool) -> socket.socket:
     try:
         return socket.create_server(("" if lan else LOOPBACK, int(port)))
     except OSError as error:
-        raise KqError("serve.port-taken", port=port, reason=error.strerror) from error
+        raise KqError("serve.port-taken", port=port, reason=error) from error
 
 
 def _announce(port: int, token: str, lan: bool, words: Words) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 import pytesseract
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.errors import EngineError
+from kq_vision.errors import EngineError, UnreadableError
 from kq_vision.locate.survey import empty_and_clutter
 from kq_vision.patches import CELL_PX, MARGIN_PX, Array, halve, paper_level
 
@@ -77,8 +77,11 @@ def _read_page(page: Array, lines: int) -> Array:
             output_type=pytesseract.Output.DICT,
             timeout=TIME_OUT_S,
         )
-    except (RuntimeError, OSError) as error:  # its time-out and its own errors are RuntimeErrors
+    # pytesseract exits where it doesn't understand the program's version.
+    except (pytesseract.TesseractError, OSError, SystemExit) as error:
         raise EngineError("error.tesseract", reason=error) from error
+    except RuntimeError as error:  # its time-out
+        raise UnreadableError("error.tesseract-slow", limit=TIME_OUT_S) from error
     votes = np.zeros((lines, 10))
     for text, top, height in zip(words["text"], words["top"], words["height"], strict=True):
         for digit in filter(str.isdecimal, str(text)):

@@ -102,11 +102,12 @@ def _same_sheet(one: Entry, other: Entry) -> bool:
 
 
 def _duplicates(entries: Sequence[Entry]) -> dict[str, str]:
-    """Each further photo of a sheet, to the one that is ranked: the named, or the clearest."""
+    """Each further photo of a sheet, to the one that is ranked: the corrected, or the clearest."""
     kept: list[Entry] = []
     duplicate_of = {}
     for entry in sorted(
-        entries, key=lambda e: (not e.complete, not e.name, -e.chances.max(axis=1).sum())
+        entries,
+        key=lambda e: (not e.complete, -len(e.answers), not e.name, -e.chances.max(axis=1).sum()),
     ):
         if first := next((other for other in kept if _same_sheet(other, entry)), None):
             duplicate_of[entry.id] = first.id

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from kq_rules.lines import SIZE
 from kq_vision.errors import CutOffError, NoSheetError
 from kq_vision.locate.field import GOOD_FIT, MAX_BLANK_TABLE, MIN_DIGITS_IN_DOUBT, Field, fields_in
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
@@ -16,6 +15,7 @@ from kq_vision.photo import Photo, View, shrink
 
 SEARCH_PX = 1000  # the longer side of the first search copy
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
+ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them
 WORKING_CELL_PX = 44  # rules are followed on a copy with cells this large
 READABLE_CELL_PX = 14  # in the photo
 MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
@@ -86,6 +86,15 @@ class _Search:
         sizes = [cell_size(each.crossings) for each in self.fields if each.written]
         return len(sizes) == 1 and sizes[0] * SEARCH_PX / max(self.photo.size) >= SMALL_CELL_PX
 
+    @property
+    def has_room(self) -> bool:
+        """Whether another sheet could lie beside one that was found."""
+        for crossings in (each.crossings for each in self.fields):
+            low, high = crossings.min(axis=(0, 1)), crossings.max(axis=(0, 1))
+            if max(*low, *(self.photo.size - high)) > ROOM_CELLS * cell_size(crossings):
+                return True
+        return False
+
     def ink(self, longer_side: int) -> View:
         scale = min(longer_side / max(self.photo.size), 2)
         source = self.photo.grey(0.9 * scale)
@@ -146,9 +155,9 @@ def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     search = _Search(photo, trace or Trace())
     ink = search.ink(SEARCH_PX)
     search.grow(_halved(ink))  # a quarter of the work, and enough for most photos
-    if not (search.is_sure and search.has_one_large_sheet):
+    if not search.is_sure or search.has_room:
         search.grow(ink)
-    if not search.is_sure:
+    if not search.is_sure or search.has_room:
         search.grow(ink, from_digits=True)
     if not search.has_one_large_sheet:
         finer = search.ink(2 * SEARCH_PX)

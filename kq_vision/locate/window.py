@@ -12,13 +12,13 @@ from kq_vision.patches import Array
 
 # How much likelier each kind of cell is in the field than around it.
 DIGIT_ODDS, EMPTY_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
-HEADING_WEIGHT = -10.0  # for an outer strip of the field that is in type, while the rest is not
+HEADING_WEIGHT = -22.0  # for an outer strip of the field that is in type, while the rest is not
 UNSEEN_WEIGHT = 0.1  # with an empty bar as the other choice, a field rather runs off the photo
 UNRULED_WEIGHT = -0.6  # for each side of a cell that has no rule
 BORDER_WEIGHT = 1.5  # for each side of the field that is twice as heavy as the rules inside it
 SHADED_WEIGHT = -6.0  # for an outer strip of the field that is shaded unlike the next
 SHADE_STEP = (0.03, 0.09)  # log brightness: from what light alone does, to plain shading
-TURN_TRUST = 0.6  # one hand's digits mislead alike, so their votes are not independent
+TURN_SLACK = 1.6  # a weaker vote counts nothing: one hand's 6s and 9s all lean the same way
 TURN_FLOOR = 0.03  # the chance that a digit looks turned and isn't
 UPRIGHT_WEIGHT = 0.5  # most photos are taken the right way up
 # Rows above and below the field, and columns beside it: bars lie below, and mostly right.
@@ -100,7 +100,8 @@ def rank_windows(ruling: Ruling, usual: float, cells: Survey) -> list[Window]:
     weights += _strip_weights(ruling.level.T, cells.step_down.T, usual).T
     weights += _heading_weights(cells.printed) + _heading_weights(cells.printed.T).T
     votes = cells.turns + TURN_FLOOR + (1 - cells.digit[..., None]) / 2
-    turn_weights = TURN_TRUST * np.log(votes).sum(axis=(0, 1))
+    against = np.log(votes / votes.max(axis=2, keepdims=True))
+    turn_weights = np.minimum(against + TURN_SLACK, 0).sum(axis=(0, 1))
     numbers = np.arange(cells.seen.size).reshape(cells.seen.shape)
     parts = ruling.crossings, numbers, cells.seen, weights, _sums(cells.clutter)
     windows = []

@@ -19,19 +19,20 @@ def refuse_picture(path: Path) -> None:
 
 def write_file(path: Path, data: bytes) -> None:
     """Whole or not at all."""
-    partial = path.parent / f".kq-{os.getpid()}.partial"
     try:
         if path.exists() and not path.is_file():  # a device or a pipe is written to, not replaced
             path.write_bytes(data)
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target = Path(os.path.realpath(path))  # through a link, not over it
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".kq-{os.getpid()}.partial")
         try:
             partial.write_bytes(data)
-            partial.replace(path)
+            partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise KqError("error.cannot-write", path=path, reason=error.strerror) from error
+        raise KqError("error.cannot-write", path=path, reason=error) from error
 
 
 def write_picture(folder: Path, name: str, tag: str, jpeg: bytes) -> None:

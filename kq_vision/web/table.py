@@ -47,7 +47,7 @@ class Table:
             try:
                 entries = self._read(self.photo(digest), None)
             except ScanError as error:
-                warn(KqError("serve.photo-lost", reason=error))
+                warn(KqError("serve.photo-lost", reason=error.code))
                 continue
             self._entries |= {
                 e.id: e for e in entries if not any(lies_at(e, *at) for at in removed)

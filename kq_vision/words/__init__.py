@@ -1,5 +1,6 @@
 """Everything that a person reads, in German and English."""
 
+import errno
 import json
 import locale
 import os
@@ -33,11 +34,17 @@ def printable(text: str) -> str:
 class Words:
     language: str
 
+    def _told(self, value: object) -> str:
+        if isinstance(value, OSError):  # the system words its reasons in English
+            key = f"reason.{errno.errorcode.get(value.errno or 0)}"
+            value = catalogue(self.language).get(key, value.strerror or value)
+        return printable(str(value))
+
     def __call__(self, key: str, /, **values: object) -> str:
         """The text for `key`, or for `key.one` where there is one and `count` is 1."""
         texts = catalogue(self.language)
         text = texts.get(f"{key}.one", texts[key]) if values.get("count") == 1 else texts[key]
-        return text.format(**{name: printable(str(value)) for name, value in values.items()})
+        return text.format(**{name: self._told(value) for name, value in values.items()})
 
 
 def system_language() -> str:

@@ -9,7 +9,7 @@ from tests.helpers import encode, flat, lies_on, page, shoot, throws
 from tools.synth import camera
 from tools.synth.glyphs import Pen, stroke_hand, write
 from tools.synth.layouts import LAYOUTS
-from tools.synth.page import stamp, tint
+from tools.synth.page import Filling, draw_page, stamp, tint
 
 DIGITS = throws(1)
 
@@ -91,6 +91,13 @@ def test_several_fields_printed_on_one_page(rows):
         )
 
 
+def test_a_sheet_with_faint_rules_is_not_missed_beside_a_clear_one():
+    rng = np.random.default_rng(0)
+    faint = draw_page("bare", Filling(throws(2), stroke_hand(rng, 0.4)), rng, rule_contrast=0.1)
+    shot = shoot(page(DIGITS), faint, size=(2000, 1200))
+    assert_read(kq_vision.scan(shot.jpeg())[1], shot.corners[1], throws(2))
+
+
 def test_a_spare_field_beside_a_written_one_is_passed_over():
     shot = shoot(page([None] * 36), page(DIGITS), size=(1600, 900))
     assert_read(*kq_vision.scan(shot.jpeg()), shot.corners[1])
@@ -161,6 +168,13 @@ def test_a_sudoku_is_no_sheet(every):
 def test_other_tables_are_no_sheet(rows, columns, digit):
     with pytest.raises(kq_vision.NoSheetError):
         kq_vision.scan(table(rows, columns, lambda r, c: digit))
+
+
+def test_two_likely_turns_leave_the_cells_that_differ_to_be_checked():
+    printed = {cell: "8096"[digit % 4] for cell, digit in enumerate(DIGITS)}
+    shot = shoot(page(DIGITS, "bare", printed=printed), turns=[180])
+    (sheet,) = kq_vision.scan(shot.jpeg())
+    assert sheet.status == "check" or lies_on(sheet.corners, shot.corners[0])
 
 
 def test_two_likely_windows_leave_the_sheet_to_be_checked():
