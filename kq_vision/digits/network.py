@@ -13,22 +13,26 @@ from kq_vision.patches import Array
 
 MODEL = Path(__file__).with_name("reader.onnx")
 CALIBRATION = Path(__file__).with_name("calibration.json")
+LIKENESS = Path(__file__).with_name("likeness.npy")  # float16 [features, looks]
 SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
 MAX_SECOND_LOOKS = 6  # cells a sheet; it bounds the time that a poor photo takes
 SECOND_LOOKS = ((0.86, 0), (1.05, 5), (0.96, -5))  # zoom, and turn in degrees
-LOOK_SIZE = 256  # features are folded to this many, as a folder keeps every sheet's in memory
 _network = Network(MODEL)
 
 
-def _looks(features: Array) -> Array:
-    centred = features - features.mean(axis=0)
-    padded = np.pad(centred, ((0, 0), (0, -centred.shape[1] % LOOK_SIZE)))
-    folded = padded.reshape(len(features), -1, LOOK_SIZE).sum(axis=1)
-    return np.asarray(folded / (np.linalg.norm(folded, axis=1, keepdims=True) + 1e-6), np.float16)
+@cache
+def _likeness() -> Array:
+    return np.asarray(np.load(LIKENESS), np.float32)
+
+
+def looks_of(features: Array) -> Array:
+    """Without the sheet's mean, which holds what all its cells share: pen, paper and light."""
+    looks = (features - features.mean(axis=0)) @ _likeness()
+    return np.asarray(looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6), np.float16)
 
 
 def look(patches: Array) -> tuple[Array, Array]:
-    """Logits [n, 12] before calibration, and `Reading.looks`."""
+    """Logits [n, 12] before calibration, and the features under them."""
     inks = find_ink(patches)
     logits, features = _network(np.array(list(map(frame, patches, inks))))
     sureness = softmax(logits).max(axis=1)
@@ -37,7 +41,7 @@ def look(patches: Array) -> tuple[Array, Array]:
         varied = np.array([frame(patches[i], inks[i], *how) for i in again for how in SECOND_LOOKS])
         more = _network(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
         logits[again] = (logits[again] + more.sum(axis=1)) / (1 + len(SECOND_LOOKS))
-    return logits, _looks(features)
+    return logits, features
 
 
 def calibrated(logits: Array, sharpness: float, unreadable_bias: float) -> Array:
@@ -50,5 +54,5 @@ def _calibration() -> dict[str, float]:
 
 
 def read(patches: Array) -> Reading:
-    logits, looks = look(patches)
-    return Reading(calibrated(logits, **_calibration()), looks)
+    logits, features = look(patches)
+    return Reading(calibrated(logits, **_calibration()), looks_of(features))

@@ -14,7 +14,7 @@ from kq_vision.patches import Array
 
 WEIGHTS = Path(__file__).with_name("hand.json")
 DICE = np.array(DIGIT_CHANCES)
-ALIKE = (0.35, 0.8)  # cosines: from what different digits reach, to one hand's same digit
+ALIKE = (0.3, 0.8)  # cosines: from what different digits reach, to one hand's same digit
 COUNT_SLACK = 2.0  # digits; so that having none of a rare digit is no surprise
 FEW_EMPTY_CELLS = 3  # so few in a full sheet are more likely washed out than left out
 LONE_EMPTY_DOUBT = 0.1
@@ -22,7 +22,7 @@ CLEAR = 0.99  # a digit read this surely can be called into doubt, but is never 
 # A chance below this means that the ink doesn't look like the answer at all: the person is putting
 # a slip right, or has mistyped, and that says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
-CLUES = ("reader", "hard_hand", "look_alikes", "nearest", "too_many", "answered_alike")
+CLUES = ("reader", "hard_hand", "resemblance", "comparable", "too_many", "answered_alike")
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
 
@@ -38,18 +38,17 @@ def clues(reading: Reading, answers: Answers) -> Array:
     looks = reading.looks.astype(np.float32)
     cosine = looks @ looks.T
     np.fill_diagonal(cosine, 0)
-    alike = np.clip((cosine - ALIKE[0]) / (ALIKE[1] - ALIKE[0]), 0, 1.2) ** 2
 
     doubt = seen.sum(axis=1) - seen.max(axis=1)
     hardness = np.sqrt((doubt.sum() - doubt) / len(doubt))  # on the other cells
-    votes = alike @ belief / (1 + alike.sum(axis=1, keepdims=True))
-    nearest = (cosine.clip(0)[:, :, None] * belief).max(axis=1)
-    # A digit that the hand hasn't written elsewhere has no look to be compared with.
     others = belief.sum(axis=0) - belief
-    nearest = (nearest - np.mean(ALIKE)) * np.minimum(others, 1)
+    resemblance = cosine @ belief / (others + 0.5)
+    # Where the hand has written a digit elsewhere, not resembling it speaks against it.
+    comparable = np.minimum(others, 1) * looks.any()
     too_many = np.log((others + COUNT_SLACK) / (DICE * belief.sum() + COUNT_SLACK))
-    told = (alike[:, :, None] * answered).max(axis=1)
-    return np.stack([own, own * hardness[:, None], votes, nearest, too_many, told], axis=2)
+    told = (np.interp(cosine, ALIKE, (0, 1))[:, :, None] * answered).max(axis=1)
+    found = [own, own * hardness[:, None], resemblance, comparable, too_many, told]
+    return np.stack(found, axis=2)
 
 
 @cache

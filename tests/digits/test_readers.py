@@ -51,8 +51,10 @@ def test_a_lone_empty_cell_is_asked_about():
 
 
 def test_the_models_fit_in_three_megabytes():
-    sizes = [path.stat().st_size for path in (ROOT / "kq_vision").rglob("*.onnx")]
-    assert len(sizes) == 3
+    sizes = [
+        p.stat().st_size for p in (ROOT / "kq_vision").rglob("*") if p.suffix in (".onnx", ".npy")
+    ]
+    assert len(sizes) == 4
     assert sum(sizes) <= 3_000_000
 
 

@@ -1,17 +1,33 @@
 import io
+import os
 import shutil
 import socket
+import subprocess
 import time
 from contextlib import ExitStack
 
+import cv2
 import httpx
+import numpy as np
 import pytest
 from PIL import Image
 
 from kq_rules import Rules
 from kq_vision.web.app import MAX_WAITING, create_app
 from kq_vision.web.table import FILE_NAME, MAX_SHEETS, RefusedError, Table
-from tests.helpers import ROOT, SCRIBBLED, SHEET, TRUTH, encode, page, run, scan_json, shoot, throws
+from tests.helpers import (
+    ROOT,
+    SCRIBBLED,
+    SHEET,
+    TRUTH,
+    encode,
+    page,
+    program,
+    run,
+    scan_json,
+    shoot,
+    throws,
+)
 
 
 def test_every_route_refuses_a_request_without_the_token(server, tmp_path):
@@ -142,6 +158,25 @@ def test_the_version_1_table_opens_whole(home):
     table = Table(home, Rules(), pytest.fail)
     assert [result.sheet.digits for result in table.game.results] == [TRUTH["sheet.jpg"]["digits"]]
     assert table.token(renew=False) == "a-fixture"
+
+
+def test_lan_prints_the_address_first_and_then_its_qr_code():
+    call = [program("kq-serve"), "--lan", "--port", "0"]
+    with subprocess.Popen(
+        call,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+    ) as process:
+        advice = process.stderr.readline().decode()
+        process.kill()
+        address, *code = process.stdout.read().decode().splitlines()
+    if "no home network" in advice:
+        assert (address.startswith("http://127.0.0.1:"), code) == (True, [])
+    else:
+        halves = [[[c in lit for c in line] for lit in ("█▀", "█▄")] for line in code]
+        picture = np.kron(np.reshape(halves, (2 * len(code), -1)), np.full((6, 6), 255)).astype("B")
+        assert cv2.QRCodeDetector().detectAndDecode(picture)[0] == address
 
 
 def test_a_taken_port_is_explained(server):

@@ -15,13 +15,13 @@ import typer
 
 from kq_vision.digits import framing, network
 from kq_vision.locate import survey
-from tools.training import calibrate, fit, networks
+from tools.training import calibrate, fit, likeness, networks
 from tools.training.cells import Cells, draw_cells
 
 SHEETS_PER_JOB = 1000
 WORKERS = 2
 SMALL_SHEETS, SURVEY_EPOCHS, FRAMER_EPOCHS = 10_000, 8, 3
-STAGES = ("framer", "survey", "reader", "calibration", "tesseract")
+STAGES = ("framer", "survey", "reader", "likeness", "calibration", "tesseract")
 TESSERACT_SHEETS = 80
 
 
@@ -61,6 +61,8 @@ def main(
         trained = build()
         fit.fit(trained, loss, cells, passes, seed)
         networks.export(trained, path)
+    if "likeness" in stages:
+        likeness.fit_likeness(digits, base + 997)
     if "calibration" in stages:
         calibrate.calibrate(calibrate.draw_sheets(digits, calibrate.SHEETS, base + 999))
     if "tesseract" in stages:

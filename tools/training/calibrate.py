@@ -23,6 +23,7 @@ ODD_HANDS = "odd strokes"
 ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habits never seen
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
 ANSWERED_CELLS = 2  # the most doubtful of every second sheet, to learn what an answer tells
+HARD_HAND_AT_MOST = -0.2  # left free it is about 0; a hard hand should cost trust to be safe
 CLUE_PENALTY = 0.05  # keeps a weight small where few errors speak for it
 
 
@@ -86,7 +87,8 @@ def _fit_hand(sheets: list[HeldOutSheet], readings: list[Reading]) -> Array:
             (chances * truth).sum(axis=1)
         ).sum() + CLUE_PENALTY * weights @ weights, slope
 
-    return np.asarray(minimize(loss, np.eye(len(hand.CLUES))[0], jac=True).x.round(3))
+    bounds = [(None, HARD_HAND_AT_MOST if name == "hard_hand" else None) for name in hand.CLUES]
+    return np.asarray(minimize(loss, np.eye(len(bounds))[0], jac=True, bounds=bounds).x.round(3))
 
 
 def report(title: str, sheets: list[HeldOutSheet], chances: list[Array], risk: float) -> None:
@@ -119,11 +121,12 @@ def fit_tesseract(sheets: list[HeldOutSheet]) -> None:
 def calibrate(sheets: list[HeldOutSheet]) -> None:
     """Fit on two thirds of the sheets, and print the figures of the last third."""
     fitted = 2 * len(sheets) // 3
-    logits, looks = zip(*(network.look(sheet.patches) for sheet in sheets), strict=True)
+    logits, features = zip(*(network.look(sheet.patches) for sheet in sheets), strict=True)
     labels = np.concatenate([sheet.labels for sheet in sheets[:fitted]])
     reader = _fit_reader(np.concatenate(logits[:fitted]), labels)
     readings = [
-        Reading(network.calibrated(a, **reader), b) for a, b in zip(logits, looks, strict=True)
+        Reading(network.calibrated(a, **reader), network.looks_of(b))
+        for a, b in zip(logits, features, strict=True)
     ]
     weights = _fit_hand(sheets[:fitted], readings[:fitted])
     network.CALIBRATION.write_text(json.dumps(reader, indent=2) + "\n")

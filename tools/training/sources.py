@@ -110,6 +110,15 @@ def held_out(folder: Path) -> dict[str, list[DigitSet]]:
     return sets
 
 
+def training_writers(folder: Path) -> list[DigitSet]:
+    """One entry for each named writer that training has seen."""
+    return [
+        digits.only(digits.writers == writer)
+        for digits in (load(folder, "swiss"), load(folder, "pendigits"))
+        for writer in np.setdiff1d(digits.writers, _held_out_writers(digits))
+    ]
+
+
 def typefaces() -> list[Callable[[str], Array]]:
     """The fonts that Pillow and Matplotlib bring, so that training needs none from the system."""
     folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
