@@ -60,6 +60,7 @@ def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Entry:
         reading=Reading(chances, choice.reading.looks),
         contested=choice.contested,
         cut=hidden[:, 0] > 0,
+        beside_cut_sheet=field.beside_cut_sheet,
     )
 
 

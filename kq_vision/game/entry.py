@@ -21,6 +21,7 @@ class Entry:
     reading: Reading
     contested: Array  # bool [36]: the field may lie otherwise, and then this cell would differ
     cut: Array  # bool [36]: the photo's edge runs through this cell
+    beside_cut_sheet: bool = False
     photo: str = ""  # the path as it was given
     fallback_name: str = ""
     name: str = ""  # as the person gave it

@@ -9,6 +9,7 @@ import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.game.questions import doubtful_cells
 from kq_vision.onnx import softmax
 from kq_vision.patches import Array
 
@@ -59,7 +60,9 @@ def _weights() -> Array:
 
 def keep_clear_digits(before: Array, after: Array) -> Array:
     """Both [n, 11]. Where other evidence would overturn a clear digit, it becomes a question."""
-    overturned = (before.max(axis=1) >= CLEAR) & (before.argmax(axis=1) != after.argmax(axis=1))
+    clear = before.max(axis=1) >= CLEAR
+    clear[list(set(range(len(clear))) - doubtful_cells(before))] = True
+    overturned = clear & (before.argmax(axis=1) != after.argmax(axis=1))
     return np.asarray(np.where(overturned[:, None], 0.55 * before + 0.45 * after, after))
 
 

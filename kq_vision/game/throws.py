@@ -99,7 +99,7 @@ def _search(sheets: Sequence[Readings], moves: Array, slip: float) -> tuple[Arra
     # To start from: the digits that all sheets hold, all but one, most, and the surest sheet.
     starts = np.sort(counts, axis=0)[[0, 1, len(counts) // 2]]
     surest = counts[np.argmax([sheet.weights[0] for sheet in sheets])]
-    throws, best = _around(np.vstack([starts, surest]), _STEPS), None
+    throws, best = _around(np.vstack([starts, surest]), _STEPS), np.zeros(0)
     for remaining in reversed(range(SEARCH_ROUNDS)):
         fit = _log_prior(throws) + sum(_log_sum(sheet.joint(throws, slip), 1) for sheet in sheets)
         leaders = throws[np.argsort(-fit)[:SEARCH_WIDTH]]

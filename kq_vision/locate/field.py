@@ -42,6 +42,7 @@ class Field:
     digits: float  # how many cells hold one
     lost_cells: int  # beyond the photo's edge
     fit: float  # 1 where every rule is seen, straight and evenly spaced
+    beside_cut_sheet: bool = False  # the photo holds another, too cut off to be scored
 
     @property
     def written(self) -> bool:

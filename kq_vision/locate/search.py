@@ -1,7 +1,7 @@
 """Search a photo for playing fields, on a small copy first."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -174,4 +174,5 @@ def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
         raise search.refusal or _why_no_sheet(photo)
     if all(each.lost_cells > MAX_LOST_CELLS for each in fields):
         raise search.refusal or CutOffError("error.cut-off")
-    return _in_reading_order([f for f in fields if f.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS])
+    kept = [each for each in fields if each.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS]
+    return _in_reading_order([replace(f, beside_cut_sheet=len(kept) < len(fields)) for f in kept])

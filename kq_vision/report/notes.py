@@ -12,6 +12,8 @@ def sheet_notes(result: Result, game: Game, words: Words) -> list[str]:
         notes.append(words("note.place-in-doubt"))
     if result.entry.cut.any() and sheet.uncertain:
         notes.append(words("note.cut"))
+    if result.entry.beside_cut_sheet:
+        notes.append(words("note.beside-cut-sheet"))
     if empty := sum(row.count(None) for row in sheet.digits):
         notes.append(words("note.incomplete", count=empty))
     if sheet.settled:

@@ -127,6 +127,14 @@ def test_sheets_in_one_photo_have_names_of_their_own(tmp_path):
     assert [s["player"] for s in scan_json(tmp_path)["sheets"]] == ["table 1", "table 2"]
 
 
+def test_a_half_sheet_beside_a_whole_one_is_mentioned(tmp_path):
+    shot = shoot(page(throws(1)), page(throws(2)), size=(1600, 900), turns=[0], tilt=0)
+    edge = int(shot.corners[1][:, 0].mean()) + 10
+    (tmp_path / "a.jpg").write_bytes(encode(shot.pixels[:, :edge]))
+    shown = run("kq-scan", tmp_path).stdout
+    assert (shown.count("Total"), "Another sheet in this photo is cut off" in shown) == (1, True)
+
+
 def test_corners_in_any_order_are_remembered(tmp_path):
     drawn = page(throws(1), "bare")
     for x, y in drawn.crossings[range(7), range(7)].astype(int):  # no rules for the finder to go by

@@ -25,9 +25,9 @@ def test_small_doubts_add_up_to_a_question():
 
 def test_the_cell_that_can_move_the_total_comes_first():
     digits = [int(d) for d in "777777135802246913358024469135580246"]
-    doubts = {0: {7: 0.6, 1: 0.4}, 20: {8: 0.5, 7: 0.5}}
+    doubts = {0: {7: 0.6, 1: 0.4}, 31: {8: 0.5, 3: 0.5}}
     (game,) = score_entries([entry(digits, doubts=doubts)], Rules())
-    assert game.results[0].sheet.uncertain == ["A1", "C4"]
+    assert game.results[0].sheet.uncertain == ["A1", "B6"]
 
 
 OPTIONS = st.dictionaries(

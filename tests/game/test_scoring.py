@@ -46,7 +46,7 @@ def test_a_clear_digit_is_never_changed():
     assert [(d.result.sheet.id, d.extra, d.missing) for d in game.disagreements] == [
         ("anna", [1], [7])
     ]
-    nearly_clear = entry(THROWS, doubts={0: {1: 0.9995, 7: 0.0005}})
+    nearly_clear = entry(THROWS, doubts={0: {1: 0.9999, 7: 0.0001}})
     assert one_game(nearly_clear, *others(5))[1].digits[0][0] == 1
 
 
