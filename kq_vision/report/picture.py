@@ -50,10 +50,9 @@ def field_picture(photo: Photo, crossings: Array) -> Image.Image:
     view = photo.colour(CELL / cell_size(crossings))
     flat = flatten_smoothly(view.pixels, view.from_photo(crossings), CELL, MARGIN)
     small = cv2.resize(flat, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
-    paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), (3, 3))
-    # Not below half of the usual paper, so that a thumb or a die stays what it is.
-    paper = np.maximum(paper, (np.median(paper, axis=(0, 1)) / 2).astype(np.uint8))
-    return Image.fromarray(cv2.divide(flat, cv2.resize(paper, flat.shape[1::-1]), scale=250))
+    span = 2 * CELL // 8 + 1  # wider than a thumb or a die, which must not be taken for shadow
+    paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((span, span), "B")), (9, 9))
+    return Image.fromarray(cv2.divide(flat, cv2.resize(paper, flat.shape[1::-1]), scale=252))
 
 
 class _Canvas:

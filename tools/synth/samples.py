@@ -27,14 +27,14 @@ PHOTOS = [
 ]
 
 
-def main(digits: Path) -> None:
-    rng = np.random.default_rng(5)
+def main(digits: Path, seed: int = 10) -> None:
+    rng = np.random.default_rng(seed)
     writers, throws, truths = held_out(digits)["swiss"], throw_digits(rng), {}
     for index, (name, layout, colour, table, turn, spoiled) in enumerate(PHOTOS):
         written = rng.permutation(throws if "/" in name else throw_digits(rng)).tolist()
         if name == "sheet.jpg":
             written = [int(digit) for digit in SINGLE if digit != " "]
-        hand = writers[index % len(writers)].hand(rng)
+        hand = writers[(index + 2) % len(writers)].hand(rng)
         page = draw_page(
             layout, Filling(written, hand, Pen(colour=colour), spoiled=spoiled), rng, 100
         )
