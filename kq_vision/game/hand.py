@@ -16,6 +16,9 @@ from kq_vision.patches import Array
 WEIGHTS = Path(__file__).with_name("hand.json")
 DICE = np.array(DIGIT_CHANCES)
 ALIKE = (0.3, 0.8)  # cosines: from what different digits reach, to one hand's same digit
+RULED_OUT = -5  # log odds; training keeps a reader from saying much less, however sure it is
+EMPTY_CELLS_IN_TRAINING = 2.7  # for each sheet; a reader's chances take this for granted
+EMPTY_SLACK = 0.15  # cells; even a sheet that is otherwise full may have one left out
 COUNT_SLACK = 2.0  # digits; so that having none of a rare digit is no surprise
 FEW_EMPTY_CELLS = 3  # so few in a full sheet are more likely washed out than left out
 LONE_EMPTY_DOUBT = 0.1
@@ -23,7 +26,15 @@ CLEAR = 0.99  # a digit read this surely can be called into doubt, but is never 
 # A chance below this means that the ink doesn't look like the answer at all: the person is putting
 # a slip right, or has mistyped, and that says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
-CLUES = ("reader", "hard_hand", "resemblance", "comparable", "too_many", "answered_alike")
+CLUES = (
+    "reader",
+    "ruled_out",
+    "hard_hand",
+    "resemblance",
+    "comparable",
+    "too_many",
+    "answered_alike",
+)
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
 
@@ -48,7 +59,8 @@ def clues(reading: Reading, answers: Answers) -> Array:
     comparable = np.minimum(others, 1) * looks.any()
     too_many = np.log((others + COUNT_SLACK) / (DICE * belief.sum() + COUNT_SLACK))
     told = (np.interp(cosine, ALIKE, (0, 1))[:, :, None] * answered).max(axis=1)
-    found = [own, own * hardness[:, None], resemblance, comparable, too_many, told]
+    ruled_out = np.minimum(own - RULED_OUT, 0)
+    found = [own, ruled_out, own * hardness[:, None], resemblance, comparable, too_many, told]
     return np.stack(found, axis=2)
 
 
@@ -68,7 +80,10 @@ def keep_clear_digits(before: Array, after: Array) -> Array:
 
 def _chances(reading: Reading, answers: Answers, weights: Array) -> Array:
     digits = softmax(clues(reading, answers) @ weights + np.log(DICE))
-    empty, unreadable = reading.chances[:, EMPTY].copy(), reading.chances[:, UNREADABLE].copy()
+    empty = reading.chances[:, EMPTY]
+    odds = np.minimum((empty.sum() - empty + EMPTY_SLACK) / EMPTY_CELLS_IN_TRAINING, 1)
+    scale = 1 - empty + odds * empty
+    empty, unreadable = odds * empty / scale, reading.chances[:, UNREADABLE] / scale
     if (empty > 0.5).sum() <= FEW_EMPTY_CELLS:
         unreadable += LONE_EMPTY_DOUBT * empty * (empty > 0.5)
         empty -= LONE_EMPTY_DOUBT * empty * (empty > 0.5)

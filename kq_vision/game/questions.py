@@ -10,8 +10,10 @@ from kq_rules import Rules, score_line
 from kq_rules.sheet import COLUMNS, ROWS, counted_diagonals
 from kq_vision.patches import Array
 
-SHEET_RISK = 0.02  # the chance of a wrong cell that may stay on a sheet without a question
-SMALLEST_DOUBT = 0.003  # a question that removes less risk than this isn't worth a person's time
+# The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
+# it. On simulated photos of held-out writers, it is the lowest that asks under 1.5 cells a sheet.
+SHEET_RISK = 0.05
+SMALLEST_SHARE = 0.25  # of that risk; a question that removes less isn't worth a person's time
 LIKELY_SHARE = 0.03  # of a cell's doubt; a digit with less doesn't count for the total's range
 MAX_READINGS = 3000  # up to here the range is exact; beyond, it is each line's own, so wider
 
@@ -21,7 +23,7 @@ def doubtful_cells(chances: Array, risk: float = SHEET_RISK) -> set[int]:
     doubt = 1 - chances.max(axis=1)
     order = np.argsort(doubt)
     left = 1 - np.cumprod(1 - doubt[order])
-    return set(order[(left > risk) & (doubt[order] > risk * SMALLEST_DOUBT / SHEET_RISK)].tolist())
+    return set(order[(left > risk) & (doubt[order] > SMALLEST_SHARE * risk)].tolist())
 
 
 def likely_digits(chances: Array) -> list[int]:

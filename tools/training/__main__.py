@@ -15,13 +15,13 @@ import typer
 
 from kq_vision.digits import framing, network
 from kq_vision.locate import survey
-from tools.training import calibrate, fit, likeness, networks
+from tools.training import calibrate, fit, likeness, networks, questions
 from tools.training.cells import Cells, draw_cells
 
 SHEETS_PER_JOB = 1000
 WORKERS = 2
 SMALL_SHEETS, SURVEY_EPOCHS, FRAMER_EPOCHS = 10_000, 8, 3
-STAGES = ("framer", "survey", "reader", "likeness", "calibration", "tesseract")
+STAGES = ("framer", "survey", "reader", "likeness", "calibration", "questions", "tesseract")
 TESSERACT_SHEETS = 80
 
 
@@ -65,6 +65,8 @@ def main(
         likeness.fit_likeness(digits, base + 997)
     if "calibration" in stages:
         calibrate.calibrate(calibrate.draw_sheets(digits, calibrate.SHEETS, base + 999))
+    if "questions" in stages:
+        questions.print_trade_off(digits, base + 996)
     if "tesseract" in stages:
         calibrate.fit_tesseract(calibrate.draw_sheets(digits, TESSERACT_SHEETS, base + 998))
 
