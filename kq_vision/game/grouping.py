@@ -18,7 +18,6 @@ from kq_vision.game.throws import Readings, shared_evidence
 MAX_PLAYERS = 10
 GAME_GAP = timedelta(minutes=8)  # between two photos; throwing 36 times takes longer
 MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts: mostly jokers
-GROUPING_READINGS = 40  # for each sheet
 # How many other sheets share a sheet's throws: in a pile of unknown ones, and in a game.
 FEWEST_FELLOWS, USUAL_FELLOWS = 0.2, 3
 SAME_SHEET_CELLS = 28  # equal digits in equal places; two players' sheets have about four
@@ -60,7 +59,7 @@ def sharing_throws(entries: Sequence[Entry], prior: float) -> list[list[Entry]]:
     if len(entries) < 2:
         return []
     near = _candidates(entries)
-    readings = [Readings(entry.chances, GROUPING_READINGS) for entry in entries]
+    readings = [Readings(entry.chances, rough=True) for entry in entries]
 
     @cache
     def evidence(members: tuple[int, ...]) -> float:

@@ -39,11 +39,20 @@ CLUES = (
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
 
 
-def clues(reading: Reading, answers: Answers) -> Array:
-    """[n, 10, len(CLUES)]: what speaks for each digit in each cell. Calibration weighs them."""
+def _digits(found: Array, weights: Array) -> Array:
+    return softmax(found @ weights + np.log(DICE))
+
+
+def clues(reading: Reading, answers: Answers, weights: Array | None) -> Array:
+    """[n, 10, len(CLUES)]: what speaks for each digit in each cell. Calibration weighs them.
+
+    With `weights`, the other cells count as a first round leaves them, not as they were read.
+    """
     seen = reading.chances[:, :10] + 1e-9
     own = np.log(seen / seen.max(axis=1, keepdims=True))
     belief, answered = seen.copy(), np.zeros_like(seen)
+    if weights is not None:
+        belief = _digits(clues(reading, answers, None), weights) * seen.sum(axis=1, keepdims=True)
     for cell, value in answers.items():
         if reading.chances[cell, value] > NO_RESEMBLANCE:
             belief[cell] = answered[cell] = np.arange(10) == value
@@ -79,7 +88,7 @@ def keep_clear_digits(before: Array, after: Array) -> Array:
 
 
 def _chances(reading: Reading, answers: Answers, weights: Array) -> Array:
-    digits = softmax(clues(reading, answers) @ weights + np.log(DICE))
+    digits = _digits(clues(reading, answers, weights), weights)
     empty = reading.chances[:, EMPTY]
     odds = np.minimum((empty.sum() - empty + EMPTY_SLACK) / EMPTY_CELLS_IN_TRAINING, 1)
     scale = 1 - empty + odds * empty

@@ -141,4 +141,6 @@ def score_game(group: Group, entries: Mapping[str, Entry], rules: Rules, togethe
     ranking = sorted((Standing(n, total, r) for n, (r, total) in ranks), key=lambda s: s.rank)
     # A sheet that shares nobody's throws is held against those that most sheets share.
     found = [_disagreement(r, throws.get(r.entry, check.throws)) for r in totals] if shared else []
-    return Game(results, ranking, bool(shared), [each for each in found if each.missing])
+    # As many as it has open cells may be misread, and are no fault of the player's.
+    found = [each for each in found if len(each.missing) > len(each.result.sheet.uncertain)]
+    return Game(results, ranking, bool(shared), found)

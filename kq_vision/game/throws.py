@@ -17,9 +17,9 @@ from kq_vision.onnx import softmax
 from kq_vision.patches import Array
 
 SLIP_CHANCE = 0.0015  # for each cell: one sheet in twenty holds a wrongly noted throw
-MISREAD_CHANCE = 0.005  # slips included, where only a few readings of each sheet are compared
+ROUGH_READINGS, ROUGH_SLIP_CHANCE = 40, 0.003  # for sorting many sheets into games
 FAINTEST_READING = 2e-5  # against the sheet's likeliest; the other sheets can't lift one from there
-MAX_READINGS = 400  # for each sheet: enough for two covered cells and some doubt besides
+MAX_READINGS = 1000  # for each sheet: enough for three covered cells
 SEARCH_WIDTH, SEARCH_ROUNDS = 3, 5
 
 _LOG_FACTORIAL = np.concatenate([[0], np.log(np.arange(1, 2 * CELLS + 1)).cumsum()])
@@ -59,6 +59,7 @@ def _log_ratio(throws: Array, counts: Array, slip: float) -> Array:
     extra, missing = surplus.clip(0), (-surplus).clip(0)
     picks = _log_multinomial(extra) - np.log(10) * extra.sum(axis=2)
     slips = (missing * np.log(slip * throws.clip(1))[:, None] - _LOG_FACTORIAL[missing]).sum(axis=2)
+    slips -= CELLS * slip  # the other cells have none
     return np.asarray(picks + slips - _log_multinomial(counts) - counts @ np.log(DICE))
 
 
@@ -71,10 +72,13 @@ def _around(centres: Array, moves: Array) -> Array:
 class Readings:
     """A sheet's likeliest readings as a whole, with the different digit counts among them."""
 
-    def __init__(self, chances: Array, limit: int = MAX_READINGS) -> None:
+    def __init__(self, chances: Array, rough: bool = False) -> None:
+        """A `rough` one keeps few readings, and counts the rest of its doubt as slips."""
+        limit = ROUGH_READINGS if rough else MAX_READINGS
         self.digits, self.weights = chances[:, :10].argmax(axis=1)[None], np.ones(1)
         odds = chances[:, :10] / chances[:, :10].sum(axis=1, keepdims=True)
         doubt = 1 - odds.max(axis=1)
+        self.slip = ROUGH_SLIP_CHANCE + doubt.mean() if rough else SLIP_CHANCE
         for cell in np.argsort(-doubt)[: (doubt > FAINTEST_READING).sum()]:
             weights = np.outer(self.weights, odds[cell]).ravel()
             kept = np.argsort(-weights)[:limit]
@@ -85,15 +89,22 @@ class Readings:
         self.which = which.ravel()
         self.log_weights = np.log(np.bincount(self.which, self.weights) / self.weights.sum())
 
-    def joint(self, throws: Array, slip: float) -> Array:
-        return np.asarray(_log_ratio(throws, self.counts, slip) + self.log_weights)
+    def joint(self, throws: Array) -> Array:
+        return np.asarray(_log_ratio(throws, self.counts, self.slip) + self.log_weights)
+
+    def tried_share(self, count_chances: Array) -> float:
+        """After the evidence. The readings not tried are taken to fare like the faintest that were."""
+        gains = (count_chances / np.exp(self.log_weights))[self.which]
+        faint = slice(len(gains) // 2, None)
+        untried = (1 - self.weights.sum()) * np.average(gains[faint], weights=self.weights[faint])
+        return float(self.weights.sum() / (self.weights.sum() + untried))
 
     def digit_chances(self, count_chances: Array) -> Array:
         weights = self.weights * (count_chances / np.bincount(self.which, self.weights))[self.which]
         return np.asarray(np.tensordot(weights, self.digits[..., None] == np.arange(10), 1))
 
 
-def _search(sheets: Sequence[Readings], moves: Array, slip: float) -> tuple[Array, Array]:
+def _search(sheets: Sequence[Readings], moves: Array) -> tuple[Array, Array]:
     """Throws [n, 10] around the likeliest, and the log odds of each against unrelated sheets."""
     counts = count_digits(np.array([sheet.digits[0] for sheet in sheets]))
     # To start from: the digits that all sheets hold, all but one, most, and the surest sheet.
@@ -101,7 +112,7 @@ def _search(sheets: Sequence[Readings], moves: Array, slip: float) -> tuple[Arra
     surest = counts[np.argmax([sheet.weights[0] for sheet in sheets])]
     throws, best = _around(np.vstack([starts, surest]), _STEPS), np.zeros(0)
     for remaining in reversed(range(SEARCH_ROUNDS)):
-        fit = _log_prior(throws) + sum(_log_sum(sheet.joint(throws, slip), 1) for sheet in sheets)
+        fit = _log_prior(throws) + sum(_log_sum(sheet.joint(throws), 1) for sheet in sheets)
         leaders = throws[np.argsort(-fit)[:SEARCH_WIDTH]]
         if not remaining or np.array_equal(leaders[0], best):
             break
@@ -111,24 +122,25 @@ def _search(sheets: Sequence[Readings], moves: Array, slip: float) -> tuple[Arra
 
 def shared_evidence(sheets: Sequence[Readings]) -> float:
     """Log odds that two or more sheets add for their sharing the throws."""
-    return float(_log_sum(_search(sheets, _STEPS, MISREAD_CHANCE)[1], 0))
+    return float(_log_sum(_search(sheets, _STEPS)[1], 0))
 
 
 def cross_check(chances: Sequence[Array], prior_log_odds: float) -> Check:
     """Weigh complete sheets together, as far as it is likely that they share their throws."""
     sheets = [Readings(sheet) for sheet in chances]
-    throws, total = _search(sheets, _MOVES, SLIP_CHANCE)
-    joints = [sheet.joint(throws, SLIP_CHANCE) for sheet in sheets]
+    throws, total = _search(sheets, _MOVES)
+    joints = [sheet.joint(throws) for sheet in sheets]
     fits = [_log_sum(joint, 1) for joint in joints]
     weighed = []
     for before, sheet, joint, fit in zip(chances, sheets, joints, fits, strict=True):
-        together = _log_sum(joint + (total - fit)[:, None], 0)
+        together = softmax(_log_sum(joint + (total - fit)[:, None], 0))
         # This sheet may be a stray, and a reading that wasn't tried keeps its first chance.
         belongs = _log_sum(total, 0) - _log_sum(total - fit, 0) + prior_log_odds
-        trust = sheet.weights.sum() * (1 + np.tanh(belongs / 2)) / 2
-        untried = before[:, :10].copy()
-        tried = sheet.digit_chances(np.exp(sheet.log_weights)) * trust
-        after = before.copy()
-        after[:, :10] = trust * sheet.digit_chances(softmax(together)) + (untried - tried).clip(0)
-        weighed.append(keep_clear_digits(before, after / after.sum(axis=1, keepdims=True)))
+        trust, tried = (1 + np.tanh(belongs / 2)) / 2, sheet.tried_share(together)
+        alone = sheet.weights.sum() * sheet.digit_chances(np.exp(sheet.log_weights))
+        untried = (before[:, :10] - alone).clip(1e-12)
+        untried /= untried.sum(axis=1, keepdims=True)
+        after = (1 - trust) * before
+        after[:, :10] += trust * (tried * sheet.digit_chances(together) + (1 - tried) * untried)
+        weighed.append(keep_clear_digits(before, after))
     return Check(weighed, throws[total.argmax()])

@@ -18,8 +18,8 @@ def with_doubts(*doubts):
 
 
 def test_small_doubts_add_up_to_a_question():
-    assert doubtful_cells(with_doubts(0.012)) == set()
-    assert doubtful_cells(with_doubts(*[0.012] * 10))
+    assert doubtful_cells(with_doubts(0.02)) == set()
+    assert doubtful_cells(with_doubts(*[0.02] * 10))
     assert doubtful_cells(with_doubts(0.001, 0.3)) == {1}
 
 

@@ -26,7 +26,7 @@ def members(entries, game=None):
 
 
 def test_the_other_sheets_settle_a_doubtful_one_as_a_seven():
-    doubtful = entry(THROWS, doubts={0: {1: 0.9, 7: 0.1}})
+    doubtful = entry(THROWS, doubts={0: {1: 0.97, 7: 0.03}})
     game, sheet = one_game(doubtful, *others())
     assert (sheet.digits[0][0], sheet.settled, sheet.uncertain) == (7, ["A1"], [])
     assert (game.cross_checked, game.disagreements) == (True, [])

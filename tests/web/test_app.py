@@ -1,3 +1,4 @@
+import hashlib
 import io
 import os
 import shutil
@@ -19,7 +20,6 @@ from tests.helpers import (
     ROOT,
     SCRIBBLED,
     SHEET,
-    TRUTH,
     encode,
     page,
     program,
@@ -156,7 +156,9 @@ def test_the_version_1_table_opens_whole(home):
     home.mkdir()
     shutil.copy(ROOT / "tests/fixtures/table-v1.sqlite3", home / FILE_NAME)
     table = Table(home, Rules(), pytest.fail)
-    assert [result.sheet.digits for result in table.game.results] == [TRUTH["sheet.jpg"]["digits"]]
+    (result,) = table.game.results
+    photo = (ROOT / "tests/fixtures/simulated-v1.jpg").read_bytes()
+    assert result.entry.digest == hashlib.sha256(photo).hexdigest()
     assert table.token(renew=False) == "a-fixture"
 
 

@@ -23,7 +23,7 @@ ODD_HANDS = "odd strokes"
 ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habits never seen
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
 ANSWERED_CELLS = 2  # the most doubtful of every second sheet, to learn what an answer tells
-HARD_HAND_AT_MOST = -0.2  # left free it is about 0; a hard hand should cost trust to be safe
+HARD_HAND_AT_MOST = -0.2  # left free it is near 0; a hard hand should cost trust to be safe
 CLUE_PENALTY = 0.05  # keeps a weight small where few errors speak for it
 
 
@@ -69,14 +69,14 @@ def _fit_reader(logits: Array, labels: Array) -> dict[str, float]:
     return {"sharpness": sharpness, "unreadable_bias": bias}
 
 
-def _fit_hand(sheets: list[HeldOutSheet], readings: list[Reading]) -> Array:
+def _fit_hand(sheets: list[HeldOutSheet], readings: list[Reading], earlier: Array | None) -> Array:
     clue_rows, truths = [], []
     for index, (sheet, reading) in enumerate(zip(sheets, readings, strict=True)):
         legible = (sheet.labels >= 0) & (sheet.labels < EMPTY)
         asked = np.argsort(reading.chances.max(axis=1))[: ANSWERED_CELLS * (index % 2)].tolist()
         legible[asked] = False
         answers = {cell: int(sheet.digits[cell]) for cell in asked}
-        clue_rows.append(hand.clues(reading, answers)[legible])
+        clue_rows.append(hand.clues(reading, answers, earlier)[legible])
         truths.append(sheet.digits[legible])
     clues, truth = np.concatenate(clue_rows), np.eye(10)[np.concatenate(truths)]
 
@@ -128,7 +128,8 @@ def calibrate(sheets: list[HeldOutSheet]) -> None:
         Reading(network.calibrated(a, **reader), network.looks_of(b))
         for a, b in zip(logits, features, strict=True)
     ]
-    weights = _fit_hand(sheets[:fitted], readings[:fitted])
+    first_round = _fit_hand(sheets[:fitted], readings[:fitted], None)
+    weights = _fit_hand(sheets[:fitted], readings[:fitted], first_round)
     network.CALIBRATION.write_text(json.dumps(reader, indent=2) + "\n")
     hand.WEIGHTS.write_text(
         json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n"
