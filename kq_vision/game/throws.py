@@ -93,7 +93,7 @@ class Readings:
         return np.asarray(_log_ratio(throws, self.counts, self.slip) + self.log_weights)
 
     def tried_share(self, count_chances: Array) -> float:
-        """After the evidence. The readings not tried are taken to fare like the faintest that were."""
+        """After the evidence. Readings not tried are taken to fare like the faintest that were."""
         gains = (count_chances / np.exp(self.log_weights))[self.which]
         faint = slice(len(gains) // 2, None)
         untried = (1 - self.weights.sum()) * np.average(gains[faint], weights=self.weights[faint])
