@@ -23,6 +23,7 @@ COUNT_SLACK = 2.0  # digits; so that having none of a rare digit is no surprise
 FEW_EMPTY_CELLS = 3  # so few in a full sheet are more likely washed out than left out
 LONE_EMPTY_DOUBT = 0.1
 CLEAR = 0.99  # a digit read this surely can be called into doubt, but is never changed
+KEPT = 0.55  # of its first chances that such a digit keeps: just enough to stay the guess
 # A chance below this means that the ink doesn't look like the answer at all: the person is putting
 # a slip right, or has mistyped, and that says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
@@ -84,7 +85,7 @@ def keep_clear_digits(before: Array, after: Array) -> Array:
     clear = before.max(axis=1) >= CLEAR
     clear[list(set(range(len(clear))) - doubtful_cells(before))] = True
     overturned = clear & (before.argmax(axis=1) != after.argmax(axis=1))
-    return np.asarray(np.where(overturned[:, None], 0.55 * before + 0.45 * after, after))
+    return np.asarray(np.where(overturned[:, None], KEPT * before + (1 - KEPT) * after, after))
 
 
 def _chances(reading: Reading, answers: Answers, weights: Array) -> Array:

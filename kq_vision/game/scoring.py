@@ -116,6 +116,13 @@ def _disagreement(result: Result, throws: Array) -> Disagreement:
     return Disagreement(result, extra, missing)
 
 
+def _maybe_misread(found: Disagreement) -> int:
+    """How many of the extra digits stand in cells that were hard to read."""
+    entry, result = found.result.entry, found.result
+    hard = _open_cells(entry, entry.chances) & _open_cells(entry, result.chances)
+    return sum(result.chances[cell].argmax() in found.extra for cell in hard)
+
+
 def score_game(group: Group, entries: Mapping[str, Entry], rules: Rules, together: bool) -> Game:
     """With `together`, sheets that share their throws are evidence for each other."""
     members = [entries[member] for member in group.members]
@@ -141,6 +148,5 @@ def score_game(group: Group, entries: Mapping[str, Entry], rules: Rules, togethe
     ranking = sorted((Standing(n, total, r) for n, (r, total) in ranks), key=lambda s: s.rank)
     # A sheet that shares nobody's throws is held against those that most sheets share.
     found = [_disagreement(r, throws.get(r.entry, check.throws)) for r in totals] if shared else []
-    # As many as it has open cells may be misread, and are no fault of the player's.
-    found = [each for each in found if len(each.missing) > len(each.result.sheet.uncertain)]
+    found = [each for each in found if len(each.missing) > _maybe_misread(each)]
     return Game(results, ranking, bool(shared), found)

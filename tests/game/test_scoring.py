@@ -50,6 +50,14 @@ def test_a_clear_digit_is_never_changed():
     assert one_game(nearly_clear, *others(5))[1].digits[0][0] == 1
 
 
+def test_a_doubt_elsewhere_hides_no_disagreement():
+    digits = [7, 4, 6, *THROWS[3:]]
+    slipped = entry([1, *digits[1:]], doubts={1: {4: 0.7, 6: 0.3}, 2: {6: 0.7, 4: 0.3}})
+    game, sheet = one_game(slipped, *others(4, digits))
+    assert sheet.uncertain
+    assert [(d.extra, d.missing) for d in game.disagreements] == [([1], [7])]
+
+
 def test_jokers_are_no_disagreement_and_settle_nothing():
     sheets = [entry(shuffled([n, 9 - n, *THROWS[2:]], n), f"p{n}") for n in range(3)]
     game, sheet = one_game(entry([3, 5, *THROWS[2:]], doubts={0: {3: 0.6, 8: 0.4}}), *sheets)
