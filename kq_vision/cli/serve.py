@@ -60,7 +60,7 @@ def _announce(port: int, token: str, lan: bool, words: Words) -> None:
         import segno
 
         blocks = "utf" in sys.stdout.encoding.lower()
-        segno.make_qr(address).terminal(sys.stdout, border=2, compact=blocks)
+        segno.make_qr(address).terminal(sys.stdout, compact=blocks)
         sys.stdout.flush()
     output.tell(words("serve.lan" if hosts else "serve.no-network" if lan else "serve.local"))
     if hosts[1:]:

@@ -1,16 +1,17 @@
 import hashlib
 import io
 import os
+import select
 import shutil
 import socket
 import subprocess
 import time
 from contextlib import ExitStack
 
-import cv2
 import httpx
 import numpy as np
 import pytest
+import segno
 from PIL import Image
 
 from kq_rules import Rules
@@ -100,17 +101,17 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
         f"POST /api/photos?token={server.token} HTTP/1.1\r\nHost: a\r\nContent-Length: 999\r\n\r\n"
     )
 
-    def becomes(status):
-        return any(server.upload(b"").status_code == status or time.sleep(0.05) for _ in range(200))
-
-    with ExitStack() as stalled:
-        for _ in range(MAX_WAITING):
-            stalled.enter_context(socket.create_connection(("127.0.0.1", server.port))).sendall(
-                head.encode()
-            )
-        assert becomes(429)
+    with ExitStack() as stack:
+        address = "127.0.0.1", server.port
+        stalled = [
+            stack.enter_context(socket.create_connection(address)) for _ in range(MAX_WAITING + 1)
+        ]
+        for connection in stalled:
+            connection.sendall(head.encode())
+        (refused,) = select.select(stalled, [], [], 60)[0]
+        assert refused.recv(100).startswith(b"HTTP/1.1 429")
         assert server.sheets() == []
-    assert becomes(422)
+    assert any(server.upload(b"").status_code == 422 or time.sleep(0.05) for _ in range(200))
 
 
 def test_a_full_game_refuses_another_sheet(home):
@@ -176,9 +177,10 @@ def test_lan_prints_the_address_first_and_then_its_qr_code():
     if "no home network" in advice:
         assert (address.startswith("http://127.0.0.1:"), code) == (True, [])
     else:
-        halves = [[[c in lit for c in line] for lit in ("█▀", "█▄")] for line in code]
-        picture = np.kron(np.reshape(halves, (2 * len(code), -1)), np.full((6, 6), 255)).astype("B")
-        assert cv2.QRCodeDetector().detectAndDecode(picture)[0] == address
+        # Half blocks are drawn where the code is light, two rows to a line.
+        dark = [[c not in light for c in line] for line in code for light in ("█▀", "█▄")]
+        expected = np.array(list(segno.make_qr(address).matrix_iter()), bool)
+        assert np.array_equal(dark[: len(expected)], expected)
 
 
 def test_a_taken_port_is_explained(server):
