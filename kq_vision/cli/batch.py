@@ -118,7 +118,9 @@ def _in_workers(job: Job, paths: Sequence[str], workers: int) -> Iterator[Outcom
 
 def read_photos(job: Job, paths: Sequence[str]) -> Iterator[Outcome]:
     """In the order given."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":  # a container may be held to fewer
+        cores = len(os.sched_getaffinity(0))
     if len(paths) < MIN_PHOTOS_FOR_WORKERS:
         return map(job, paths)
     return _in_workers(job, paths, min(cores, MAX_WORKERS, len(paths)))
