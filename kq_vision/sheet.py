@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kq_rules import SheetScore
+from kq_rules.sheet import CELL_NAMES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,3 +26,7 @@ class Sheet:
     def status(self) -> str:
         """One of "incomplete", "check" and "scored"."""
         return "incomplete" if self.score is None else "check" if self.uncertain else "scored"
+
+
+def digits_by_cell(sheet: Sheet) -> dict[str, int | None]:
+    return dict(zip(CELL_NAMES, (digit for row in sheet.digits for digit in row), strict=True))

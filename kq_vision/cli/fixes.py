@@ -4,13 +4,13 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kq_rules.sheet import CELL_NAMES
 from kq_vision.cli.request import Request
 from kq_vision.corrections import Corrections, clean_name
 from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import UsageError
 from kq_vision.game.entry import Entry
 from kq_vision.game.scoring import Game
+from kq_vision.sheet import digits_by_cell
 from kq_vision.words import Words, printable
 
 
@@ -58,8 +58,8 @@ def apply_flags(request: Request, entries: dict[str, Entry], store: Corrections)
 
 def fix_hints(games: Sequence[Game], words: Words) -> list[str]:
     hints = []
-    for result in (r for game in games for r in game.results if not r.duplicate_of):
-        digits = dict(zip(CELL_NAMES, (d for row in result.sheet.digits for d in row), strict=True))
+    for result in (r for game in games for r in game.distinct):
+        digits = digits_by_cell(result.sheet)
         values = {
             cell: words("empty") if digits[cell] is None else digits[cell]
             for cell in result.sheet.uncertain

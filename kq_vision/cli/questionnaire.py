@@ -17,12 +17,8 @@ class Questionnaire:
     def __init__(
         self, entries: dict[str, Entry], store: Corrections, rules: Rules, game: bool | None
     ) -> None:
-        self._entries, self._store, self._rules, self._together = (
-            entries,
-            store,
-            rules,
-            game is not False,
-        )
+        self._entries, self._store, self._rules = entries, store, rules
+        self._together = game is not False
         self._groups = group_into_games(list(entries.values()), one_game=game is True)
         self.games: list[Game] = [
             score_game(g, entries, rules, self._together) for g in self._groups
@@ -39,12 +35,11 @@ class Questionnaire:
 
     def open_places(self, only_deciding: bool) -> list[Place]:
         """A cell keeps its turn when an answer weighs the sheet anew."""
-        games = (game.deciding if only_deciding else game.results for game in self.games)
+        games = (game.deciding if only_deciding else game.distinct for game in self.games)
         places = [
             (result.sheet.id, CELL_NAMES.index(name))
             for results in games
             for result in results
-            if not result.duplicate_of
             for name in result.sheet.uncertain
         ]
         self._order |= dict.fromkeys(places)
@@ -83,7 +78,7 @@ class Questionnaire:
         self.place = place[0], (row + down) % SIZE * SIZE + (column + right) % SIZE
 
     def next_sheet(self, place: Place) -> None:
-        sheets = [r.sheet.id for game in self.games for r in game.results if not r.duplicate_of]
+        sheets = [r.sheet.id for game in self.games for r in game.distinct]
         self.place = sheets[(sheets.index(place[0]) + 1) % len(sheets)], 0
 
     def keep_to_deciding(self) -> None:

@@ -12,7 +12,7 @@ from kq_vision.cli import keys, output
 from kq_vision.cli.questionnaire import Place, Questionnaire
 from kq_vision.cli.request import Request
 from kq_vision.corrections import MAX_NAME_LENGTH, Corrections
-from kq_vision.digits.reader import EMPTY, UNREADABLE
+from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import ScanError
 from kq_vision.game.entry import Entry
 from kq_vision.game.scoring import Result
@@ -54,11 +54,7 @@ class _Screen:
         guess, other = (words("empty") if v == EMPTY else v for v in (first, second))
         if cell in result.entry.answers:
             return words("review.answered", cell=CELL_NAMES[cell], guess=guess)
-        key = (
-            "review.unreadable"
-            if result.entry.reading.chances[cell, UNREADABLE] > 0.5
-            else "review.guess"
-        )
+        key = "review.unreadable" if result.entry.is_unreadable(cell) else "review.guess"
         share, other_share = (min(99, round(100 * chances[value])) for value in (first, second))
         return words(
             key,
@@ -149,7 +145,7 @@ def review(entries: dict[str, Entry], store: Corrections, request: Request) -> N
                         return
                     screen.obey(key, place)
         shared = {entry.digest for entry in entries.values() if entry.index}
-        for result in [r for game in questions.games for r in game.results if not r.duplicate_of]:
+        for result in [r for game in questions.games for r in game.distinct]:
             entry = result.entry
             if not entry.name and (entry.digest in shared or _CAMERA_NAME.search(entry.player)):
                 screen.console.print(

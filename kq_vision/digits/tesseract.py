@@ -16,6 +16,7 @@ import pytesseract
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError, UnreadableError
 from kq_vision.locate.survey import empty_and_clutter
+from kq_vision.onnx import softmax
 from kq_vision.patches import CELL_PX, MARGIN_PX, Array, halve, paper_level
 
 TIME_OUT_S = 30  # for one page, which takes under a second
@@ -101,10 +102,8 @@ def vote(patches: Array, written: Array) -> Array:
 
 def read(patches: Array) -> Reading:
     empty, clutter = empty_and_clutter(halve(patches))
-    odds = np.exp(VOTE_WEIGHT * vote(patches, empty < 0.5))
+    digits = softmax(VOTE_WEIGHT * vote(patches, empty < 0.5))
     chances = np.zeros((len(patches), 12))
-    chances[:, :10] = (
-        odds / odds.sum(axis=1, keepdims=True) * (1 - empty - clutter)[:, None].clip(0)
-    )
+    chances[:, :10] = digits * (1 - empty - clutter)[:, None].clip(0)
     chances[:, EMPTY], chances[:, UNREADABLE] = empty, clutter
     return Reading(chances, np.zeros((len(patches), 1), np.float16))

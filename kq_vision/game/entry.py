@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kq_vision.digits.reader import EMPTY, Reading
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.game.hand import Answers, weigh
 from kq_vision.patches import Array
 
@@ -43,6 +43,9 @@ class Entry:
     @cached_property
     def guesses(self) -> Array:
         return np.asarray(self.chances.argmax(axis=1))
+
+    def is_unreadable(self, cell: int) -> bool:
+        return bool(self.reading.chances[cell, UNREADABLE] > 0.5)
 
     @property
     def complete(self) -> bool:

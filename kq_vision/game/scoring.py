@@ -14,7 +14,7 @@ from kq_vision.game.entry import Entry
 from kq_vision.game.grouping import Group, sharing_throws
 from kq_vision.game.throws import count_digits, cross_check
 from kq_vision.patches import Array, corners_of
-from kq_vision.sheet import Sheet
+from kq_vision.sheet import Sheet, digits_by_cell
 
 MAX_READ_CONFIDENCE = 0.9999  # 1 is kept for what a person has set
 T = TypeVar("T")
@@ -26,6 +26,10 @@ class Result:
     sheet: Sheet
     chances: Array  # [36, 11], with all the evidence
     duplicate_of: str | None
+
+    @property
+    def status(self) -> str:
+        return "duplicate" if self.duplicate_of else self.sheet.status
 
     @property
     def place_in_doubt(self) -> bool:
@@ -55,6 +59,11 @@ class Game:
     cross_checked: bool
     disagreements: list[Disagreement]
 
+    @property
+    def distinct(self) -> list[Result]:
+        """Each sheet once, without its further photos."""
+        return [result for result in self.results if not result.duplicate_of]
+
     def rank_of(self, result: Result) -> int | None:
         return next((each.rank for each in self.ranking if each.result is result), None)
 
@@ -67,13 +76,12 @@ class Game:
         moving = (
             [r for r in contenders if ranges[r][0] < ranges[r][1]] if len(contenders) > 1 else []
         )
-        may_join = [r for r in self.results if not r.duplicate_of and _may_be_complete(r.sheet)]
+        may_join = [r for r in self.distinct if _may_be_complete(r.sheet)]
         return moving + (may_join if ranges or len(may_join) > 1 else [])
 
 
 def _may_be_complete(sheet: Sheet) -> bool:
-    digits = (digit for row in sheet.digits for digit in row)
-    empty = {name for name, digit in zip(CELL_NAMES, digits, strict=True) if digit is None}
+    empty = {name for name, digit in digits_by_cell(sheet).items() if digit is None}
     return bool(empty) and empty <= set(sheet.uncertain)
 
 

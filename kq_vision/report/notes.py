@@ -46,8 +46,8 @@ def game_notes(game: Game, words: Words) -> list[str]:
     notes += [_disagreement(found, words) for found in game.disagreements]
     notes += [
         words("note.not-ranked", player=result.entry.player)
-        for result in game.results
-        if not result.sheet.score and not result.duplicate_of
+        for result in game.distinct
+        if not result.sheet.score
     ]
     if deciding := game.deciding:
         notes.append(words("note.winner-open", players=", ".join(r.entry.player for r in deciding)))

@@ -41,7 +41,7 @@ def _row(result: Result, game: Game, number: int, words: Words) -> list[object]:
         number,
         _text(result.entry.player),
         game.rank_of(result),
-        words("status.duplicate" if result.duplicate_of else f"status.{sheet.status}"),
+        words(f"status.{result.status}"),
         score and score.total,
         *(line and line.points for line in lines),
         *(digit for row in sheet.digits for digit in row),

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from kq_vision.game.entry import Entry
+from kq_vision.game.hand import CLEAR
 from kq_vision.locate.search import Trace
 from kq_vision.patches import Array, corners_of
 from kq_vision.photo import Photo, View, shrink
@@ -32,7 +33,7 @@ def _cells(photo: Photo, entry: Entry) -> Array:
             np.pad(patch, ((2, 22), (2, 2)), constant_values=255), cv2.COLOR_GRAY2RGB
         )
         label = f"{'0123456789-'[guess]}  {chances.max():.3f}"
-        colour = _GREEN if chances.max() > 0.99 else _RED
+        colour = _GREEN if chances.max() > CLEAR else _RED
         tiles.append(
             cv2.putText(
                 tile,

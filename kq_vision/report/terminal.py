@@ -98,7 +98,7 @@ def report(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
         for result in game.results:
             yield from _sheet(result, game, words)
     for number, game in enumerate(games, 1):
-        if sum(not result.duplicate_of for result in game.results) > 1:
+        if len(game.distinct) > 1:
             taken = next((r.sheet.taken for r in game.results if r.sheet.taken), None)
             title = words("game", number=number) if len(games) > 1 else words("ranking")
             when = taken.strftime(f", {words('format.date')} %H:%M") if taken else ""

@@ -37,7 +37,6 @@ class Table:
 
     def __init__(self, home: Path, rules: Rules, warn: Warn) -> None:
         self.rules = rules
-        self.game = Game([], [], False, [])
         self._database = Database(home / FILE_NAME, MIGRATIONS, warn)
         self._answers = Corrections(home, warn)
         self._entries: dict[str, Entry] = {}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, counted_diagonals
-from kq_vision.digits.reader import UNREADABLE
 from kq_vision.game.scoring import Game, Result
 from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
+from kq_vision.sheet import digits_by_cell
 from kq_vision.words import Words
 
 
@@ -60,20 +60,19 @@ def _bars(result: Result, rules: Rules, words: Words) -> Json:
 
 def _sheet(result: Result, game: Game, rules: Rules, words: Words) -> Json:
     sheet, entry = result.sheet, result.entry
-    hidden = entry.reading.chances[:, UNREADABLE] > 0.5
     return {
         "id": sheet.id,
         "player": entry.player,
         "name": entry.name,
         "rank": game.rank_of(result),
-        "status": "duplicate" if result.duplicate_of else sheet.status,
+        "status": result.status,
         "total": sheet.score and sheet.score.total,
         "range": sheet.total_range,
-        "digits": dict(
-            zip(CELL_NAMES, (digit for row in sheet.digits for digit in row), strict=True)
-        ),
+        "digits": digits_by_cell(sheet),
         "uncertain": sheet.uncertain,
-        "unreadable": [name for name in sheet.uncertain if hidden[CELL_NAMES.index(name)]],
+        "unreadable": [
+            name for name in sheet.uncertain if entry.is_unreadable(CELL_NAMES.index(name))
+        ],
         "corners": sheet.corners,
         "bars": _bars(result, rules, words),
         "notes": notes.sheet_notes(result, game, words),
