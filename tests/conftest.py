@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from tests.server import Server
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
@@ -15,3 +17,10 @@ def home(tmp_path, monkeypatch):
     for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def server(home):
+    running = Server()
+    yield running
+    running.stop()

@@ -1,7 +1,6 @@
 import subprocess
 
 import httpx
-import pytest
 
 from tests.helpers import program
 
@@ -43,10 +42,3 @@ class Server:
 
     def sheets(self):
         return self.client.get("/api/game").json()["sheets"]
-
-
-@pytest.fixture
-def server(home):
-    running = Server()
-    yield running
-    running.stop()
