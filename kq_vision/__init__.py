@@ -13,7 +13,7 @@ from kq_vision.errors import (
     TooLargeError,
     UnreadableError,
 )
-from kq_vision.sheet import Sheet
+from kq_vision.sheets import Sheet
 
 __version__ = "1.0.0"
 __all__ = [
@@ -41,6 +41,6 @@ def scan(
     Raises a `ScanError` where the photo can't be scored, and `EngineError` where the engine
     ("network" or "tesseract") can't run.
     """
-    from kq_vision import pipeline  # late: importing the package must not load OpenCV
+    from kq_vision.app import scoring  # late: importing the package must not load OpenCV
 
-    return pipeline.scan(path_or_bytes, rules or Rules(), engine)
+    return scoring.scan(path_or_bytes, rules or Rules(), engine)

@@ -32,6 +32,7 @@ class ScanError(KqError):
     """A photo that can't be scored. `code` is the one in the JSON's "errors"."""
 
     code: str
+    may_hold_sheet = True  # False where the photo is plainly of something else
 
 
 class NotFoundError(ScanError):
@@ -48,6 +49,10 @@ class TooLargeError(ScanError):
 
 class NoSheetError(ScanError):
     code = "no-sheet"
+
+    def __init__(self, key: str, *, may_hold_sheet: bool = False, **values: object) -> None:
+        super().__init__(key, **values)
+        self.may_hold_sheet = may_hold_sheet
 
 
 class CutOffError(ScanError):

@@ -1,27 +1,21 @@
-"""The order of the stages. The command line, the web page and `scan` all go through here."""
+"""The order of the stages for one photo."""
 
-import hashlib
 from collections.abc import Sequence
-from os import PathLike
 
 import numpy as np
 
-from kq_rules import Rules
 from kq_vision.digits import network
 from kq_vision.digits.ghosts import without_ghosts
+from kq_vision.digits.placement import choose
 from kq_vision.digits.reader import UNREADABLE, Reader, Reading
+from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import EngineError
-from kq_vision.game import rivals
-from kq_vision.game.entry import Entry
-from kq_vision.game.grouping import group_into_games
-from kq_vision.game.scoring import Game, score_game
+from kq_vision.imaging.patches import Array, cell_size, cut_patches
+from kq_vision.imaging.photo import Photo
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import Field
 from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
-from kq_vision.patches import Array, cell_size, cut_patches
-from kq_vision.photo import Photo, read_file
-from kq_vision.sheet import Sheet
 
 READING_CELL_PX = 54  # a small digit then still fills its frame, where the photo has the pixels
 
@@ -43,21 +37,18 @@ def straighten(photo: Photo, crossings: Array) -> Array:
     return cut_patches(view.pixels, view.from_photo(crossings), large=True)
 
 
-def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Entry:
+def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Sighting:
     cuts = (straighten(photo, place.crossings) for place in field.placements)
     readings = [without_ghosts(read(patches), patches) for patches in cuts]
-    choice = rivals.choose(field, readings)
+    choice = choose(field, readings)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
     hidden = hidden_share(choice.placement.crossings, photo.size[::-1]).reshape(-1, 1)
     lost = np.minimum(2 * hidden, 1)
     chances = (1 - lost) * choice.reading.chances + lost * (np.arange(12) == UNREADABLE)
-    return Entry(
-        id=hashlib.sha256(f"{photo.digest}/{index}".encode()).hexdigest()[:8],
-        digest=photo.digest,
+    return Sighting(
         index=index,
-        taken=photo.taken,
         crossings=choice.placement.crossings,
-        reading=Reading(chances, choice.reading.looks),
+        reading=Reading(chances, choice.reading.shapes),
         contested=choice.contested,
         cut=hidden[:, 0] > 0,
         beside_cut_sheet=field.beside_cut_sheet,
@@ -66,23 +57,7 @@ def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Entry:
 
 def read_photo(
     photo: Photo, read: Reader, corners: Sequence[float] | None = None, trace: Trace | None = None
-) -> list[Entry]:
+) -> list[Sighting]:
     """Locate, straighten, read."""
     fields = find_fields(photo, trace) if corners is None else [field_at(photo, corners)]
     return [_read_field(photo, field, index, read) for index, field in enumerate(fields)]
-
-
-def score_entries(entries: Sequence[Entry], rules: Rules, game: bool | None = None) -> list[Game]:
-    """Group, weigh, score. `game` is True for one game, and False for no evidence across sheets."""
-    by_id = {entry.id: entry for entry in entries}
-    groups = group_into_games(entries, one_game=game is True)
-    return [score_game(group, by_id, rules, together=game is not False) for group in groups]
-
-
-def scan(source: str | PathLike[str] | bytes, rules: Rules, engine: str) -> list[Sheet]:
-    read = reader_for(engine)
-    data = (
-        bytes(source) if isinstance(source, bytes | bytearray | memoryview) else read_file(source)
-    )
-    games = score_entries(read_photo(Photo(data), read), rules)
-    return sorted((r.sheet for game in games for r in game.results), key=lambda sheet: sheet.index)

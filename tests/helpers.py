@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from kq_vision.digits.reader import Reading
-from kq_vision.game.entry import Entry
+from kq_vision.games.entry import Entry
 from kq_vision.locate.lattice import from_corners
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling, draw_page

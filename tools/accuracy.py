@@ -1,6 +1,6 @@
 """The confusion matrix and the two plots of docs/accuracy.md, from photo sets with truth.
 
-python -m tools.accuracy docs/accuracy.png ../shared/photos/{everyday,hard,real}
+python -m tools.accuracy docs/accuracy.png DATA/photos/{everyday,hard,real}
 """
 
 import json
@@ -15,10 +15,11 @@ from matplotlib.figure import Figure
 from kq_vision import ScanError
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY
-from kq_vision.game.questions import SHEET_RISK, doubtful_cells
-from kq_vision.patches import Array
-from kq_vision.photo import Photo
+from kq_vision.imaging.patches import Array
+from kq_vision.imaging.photo import Photo
 from kq_vision.pipeline import read_photo
+from kq_vision.weigh.clues import weigh
+from kq_vision.weigh.questions import SHEET_RISK, doubtful_cells
 
 RISKS = np.geomspace(0.002, 0.9, 40)
 DOUBT_BINS = np.array([0, 1e-4, 1e-3, 1e-2, 0.05, 0.2, 0.4, 1])
@@ -48,9 +49,10 @@ def _read(folder: Path) -> Read:
             continue
         for entry in entries:
             true = min(
-                sheets, key=lambda s: np.linalg.norm(np.mean(s["corners"], axis=0) - entry.centre)
+                sheets,
+                key=lambda s: np.linalg.norm(np.mean(s["corners"], axis=0) - entry.crossings[3, 3]),
             )
-            chances.append(entry.chances)
+            chances.append(weigh(entry.reading, {}))
             truths.append([{None: EMPTY, "?": -1}.get(d, d) for row in true["digits"] for d in row])
     return Read(np.array(chances), np.array(truths))
 

@@ -1,6 +1,6 @@
 """Speed and memory, each beside its baseline in the same run. Exits with 1 where one falls short.
 
-python -m tools.benchmark ../shared/photos/full-size
+python -m tools.benchmark DATA/photos/full-size
 """
 
 import json
@@ -26,9 +26,10 @@ import typer
 
 from kq_rules import Rules
 from kq_vision import pipeline
+from kq_vision.app import scoring
 from kq_vision.digits import network
+from kq_vision.imaging.photo import Photo
 from kq_vision.locate.search import SEARCH_PX, find_fields
-from kq_vision.photo import Photo
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 IMREAD = "import sys, cv2\nfor photo in sys.argv[1:]: cv2.imread(photo)"
@@ -128,9 +129,9 @@ def _stages(photos: Sequence[Path]) -> None:
             patches = pipeline.straighten(photo, fields[0].crossings)
         with stage("read"):
             network.read(patches)
-        entries = pipeline.read_photo(photo, network.read)
+        entries = scoring.read_entries(photo, network.read)
         with stage("weigh and score"):
-            pipeline.score_entries(entries, Rules())
+            scoring.score_entries(entries, Rules())
     print(
         "stages, one core:",
         ", ".join(f"{k} {statistics.median(v):.1f} ms" for k, v in times.items()),

@@ -18,7 +18,7 @@ from kq_rules import Rules, RulesError, load_rules
 from kq_rules.house_rules import DIAGONAL_CHOICES
 from kq_vision.cli.output import tell, tolerate_any_encoding
 from kq_vision.errors import KqError, UsageError
-from kq_vision.home import home_folder
+from kq_vision.store.home import home_folder
 from kq_vision.words import LANGUAGES, Words, system_language
 
 INTERRUPTED = 130

@@ -5,18 +5,19 @@ from collections import Counter
 from dataclasses import replace
 
 from kq_vision import pipeline
+from kq_vision.app import scoring
+from kq_vision.app.workers import Job, read_photos
 from kq_vision.cli import output
-from kq_vision.cli.batch import Job, read_photos
 from kq_vision.cli.fixes import apply_flags, fix_hints
 from kq_vision.cli.request import Request
 from kq_vision.cli.saving import save
-from kq_vision.corrections import Corrections
 from kq_vision.errors import KqError, UsageError
-from kq_vision.folders import Failure, collect
-from kq_vision.game.entry import Entry
-from kq_vision.home import home_folder
+from kq_vision.games.entry import Entry
+from kq_vision.imaging.folders import Failure, collect
 from kq_vision.report import files, phrases
 from kq_vision.report.document import scan_document
+from kq_vision.store.answers import Corrections
+from kq_vision.store.home import home_folder
 from kq_vision.words import Words, printable
 
 
@@ -78,7 +79,7 @@ def run(request: Request) -> int:
         from kq_vision.cli.review import review
 
         review(entries, store, request)
-    games = pipeline.score_entries(list(entries.values()), request.rules, request.game)
+    games = scoring.score_entries(list(entries.values()), request.rules, request.game)
     if request.as_json:
         output.show_json(
             scan_document(list(entries), games, failures, request.rules, words.language)

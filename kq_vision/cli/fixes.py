@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kq_vision.cli.request import Request
-from kq_vision.corrections import Corrections, clean_name
 from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import UsageError
-from kq_vision.game.entry import Entry
-from kq_vision.game.scoring import Game
-from kq_vision.sheet import digits_by_cell
+from kq_vision.games.entry import Entry
+from kq_vision.games.scoring import Game
+from kq_vision.sheets import digits_by_cell
+from kq_vision.store.answers import Corrections, clean_name
 from kq_vision.words import Words, printable
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from kq_rules import Rules
-from kq_vision.cli.batch import Outcome
+from kq_vision.app.scoring import score_entries
+from kq_vision.app.workers import Outcome
 from kq_vision.cli.output import console
-from kq_vision.pipeline import score_entries
 from kq_vision.report.terminal import total_line
 from kq_vision.words import Words, printable
 

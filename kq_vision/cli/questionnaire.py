@@ -3,10 +3,10 @@
 from kq_rules import Rules
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.corrections import Corrections
-from kq_vision.game.entry import Entry
-from kq_vision.game.grouping import group_into_games
-from kq_vision.game.scoring import Game, Result, score_game
+from kq_vision.games.entry import Entry
+from kq_vision.games.grouping import group_into_games
+from kq_vision.games.scoring import Game, Result, score_game
+from kq_vision.store.answers import Corrections
 
 Place = tuple[str, int]  # a sheet's id and a cell
 

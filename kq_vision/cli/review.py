@@ -11,16 +11,16 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.cli import keys, output
 from kq_vision.cli.questionnaire import Place, Questionnaire
 from kq_vision.cli.request import Request
-from kq_vision.corrections import MAX_NAME_LENGTH, Corrections
 from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import ScanError
-from kq_vision.game.entry import Entry
-from kq_vision.game.scoring import Result
-from kq_vision.patches import Array
-from kq_vision.photo import Photo, read_file
+from kq_vision.games.entry import Entry
+from kq_vision.games.scoring import Result
+from kq_vision.imaging.patches import Array
+from kq_vision.imaging.photo import Photo, read_file
 from kq_vision.pipeline import straighten
 from kq_vision.report import blocks, terminal
 from kq_vision.report.grid import DOUBT_STYLE, grid_lines
+from kq_vision.store.answers import MAX_NAME_LENGTH, Corrections
 from kq_vision.words import Words
 
 MANY_QUESTIONS = 5  # from here on, it offers to ask only those that could change a winner

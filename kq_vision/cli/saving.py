@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kq_vision.cli import output
 from kq_vision.cli.request import Request
-from kq_vision.game.scoring import Game
-from kq_vision.photo import Photo, read_file
+from kq_vision.games.scoring import Game
+from kq_vision.imaging.photo import Photo, read_file
 from kq_vision.report import files
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from kq_vision.app.parsing import parse_corners
 from kq_vision.cli import command
 from kq_vision.cli.request import Request, parse_fix, parse_name
-from kq_vision.typed import parse_corners
 
 
 def scan(

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from kq_rules import score_sheet
-from kq_vision import typed
-from kq_vision.cli import command, output
+from kq_vision.cli import command, output, typed_digits
 from kq_vision.errors import KqError
 from kq_vision.report import phrases
 from kq_vision.report.document import typed_document
@@ -20,10 +19,10 @@ def _read(file: str, words: Words) -> bytes:
             output.tell(
                 words("typed.prompt", end="Ctrl-Z, Enter" if sys.platform == "win32" else "Ctrl-D")
             )
-        return sys.stdin.buffer.read(typed.MAX_BYTES + 1)
+        return sys.stdin.buffer.read(typed_digits.MAX_BYTES + 1)
     try:
         with open(file, "rb") as opened:
-            return opened.read(typed.MAX_BYTES + 1)
+            return opened.read(typed_digits.MAX_BYTES + 1)
     except OSError as error:
         raise KqError("typed.cannot-open", path=file, reason=error) from error
 
@@ -37,7 +36,7 @@ def score(
     _version: command.Version = False,
 ) -> int:
     words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
-    digits = typed.parse_digits(_read(file, words))
+    digits = typed_digits.parse_digits(_read(file, words))
     scored = score_sheet(digits, rules)
     if as_json:
         output.show_json(typed_document(digits, scored, rules))

@@ -9,7 +9,7 @@ import typer
 
 from kq_vision.cli import command, output
 from kq_vision.errors import KqError, UsageError
-from kq_vision.home import home_folder
+from kq_vision.store.home import home_folder
 from kq_vision.words import Words
 
 LOOPBACK = "127.0.0.1"

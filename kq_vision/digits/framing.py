@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from kq_vision.onnx import Network
-from kq_vision.patches import CELL_PX, PATCH_PX, Array, halve
+from kq_vision.imaging.patches import CELL_PX, PATCH_PX, Array, halve
+from kq_vision.networks.run import Network
 
 MODEL = Path(__file__).with_name("framer.onnx")
 ROOM = 1.4  # the frame's side, in sides of the ink: a faint stroke that was missed still shows

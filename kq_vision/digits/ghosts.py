@@ -3,7 +3,7 @@
 import numpy as np
 
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.patches import MARGIN_PX, Array, halve, paper_level
+from kq_vision.imaging.patches import MARGIN_PX, Array, halve, paper_level
 
 INSET_PX = MARGIN_PX + 5  # of an ordinary patch: clear of the rules
 INK_PIXELS = 12  # the darkest of a cell's middle; the thinnest digit has more
@@ -32,4 +32,4 @@ def without_ghosts(reading: Reading, patches: Array) -> Reading:
     chances = reading.chances.copy()
     chances[:, EMPTY] += ghost * chances[:, :EMPTY].sum(axis=1)
     chances[:, :EMPTY] *= 1 - ghost[:, None]
-    return Reading(chances, reading.looks)
+    return Reading(chances, reading.shapes)

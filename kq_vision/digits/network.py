@@ -8,12 +8,12 @@ import numpy as np
 
 from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.reader import UNREADABLE, Reading
-from kq_vision.onnx import Network, softmax
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
+from kq_vision.networks.run import Network, softmax
 
 MODEL = Path(__file__).with_name("reader.onnx")
 CALIBRATION = Path(__file__).with_name("calibration.json")
-LIKENESS = Path(__file__).with_name("likeness.npy")  # float16 [features, looks]
+LIKENESS = Path(__file__).with_name("likeness.npy")  # float16 [features, shapes]
 SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
 MAX_SECOND_LOOKS = 6  # cells a sheet; it bounds the time that a poor photo takes
 SECOND_LOOKS = ((0.86, 0), (1.05, 5), (0.96, -5))  # zoom, and turn in degrees
@@ -25,10 +25,10 @@ def _likeness() -> Array:
     return np.asarray(np.load(LIKENESS), np.float32)
 
 
-def looks_of(features: Array) -> Array:
+def shapes_of(features: Array) -> Array:
     """Without the sheet's mean, which holds what all its cells share: pen, paper and light."""
-    looks = (features - features.mean(axis=0)) @ _likeness()
-    return np.asarray(looks / (np.linalg.norm(looks, axis=1, keepdims=True) + 1e-6), np.float16)
+    shapes = (features - features.mean(axis=0)) @ _likeness()
+    return np.asarray(shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-6), np.float16)
 
 
 def look(patches: Array) -> tuple[Array, Array]:
@@ -55,4 +55,4 @@ def _calibration() -> dict[str, float]:
 
 def read(patches: Array) -> Reading:
     logits, features = look(patches)
-    return Reading(calibrated(logits, **_calibration()), looks_of(features))
+    return Reading(calibrated(logits, **_calibration()), shapes_of(features))

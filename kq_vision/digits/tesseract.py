@@ -15,9 +15,9 @@ import pytesseract
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError, UnreadableError
+from kq_vision.imaging.patches import CELL_PX, MARGIN_PX, Array, halve, paper_level
 from kq_vision.locate.survey import empty_and_clutter
-from kq_vision.onnx import softmax
-from kq_vision.patches import CELL_PX, MARGIN_PX, Array, halve, paper_level
+from kq_vision.networks.run import softmax
 
 TIME_OUT_S = 30  # for one page, which takes under a second
 ZOOM = 3  # against an ordinary patch

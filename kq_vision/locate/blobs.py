@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 
 BLOB_PX = (7, 160)  # the longer side of a digit, in the search copy
 MAX_BLOBS = 500  # the largest; ten sheets have fewer

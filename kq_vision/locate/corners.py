@@ -8,14 +8,14 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.errors import UsageError
+from kq_vision.imaging.patches import Array, cell_size
+from kq_vision.imaging.photo import Photo
 from kq_vision.locate.field import GOOD_FIT, Field, as_field, fit_of
+from kq_vision.locate.gridlines import follow_rules, usual_strength
 from kq_vision.locate.lattice import from_corners
-from kq_vision.locate.rules import follow_rules, usual_strength
 from kq_vision.locate.search import READABLE_CELL_PX, WORKING_CELL_PX
 from kq_vision.locate.survey import survey
 from kq_vision.locate.window import rank_windows
-from kq_vision.patches import Array, cell_size
-from kq_vision.photo import Photo
 
 MAX_OVERHANG = 0.25  # share of the photo's size by which a corner may lie outside it
 

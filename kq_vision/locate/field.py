@@ -6,12 +6,12 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.errors import NoSheetError
+from kq_vision.imaging.patches import Array
+from kq_vision.imaging.photo import View
+from kq_vision.locate.gridlines import Ruling, follow_rules
 from kq_vision.locate.lattice import Lattice, evened, extend, unevenness
-from kq_vision.locate.rules import Ruling, follow_rules
 from kq_vision.locate.survey import Survey, hidden_share, survey
 from kq_vision.locate.window import Window, rank_windows
-from kq_vision.patches import Array
-from kq_vision.photo import View
 
 RIVAL_MARGIN = 7.0  # log odds behind the best window, past which another isn't worth reading
 MAX_RIVALS = 3

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kq_vision.locate.rules import Ruling, follow_rules, presence, usual_strength
+from kq_vision.imaging.patches import Array, cell_size
+from kq_vision.locate.gridlines import Ruling, follow_rules, presence, usual_strength
 from kq_vision.locate.seeds import Seed
-from kq_vision.patches import Array, cell_size
 
 MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
 MIN_STRIP_PRESENCE = 0.4  # of a strip's far rule, and of the rules that cross it

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from kq_vision.errors import CutOffError, NoSheetError
+from kq_vision.imaging.patches import Array, cell_size, corners_of
+from kq_vision.imaging.photo import Photo, View, shrink
 from kq_vision.locate.field import GOOD_FIT, MAX_BLANK_TABLE, MIN_DIGITS_IN_DOUBT, Field, fields_in
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds
-from kq_vision.patches import Array, cell_size, corners_of
-from kq_vision.photo import Photo, View, shrink
 
 SEARCH_PX = 1000  # the longer side of the first search copy
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from kq_vision.imaging.patches import Array
 from kq_vision.locate.blobs import cells_around_blobs
-from kq_vision.patches import Array
 
 WIDEST_RULE_PX = 13  # in the search copy; anything darker and wider is shade, not ink
 DARK_FLOOR = 24  # grey levels added to the paper's, so that noise in the dark isn't ink

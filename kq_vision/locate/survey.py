@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kq_vision.locate.rules import inside
-from kq_vision.onnx import Network, softmax
-from kq_vision.patches import MARGIN_PX, Array, cut_patches, paper_level
+from kq_vision.imaging.patches import MARGIN_PX, Array, cut_patches, paper_level
+from kq_vision.locate.gridlines import inside
+from kq_vision.networks.run import Network, softmax
 
 MAX_HIDDEN = 0.3  # share of a cell beyond the photo's edge, past which it tells nothing
 EMPTY, CLUTTER, PRINTED = 4, 5, 6  # the network's outputs after the four turns

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kq_rules.lines import SIZE
-from kq_vision.locate.rules import Ruling, presence
+from kq_vision.imaging.patches import Array
+from kq_vision.locate.gridlines import Ruling, presence
 from kq_vision.locate.survey import Survey
-from kq_vision.patches import Array
 
 # How much likelier each kind of cell is in the field than around it.
 DIGIT_ODDS, EMPTY_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6

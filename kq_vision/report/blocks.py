@@ -5,7 +5,7 @@ import numpy as np
 from rich.text import Text
 
 from kq_vision.digits.framing import find_ink, frame
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 
 SIDE = 30  # characters across, and half as many down: it fits beside the grid in 80×24
 ZOOM = 0.85  # a little wider than the reader's own frame

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from kq_rules import Rules, SheetScore
 
 if TYPE_CHECKING:
-    from kq_vision.folders import Failure
-    from kq_vision.game.scoring import Game, Result
+    from kq_vision.games.scoring import Game, Result
+    from kq_vision.imaging.folders import Failure
 
 VERSION = 1
 Json = dict[str, Any]

@@ -5,9 +5,9 @@ import os
 import re
 from pathlib import Path
 
-from kq_vision.decoding import is_picture
 from kq_vision.errors import KqError, UsageError
-from kq_vision.folders import OWN_PICTURE_MARK, head_of
+from kq_vision.imaging.decoding import is_picture
+from kq_vision.imaging.folders import OWN_PICTURE_MARK, head_of
 
 MAX_STEM_LENGTH = 50  # characters of up to four bytes, and file systems stop at 255 bytes
 

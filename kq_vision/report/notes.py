@@ -1,6 +1,6 @@
 """What a person should know about a sheet or a game, beyond its numbers."""
 
-from kq_vision.game.scoring import Disagreement, Game, Result
+from kq_vision.games.scoring import Disagreement, Game, Result
 from kq_vision.words import Words
 
 MAX_SLIPS = 2  # with more digits missing, a sheet isn't miswritten but of other throws

@@ -13,10 +13,10 @@ from PIL import Image, ImageDraw, ImageFont
 from kq_rules import LineScore, Rules, SheetScore
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
-from kq_vision.folders import OWN_PICTURE_MARK
-from kq_vision.game.scoring import Game, Result
-from kq_vision.patches import Array, cell_size, flatten_smoothly
-from kq_vision.photo import Photo
+from kq_vision.games.scoring import Game, Result
+from kq_vision.imaging.folders import OWN_PICTURE_MARK
+from kq_vision.imaging.patches import Array, cell_size, flatten_smoothly
+from kq_vision.imaging.photo import Photo
 from kq_vision.report import notes, phrases
 from kq_vision.words import Words, printable
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
-from kq_vision.game.scoring import Game, Result
+from kq_vision.games.scoring import Game, Result
 from kq_vision.report import phrases
 from kq_vision.words import Words, printable
 

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from kq_vision.game.entry import Entry
-from kq_vision.game.hand import CLEAR
+from kq_vision.digits.sighting import Sighting
+from kq_vision.imaging.patches import Array, corners_of
+from kq_vision.imaging.photo import Photo, View, shrink
 from kq_vision.locate.search import Trace
-from kq_vision.patches import Array, corners_of
-from kq_vision.photo import Photo, View, shrink
 from kq_vision.pipeline import straighten
+from kq_vision.weigh.clues import CLEAR, weigh
 
 LONGER_SIDE_PX = 1600
 _RED, _BLUE, _GREEN = (220, 30, 30), (30, 80, 255), (0, 170, 60)
@@ -24,10 +24,10 @@ def _outlined(
     return cv2.polylines(view.pixels.copy(), points, closed, colour, 2, cv2.LINE_AA)
 
 
-def _cells(photo: Photo, entry: Entry) -> Array:
-    tiles = []
+def _cells(photo: Photo, sighting: Sighting) -> Array:
+    tiles, weighed = [], weigh(sighting.reading, {})
     for patch, guess, chances in zip(
-        straighten(photo, entry.crossings), entry.guesses, entry.chances, strict=True
+        straighten(photo, sighting.crossings), weighed.argmax(axis=1), weighed, strict=True
     ):
         tile = cv2.cvtColor(
             np.pad(patch, ((2, 22), (2, 2)), constant_values=255), cv2.COLOR_GRAY2RGB
@@ -50,16 +50,18 @@ def _cells(photo: Photo, entry: Entry) -> Array:
 
 
 def stage_pictures(
-    photo: Photo, trace: Trace, entries: Sequence[Entry]
+    photo: Photo, trace: Trace, sightings: Sequence[Sighting]
 ) -> Iterator[tuple[str, Image.Image]]:
     pixels = photo.colour(LONGER_SIDE_PX / max(photo.size)).pixels
     pixels = shrink(pixels, LONGER_SIDE_PX / max(pixels.shape))
     view = View(pixels, max(pixels.shape) / max(photo.size))
     rules = [line for table in trace.tables for line in (*table, *table.swapaxes(0, 1))]
-    fields = _outlined(view, [corners_of(entry.crossings) for entry in entries], _GREEN, True)
-    for entry in entries:  # a dot on the top left corner shows the way up
+    fields = _outlined(
+        view, [corners_of(sighting.crossings) for sighting in sightings], _GREEN, True
+    )
+    for sighting in sightings:  # a dot on the top left corner shows the way up
         cv2.circle(
-            fields, view.from_photo(entry.crossings[0, 0]).astype(int).tolist(), 12, _RED, -1
+            fields, view.from_photo(sighting.crossings[0, 0]).astype(int).tolist(), 12, _RED, -1
         )
     pictures = {
         "1-photo": pixels,
@@ -72,6 +74,6 @@ def stage_pictures(
         ),
         "4-tables": _outlined(view, rules, _BLUE, False),
         "5-fields": fields,
-        **{f"6-cells-{entry.index + 1}": _cells(photo, entry) for entry in entries},
+        **{f"6-cells-{sighting.index + 1}": _cells(photo, sighting) for sighting in sightings},
     }
     return ((name, Image.fromarray(picture)) for name, picture in pictures.items())

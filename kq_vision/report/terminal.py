@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from kq_vision.game.scoring import Game, Result, Standing
+from kq_vision.games.scoring import Game, Result, Standing
 from kq_vision.report import notes, phrases
 from kq_vision.report.grid import DOUBT_STYLE, grid_lines
 from kq_vision.words import Words, printable

@@ -16,13 +16,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.corrections import clean_name
-from kq_vision.database import StoreError
+from kq_vision.app.parsing import parse_corners
 from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import KqError, ScanError, TooLargeError
 from kq_vision.report import picture
 from kq_vision.report.spreadsheet import as_csv
-from kq_vision.typed import parse_corners
+from kq_vision.store.answers import clean_name
+from kq_vision.store.database import StoreError
 from kq_vision.web.gate import Gate, words_of
 from kq_vision.web.table import RefusedError, Table
 from kq_vision.web.view import game_view, with_names

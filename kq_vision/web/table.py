@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kq_rules import Rules
-from kq_vision import pipeline
-from kq_vision.corrections import Corrections, lies_at
-from kq_vision.database import Database, Warn
+from kq_vision.app import scoring
 from kq_vision.digits import network
 from kq_vision.errors import KqError, ScanError
-from kq_vision.game.entry import Entry
-from kq_vision.game.scoring import Game
-from kq_vision.photo import Photo
+from kq_vision.games.entry import Entry
+from kq_vision.games.scoring import Game
+from kq_vision.imaging.photo import Photo
+from kq_vision.store.answers import Corrections, lies_at
+from kq_vision.store.database import Database, Warn
 
 FILE_NAME = "table.sqlite3"
 MAX_SHEETS = 20  # ten players, each photographed twice
@@ -67,13 +67,13 @@ class Table:
         raise RefusedError(404, "web.gone")
 
     def _read(self, photo: Photo, corners: Sequence[float] | None) -> list[Entry]:
-        found = pipeline.read_photo(
+        found = scoring.read_entries(
             photo, network.read, corners or self._answers.corners(photo.digest)
         )
         return [self._answers.recall(entry) for entry in found]
 
     def _score(self) -> None:
-        games = pipeline.score_entries(list(self._entries.values()), self.rules, game=True)
+        games = scoring.score_entries(list(self._entries.values()), self.rules, game=True)
         self.game = games[0] if games else Game([], [], False, [])
 
     def _entry(self, sheet: str) -> Entry:

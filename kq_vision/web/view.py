@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, counted_diagonals
-from kq_vision.game.scoring import Game, Result
+from kq_vision.games.scoring import Game, Result
 from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
-from kq_vision.sheet import digits_by_cell
+from kq_vision.sheets import digits_by_cell
 from kq_vision.words import Words
 
 

@@ -15,8 +15,8 @@ LANGUAGES = ("de", "en")
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
-    texts: dict[str, str] = json.loads(Path(__file__).with_name(f"{language}.json").read_bytes())
-    return texts
+    areas = sorted(Path(__file__).with_name(language).glob("*.json"))
+    return {key: text for area in areas for key, text in json.loads(area.read_bytes()).items()}
 
 
 def printable(text: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 import kq_vision
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.patches import corners_of
+from kq_vision.imaging.patches import corners_of
 from tests.helpers import encode, flat, lies_on, page, shoot, throws
 from tools.synth import camera
 from tools.synth.glyphs import Pen, stroke_hand, write

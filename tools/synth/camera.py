@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 from tools.synth import spoil
 
 TABLES = ("wood", "white", "cloth")

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 from tools.synth.strokes import StrokeWriter
 
 GLYPH_PX = 64

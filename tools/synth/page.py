@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import ImageFont
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 from tools.synth import spoil
 from tools.synth.glyphs import Hand, Pen, from_text, write
 from tools.synth.layouts import FIELD, LAYOUTS, Box

@@ -1,6 +1,6 @@
 """Whole simulated photos with their truth.
 
-python -m tools.synth.photos OUT --count 40 [--hard] [--digits ../shared/digits/train]
+python -m tools.synth.photos OUT --count 40 [--hard] [--digits DATA/digits/train]
 """
 
 import json
@@ -13,7 +13,7 @@ import numpy as np
 import typer
 
 from kq_rules.dice import DIGIT_CHANCES
-from kq_vision.patches import Array, cell_size, corners_of
+from kq_vision.imaging.patches import Array, cell_size, corners_of
 from tools.synth import camera
 from tools.synth.glyphs import Hand, Pen, stroke_hand
 from tools.synth.layouts import LAYOUTS

@@ -1,6 +1,6 @@
 """Draw the simulated photos in `samples`, in the hands of CC0 writers that training holds out.
 
-python -m tools.synth.samples ../shared/digits/train
+python -m tools.synth.samples DATA/digits/train
 """
 
 import json

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 from tools.synth.glyphs import Hand, Pen, from_strokes, write
 from tools.synth.strokes import smooth
 

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 
 FORMS = {
     0: [

@@ -1,6 +1,6 @@
 """From the digit sets to the shipped models and their calibration.
 
-python -m tools.training ../shared/digits/train
+python -m tools.training DATA/digits/train
 """
 
 from concurrent.futures import ProcessPoolExecutor

@@ -9,9 +9,9 @@ from scipy.optimize import minimize
 
 from kq_vision.digits import network, tesseract
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.game import hand, questions
-from kq_vision.onnx import softmax
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
+from kq_vision.networks.run import softmax
+from kq_vision.weigh import clues, questions
 from tools.synth import spoil
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling
@@ -76,18 +76,18 @@ def _fit_hand(sheets: list[HeldOutSheet], readings: list[Reading], earlier: Arra
         asked = np.argsort(reading.chances.max(axis=1))[: ANSWERED_CELLS * (index % 2)].tolist()
         legible[asked] = False
         answers = {cell: int(sheet.digits[cell]) for cell in asked}
-        clue_rows.append(hand.clues(reading, answers, earlier)[legible])
+        clue_rows.append(clues.clues(reading, answers, earlier)[legible])
         truths.append(sheet.digits[legible])
-    clues, truth = np.concatenate(clue_rows), np.eye(10)[np.concatenate(truths)]
+    found, truth = np.concatenate(clue_rows), np.eye(10)[np.concatenate(truths)]
 
     def loss(weights: Array) -> tuple[float, Array]:
-        chances = softmax(clues @ weights + np.log(hand.DICE))
-        slope = np.tensordot(chances - truth, clues, 2) + 2 * CLUE_PENALTY * weights
+        chances = softmax(found @ weights + np.log(clues.DICE))
+        slope = np.tensordot(chances - truth, found, 2) + 2 * CLUE_PENALTY * weights
         return -np.log(
             (chances * truth).sum(axis=1)
         ).sum() + CLUE_PENALTY * weights @ weights, slope
 
-    bounds = [(None, HARD_HAND_AT_MOST if name == "hard_hand" else None) for name in hand.CLUES]
+    bounds = [(None, HARD_HAND_AT_MOST if name == "hard_hand" else None) for name in clues.CLUES]
     return np.asarray(minimize(loss, np.eye(len(bounds))[0], jac=True, bounds=bounds).x.round(3))
 
 
@@ -125,15 +125,15 @@ def calibrate(sheets: list[HeldOutSheet]) -> None:
     labels = np.concatenate([sheet.labels for sheet in sheets[:fitted]])
     reader = _fit_reader(np.concatenate(logits[:fitted]), labels)
     readings = [
-        Reading(network.calibrated(a, **reader), network.looks_of(b))
+        Reading(network.calibrated(a, **reader), network.shapes_of(b))
         for a, b in zip(logits, features, strict=True)
     ]
     first_round = _fit_hand(sheets[:fitted], readings[:fitted], None)
     weights = _fit_hand(sheets[:fitted], readings[:fitted], first_round)
     network.CALIBRATION.write_text(json.dumps(reader, indent=2) + "\n")
-    hand.WEIGHTS.write_text(
-        json.dumps(dict(zip(hand.CLUES, weights.tolist(), strict=True)), indent=2) + "\n"
+    clues.WEIGHTS.write_text(
+        json.dumps(dict(zip(clues.CLUES, weights.tolist(), strict=True)), indent=2) + "\n"
     )
     for title, used in (("cell by cell", np.eye(len(weights))[0]), ("with the hand", weights)):
-        chances = [hand.weigh(reading, {}, used) for reading in readings[fitted:]]
+        chances = [clues.weigh(reading, {}, used) for reading in readings[fitted:]]
         report(title, sheets[fitted:], chances, questions.SHEET_RISK)

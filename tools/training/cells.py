@@ -9,8 +9,8 @@ import numpy as np
 
 from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.onnx import Network
-from kq_vision.patches import Array, cell_centres, cell_size, cut_patches, halve, ink_grey
+from kq_vision.imaging.patches import Array, cell_centres, cell_size, cut_patches, halve, ink_grey
+from kq_vision.networks.run import Network
 from tools.synth import camera, spoil
 from tools.synth.glyphs import Hand, Pen
 from tools.synth.layouts import LAYOUTS

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from kq_vision.digits.reader import EMPTY
-from kq_vision.patches import PATCH_PX, Array, network_input
+from kq_vision.imaging.patches import PATCH_PX, Array, network_input
 from tools.training.cells import Cells
 from tools.training.networks import Network
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from kq_vision.digits import network
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling
 from tools.synth.photos import throw_digits

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kq_vision.patches import PATCH_PX
+from kq_vision.imaging.patches import PATCH_PX
 
 
 class Convolution(nn.Module):

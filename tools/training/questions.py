@@ -7,8 +7,9 @@ import numpy as np
 
 from kq_vision import ScanError
 from kq_vision.digits import network
-from kq_vision.photo import Photo
+from kq_vision.imaging.photo import Photo
 from kq_vision.pipeline import read_photo
+from kq_vision.weigh.clues import weigh
 from tools.accuracy import Read
 from tools.synth.photos import random_photo
 from tools.training.sources import held_out
@@ -28,7 +29,7 @@ def print_trade_off(folder: Path, seed: int) -> None:
             with suppress(ScanError):
                 entry = read_photo(Photo(shot.jpeg()), network.read)[0]
                 if not entry.contested.any():
-                    chances.append(entry.chances)
+                    chances.append(weigh(entry.reading, {}))
                     truths.append(np.ravel(truth["digits"]))
         read = Read(np.array(chances), np.array(truths))
         print(f"{kind}: {len(truths)} of {count} sheets, cells {100 - 100 * read.wrong.mean():.2f}")

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ImageFont
 from skimage.morphology import skeletonize
 
-from kq_vision.patches import Array
+from kq_vision.imaging.patches import Array
 from tools.synth.glyphs import Hand, from_image, from_strokes, from_text, stroke_hand
 from tools.synth.strokes import smooth
 

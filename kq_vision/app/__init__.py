@@ -1,0 +1,1 @@
+"""The scorekeeper, under the terminal, the page and the library."""

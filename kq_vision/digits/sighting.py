@@ -1,0 +1,37 @@
+"""What reading a photo hands on."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kq_rules.lines import SIZE
+from kq_rules.sheet import CELLS
+from kq_vision.arrays import Flags, Points, check_shapes
+from kq_vision.digits.reader import UNREADABLE, Reading
+
+
+def _no_cells() -> Flags:
+    return np.zeros(CELLS, bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """One sheet as one photo shows it. The flags are [36], in reading order."""
+
+    index: int  # among the photo's sheets
+    crossings: Points  # [7, 7, 2] in the photo; [0, 0] is the outer corner of A1
+    reading: Reading
+    contested: Flags = field(default_factory=_no_cells)  # would differ if the field lay otherwise
+    cut: Flags = field(default_factory=_no_cells)  # the photo's edge runs through it
+    twelves: Flags = field(default_factory=_no_cells)  # holds "12", and not the joker's digit
+    inverted: bool = False  # light ink on dark
+    beside_cut_sheet: bool = False
+
+    def __post_init__(self) -> None:
+        cells = dict.fromkeys(("contested", "cut", "twelves"), (CELLS,))
+        check_shapes(self, crossings=(SIZE + 1, SIZE + 1, 2), **cells)
+        check_shapes(self.reading, chances=(CELLS, UNREADABLE + 1), shapes=(CELLS, None))
+
+    @property
+    def unreadable(self) -> Flags:
+        return self.reading.chances[:, UNREADABLE] > 0.5

@@ -1,0 +1,1 @@
+"""Many sheets: retakes, who played which game, rankings and their doubts."""

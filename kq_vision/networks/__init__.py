@@ -1,0 +1,1 @@
+"""The model files, and running them."""

@@ -1,0 +1,1 @@
+"""What is remembered in the home folder."""

@@ -1,0 +1,1 @@
+"""From one sheet's readings to its chances and its questions."""

@@ -1,0 +1,49 @@
+import itertools
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kq_rules import Rules, score_sheet
+from kq_vision.app.scoring import score_entries
+from kq_vision.weigh.questions import doubtful_cells, total_range
+from tests.helpers import entry, throws
+
+
+def with_doubts(*doubts):
+    chances = np.zeros((36, 11))
+    chances[: len(doubts), 1] = doubts
+    chances[:, 0] = 1 - chances[:, 1]
+    return chances
+
+
+def test_small_doubts_add_up_to_a_question():
+    assert doubtful_cells(with_doubts(0.02)) == set()
+    assert doubtful_cells(with_doubts(*[0.02] * 10))
+    assert doubtful_cells(with_doubts(0.001, 0.3)) == {1}
+
+
+def test_the_cell_that_can_move_the_total_comes_first():
+    digits = [int(d) for d in "777777135802246913358024469135580246"]
+    doubts = {0: {7: 0.6, 1: 0.4}, 31: {8: 0.5, 3: 0.5}}
+    (game,) = score_entries([entry(digits, doubts=doubts)], Rules())
+    assert game.results[0].sheet.uncertain == ["A1", "B6"]
+
+
+OPTIONS = st.dictionaries(
+    st.integers(0, 35), st.lists(st.integers(0, 9), min_size=1, max_size=3), max_size=4
+)
+
+
+@given(st.integers(0, 99), OPTIONS)
+def test_the_range_is_that_of_trying_every_reading(seed, options):
+    totals = []
+    for values in itertools.product(*options.values()):
+        digits = np.array(throws(seed))
+        digits[list(options)] = values
+        totals.append(score_sheet(digits.reshape(6, 6)).total)
+    assert total_range(throws(seed), options, Rules()) == (min(totals), max(totals))
+
+
+def test_a_sheet_of_nothing_but_doubt_has_the_widest_range():
+    assert total_range(throws(0), {cell: range(10) for cell in range(36)}, Rules()) == (0, 280)
