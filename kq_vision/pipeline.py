@@ -56,8 +56,12 @@ def _read_field(photo: Photo, field: Field, index: int, read: Reader) -> Sightin
 
 
 def read_photo(
-    photo: Photo, read: Reader, corners: Sequence[float] | None = None, trace: Trace | None = None
+    photo: Photo,
+    read: Reader,
+    corners: Sequence[float] | None = None,
+    trace: Trace | None = None,
+    as_given: bool = False,
 ) -> list[Sighting]:
-    """Locate, straighten, read."""
-    fields = find_fields(photo, trace) if corners is None else [field_at(photo, corners)]
+    """Locate, straighten, read. `as_given` takes the corners as those of A1, F1, F6 and A6."""
+    fields = find_fields(photo, trace) if corners is None else [field_at(photo, corners, as_given)]
     return [_read_field(photo, field, index, read) for index, field in enumerate(fields)]

@@ -20,24 +20,29 @@ from kq_vision.locate.window import rank_windows
 MAX_OVERHANG = 0.25  # share of the photo's size by which a corner may lie outside it
 
 
-def _clockwise(numbers: Sequence[float], size: tuple[int, int]) -> Array:
+def _outline(numbers: Sequence[float], size: tuple[int, int], as_given: bool) -> Array:
     points = np.array(numbers, np.float32).reshape(4, 2)
     if not (np.abs(points / size - 0.5) <= 0.5 + MAX_OVERHANG).all():
         raise UsageError("error.corners-outside", width=size[0], height=size[1])
-    x, y = (points - points.mean(axis=0)).T
-    points = points[np.argsort(np.arctan2(y, x))]
+    if not as_given:
+        x, y = (points - points.mean(axis=0)).T
+        points = points[np.argsort(np.arctan2(y, x))]
     shortest = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1).min()
     if not cv2.isContourConvex(points) or shortest < SIZE * READABLE_CELL_PX / 2:
         raise UsageError("error.corners-shape")
     return points
 
 
-def field_at(photo: Photo, numbers: Sequence[float]) -> Field:
-    """`numbers` are x, y of each corner in any order. The digits tell which way is up."""
-    crossings = from_corners(_clockwise(numbers, photo.size), SIZE)
+def field_at(photo: Photo, numbers: Sequence[float], as_given: bool = False) -> Field:
+    """`numbers` are x, y of each corner in any order, and the digits tell which way is up.
+
+    `as_given`, they are the outer corners of A1, F1, F6 and A6; anticlockwise in a mirrored photo.
+    """
+    crossings = from_corners(_outline(numbers, photo.size, as_given), SIZE)
     view = photo.grey(WORKING_CELL_PX / cell_size(crossings))
     ruling = follow_rules(view.pixels, view.from_photo(crossings))
     usual = usual_strength(ruling.upright, ruling.level)
     if fit_of(ruling, usual) < GOOD_FIT:  # no rules to go by, so the person's word stands
         ruling = replace(ruling, crossings=view.from_photo(crossings))
-    return as_field(view, rank_windows(ruling, usual, survey(view.pixels, ruling.crossings)))
+    windows = rank_windows(ruling, usual, survey(view.pixels, ruling.crossings))
+    return as_field(view, [window for window in windows if not (as_given and window.turn)])
