@@ -22,7 +22,7 @@ def sheet(
     words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
     paper = command.choice("--paper", paper, list(blank.PAPERS))
     count = int(command.choice("--per-page", per_page, ["1", "2"]))
-    files.refuse_picture(Path(out))
+    files.refuse_overwriting(Path(out), "pdf")
     files.write_file(Path(out), blank.blank_pdf(paper, count, rules, words))
     output.tell(words("blank.written", path=out))
     return 0

@@ -1,27 +1,25 @@
 """Bytes to an upright picture, decoded only as large as each stage needs it."""
 
 import hashlib
-import re
+import io
+import os
+import stat
 from dataclasses import dataclass
-from datetime import datetime
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import IO
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from kq_vision.arrays import Colour, Grey, Points
 from kq_vision.errors import NotFoundError, TooLargeError, UnreadableError
-from kq_vision.imaging import decoding
-from kq_vision.imaging.patches import Array, ink_grey
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.imaging import decoding, headers, jpeg, kinds, pages, times
+from kq_vision.imaging.patches import ink_grey
 
 MAX_FILE_MB = 250  # above a 200-megapixel JPEG, and a 16-bit scan of A4
 ENOUGH_PX = 3000  # longer side; ten sheets in one photo still have cells of 50 pixels
-_ORIENTATION, _EXIF_BLOCK, _TAKEN, _DIGITISED, _CHANGED = 0x0112, 0x8769, 0x9003, 0x9004, 0x0132
 # EXIF orientation: whether to transpose, then OpenCV's flip code.
-_TURNS = {
+_TURNS: dict[object, tuple[bool, int | None]] = {
     2: (False, 1),
     3: (False, -1),
     4: (False, 0),
@@ -36,97 +34,112 @@ _TURNS = {
 class View:
     """A copy of the photo, `scale` times its size."""
 
-    pixels: Array
+    pixels: Grey | Colour
     scale: float
 
-    def from_photo(self, points: Array) -> Array:
+    def from_photo(self, points: Points) -> Points:
         return (points + 0.5) * self.scale - 0.5
 
-    def to_photo(self, points: Array) -> Array:
+    def to_photo(self, points: Points) -> Points:
         return (points + 0.5) / self.scale - 0.5
 
 
-def read_file(path: str | PathLike[str]) -> bytes:
-    file = Path(path)
+def check_bytes(count: int) -> int:
+    if count > MAX_FILE_MB * 1e6:
+        raise TooLargeError("error.too-many-bytes", limit=MAX_FILE_MB)
+    return count
+
+
+def open_file(path: str | os.PathLike[str]) -> IO[bytes]:
     try:
-        if file.stat().st_size > MAX_FILE_MB * 1e6:
-            raise TooLargeError("error.too-many-bytes", limit=MAX_FILE_MB)
-        if not file.is_file():  # a pipe or a device would never end
+        if not stat.S_ISREG(os.stat(path).st_mode):  # a pipe or a device would never end
             raise UnreadableError("error.not-a-picture")
-        return file.read_bytes()
+        return open(path, "rb")
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
         raise NotFoundError("error.not-found") from error
     except OSError as error:
         raise UnreadableError("error.cannot-open", reason=error) from error
 
 
-def _exif(image: Image.Image) -> dict[int, Any]:
-    try:
-        exif = image.getexif()
-        return {**exif.get_ifd(_EXIF_BLOCK), **exif}
-    except Exception:  # whatever is wrong with the tags, the picture may be fine
-        return {}
-
-
-def _time_taken(exif: dict[int, Any]) -> datetime | None:
-    for tag in (_TAKEN, _DIGITISED, _CHANGED):
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    with open_file(path) as file, decoding.as_scan_error():
+        check_bytes(os.fstat(file.fileno()).st_size)
         try:
-            year, month, day, hour, minute, second = map(int, re.findall(r"\d+", exif[tag])[:6])
-            return datetime(year, month, day, hour, minute, second)
-        except (KeyError, TypeError, ValueError, OverflowError):
-            continue
-    return None
+            return file.read()
+        except OSError as error:
+            raise UnreadableError("error.cannot-open", reason=error) from error
 
 
-def shrink(pixels: Array, factor: float) -> Array:
+def _open_page(data: bytes, page: int) -> tuple[Image.Image, times.PhotoTime | None]:
+    if kinds.by_content(data[: kinds.HEAD_BYTES]) == "Pdf":
+        return pages.render_pdf(data, page, ENOUGH_PX), pages.pdf_time(data)
+    image = decoding.open_picture(io.BytesIO(data))
+    time = headers.exif_time(image)
+    if page > 1:
+        pages.turn_to(image, page)
+        time = headers.exif_time(image) or time
+    if image.format in ("JPEG", "HEIF"):
+        decoding.check_size(image.size, decoding.MAX_CAMERA_MEGAPIXELS)
+    else:
+        decoding.check_size(image.size)
+    return image, time
+
+
+def shrink(pixels: Grey | Colour, factor: float) -> Grey | Colour:
     size = [max(1, round(side * factor)) for side in pixels.shape[1::-1]]
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) if factor < 1 else pixels
+    if factor >= 1:
+        return pixels
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 class Photo:
-    """`size` is width and height after the EXIF turn; `digest` names the content."""
+    """`size` is width and height as a browser shows them; `digest` names the content."""
 
-    def __init__(self, data: bytes) -> None:
-        if len(data) > MAX_FILE_MB * 1e6:
-            raise TooLargeError("error.too-many-bytes", limit=MAX_FILE_MB)
-        image = decoding.open_picture(data)
+    def __init__(self, data: bytes, name: str = "", page: int = 1, file_digest: str = "") -> None:
+        """`file_digest` spares hashing `data` again for each of its pages."""
+        check_bytes(len(data))
+        image, stated = _open_page(data, page)
+        self._turn = _TURNS.get(headers.orientation(image), (False, None))
         self._data = data
-        self._decoded: Array | None = None
+        self._decoded: Colour | None = None
         self._greys: dict[int, View] = {}
         if image.format != "JPEG":
-            with decoding.as_unreadable():
-                self._decoded = decoding.to_rgb(image, max(image.size) // ENOUGH_PX)
-        exif = _exif(image)  # after decoding, when TIFF has turned itself and dropped the tag
-        orientation = exif.get(_ORIENTATION)
-        self._turn = _TURNS.get(orientation if isinstance(orientation, int) else 1, (False, None))
+            with decoding.as_scan_error():
+                self._decoded = decoding.to_colour(image, max(1, max(image.size) // ENOUGH_PX))
+        self._stored_size = image.size
         self.size = image.size[::-1] if self._turn[0] else image.size
-        self.taken = _time_taken(exif)
-        self.time = PhotoTime(self.taken) if self.taken else None
-        self.digest = hashlib.sha256(data).hexdigest()
+        self.time = times.best(stated, times.from_name(name))
+        self.taken = stated and stated.clock
+        self.digest = file_digest or hashlib.sha256(data).hexdigest()
+        if page > 1:
+            self.digest = hashlib.sha256(f"{self.digest} page {page}".encode()).hexdigest()
 
     def _reduction(self, scale: float) -> int:
         scale = min(scale, 1, ENOUGH_PX / max(self.size))
-        return next(step for step in decoding.JPEG_REDUCTIONS if 1 / step >= scale)
+        return next(step for step in jpeg.REDUCTIONS if 1 / step >= scale)
 
-    def _as_stored(self, reduction: int) -> Array:
+    def _as_stored(self, reduction: int) -> Colour:
         if self._decoded is None:
-            return decoding.decode_jpeg(self._data, reduction)
+            width, height = (max(1, side // reduction) for side in self._stored_size)
+            return jpeg.decode(self._data, (width, height))
         return shrink(self._decoded, max(self.size) / reduction / max(self._decoded.shape[:2]))
 
-    def _upright(self, pixels: Array) -> View:
+    def _upright(self, pixels: Grey | Colour) -> View:
         transpose, flip = self._turn
-        pixels = cv2.transpose(pixels) if transpose else pixels
-        pixels = pixels if flip is None else cv2.flip(pixels, flip)
-        return View(pixels, max(pixels.shape[:2]) / max(self.size))
+        turned = cv2.transpose(pixels) if transpose else pixels
+        turned = turned if flip is None else cv2.flip(turned, flip)
+        return View(np.asarray(turned, np.uint8), max(turned.shape[:2]) / max(self.size))
 
     def grey(self, scale: float) -> View:
-        """uint8 [h, w], at least `scale` times the photo's size where the photo allows."""
+        """[h, w], at least `scale` times the photo's size where the photo allows."""
         wanted = self._reduction(scale)
         ready = [reduction for reduction in self._greys if reduction <= wanted]
         if not ready:
-            self._greys[wanted] = self._upright(ink_grey(self._as_stored(wanted)))
+            with decoding.as_scan_error():
+                self._greys[wanted] = self._upright(ink_grey(self._as_stored(wanted)))
         return self._greys[max(ready, default=wanted)]
 
     def colour(self, scale: float) -> View:
-        """As `grey`, but uint8 [h, w, 3] RGB."""
-        return self._upright(np.ascontiguousarray(self._as_stored(self._reduction(scale))))
+        """As `grey`, but [h, w, 3]."""
+        with decoding.as_scan_error():
+            return self._upright(np.ascontiguousarray(self._as_stored(self._reduction(scale))))

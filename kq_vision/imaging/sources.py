@@ -1,11 +1,26 @@
 """Where a photo is, so that it can be opened again, also in another process."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import hashlib
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import IO, TYPE_CHECKING
 
-from kq_vision.errors import ScanError
-from kq_vision.imaging.photo import Photo, read_file
+from kq_vision.errors import NotFoundError, ScanError, TooLargeError, UnreadableError
+from kq_vision.imaging import decoding, headers, kinds, pages, times
+from kq_vision.imaging.photo import Photo, check_bytes, open_file, read_file
 from kq_vision.imaging.times import PhotoTime
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+# For one ZIP with all that it holds. Videos and other junk are never unpacked, and add no bytes.
+MAX_MEMBERS = 10_000  # files and pages; years of a family's chat
+MAX_UNPACKED_GB = 4  # twice a cloud's usual download
+MAX_NESTING = 2  # a chat's export in a cloud's download
 
 
 @dataclass(frozen=True)
@@ -14,21 +29,25 @@ class Source:
     load: Callable[[], bytes] | None = None  # for bytes that are in no file
     page: int | None = None  # from 1, in a PDF or TIFF
     optional: bool = False  # it is no error if this holds no sheet
+    members: tuple[tuple[int, str], ...] = ()  # index and name in each ZIP, from the outside in
 
     @property
     def label(self) -> str:
         """For people and the JSON: "a.zip/b.jpg" in an archive."""
-        return self.path
+        return "/".join([self.path, *(name for _, name in self.members)])
 
     def open(self) -> Photo:
-        return Photo(self.load() if self.load else read_file(self.path))
+        if self.page is None:
+            return Photo(_read(self), self.label)
+        data, digest = _read_once(replace(self, page=None), _version(self))
+        return Photo(data, self.label, self.page, digest)
 
     def time(self) -> PhotoTime | None:
         """From the header and the name, with nothing decoded. Never raises."""
-        try:
-            return self.open().time
-        except ScanError:
-            return None
+        stated = None
+        with suppress(ScanError):
+            stated = _stated_time(replace(self, page=None), _version(self))
+        return times.best(stated, times.from_name(self.label))
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,154 @@ class Unread:
     skipped: bool = False
 
 
+def _version(source: Source) -> object:
+    """Changes when the file does. It is part of the key of each cache below."""
+    if source.load:
+        return None
+    with open_file(source.path) as file:
+        status = os.fstat(file.fileno())
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(MAX_NESTING)
+def _open_zip(source: Source, _version: object) -> "ZipFile":
+    from kq_vision.imaging import archives  # late, as elsewhere: most runs meet no ZIP
+
+    with decoding.as_scan_error("error.damaged-file"):
+        return archives.open_zip(_read(source) if source.load or source.members else source.path)
+
+
+def _zip_around(member: Source) -> "ZipFile":
+    return _open_zip(
+        Source(member.path, member.load, members=member.members[:-1]), _version(member)
+    )
+
+
+def _member_bytes(member: Source) -> int:
+    with decoding.as_scan_error():
+        return _zip_around(member).infolist()[member.members[-1][0]].file_size
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[IO[bytes]]:
+    with decoding.as_scan_error():
+        if source.members:
+            from kq_vision.imaging import archives
+
+            file = archives.open_member(_zip_around(source), source.members[-1][0])
+        else:
+            file = io.BytesIO(source.load()) if source.load else open_file(source.path)
+        with file:
+            yield file
+
+
+def _read(source: Source) -> bytes:
+    if not source.members:
+        return source.load() if source.load else read_file(source.path)
+    size = check_bytes(_member_bytes(source))
+    with _opened(source) as file:
+        return file.read(size)  # no more than it claims, whatever it would unpack to
+
+
+@lru_cache(1)
+def _read_once(source: Source, _version: object) -> tuple[bytes, str]:
+    data = _read(source)
+    return data, hashlib.sha256(data).hexdigest()
+
+
+def _head(source: Source) -> bytes:
+    with suppress(ScanError), _opened(source) as file:
+        return file.read(kinds.HEAD_BYTES)
+    return b""
+
+
+def _seekable(source: Source) -> IO[bytes]:
+    """A member is unpacked from its start for each step back, so a PDF or TIFF is held whole."""
+    if source.members or source.load:
+        return io.BytesIO(_read_once(source, _version(source))[0])
+    return open_file(source.path)
+
+
+@lru_cache(1)
+def _stated_time(source: Source, _version: object) -> PhotoTime | None:
+    if source.members:
+        check_bytes(_member_bytes(source))
+    jumps = kinds.by_content(_head(source)) in ("Pdf", "Tiff")
+    with decoding.as_scan_error(), (_seekable if jumps else _opened)(source) as file:
+        return headers.peek_time(file)
+
+
+@dataclass
+class _Tally:
+    """How much one ZIP has given so far."""
+
+    members: int = 0
+    unpacked: int = 0
+
+    def add(self, members: int = 0, unpacked: int = 0) -> None:
+        self.members += members
+        self.unpacked += unpacked
+        if self.members > MAX_MEMBERS:
+            raise TooLargeError("error.too-many-members", limit=MAX_MEMBERS)
+        if self.unpacked > MAX_UNPACKED_GB * 1e9:
+            raise TooLargeError("error.too-much-packed", limit=MAX_UNPACKED_GB)
+
+
+def _members(source: Source, tally: _Tally) -> list[Source | Unread]:
+    from kq_vision.imaging import archives
+
+    if len(source.members) >= MAX_NESTING:
+        raise TooLargeError("error.too-deep", limit=MAX_NESTING)
+    archive = _open_zip(replace(source, optional=False), _version(source))
+    tally.add(members=len(archive.infolist()))
+    found: list[Source | Unread] = []
+    for folder in archives.folders_in(archive):
+        files = [replace(source, members=(*source.members, member)) for member in folder]
+        found += photos_among(files, tally)
+    if not found and not source.optional:
+        raise NotFoundError("error.no-photos-packed")
+    return found
+
+
+def _expand(source: Source, content: str, tally: _Tally) -> list[Source | Unread]:
+    try:
+        if content == "Zip":
+            return _members(source, tally)
+        if content not in ("Pdf", "Tiff"):
+            return [source]
+        with _seekable(source) as file:
+            check_bytes(file.seek(0, io.SEEK_END))
+            file.seek(0)
+            count = pages.count_pdf(file) if content == "Pdf" else pages.count_tiff(file)
+        tally.add(members=count - 1)
+        return [replace(source, page=page) for page in range(1, count + 1)]
+    except ScanError as error:
+        # Without its traceback, which would keep the file in memory.
+        error.__cause__ = error.__context__ = None
+        if source.members:
+            tally.add()  # past a limit, the outermost ZIP is refused as a whole
+        return [Unread(source.label, error.with_traceback(None), source.time(), source.optional)]
+
+
 def photos_in(source: Source) -> list[Source | Unread]:
-    """The photos that one file holds."""
-    return [source]
+    """The photos that one file holds. A file of no known kind is tried as one photo."""
+    return _expand(source, kinds.by_content(_head(source)), _Tally())
+
+
+def photos_among(files: Iterable[Source], tally: _Tally | None = None) -> list[Source | Unread]:
+    """The photos that one folder's files hold, on disk or in a ZIP. Junk is passed over."""
+    named = [(os.path.basename(file.label), file) for file in files]
+    shots = kinds.shots(name for name, _ in named)
+    found: list[Source | Unread] = []
+    for name, file in named:
+        head = _head(file)
+        kind, content = kinds.among(name, head, shots), kinds.by_content(head)
+        if kind in ("Pdf", "Zip"):
+            file, content = replace(file, optional=True), content or kind
+        if kind in ("photo", "Pdf", "Zip"):
+            if tally:
+                tally.add(unpacked=_member_bytes(file))
+            found += _expand(file, content, tally or _Tally())
+        elif kind:
+            found.append(Unread(file.label, UnreadableError(f"error.{kind}"), file.time(), True))
+    return found

@@ -53,10 +53,8 @@ def ink_on_nothing():
 
 KINDS = {
     **{f"exif-{n}": lambda n=n: turned(n) for n in STORED},
-    **{
-        f"turned-{kind}": lambda kind=kind: turned(6, kind)
-        for kind in ("PNG", "WEBP", "TIFF", "AVIF")
-    },
+    **{f"turned-{kind}": lambda kind=kind: turned(6, kind) for kind in ("PNG", "TIFF", "AVIF")},
+    "webp": lambda: encode(PLAIN, "WEBP"),
     "heic": heic,
     "turned-heic": turned_heic,
     "bmp": lambda: encode(PLAIN, "BMP"),
@@ -123,7 +121,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 @pytest.mark.parametrize(
     "kind",
-    ["exif-2", "progressive", "palette", "heic", "turned-WEBP", "turned-TIFF", "turned-AVIF"],
+    ["exif-2", "progressive", "palette", "heic", "webp", "turned-TIFF", "turned-AVIF"],
 )
 def test_half_a_file_is_unreadable(kind):
     data = KINDS[kind]()
