@@ -64,7 +64,8 @@ def gather(arguments: Sequence[str], since: date | None = None) -> list[Source |
         is_folder = os.path.isdir(argument)
         items = list(_walk(argument, set())) if is_folder else photos_in(Source(argument))
         if all(isinstance(item, Unread) and item.skipped for item in items):
-            items.append(Unread(argument, NotFoundError("error.no-photos")))
+            key = "error.no-photos" if is_folder else "error.no-photos-packed"
+            items.append(Unread(argument, NotFoundError(key)))
         for item in items:
             if not since or _is_since(item, since, argument):
                 found.setdefault(_identity(item), item)

@@ -1,7 +1,22 @@
 import os
+from datetime import date, datetime
 
-from kq_vision.imaging.folders import Failure, collect
-from tests.helpers import SHEET, need
+from PIL import Image
+
+from kq_vision.imaging.folders import gather
+from kq_vision.imaging.sources import Source
+from tests.helpers import SHEET, encode, need
+
+
+def paths(*arguments, since=None):
+    found = gather([str(argument) for argument in arguments], since)
+    return [each.label if isinstance(each, Source) else each.photo for each in found]
+
+
+def taken_on(day, kind="JPEG"):
+    exif = Image.Exif()
+    exif[0x8769] = {0x9003: f"2026:11:{day:02} 20:00:00"}
+    return encode(Image.new("RGB", (16, 16)), kind, exif=exif.tobytes())
 
 
 def test_photos_in_natural_order_and_nothing_else(tmp_path):
@@ -11,7 +26,7 @@ def test_photos_in_natural_order_and_nothing_else(tmp_path):
         (tmp_path / name).write_bytes(SHEET.read_bytes())
     for name in ("IMG_2.MOV", "IMG_2.AAE", "Thumbs.db", "fake.jpg"):
         (tmp_path / name).write_text("not a picture")
-    assert collect([str(tmp_path)]) == [str(tmp_path / name) for name in ["fake.jpg", *photos]]
+    assert paths(tmp_path) == [str(tmp_path / name) for name in ["fake.jpg", *photos]]
 
 
 def test_links_and_repeated_arguments_give_each_photo_once(tmp_path):
@@ -19,10 +34,44 @@ def test_links_and_repeated_arguments_give_each_photo_once(tmp_path):
     (tmp_path / "a.jpg").write_bytes(b"")
     (tmp_path / "loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe")
-    assert collect([str(tmp_path), str(tmp_path / "a.jpg")]) == [str(tmp_path / "a.jpg")]
+    assert paths(tmp_path, tmp_path / "a.jpg") == [str(tmp_path / "a.jpg")]
 
 
 def test_a_folder_without_photos_says_so(tmp_path):
-    (found,) = collect([str(tmp_path)])
-    assert isinstance(found, Failure)
+    (found,) = gather([str(tmp_path)])
+    assert not found.skipped
     assert "no photos" in str(found.error)
+
+
+def test_what_may_hold_a_sheet_and_cannot_be_read_is_skipped_with_advice(tmp_path):
+    advice = {
+        ".IMG_3.HEIC.icloud": "Download Now",
+        "IMG_4.DNG": "Export it as a JPEG",
+        "IMG_20261107_200000.jxl": "Save it as a JPEG",
+        "more.7z": "Unpack it",
+    }
+    passed_over = [".IMG_5.MOV.icloud", "PXL_1.RAW-02.ORIGINAL.dng", "notes.txt"]
+    for name in [*advice, *passed_over, "PXL_1.RAW-01.COVER.jpg"]:
+        (tmp_path / name).write_bytes(taken_on(6, "TIFF") if name.endswith("DNG") else b"?")
+    *skipped, photo = gather([str(tmp_path)])
+    assert photo == Source(str(tmp_path / "PXL_1.RAW-01.COVER.jpg"))
+    for each, (name, words) in zip(skipped, advice.items(), strict=True):
+        assert (each.photo, each.skipped) == (str(tmp_path / name), True)
+        assert words in str(each.error)
+    assert [each.time and each.time.clock.day for each in skipped] == [None, 6, 7, None]
+
+
+def test_since_goes_by_header_then_name_then_the_files_own_date(tmp_path):
+    header_only = taken_on(7)[:-20]
+    new = {"a.jpg": header_only, "IMG-20261108-WA1.jpg": b"", "unknown.jpg": b""}
+    old = {"b.jpg": taken_on(6), "c.DNG": taken_on(6, "TIFF"), "IMG-20261106-WA1.jpg": b""}
+    for name, data in (new | old | {"stale.jpg": b""}).items():
+        (tmp_path / name).write_bytes(data)
+        written = datetime(2026, 11, 1 if name in ("stale.jpg", "a.jpg") else 9).timestamp()
+        os.utime(tmp_path / name, (written, written))
+    since = date(2026, 11, 7)
+    assert paths(tmp_path, since=since) == [str(tmp_path / name) for name in new]
+    named = [str(tmp_path / name) for name in ("b.jpg", "stale.jpg", "missing.jpg")]
+    assert paths(*named, since=since) == named[1:]
+    (nothing,) = gather([str(tmp_path)], date(2027, 1, 1))
+    assert "No photo is from 2027-01-01" in str(nothing.error)

@@ -1,16 +1,19 @@
 import io
+import shutil
 import struct
 import zlib
-from datetime import datetime
 
 import numpy as np
 import pillow_heif
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+from playwright.sync_api import sync_playwright
 
 import kq_vision
+from kq_vision.imaging.decoding import as_scan_error
 from kq_vision.imaging.photo import Photo
-from tests.helpers import SHEET, TRUTH, encode, lies_on
+from tests.helpers import SHEET, TRUTH, encode, lies_on, need
 
 PLAIN = Image.open(io.BytesIO(SHEET.read_bytes())).convert("RGB")
 T = Image.Transpose
@@ -83,14 +86,30 @@ def test_corners_are_in_pixels_of_the_full_size():
     assert lies_on(sheet.corners, 4 * np.array(TRUTH["sheet.jpg"]["corners"]))
 
 
-@pytest.mark.parametrize(
-    ("written", "taken"),
-    [("2026:12:24 20:15:00", datetime(2026, 12, 24, 20, 15)), ("0000:00:00 00:00:00", None)],
-)
-def test_time_taken(written, taken):
-    exif = Image.Exif()
-    exif.get_ifd(0x8769)[0x9003] = written
-    assert Photo(encode(PLAIN, exif=exif)).taken == taken
+XMP = '<x xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="6"/>'
+SHOWN_SIZE = """async bytes => {
+    const image = new Image();
+    image.src = URL.createObjectURL(new Blob([Uint8Array.from(bytes)]));
+    await image.decode();
+    return [image.naturalWidth, image.naturalHeight];
+}"""
+
+
+def test_a_photo_is_turned_as_the_browser_turns_it():
+    wide, exif, text = Image.new("RGB", (40, 20)), Image.Exif(), PngInfo()
+    exif[0x0112] = 6
+    text.add_itxt("XML:com.adobe.xmp", XMP)
+    files = [
+        encode(wide, kind, **options)
+        for kind in ("JPEG", "PNG", "WEBP", "AVIF")
+        for options in ({"exif": exif.tobytes()}, {"xmp": XMP.encode(), "pnginfo": text})
+    ]
+    chromium = need(shutil.which("chromium"), "needs Chromium")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        shown = [tuple(page.evaluate(SHOWN_SIZE, list(data))) for data in files]
+    assert [Photo(data).size for data in files] == shown
+    assert set(shown) == {(40, 20), (20, 40)}
 
 
 def claiming_jpeg(width, height):
@@ -110,6 +129,17 @@ def test_the_header_alone_decides_what_is_too_large():
     for data in (claiming_jpeg(30000, 30000), claiming_png(50000, 50000)):
         with pytest.raises(kq_vision.TooLargeError, match="megapixels"):
             kq_vision.scan(data)
+
+
+def test_just_over_the_limit_the_two_figures_differ():
+    with pytest.raises(kq_vision.TooLargeError, match="261 megapixels; the limit is 260"):
+        Photo(claiming_jpeg(20000, 13001))
+
+
+@pytest.mark.parametrize("error", [MemoryError(), OSError("out of memory when reading image file")])
+def test_out_of_memory_is_not_called_damage(error):
+    with pytest.raises(kq_vision.TooLargeError, match="memory"), as_scan_error():
+        raise error
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):
@@ -135,6 +165,7 @@ def test_a_jpeg_with_a_piece_missing_is_unreadable():
         kq_vision.scan(data[:20000] + data[24096:])
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "BMP", "HEIC"])
 def test_fuzzed_files_load_or_raise_our_own_error(kind):
     rng, small = np.random.default_rng(0), PLAIN.reduce(12)

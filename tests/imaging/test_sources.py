@@ -1,0 +1,142 @@
+import hashlib
+import io
+import pickle
+import zipfile
+
+import pytest
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
+
+import kq_vision
+from kq_vision.imaging.pages import MAX_PAGES
+from kq_vision.imaging.sources import MAX_MEMBERS, Source, photos_among, photos_in
+from tests.helpers import SHEET, TRUTH, encode
+
+PHOTO = SHEET.read_bytes()
+SHADES = [Image.new("RGB", (60, 40), (shade,) * 3) for shade in (0, 100, 200)]
+
+
+def paged(kind, images=SHADES, **options):
+    first, *more = (image.copy() for image in images)  # saving leaves its settings on a picture
+    return encode(first, kind, save_all=True, append_images=more, **options)
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED, **claims):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+            for field, value in claims.items():
+                setattr(archive.infolist()[-1], field, value)
+    return file.getvalue()
+
+
+def locked_pdf():
+    canvas = Canvas(io.BytesIO(), encrypt="secret")
+    canvas.showPage()
+    return canvas.getpdfdata()
+
+
+def given(data, name="a"):
+    return photos_in(Source(name, lambda: data))
+
+
+@pytest.mark.parametrize("kind", ["PDF", "TIFF"])
+def test_every_page_is_a_photo_with_a_digest_of_its_own(kind, tmp_path):
+    (tmp_path / "scan").write_bytes(data := paged(kind))
+    sources = pickle.loads(pickle.dumps(photos_in(Source(str(tmp_path / "scan")))))
+    photos = [source.open() for source in sources]
+    assert [source.page for source in sources] == [1, 2, 3]
+    assert [round(photo.grey(0.1).pixels.mean(), -1) for photo in photos] == [0, 100, 200]
+    assert photos[0].digest == hashlib.sha256(data).hexdigest()
+    assert len({photo.digest for photo in photos}) == 3
+    assert [each.open().digest for each in given(zipped({"b": data}))] == [p.digest for p in photos]
+
+    (tmp_path / "scan").write_bytes(paged(kind, SHADES * 2))
+    assert sources[1].open().digest != photos[1].digest
+
+
+def test_a_sheet_in_a_pdf_is_read_and_dated():
+    (source,) = given(encode(Image.open(io.BytesIO(PHOTO)), "PDF", quality=90))
+    (sheet,) = kq_vision.scan(encode(source.open().colour(1).pixels))
+    assert sheet.digits == TRUTH["sheet.jpg"]["digits"]
+    assert source.time() == source.open().time
+    assert source.time().origin == "edit"
+
+
+def test_a_tiffs_thumbnail_is_no_page_and_a_lost_page_is_an_error():
+    assert [each.page for each in given(paged("TIFF", tiffinfo={254: 1}))] == [1]
+    data = paged("TIFF")
+    first, lost = given(data[: len(data) // 3])
+    assert first.open().size == (60, 40)
+    with pytest.raises(kq_vision.UnreadableError):
+        lost.open()
+
+
+def test_a_zip_is_read_like_a_folder(tmp_path):
+    junk = {"_chat.txt": "hi", "__MACOSX/._2.jpg": PHOTO, "b.docx": zipped({"c.jpg": PHOTO})}
+    members = {"März/1.jpg": PHOTO, "10.jpg": PHOTO, "2.jpg": PHOTO, "x.gif": b"GIF89a"}
+    members |= {"in.zip": zipped({"../3.jpg": PHOTO})}
+    (path := tmp_path / "a.zip").write_bytes(zipped(junk | members))
+    found = pickle.loads(pickle.dumps(photos_in(Source(str(path)))))
+    skipped = found.pop(3)
+    assert (skipped.photo, skipped.skipped) == (f"{path}/x.gif", True)
+    assert [(each.label.removeprefix(f"{path}/"), each.optional) for each in found] == [
+        ("2.jpg", False),
+        ("10.jpg", False),
+        ("in.zip/../3.jpg", True),
+        ("März/1.jpg", False),
+    ]
+    assert {each.open().digest for each in found} == {hashlib.sha256(PHOTO).hexdigest()}
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_pages_of_an_upload_load_it_only_a_few_times():
+    loads, data = [], paged("TIFF", SHADES * 10)
+    sources = photos_in(Source("a", lambda: loads.append(1) or data))
+    assert len({each.open().digest for each in sources}) == 30
+    assert len(loads) <= 3
+
+
+def test_a_bad_member_costs_only_itself():
+    data = bytearray(zipped({"1.jpg": PHOTO, "2.jpg": PHOTO}, zipfile.ZIP_STORED))
+    data[9000] ^= 1
+    bad, good = given(bytes(data))
+    assert good.open().size == (1200, 900)
+    with pytest.raises(kq_vision.UnreadableError):
+        bad.open()
+    (huge,) = given(zipped({"1.jpg": PHOTO}, file_size=10**9))
+    with pytest.raises(kq_vision.TooLargeError):
+        huge.open()
+
+
+MANY = {f"{number}.txt": "" for number in range(MAX_MEMBERS // 2 + 1)}
+REFUSED = {
+    "password. Open": ("a.pdf", locked_pdf),
+    "by a password": ("a.zip", lambda: zipped({"1.jpg": PHOTO}, flag_bits=1)),
+    "damaged or": ("a.pdf", lambda: paged("PDF")[:200]),
+    "download it again": ("a.zip", lambda: zipped({"1.jpg": PHOTO})[:-50]),
+    "200 pages": ("a.pdf", lambda: paged("PDF", SHADES[:1] * (MAX_PAGES + 1))),
+    "files and pages": ("a.zip", lambda: zipped({"1.zip": zipped(MANY), "2.zip": zipped(MANY)})),
+    "4 GB": ("a.zip", lambda: zipped({f"{n}.jpg": "" for n in range(21)}, file_size=2 * 10**8)),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_what_is_refused_is_an_error_when_named_and_skipped_in_a_folder(message):
+    name, make = REFUSED[message]
+    data = make()
+    (named,), (met,) = given(data, name), photos_among([Source(name, lambda: data)])
+    assert (named.photo, named.skipped, met.photo, met.skipped) == (name, False, name, True)
+    assert message in str(named.error) == str(met.error)
+
+
+def test_archives_are_read_two_deep():
+    (deep,) = given(zipped({"b.zip": zipped({"c.zip": zipped({"1.jpg": PHOTO})})}))
+    assert (deep.photo, deep.skipped, deep.error.code) == ("a/b.zip/c.zip", True, "too-large")
+
+
+def test_a_zip_without_photos_is_an_error_only_when_named():
+    data = zipped({"_chat.txt": "hi"})
+    assert given(data)[0].error.code == "not-found"
+    assert photos_among([Source("a.zip", lambda: data)]) == []
