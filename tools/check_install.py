@@ -1,4 +1,4 @@
-"""Install a wheel or a URL into a new environment, and use all four commands from another folder.
+"""Install a wheel or a URL into a new environment, and use every command from another folder.
 
 python -m tools.check_install dist/kreuz_und_quer_scanner-*.whl
 """
@@ -43,7 +43,7 @@ def main(source: str) -> None:
                 assert b"import" in fetch(address.replace("/?", "/static/main.js?")).read()
             finally:
                 server.terminate()
-    print(f"all four commands work when installed from {source}")
+    print(f"all commands work when installed from {source}")
 
 
 if __name__ == "__main__":
