@@ -1,35 +1,27 @@
-"""What the four commands share: their flags, their help in two languages, and how they end."""
+"""What the commands share: their common flags, and how they start and end."""
 
+import errno
 import gc
 import itertools
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
-from typer.core import TyperCommand
 
 import kq_vision
 from kq_rules import Rules, RulesError, load_rules
 from kq_rules.house_rules import DIAGONAL_CHOICES
-from kq_vision.cli.output import tell, tolerate_any_encoding
+from kq_vision.cli import flags, output
 from kq_vision.errors import KqError, UsageError
 from kq_vision.store.home import home_folder
 from kq_vision.words import LANGUAGES, Words, system_language
 
 INTERRUPTED = 130
 GARBAGE_THRESHOLD = 100_000  # new objects between two searches for cycles; Python's own is 700
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"kreuz-und-quer-scanner {kq_vision.__version__}")
-        raise typer.Exit
-
 
 # Each `help` is the key of its text.
 Language = Annotated[str | None, typer.Option("--lang", metavar="de|en", help="help.lang")]
@@ -38,9 +30,7 @@ Diagonals = Annotated[
     str | None, typer.Option("--diagonals", metavar="both|main|anti|none", help="help.diagonals")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="help.json")]
-Version = Annotated[
-    bool, typer.Option("--version", help="help.version", callback=_show_version, is_eager=True)
-]
+Version = Annotated[bool, typer.Option("--version", help="help.version")]
 
 
 def choice(flag: str, value: str, choices: Sequence[str]) -> str:
@@ -53,9 +43,20 @@ def words_for(language: str | None) -> Words:
     return Words(system_language() if language is None else choice("--lang", language, LANGUAGES))
 
 
+def _home_rules() -> Path:
+    """Notepad adds ".txt" to a name, and Windows then hides it."""
+    path = home_folder() / "rules.toml"
+    from_notepad = path.with_suffix(".toml.txt")
+    if not os.path.exists(path):
+        return from_notepad
+    if os.path.exists(from_notepad):
+        output.tell(_early_words()("rules.two-files", path=from_notepad))
+    return path
+
+
 def rules_for(file: str | None, diagonals: str | None) -> Rules:
     """From the given file, else the home folder's, with --diagonals on top."""
-    path = home_folder() / "rules.toml" if file is None else Path(file)
+    path = _home_rules() if file is None else Path(file)
     try:
         rules = load_rules(path) if file is not None or os.path.exists(path) else Rules()
     except OSError as error:
@@ -75,59 +76,49 @@ def _early_words() -> Words:
     return Words(chosen[-1] if chosen and chosen[-1] in LANGUAGES else system_language())
 
 
-class _Command(TyperCommand):
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        words, rows = _early_words(), []
-        for option in self.get_params(ctx):
-            if option.param_type_name == "option":
-                flags = " / ".join(option.opts + option.secondary_opts)
-                key = "help.help" if "--help" in option.opts else getattr(option, "help", "")
-                rows.append((f"{flags} {option.metavar or ''}".strip(), words(key)))
-        formatter.write_text(words(f"usage.{self.name}"))
-        formatter.write_paragraph()
-        formatter.write_text(words(f"help.{self.name}"))
-        with formatter.section(words("help.options")):
-            formatter.write_dl(rows, col_max=26)
-
-
-def _usage_message(error: typer.TyperException, words: Words) -> str:
-    """Typer's own messages are English only, and it doesn't export its error classes."""
-    flag = getattr(error, "option_name", None)
-    if close := getattr(error, "possibilities", None):
-        return words("error.flag-misspelt", flag=flag, close=close[0])
-    if flag:
-        return words(
-            "error.flag-unknown" if hasattr(error, "possibilities") else "error.flag-value",
-            flag=flag,
+def _call(name: str, function: Callable[..., int], words: Words) -> int:
+    declared, arguments = flags.parameters(function), sys.argv[1:]
+    if sys.platform == "win32":
+        arguments = list(flags.expand_wildcards(arguments))
+    try:
+        given = flags.parse(declared, arguments)
+    except UsageError as error:
+        output.tell(
+            f"{name}: {error.message(words.language)} {words('error.see-help', command=name)}"
         )
-    return words("error.arguments")
+        return error.exit_status
+    if isinstance(given, str):
+        version = f"kreuz-und-quer-scanner {kq_vision.__version__}"
+        print(version if given == "--version" else flags.help_text(name, declared, words))
+        return 0
+    try:
+        return function(**given)
+    except ImportError as error:
+        # OpenCV's loader imports the binary, which on Windows needs the system's media libraries.
+        if "cv2" not in f"{error.name} {error.path}":
+            raise
+        key = "error.opencv-windows" if sys.platform == "win32" else "error.opencv"
+        raise KqError(key, reason=error) from error
 
 
 def run(name: str, function: Callable[..., int]) -> NoReturn:
-    tolerate_any_encoding()
+    output.prepare_streams()
     # The matrices are tiny: BLAS threads would only cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A run makes few cycles, but imports so many objects that looking for them would show.
     gc.set_threshold(GARBAGE_THRESHOLD)
-    app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})(
-        function
-    )
     words = _early_words()
     try:
-        status = typer.main.get_command(app).main(prog_name=name, standalone_mode=False)
-        sys.stdout.flush()
+        status = _call(name, function, words)
     except KqError as error:
-        tell(f"{name}: {error.message(words.language)}")
+        output.tell(f"{name}: {error.message(words.language)}")
         status = error.exit_status
-    except typer.TyperException as error:
-        tell(f"{name}: {_usage_message(error, words)} {words('error.see-help', command=name)}")
-        status = UsageError.exit_status
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt:
         status = INTERRUPTED
-    except BrokenPipeError:
-        with suppress(OSError):
-            sys.stdout.close()
-        status = 1
+    if failure := output.failure():
+        # Whoever closes a pipe has seen enough. Windows calls that an invalid argument.
+        if failure.errno not in (errno.EPIPE, errno.EINVAL):
+            output.tell(f"{name}: {words('error.cannot-show', reason=failure)}")
+        status = status or 1
     gc.freeze()  # spares the last search at exit
     sys.exit(status)

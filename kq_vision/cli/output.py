@@ -1,11 +1,13 @@
-"""Write to any console, whatever it can encode."""
+"""Write to any console, whatever it can encode, and carry on where nobody listens."""
 
 import codecs
 import io
 import json
+import os
+import re
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -19,11 +21,42 @@ def _plainer(error: UnicodeError) -> tuple[str, int]:
     return "".join(_PLAIN.get(c, "?") for c in error.object[error.start : error.end]), error.end
 
 
-def tolerate_any_encoding() -> None:
+_failures: dict[int, OSError] = {}  # by file descriptor
+
+
+class _Forgiving(io.FileIO):
+    """Notes a closed pipe or a full disk, and drops the rest: the other outputs still matter."""
+
+    def write(self, data: Any) -> int:
+        if self.fileno() not in _failures:
+            try:
+                return super().write(data)
+            except OSError as error:
+                _failures[self.fileno()] = error
+        return len(data)
+
+
+def _prepared(stream: TextIO | None) -> TextIO:
+    if stream is None:  # closed by the shell
+        return open(os.devnull, "w", errors="kq-plain")
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    if stream.isatty():
+        stream.reconfigure(errors="kq-plain")
+        return stream
+    file = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(file, stream.encoding, "kq-plain", line_buffering=True)
+
+
+def prepare_streams() -> None:
+    """From here on, printing never raises. `failure` says what was lost."""
     codecs.register_error("kq-plain", _plainer)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="kq-plain")
+    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
+
+
+def failure() -> OSError | None:
+    sys.stdout.flush()
+    return next(iter(_failures.values()), None)
 
 
 def console(stderr: bool = False) -> "Console":
@@ -39,7 +72,9 @@ def show(parts: Iterable["RenderableType"]) -> None:
 
 
 def show_json(document: object) -> None:
-    print(json.dumps(document))
+    # Bytes of a file name that aren't UTF-8 arrive as lone surrogates, which are no text.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(document, ensure_ascii=False))
+    print(json.dumps(json.loads(text)))
 
 
 def tell(message: str) -> None:

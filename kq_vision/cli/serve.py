@@ -1,46 +1,29 @@
 """kq-serve: the phone page."""
 
-import ipaddress
 import socket
 import sys
+from itertools import zip_longest
 from typing import Annotated
 
 import typer
 
-from kq_vision.cli import command, output
+from kq_vision.cli import command, network, output
 from kq_vision.errors import KqError, UsageError
 from kq_vision.store.home import home_folder
 from kq_vision.words import Words
 
 LOOPBACK = "127.0.0.1"
 SHUTDOWN_SECONDS = 3  # for a scan under way; a stalled upload must not hold up Ctrl-C
-_VIRTUAL_ADAPTERS = (
-    "docker",
-    "br-",
-    "veth",
-    "virbr",
-    "vmnet",
-    "vbox",
-    "virtual",
-    "vmware",
-    "tun",
-    "wg",
-)
+# White on black from the fixed part of the palette, whatever the terminal's own colours are.
+QR_STYLE = "color(231) on color(16)"
 
 
-def _home_addresses() -> list[str]:
-    """This computer's own IPv4 addresses, the likeliest for a phone first."""
-    import ifaddr
-
-    found = []
-    for adapter in ifaddr.get_adapters():
-        virtual = any(part in adapter.nice_name.lower() for part in _VIRTUAL_ADAPTERS)
-        for address in (
-            ipaddress.ip_address(each.ip) for each in adapter.ips if isinstance(each.ip, str)
-        ):
-            if not address.is_loopback and not address.is_link_local:
-                found.append((virtual, not str(address).startswith("192.168."), str(address)))
-    return [address for *_, address in sorted(found)]
+def _hosts(lan: bool, chosen: str | None) -> list[str]:
+    """The addresses that a phone may reach, the one for the QR code first."""
+    hosts = network.own_addresses() if lan else []
+    if chosen is not None and chosen not in hosts:
+        raise UsageError("serve.bad-address", value=chosen, addresses=", ".join(hosts) or "–")
+    return sorted(hosts, key=lambda host: host != chosen)
 
 
 def _listen(port: str, lan: bool) -> socket.socket:
@@ -52,16 +35,29 @@ def _listen(port: str, lan: bool) -> socket.socket:
         raise KqError("serve.port-taken", port=port, reason=error) from error
 
 
-def _announce(port: int, token: str, lan: bool, words: Words) -> None:
-    hosts = _home_addresses() if lan else []
+def _show_qr_code(address: str) -> None:
+    import segno
+
+    screen = output.console()
+    screen.no_color = False  # here the colours are the content
+    rows = [list(row) for row in segno.make_qr(address).matrix_iter()]  # 1 is dark
+    if "utf" not in sys.stdout.encoding.lower():
+        for row in rows:
+            for dark in row:
+                ground = "black on black" if dark else "bright_white on bright_white"
+                screen.out("  " if dark else "##", style=ground, end="")
+            screen.out()
+        return
+    for upper, lower in zip_longest(rows[::2], rows[1::2], fillvalue=[0] * len(rows)):
+        blocks = ("█▀▄ "[2 * high + low] for high, low in zip(upper, lower, strict=True))
+        screen.out("".join(blocks), style=QR_STYLE)
+
+
+def _announce(port: int, token: str, lan: bool, hosts: list[str], words: Words) -> None:
     address = f"http://{hosts[0] if hosts else LOOPBACK}:{port}/?token={token}"
     print(address, flush=True)
     if hosts:
-        import segno
-
-        blocks = "utf" in sys.stdout.encoding.lower()
-        segno.make_qr(address).terminal(sys.stdout, compact=blocks)
-        sys.stdout.flush()
+        _show_qr_code(address)
     output.tell(words("serve.lan" if hosts else "serve.no-network" if lan else "serve.local"))
     if hosts[1:]:
         output.tell(words("serve.other-addresses", addresses=", ".join(hosts[1:])))
@@ -71,18 +67,25 @@ def _announce(port: int, token: str, lan: bool, words: Words) -> None:
 def serve(
     port: Annotated[str, typer.Option("--port", metavar="N", help="help.port")] = "8066",
     lan: Annotated[bool, typer.Option("--lan", help="help.lan")] = False,
+    address: Annotated[
+        str | None, typer.Option("--address", metavar="IP", help="help.address")
+    ] = None,
     new_token: Annotated[bool, typer.Option("--new-token", help="help.new-token")] = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
     _version: command.Version = False,
 ) -> int:
-    import uvicorn  # late, like the next two: --help does without
+    import asyncio  # late, like the rest: --help does without
+
+    import uvicorn
 
     from kq_vision.web.app import create_app
     from kq_vision.web.table import Table
 
     words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
+    lan = lan or address is not None
+    hosts = _hosts(lan, address)
     with _listen(port, lan) as listener:
         table = Table(
             home_folder(), rules, lambda error: output.tell(error.message(words.language))
@@ -97,8 +100,10 @@ def serve(
             proxy_headers=False,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
-        _announce(listener.getsockname()[1], token, lan, words)
-        uvicorn.Server(config).run([listener])
+        _announce(listener.getsockname()[1], token, lan, hosts, words)
+        # Windows' default loop closes the listener when a phone hangs up while it is accepted.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(uvicorn.Server(config).serve([listener]))
     return 0
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 
 from kq_rules.house_rules import decode_text
 from kq_rules.lines import SIZE
@@ -31,7 +32,7 @@ class _Line:
     entries: list[str]
     dated: bool
 
-    @property
+    @cached_property
     def numbers(self) -> list[str]:
         return [entry for entry in self.entries if re.fullmatch("[0-9]+", entry)]
 
@@ -60,9 +61,10 @@ def _lines(text: str) -> list[_Line]:
 
 
 def _digits(line: _Line, entries: list[str]) -> list[int]:
-    if strange := [entry for entry in entries if entry not in line.numbers]:
+    numbers = set(line.numbers)
+    if strange := [entry for entry in entries if entry not in numbers]:
         raise TypedError("typed.not-a-digit", line=line.number, entry=strange[0][:20])
-    runs = [entry for entry in entries if len(entry) > 1 and entry not in (*_THROWS, _JOKER)]
+    runs = {entry for entry in entries if len(entry) > 1 and entry not in (*_THROWS, _JOKER)}
     if runs and (len(set(map(len, entries))) == 1 or min(map(len, entries)) > 2):
         return [int(digit) for digit in "".join(entries)]
     for place, entry in enumerate(entries, 1):

@@ -56,6 +56,7 @@ def test_as_people_type_and_save_them(form, encoding):
         (typed() + "\n1 2 3 4 5 6", "42 digits"),
         (typed().replace("4 9", "#NAME? 9"), 'Line 4: "#NAME'),
         ("", "No row"),
+        pytest.param("1 " * 30_000, "Found 30000", id="long"),
         pytest.param("7 " * 40_000, "larger than", id="huge"),
     ],
 )

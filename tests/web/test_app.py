@@ -1,17 +1,13 @@
 import hashlib
 import io
-import os
 import select
 import shutil
 import socket
-import subprocess
 import time
 from contextlib import ExitStack
 
 import httpx
-import numpy as np
 import pytest
-import segno
 from PIL import Image
 
 from kq_rules import Rules
@@ -23,8 +19,6 @@ from tests.helpers import (
     SHEET,
     encode,
     page,
-    program,
-    run,
     scan_json,
     shoot,
     throws,
@@ -161,28 +155,3 @@ def test_the_version_1_table_opens_whole(home):
     photo = (ROOT / "tests/fixtures/simulated-v1.jpg").read_bytes()
     assert result.entry.digest == hashlib.sha256(photo).hexdigest()
     assert table.token(renew=False) == "a-fixture"
-
-
-def test_lan_prints_the_address_first_and_then_its_qr_code():
-    call = [program("kq-serve"), "--lan", "--port", "0"]
-    with subprocess.Popen(
-        call,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env={**os.environ, "PYTHONIOENCODING": "utf-8"},
-    ) as process:
-        advice = process.stderr.readline().decode()
-        process.kill()
-        address, *code = process.stdout.read().decode().splitlines()
-    if "no home network" in advice:
-        assert (address.startswith("http://127.0.0.1:"), code) == (True, [])
-    else:
-        # Half blocks are drawn where the code is light, two rows to a line.
-        dark = [[c not in light for c in line] for line in code for light in ("█▀", "█▄")]
-        expected = np.array(list(segno.make_qr(address).matrix_iter()), bool)
-        assert np.array_equal(dark[: len(expected)], expected)
-
-
-def test_a_taken_port_is_explained(server):
-    done = run("kq-serve", "--port", server.port)
-    assert (done.returncode, "--port" in done.stderr) == (1, True)

@@ -1,0 +1,73 @@
+import os
+import subprocess
+
+import numpy as np
+import pyte
+import pytest
+import segno
+
+from kq_vision.cli.network import likeliest_first, own_addresses
+from tests.helpers import program, run
+
+LINUX = """Iface\tDestination\tGateway\tFlags\tRefCnt\tUse\tMetric\tMask\tMTU
+eth1\t00000000\t0105A8C0\t0003\t0\t0\t700\t00000000\t0
+eth1\t0005A8C0\t00000000\t0001\t0\t0\t0\t00FFFFFF\t0
+tun0\t00000000\t0100080A\t0003\t0\t0\t50\t00000000\t0
+en0\t00000000\t0100000A\t0003\t0\t0\t600\t00000000\t0
+"""
+WINDOWS = """     Netzwerkziel    Netzwerkmaske          Gateway    Schnittstelle Metrik\r
+          0.0.0.0          0.0.0.0      192.168.5.1      192.168.5.2    281\r
+          0.0.0.0          0.0.0.0   Auf Verbindung         10.8.0.2      5\r
+          0.0.0.0          0.0.0.0         10.0.0.1         10.0.0.7     35\r
+"""
+MACOS = """Destination        Gateway            Flags           Netif Expire
+default            link#22            UCSg            utun4
+default            10.0.0.1           UGScIg            en0
+"""
+
+
+@pytest.mark.parametrize("routes", [LINUX, WINDOWS, MACOS], ids=["linux", "windows", "macos"])
+def test_the_default_route_comes_first_unless_it_is_a_vpns(routes):
+    adapters = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "tun0": "10.8.0.2"}
+    adapters |= {"eth1": "192.168.5.2", "en0": "10.0.0.7", "en1": "169.254.3.3"}
+    ranked = likeliest_first(adapters.items(), routes)
+    assert ranked == ["10.0.0.7", "192.168.5.2", "10.8.0.2", "172.17.0.1"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+def test_lan_prints_the_address_and_then_its_qr_code_in_fixed_colours(encoding):
+    hosts = own_addresses()
+    with subprocess.Popen(
+        [program("kq-serve"), "--port", "0", *(["--address", hosts[-1]] if hosts else ["--lan"])],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "PYTHONIOENCODING": encoding, "FORCE_COLOR": "1", "TERM": "xterm"},
+    ) as process:
+        advice = process.stderr.readline().decode()
+        process.kill()
+        address, *code = process.stdout.read().decode().splitlines()
+    if not hosts:
+        assert (address.startswith("http://127.0.0.1:"), code) == (True, [])
+        assert "no home network" in advice
+        return
+    assert address.startswith(f"http://{hosts[-1]}:")
+    expected = np.array(list(segno.make_qr(address).matrix_iter()), bool)
+    screen = pyte.Screen(200, len(code))
+    pyte.Stream(screen).feed("\r\n".join(code))
+    # Half blocks hold two rows to a line; without them, a module is two letters wide.
+    inked, step = (("█▀", "█▄"), 1) if encoding == "utf-8" else (("",), 2)
+    lines = [[screen.buffer[y][x * step] for x in range(len(expected))] for y in range(len(code))]
+    seen = np.array(
+        [[c.fg if c.data in ink else c.bg for c in row] for row in lines for ink in inked]
+    )
+    assert np.array_equal(seen[: len(expected)], np.where(expected, "black", "brightwhite"))
+
+
+def test_an_address_of_another_computer_is_refused():
+    done = run("kq-serve", "--address", "no-such-address")
+    assert (done.returncode, "this computer's addresses" in done.stderr) == (2, True)
+
+
+def test_a_taken_port_is_explained(server):
+    done = run("kq-serve", "--port", server.port)
+    assert (done.returncode, "--port" in done.stderr) == (1, True)
