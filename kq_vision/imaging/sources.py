@@ -132,7 +132,10 @@ def _seekable(source: Source) -> IO[bytes]:
 def _stated_time(source: Source, _version: object) -> PhotoTime | None:
     if source.members:
         check_bytes(_member_bytes(source))
-    jumps = kinds.by_content(_head(source)) in ("Pdf", "Tiff")
+    content = kinds.by_content(_head(source))
+    if (content or kinds.by_name(source.label)) in ("Zip", "archive"):
+        return None  # any EXIF in it is of just one of its photos
+    jumps = content in ("Pdf", "Tiff")
     with decoding.as_scan_error(), (_seekable if jumps else _opened)(source) as file:
         return headers.peek_time(file)
 

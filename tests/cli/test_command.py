@@ -9,13 +9,15 @@ import typer
 
 from kq_vision.cli import flags, output
 from kq_vision.errors import UsageError
-from kq_vision.words import Words
+from kq_vision.words import Words, catalogue
 from tests.helpers import SAMPLES, SHEET, need, run
 
 
 def example(
     paths: Annotated[list[str], typer.Argument()],
-    fixes: Annotated[list[str] | None, typer.Option("--fix", help="help.lang")] = None,
+    fixes: Annotated[
+        list[str] | None, typer.Option("--fix", help="help.lang", rich_help_panel="mend")
+    ] = None,
     game: Annotated[bool | None, typer.Option("--game/--no-game", help="help.lang")] = None,
     corners: Annotated[str | None, typer.Option("--corners", help="help.lang")] = None,
 ):
@@ -50,9 +52,13 @@ def test_a_slip_is_named(line, message):
         parse(line)
 
 
-def test_help_ends_with_examples():
+def test_help_groups_the_flags_and_ends_with_examples(monkeypatch):
+    monkeypatch.setitem(catalogue("de"), "help.group.mend", "Berichtigen")
     text = flags.help_text("kq-sheet", flags.parameters(example), Words("de"))
-    assert text.split("\n\n")[-1].startswith("Beispiele:\n  kq-sheet blatt.pdf")
+    *_, mend, other, examples = text.split("\n\n")
+    assert (mend.split()[:2], "--fix" in other) == (["Berichtigen:", "--fix"], False)
+    assert other.startswith("Weitere Optionen:\n  --game / --no-game ")
+    assert examples.startswith("Beispiele:\n  kq-sheet blatt.pdf")
 
 
 def test_on_windows_brackets_are_part_of_a_name(tmp_path, monkeypatch):

@@ -2,7 +2,9 @@ import hashlib
 import io
 import pickle
 import zipfile
+from contextlib import suppress
 
+import numpy as np
 import pytest
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
@@ -140,3 +142,30 @@ def test_a_zip_without_photos_is_an_error_only_when_named():
     data = zipped({"_chat.txt": "hi"})
     assert given(data)[0].error.code == "not-found"
     assert photos_among([Source("a.zip", lambda: data)]) == []
+
+
+def test_an_archive_does_not_take_its_first_photos_time():
+    exif = Image.Exif()
+    exif[0x8769] = {0x9003: "2020:01:01 12:00:00"}
+    data = zipped({"1.jpg": encode(SHADES[0], exif=exif.tobytes())}, zipfile.ZIP_STORED)
+    assert given(data)[0].time().clock.year == 2020
+    assert given(data[:-50])[0].time is None
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("kind", ["PDF", "TIFF", "ZIP"])
+def test_fuzzed_files_list_and_open_or_raise_our_own_error(kind):
+    small = zipped({"ä/1.jpg": encode(SHADES[0]), "2.zip": zipped({"3.tif": paged("TIFF")})})
+    data = np.frombuffer(
+        small if kind == "ZIP" else paged(kind, [s.reduce(9) for s in SHADES]), np.uint8
+    )
+    rng, opened, tries = np.random.default_rng(0), 0, 10 if kind == "PDF" else 150
+    for _ in range(tries):
+        damaged = data.copy()
+        damaged[rng.integers(len(data), size=4)] = rng.integers(256, size=4)
+        for each in given(damaged.tobytes()):
+            if isinstance(each, Source):
+                each.time()
+                with suppress(kq_vision.ScanError):
+                    opened += bool(each.open().digest)
+    assert opened
