@@ -1,11 +1,13 @@
 """The lines of a sheet, the names of its cells, and its total."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from kq_rules.house_rules import DEFAULT_RULES, Rules
 from kq_rules.lines import SIZE, LineScore, score_line
 
+T = TypeVar("T")
 CELLS = SIZE * SIZE
 COLUMN_NAMES = "ABCDEF"
 # Cells are counted 0..35 in reading order.
@@ -34,6 +36,10 @@ def counted_diagonals(rules: Rules) -> dict[str, range]:
     return {name: cells for name, cells in DIAGONALS.items() if rules.diagonals in (name, "both")}
 
 
+def counted_lines(rules: Rules) -> list[range]:
+    return [*ROWS, *COLUMNS, *counted_diagonals(rules).values()]
+
+
 def score_sheet(rows: Iterable[Iterable[int]], rules: Rules = DEFAULT_RULES) -> SheetScore:
     """Score six rows of six digits. Raises `ValueError` for anything else."""
     grid = [list(row) for row in rows]
@@ -51,3 +57,8 @@ def score_sheet(rows: Iterable[Iterable[int]], rules: Rules = DEFAULT_RULES) -> 
         main=diagonals.get("main"),
         anti=diagonals.get("anti"),
     )
+
+
+def as_rows(cells: Sequence[T]) -> list[list[T]]:
+    """From 36 values in reading order."""
+    return [[cells[cell] for cell in row] for row in ROWS]

@@ -1,5 +1,6 @@
 """Score photos of Kreuz & Quer sheets. Only the names in `__all__` are public."""
 
+from collections.abc import Iterable
 from os import PathLike
 
 from kq_rules import Rules
@@ -13,20 +14,23 @@ from kq_vision.errors import (
     TooLargeError,
     UnreadableError,
 )
-from kq_vision.sheets import Sheet
+from kq_vision.sheets import Game, ScanResult, Sheet
 
 __version__ = "1.0.0"
 __all__ = [
     "CutOffError",
     "EngineError",
+    "Game",
     "KqError",
     "NoSheetError",
     "NotFoundError",
     "ScanError",
+    "ScanResult",
     "Sheet",
     "TooLargeError",
     "UnreadableError",
     "scan",
+    "scan_games",
 ]
 
 
@@ -41,6 +45,20 @@ def scan(
     Raises a `ScanError` where the photo can't be scored, and `EngineError` where the engine
     ("network" or "tesseract") can't run.
     """
-    from kq_vision.app import scoring  # late: importing the package must not load OpenCV
+    from kq_vision.app import library  # late: importing the package must not load OpenCV
 
-    return scoring.scan(path_or_bytes, rules or Rules(), engine)
+    return library.scan(path_or_bytes, rules or Rules(), engine)
+
+
+def scan_games(
+    paths: str | PathLike[str] | Iterable[str | PathLike[str]],
+    rules: Rules | None = None,
+    engine: str = "network",
+) -> ScanResult:
+    """The sheets in photos and folders, ranked in their games. The home folder is not used.
+
+    A photo that can't be scored is listed in `errors`. Raises `EngineError` as `scan` does.
+    """
+    from kq_vision.app import library
+
+    return library.scan_games(paths, rules or Rules(), engine)

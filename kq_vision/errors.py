@@ -22,6 +22,10 @@ class UsageError(KqError):
     exit_status = 2
 
 
+class GoneError(KqError):
+    """The sheet that an action was meant for is no longer on hand."""
+
+
 class EngineError(KqError):
     """The chosen digit reader is unknown, not installed, or failed."""
 

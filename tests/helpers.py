@@ -6,15 +6,24 @@ import os
 import shutil
 import subprocess
 import sysconfig
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from kq_rules import Rules
+from kq_vision.app.reading import Outcome
+from kq_vision.app.scorekeeper import Scorekeeper
 from kq_vision.digits.reader import Reading
-from kq_vision.games.entry import Entry
+from kq_vision.digits.sighting import Sighting
+from kq_vision.games.assemble import Settings
+from kq_vision.games.evidence import Evidence, Saying
+from kq_vision.imaging.sources import Source
+from kq_vision.imaging.times import PhotoTime
 from kq_vision.locate.lattice import from_corners
+from kq_vision.store.stores import Stores
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling, draw_page
 from tools.synth.photos import photograph, throw_digits
@@ -93,19 +102,39 @@ def lies_on(corners, true_corners):
     return np.linalg.norm(np.subtract(corners, true_corners), axis=1).max() < cell / 4
 
 
-def entry(digits, name="anna", doubts=None, looks=None, corners=None, **more):
-    """A sheet as if it had been read: clearly, but for `doubts`, {cell: {class: chance}}."""
+def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more):
+    """A sheet as if it had been read: clearly, but for `doubts`, {cell: {class: chance}}.
+
+    `answers` are by cell, `said` by kind; `taken`, `photo` and the fields of `Sighting` may be set.
+    """
     chances = np.eye(12)[digits] + 1e-9
     for cell, shares in (doubts or {}).items():
         chances[cell] = [shares.get(value, 1e-9) for value in range(12)]
-    looks = np.zeros((36, 1)) if looks is None else looks
+    shapes = np.zeros((36, 1)) if shapes is None else shapes
     corners = [[0, 0], [600, 0], [600, 600], [0, 600]] if corners is None else corners
-    values = {"id": name, "digest": name, "index": 0, "taken": None, "photo": f"{name}.jpg", **more}
-    return Entry(
-        crossings=from_corners(np.array(corners), 6),
-        reading=Reading(chances / chances.sum(axis=1, keepdims=True), looks),
-        contested=np.zeros(36, bool),
-        cut=np.zeros(36, bool),
-        fallback_name=name,
-        **values,
+    said = {**more.pop("answers", {}), **more.pop("said", {})}
+    time = more.pop("taken", None)
+    return Evidence(
+        id=name,
+        digest=more.pop("digest", name),
+        source=Source(more.pop("photo", f"{name}.jpg")),
+        time=PhotoTime(time) if isinstance(time, datetime) else time,
+        said={key: Saying(0, value) for key, value in said.items()},
+        sighting=Sighting(
+            index=more.pop("index", 0),
+            crossings=from_corners(np.array(corners), 6),
+            reading=Reading(chances / chances.sum(axis=1, keepdims=True), shapes),
+            **more,
+        ),
     )
+
+
+def entry(digits, name="anna", doubts=None, looks=None, **more):
+    return evidence(digits, name, doubts, looks, **more)
+
+
+def keeper_with(*sheets, home=None, warn=pytest.fail, rules=None, **options):
+    """A scorekeeper that has these on hand, as if it had read their photos."""
+    keeper = Scorekeeper(Settings(rules or Rules()), home and Stores(home, warn), **options)
+    keeper.add(Outcome(each.source, each.digest, each.time, [each]) for each in sheets)
+    return keeper

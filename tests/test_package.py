@@ -15,7 +15,14 @@ def test_public_names():
     rules += " load_rules rank score_line score_sheet"
     errors = "CutOff Engine Kq NoSheet NotFound Scan TooLarge Unreadable"
     assert set(kq_rules.__all__) == set(rules.split())
-    assert set(kq_vision.__all__) == {"scan", "Sheet", *(f"{name}Error" for name in errors.split())}
+    assert set(kq_vision.__all__) == {
+        "scan",
+        "scan_games",
+        "Sheet",
+        "Game",
+        "ScanResult",
+        *(f"{name}Error" for name in errors.split()),
+    }
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,11 @@ import typer
 
 from kq_rules import Rules
 from kq_vision import pipeline
-from kq_vision.app import scoring
+from kq_vision.app.reading import Job
 from kq_vision.digits import network
+from kq_vision.games.assemble import Settings, assemble
 from kq_vision.imaging.photo import Photo
+from kq_vision.imaging.sources import Source
 from kq_vision.locate.search import SEARCH_PX, find_fields
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -129,9 +131,9 @@ def _stages(photos: Sequence[Path]) -> None:
             patches = pipeline.straighten(photo, fields[0].crossings)
         with stage("read"):
             network.read(patches)
-        entries = scoring.read_entries(photo, network.read)
+        evidence = Job("network")(Source(str(path))).evidence
         with stage("weigh and score"):
-            scoring.score_entries(entries, Rules())
+            assemble(evidence, Settings(Rules()))
     print(
         "stages, one core:",
         ", ".join(f"{k} {statistics.median(v):.1f} ms" for k, v in times.items()),

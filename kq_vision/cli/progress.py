@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from kq_rules import Rules
-from kq_vision.app.scoring import score_entries
-from kq_vision.app.workers import Outcome
+from kq_vision.app.reading import Outcome
 from kq_vision.cli.output import console
+from kq_vision.games.scoring import score_alone
 from kq_vision.report.terminal import total_line
 from kq_vision.words import Words, printable
 
@@ -23,11 +23,11 @@ def with_progress(
     ) as progress:
         task = progress.add_task("", total=count)
         for outcome in outcomes:
-            results = [
-                r for game in score_entries(outcome.entries, rules, False) for r in game.results
-            ]
-            summary = "; ".join(total_line(result, words) for result in results) or words("failed")
-            screen.print(f"{printable(outcome.path)}  {summary}", style="dim", soft_wrap=True)
+            sheets = [score_alone(each, rules) for each in outcome.evidence]
+            summary = "; ".join(total_line(sheet, words) for sheet in sheets) or words("failed")
+            screen.print(
+                f"{printable(outcome.source.label)}  {summary}", style="dim", soft_wrap=True
+            )
             progress.update(task, advance=1, refresh=True)
             yield outcome
     screen.print()

@@ -1,60 +1,105 @@
-"""kq-scan: its flags. The work is in `evening`, which loads OpenCV."""
+"""kq-scan: its flags, checked before any photo is opened. `scanning` loads OpenCV and runs it."""
 
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from kq_vision.app.parsing import parse_corners
+from kq_rules import Rules
+from kq_vision.app.orders import Orders
+from kq_vision.app.parsing import parse_corners, parse_day
 from kq_vision.cli import command
-from kq_vision.cli.request import Request, parse_fix, parse_name
+from kq_vision.errors import UsageError
+from kq_vision.words import Words
+
+_GROUPS = {
+    "photos": "since today corners engine",
+    "output": "csv out debug keep",
+    "correct": "review fix name forget",
+    "games": "move drop retake complete restore game",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: list[str]
+    words: Words
+    rules: Rules
+    rules_given: bool
+    orders: Orders
+    since: date | None
+    corners: list[float] | None
+    engine: str
+    as_json: bool
+    csv: Path | None
+    out: Path | None
+    debug: Path | None
+    keep: bool
+    review: bool | None
+    forget: bool
+    game: bool | None
+
+
+def _option(flags: str, value: str | None = None) -> Any:
+    name = flags.partition("/")[0].removeprefix("--")
+    group = next(f"help.group.{group}" for group, own in _GROUPS.items() if name in own.split())
+    return typer.Option(flags, metavar=value, help=f"help.{name}", rich_help_panel=group)
 
 
 def scan(
     paths: Annotated[list[str], typer.Argument()],
+    since: Annotated[str | None, _option("--since", "DATE")] = None,
+    today: Annotated[bool, _option("--today")] = False,
+    corners: Annotated[str | None, _option("--corners", "x,y,x,y,x,y,x,y")] = None,
+    engine: Annotated[str, _option("--engine", "network|tesseract")] = "network",
+    keep: Annotated[bool, _option("--keep")] = False,
+    csv: Annotated[str | None, _option("--csv", "FILE")] = None,
+    out: Annotated[str | None, _option("--out", "DIR")] = None,
+    debug: Annotated[str | None, _option("--debug", "DIR")] = None,
+    review: Annotated[bool | None, _option("--review/--no-review")] = None,
+    fixes: Annotated[list[str] | None, _option("--fix", "[SHEET:]C2=7")] = None,
+    names: Annotated[list[str] | None, _option("--name", "[SHEET=]Anna")] = None,
+    forget: Annotated[bool, _option("--forget")] = False,
+    moves: Annotated[list[str] | None, _option("--move", "SHEET=OTHER")] = None,
+    drops: Annotated[list[str] | None, _option("--drop", "SHEET")] = None,
+    retakes: Annotated[list[str] | None, _option("--retake", "SHEET=OTHER")] = None,
+    completes: Annotated[list[str] | None, _option("--complete", "SHEET")] = None,
+    restores: Annotated[list[str] | None, _option("--restore", "SHEET")] = None,
+    game: Annotated[bool | None, _option("--game/--no-game")] = None,
     as_json: command.AsJson = False,
-    csv: Annotated[str | None, typer.Option("--csv", metavar="FILE", help="help.csv")] = None,
-    out: Annotated[str | None, typer.Option("--out", metavar="DIR", help="help.out")] = None,
-    review: Annotated[bool | None, typer.Option("--review/--no-review", help="help.review")] = None,
-    fixes: Annotated[
-        list[str] | None, typer.Option("--fix", metavar="[SHEET:]C2=7", help="help.fix")
-    ] = None,
-    names: Annotated[
-        list[str] | None, typer.Option("--name", metavar="[SHEET=]Anna", help="help.name")
-    ] = None,
-    corners: Annotated[
-        str | None, typer.Option("--corners", metavar="x,y,x,y,x,y,x,y", help="help.corners")
-    ] = None,
-    forget: Annotated[bool, typer.Option("--forget", help="help.forget")] = False,
-    game: Annotated[bool | None, typer.Option("--game/--no-game", help="help.game")] = None,
-    engine: Annotated[
-        str, typer.Option("--engine", metavar="network|tesseract", help="help.engine")
-    ] = "network",
-    debug: Annotated[str | None, typer.Option("--debug", metavar="DIR", help="help.debug")] = None,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
     _version: command.Version = False,
 ) -> int:
+    if today and since is not None:
+        raise UsageError("error.either", flag="--today", other="--since")
+    if game and moves:
+        raise UsageError("error.either", flag="--game", other="--move")
+    said = fixes, names, moves, drops, retakes, completes, restores
     request = Request(
         paths=paths,
         words=command.words_for(language),
         rules=command.rules_for(rules_file, diagonals),
+        rules_given=rules_file is not None or diagonals is not None,
+        orders=Orders(*(each or () for each in said)),
+        since=date.today() if today else None if since is None else parse_day(since, "--since"),
+        corners=None if corners is None else parse_corners(corners),
+        engine=command.choice("--engine", engine, ["network", "tesseract"]),
         as_json=as_json,
         csv=None if csv is None else Path(csv),
         out=None if out is None else Path(out),
         debug=None if debug is None else Path(debug),
+        keep=keep,
         review=review,
-        fixes=[parse_fix(fix) for fix in fixes or ()],
-        names=[parse_name(name) for name in names or ()],
-        corners=None if corners is None else parse_corners(corners),
         forget=forget,
         game=game,
-        engine=command.choice("--engine", engine, ["network", "tesseract"]),
     )
-    from kq_vision.cli import evening
+    from kq_vision.cli import scanning
 
-    return evening.run(request)
+    return scanning.run(request)
 
 
 def main() -> None:

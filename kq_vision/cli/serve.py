@@ -80,19 +80,19 @@ def serve(
 
     import uvicorn
 
+    from kq_vision.app.evening import Evening
+    from kq_vision.store.stores import Stores
     from kq_vision.web.app import create_app
-    from kq_vision.web.table import Table
 
     words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
     lan = lan or address is not None
     hosts = _hosts(lan, address)
     with _listen(port, lan) as listener:
-        table = Table(
-            home_folder(), rules, lambda error: output.tell(error.message(words.language))
-        )
-        token = table.token(new_token)
+        stores = Stores(home_folder(), lambda error: output.tell(error.message(words.language)))
+        evening = Evening(stores, rules)
+        token = evening.uploads.token(new_token)
         config = uvicorn.Config(
-            create_app(table, token, language and words.language),
+            create_app(evening, token, language and words.language),
             log_level="error",  # an access log would hold the token
             lifespan="off",
             ws="none",

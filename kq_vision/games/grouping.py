@@ -1,170 +1,186 @@
-"""Which sheets belong to one game, and which are one sheet photographed twice."""
+"""Which sheets belong to one game, from their throws and their circumstances together.
 
-import itertools
+1. Sheets are joined, the likeliest first, while the odds that they share their throws are above
+   even. Each then moves to where it fits best, which mends a join that was made by chance.
+2. The rest are joined by circumstances alone, as some families write only their own throws.
+3. Each sheet's place is held against every other that it could have, and close calls are reported.
+"""
+
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
-from functools import cache
-from pathlib import PurePath
 
 import numpy as np
 
-from kq_vision.digits.reader import EMPTY
-from kq_vision.games.entry import Entry
-from kq_vision.games.throws import Readings, shared_evidence
-from kq_vision.weigh.clues import CLEAR
+from kq_vision.arrays import Floats
+from kq_vision.games.circumstances import (
+    FEWEST_FELLOWS,
+    MAX_PLAYERS,
+    USUAL_FELLOWS,
+    Circumstances,
+)
+from kq_vision.games.evidence import Evidence
+from kq_vision.games.throws import sharing_odds
+from kq_vision.weigh.clues import DICE
 
-MAX_PLAYERS = 10
-GAME_GAP = timedelta(minutes=8)  # between two photos; throwing 36 times takes longer
 MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts: mostly jokers
-# How many other sheets share a sheet's throws: in a pile of unknown ones, and in a game.
-FEWEST_FELLOWS, USUAL_FELLOWS = 0.2, 3
-SAME_SHEET_CELLS = 28  # equal digits in equal places; two players' sheets have about four
-SAME_SHEET_CONFLICTS = 1  # clear digits that differ: one may have been put right in between
-SAME_INK = 0.8  # mean cosine by cell: a second photo gives 0.9, the same digits in another hand 0.7
+MAX_NEIGHBOURS = 12  # for each sheet; the likeliest are enough, and it keeps the work linear
+# The rest are log odds.
+DIFFERENT_DIGIT = -3.5  # roughly; it only puts the pairs in order
+SITTING_BONUS = 2.0  # the most that circumstances add for a sheet that shares the throws
+STRAY = 0.5  # a sheet with other throws, in the same sitting: ranked, and asked about
+LATE_STRAY = -3.0  # on top of its circumstances, where those speak against it too
+CLEAR_CHOICE = 1.0  # between two games; with less, a stray stays out of both
+CLOSE_CALL = math.log(0.01)
+
+Members = tuple[int, ...]
+Progress = Callable[[float], None]  # told the share of the work that is done
 
 
 @dataclass(frozen=True)
-class Group:
-    """One game. Sheets are named by their ids."""
+class Grouping:
+    """Sheets go by their index."""
 
-    members: tuple[str, ...]
-    duplicate_of: dict[str, str]
-    prior: float  # log odds, before their digits are seen, that two of them share their throws
-
-
-def _prior(sheets: int, matched: int = 0) -> float:
-    """Among many sheets some agree by chance, unless most have shown that they come in games."""
-    return math.log(min(max(FEWEST_FELLOWS, USUAL_FELLOWS * matched / sheets) / sheets, 1))
+    games: list[Members]
+    priors: list[float]  # by sheet: log odds, before digits are seen, that it shares its game's
+    # A sheet, and one of another game to which it may belong, or None for a game of its own.
+    close_calls: list[tuple[int, int | None]]
 
 
-def _candidates(entries: Sequence[Entry]) -> list[set[int]]:
-    """For each sheet, the few whose digits come near enough to be worth the full comparison."""
-    counts = np.array([entry.chances[:, :10].sum(axis=0) for entry in entries])
-    doubts = np.array([(1 - entry.chances.max(axis=1)).sum() for entry in entries])
-    near: list[set[int]] = [set() for _ in entries]
-    for index, own in enumerate(counts):
-        different = np.abs(counts - own).sum(axis=1) / 2 - doubts - doubts[index]
-        for other in np.argsort(different)[:MAX_PLAYERS].tolist():
-            if different[other] < MAX_DIFFERENT_DIGITS:
-                near[index].add(other)
-                near[other].add(index)
-    return near
+def _different_digits(sheets: Sequence[Evidence]) -> Floats:
+    """[n, n]: by how many digits two sheets differ, beyond what their doubts could explain."""
+    digits = np.array([each.chances[:, :10] + each.chances[:, 10:] * DICE for each in sheets])
+    counts, doubts = digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
+    apart = np.array([np.abs(counts - own).sum(axis=1) for own in counts]) / 2
+    return np.asarray(apart - np.add.outer(doubts, doubts))
 
 
-def sharing_throws(entries: Sequence[Entry], prior: float) -> list[list[Entry]]:
-    """The sets of two or more sheets whose digits show that they share their throws."""
-    entries = [entry for entry in entries if entry.complete]
-    if len(entries) < 2:
-        return []
-    near = _candidates(entries)
-    readings = [Readings(entry.chances, rough=True) for entry in entries]
+class _Grouper:
+    def __init__(self, sheets: Sequence[Evidence], circumstances: Circumstances) -> None:
+        self.sheets, self.circumstances = sheets, circumstances
+        self.different = _different_digits(sheets)
+        self.promise = circumstances.pairs.clip(max=1) + DIFFERENT_DIGIT * self.different.clip(0)
+        self.promise[self.different > MAX_DIFFERENT_DIGITS] = -np.inf
+        np.fill_diagonal(self.promise, -np.inf)
+        self.game_of: list[Members] = [(index,) for index in range(len(sheets))]
+        self.sharing: set[int] = set()
 
-    @cache
-    def evidence(members: tuple[int, ...]) -> float:
-        return shared_evidence([readings[index] for index in members]) if members[1:] else 0.0
+    def _join(self, members: Sequence[int]) -> None:
+        for member in members:
+            self.game_of[member] = tuple(sorted(members))
 
-    gains: dict[tuple[tuple[int, ...], tuple[int, ...]], float] = {}
-    groups: list[tuple[int, ...]] = []
+    def _nearest(self, sheet: int, odds: Floats, least: float) -> list[int]:
+        return [n for n in np.argsort(-odds[sheet])[:MAX_NEIGHBOURS] if odds[sheet, n] > least]
 
-    def add(new: tuple[int, ...]) -> None:
-        reach = set.union(*(near[index] for index in new))
-        for old in groups:
-            if len(old + new) <= MAX_PLAYERS and not reach.isdisjoint(old):
-                gain = evidence(old + new) - evidence(old) - evidence(new) + prior
-                if gain > 0:
-                    gains[old, new] = gain
-        groups.append(new)
+    def _rival_games(self, sheet: int) -> list[Members]:
+        near = self._nearest(sheet, self.promise, -np.inf)
+        near += self._nearest(sheet, self.circumstances.pairs, CLOSE_CALL)
+        return sorted({self.game_of[other] for other in near} - {self.game_of[sheet]})
 
-    for index in range(len(entries)):
-        add((index,))
-    while gains:
-        pair = max(gains, key=gains.__getitem__)
-        groups = [group for group in groups if group not in pair]
-        gains = {key: gain for key, gain in gains.items() if not set(key) & set(pair)}
-        add(pair[0] + pair[1])
-    return [[entries[index] for index in sorted(group)] for group in groups if len(group) > 1]
+    def _throws(self, some: Members, others: Members) -> float:
+        if self.different[np.ix_(some, others)].mean() > MAX_DIFFERENT_DIGITS:
+            return -math.inf
+        return sharing_odds(*([self.sheets[n].rough for n in each] for each in (some, others)))
 
+    def _shared(self, some: Members, others: Members) -> float:
+        if len(some + others) > MAX_PLAYERS or not others:
+            return -math.inf
+        return self._throws(some, others) + self.circumstances.sharing_odds(some, others)
 
-def _same_sheet(one: Entry, other: Entry) -> bool:
-    if one.digest == other.digest:
-        return one.index == other.index
-    equal = one.guesses == other.guesses
-    written = equal & (one.guesses != EMPTY)
-    if equal.sum() < SAME_SHEET_CELLS or written.sum() < SAME_SHEET_CELLS / 2:
-        return False
-    clear = np.minimum(one.chances[:, :10].max(axis=1), other.chances[:, :10].max(axis=1)) >= CLEAR
-    looks = (one.reading.shapes.astype(float) * other.reading.shapes).sum(axis=1)[written]
-    same_ink = not looks.any() or looks.mean() > SAME_INK
-    return bool((clear & ~equal).sum() <= SAME_SHEET_CONFLICTS and same_ink)
+    def _fit(self, sheet: int, game: Members) -> float:
+        """The odds of this sheet being in the game, against its being in none."""
+        others = tuple(member for member in game if member != sheet)
+        if not others:
+            return 0.0
+        odds = self.circumstances.odds([sheet], others)
+        core = tuple(member for member in others if member in self.sharing)
+        stray = odds if len(core) < 2 else min(odds, STRAY) if odds > 0 else odds + LATE_STRAY
+        shared = self._throws((sheet,), core or others[:1]) + min(odds, SITTING_BONUS)
+        return float(np.logaddexp(shared, stray))
 
+    def join_by_throws(self, progress: Progress) -> None:
+        every = range(len(self.sheets))
+        pairs = {(min(a, b), max(a, b)) for a in every for b in self._nearest(a, self.promise, -99)}
+        for done, (a, b) in enumerate(sorted(pairs, key=lambda pair: (-self.promise[pair], pair))):
+            some, others = self.game_of[a], self.game_of[b]
+            if some != others and self._shared(some, others) > 0:
+                self._join(some + others)
+            progress(done / len(pairs) / 2)
+        for sheet in every:
+            rest = tuple(member for member in self.game_of[sheet] if member != sheet)
+            odds = {g: self._shared((sheet,), g) for g in (rest, *self._rival_games(sheet))}
+            best = max(odds, key=odds.__getitem__)
+            self._join(rest)
+            self._join((sheet, *best) if odds[best] > 0 else (sheet,))
+            progress((1 + sheet / len(every)) / 2)
+        self.sharing = {sheet for sheet in every if len(self.game_of[sheet]) > 1}
 
-def _duplicates(entries: Sequence[Entry]) -> dict[str, str]:
-    """Each further photo of a sheet, to the one that is ranked: the corrected, or the clearest."""
-    kept: list[Entry] = []
-    duplicate_of = {}
-    for entry in sorted(
-        entries,
-        key=lambda e: (not e.complete, -len(e.answers), not e.name, -e.chances.max(axis=1).sum()),
-    ):
-        if first := next((other for other in kept if _same_sheet(other, entry)), None):
-            duplicate_of[entry.id] = first.id
-        else:
-            kept.append(entry)
-    return duplicate_of
+    def join_by_circumstances(self) -> None:
+        odds = self.circumstances
+        loose = [sheet for sheet in range(len(self.sheets)) if sheet not in self.sharing]
+        loose = [sheet for sheet in loose if (odds.pairs[sheet, loose] > 0).sum() <= MAX_PLAYERS]
 
+        def margin(some: Members, others: Members) -> float:
+            """A sheet is rarely alone, but two sets of sheets may well be two games."""
+            if len(some + others) > MAX_PLAYERS:
+                return -math.inf
+            return odds.odds(some, others) - CLEAR_CHOICE * (min(len(some), len(others)) > 1)
 
-def _sittings(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """One folder's sheets, split where the photos' times lie far apart."""
-    timed = sorted(((e.taken, e) for e in entries if e.taken), key=lambda pair: pair[0])
-    sittings = [[entry] for _, entry in timed[:1]]
-    for (earlier, _), (later, entry) in itertools.pairwise(timed):
-        if later - earlier > GAME_GAP:
-            sittings.append([])
-        sittings[-1].append(entry)
-    if len(sittings) <= 1:
-        return [list(entries)]
-    # A chat strips the time, so such a photo joins the sitting whose throws it shares.
-    untimed = [entry for entry in entries if not entry.taken]
-    for sitting in sittings:
-        for shared in sharing_throws(sitting + untimed, _prior(len(entries))) if untimed else []:
-            if any(entry.taken for entry in shared):
-                sitting += [entry for entry in shared if not entry.taken]
-                untimed = [entry for entry in untimed if entry not in shared]
-    return [*sittings, untimed] if untimed else sittings
+        pairs = [(a, b) for a in loose for b in loose if a < b and odds.pairs[a, b] > 0]
+        for a, b in sorted(pairs, key=lambda pair: -odds.pairs[pair]):
+            some, others = self.game_of[a], self.game_of[b]
+            if some != others and margin(some, others) > 0:
+                self._join(some + others)
+        for strays in sorted({self.game_of[sheet] for sheet in loose}):
+            games = [game for game in self._rival_games(strays[0]) if self.sharing & set(game)]
+            ranked = sorted(((margin(strays, game), game) for game in games), reverse=True)
+            (best, game), (second, _) = (*ranked, (-math.inf, ()), (-math.inf, ()))[:2]
+            if best > max(0, second + CLEAR_CHOICE):
+                self._join(strays + game)
 
-
-def _games(sitting: Sequence[Entry], one_game: bool) -> list[Group]:
-    duplicate_of = _duplicates(sitting)
-    sheets = [entry for entry in sitting if entry.id not in duplicate_of]
-    prior = _prior(len(sheets))
-    parts = [] if one_game else sharing_throws(sheets, prior)
-    matched = sum(map(len, parts))
-    if len(sheets) > MAX_PLAYERS and len(sheets) / 2 < matched < len(sheets):
-        prior = _prior(len(sheets), matched)
-        parts = sharing_throws(sheets, prior)
-    if one_game or (len(sheets) <= MAX_PLAYERS and len(parts) <= 1):
-        parts = [sheets]
-    grouped = {entry.id for part in parts for entry in part}
-    parts += [[entry] for entry in sheets if entry.id not in grouped]
-    games = []
-    for part in parts:
-        ids = {entry.id for entry in part}
-        again = {copy: first for copy, first in duplicate_of.items() if first in ids}
-        members = tuple(entry.id for entry in sitting if entry.id in ids or entry.id in again)
-        games.append(Group(members, again, prior))
-    return games
+    def close_calls(self) -> Iterator[tuple[int, int | None]]:
+        for sheet, own in enumerate(self.game_of):
+            least = self._fit(sheet, own) + CLOSE_CALL
+            rivals = [game for game in self._rival_games(sheet) if len(game) > 1]
+            close = [game for game in rivals if self._fit(sheet, game) > least]
+            if sheet == own[0] and len(own) > 1:  # or the two games are one
+                close += [game for game in rivals if self._shared(own, game) > CLOSE_CALL]
+            yield from ((sheet, game[0]) for game in dict.fromkeys(close))
+            if not close and len(own) > 1 and least < 0:
+                yield sheet, None
 
 
-def group_into_games(entries: Sequence[Entry], one_game: bool = False) -> list[Group]:
-    """By folder, then by time, then, where that can't be right, by the digits."""
-    if one_game:
-        return _games(entries, one_game) if entries else []
-    folders: dict[PurePath, list[Entry]] = {}
-    for entry in entries:
-        folders.setdefault(PurePath(entry.photo).parent, []).append(entry)
-    order = {entry.id: place for place, entry in enumerate(entries)}
-    sittings = [sitting for folder in folders.values() for sitting in _sittings(folder)]
-    games = [game for sitting in sittings for game in _games(sitting, one_game)]
-    return sorted(games, key=lambda game: min(order[member] for member in game.members))
+def group(
+    sheets: Sequence[Evidence], players: Floats, progress: Progress = lambda share: None
+) -> Grouping:
+    """`players` [n, n] is the chance that one person wrote both sheets."""
+    if len(sheets) < 2:
+        return Grouping([(0,)] * len(sheets), [0.0] * len(sheets), [])
+    about = [e.source.label for e in sheets], [e.digest for e in sheets], [e.time for e in sheets]
+    # Among many sheets some agree by chance, unless most have shown that they come in games.
+    fellows = USUAL_FELLOWS if len(sheets) <= MAX_PLAYERS else FEWEST_FELLOWS
+    grouper = _Grouper(sheets, Circumstances(*about, players, fellows))
+    grouper.join_by_throws(progress)
+    if fellows < USUAL_FELLOWS and len(grouper.sharing) > len(sheets) / 2:
+        grouper.circumstances = Circumstances(*about, players, USUAL_FELLOWS)
+        grouper.join_by_throws(lambda share: None)
+    grouper.join_by_circumstances()
+    priors = [
+        grouper.circumstances.sharing_odds([sheet], [n for n in game if n != sheet] or game)
+        for sheet, game in enumerate(grouper.game_of)
+    ]
+    return Grouping(sorted(set(grouper.game_of)), priors, list(grouper.close_calls()))
+
+
+def sharing_throws(sheets: Sequence[Evidence], prior: float) -> list[list[Evidence]]:
+    """Within one game, the sets of two or more sheets whose digits show that they share throws."""
+    different = _different_digits(sheets) if len(sheets) > 1 else np.zeros((0, 0))
+    sets = [[sheet] for sheet in sheets]
+    for a, b in sorted(zip(*np.triu_indices_from(different, 1), strict=True), key=different.item):
+        some, others = sets[a], sets[b]
+        near = different[a, b] < MAX_DIFFERENT_DIGITS and len(some + others) <= MAX_PLAYERS
+        rough = [[sheet.rough for sheet in each] for each in (some, others)]
+        if some is not others and near and sharing_odds(*rough) + prior > 0:
+            some += others
+            sets = [some if each is others else each for each in sets]
+    return list({id(each): each for each in sets if len(each) > 1}.values())

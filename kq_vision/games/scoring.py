@@ -1,160 +1,164 @@
-"""Score one game: weigh its sheets together, apply the rules, and rank them."""
+"""From evidence to scored sheets: a game's sheets weighed together, and the rules applied."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import lru_cache
 
 import numpy as np
 
-from kq_rules import Rules, rank, score_sheet
-from kq_rules.sheet import CELL_NAMES, ROWS
+from kq_rules import Rules, score_sheet
+from kq_rules.sheet import CELL_NAMES, as_rows
+from kq_vision.arrays import Chances, Flags, Integers
 from kq_vision.digits.reader import EMPTY
-from kq_vision.games.entry import Entry
-from kq_vision.games.grouping import Group, sharing_throws
+from kq_vision.games.evidence import Evidence
+from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.throws import count_digits, cross_check
-from kq_vision.imaging.patches import Array, corners_of
-from kq_vision.sheets import Sheet, digits_by_cell
+from kq_vision.games.winner import deciding_cells, points_with
+from kq_vision.imaging.patches import corners_of
+from kq_vision.sheets import MAX_SLIPS, Disagreement, Sheet
 from kq_vision.weigh import questions
 
 MAX_READ_CONFIDENCE = 0.9999  # 1 is kept for what a person has set
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    entry: Entry
-    sheet: Sheet
-    chances: Array  # [36, 11], with all the evidence
-    duplicate_of: str | None
-
-    @property
-    def status(self) -> str:
-        return "duplicate" if self.duplicate_of else self.sheet.status
-
-    @property
-    def place_in_doubt(self) -> bool:
-        return any(self.entry.contested[CELL_NAMES.index(name)] for name in self.sheet.uncertain)
+WORTH_OFFERING = 0.5  # chance; for an unreadable cell, a guess with less is only the dice's
+MAX_BLIND_CELLS = 5  # with more, as with a whole row, no total is given
+MAX_SUSPECTS = 3  # cells asked about before a player is said to have miswritten
+SUSPECT_SHARE = 0.1  # of the likeliest suspect's odds
 
 
 @dataclass(frozen=True)
-class Standing:
-    rank: int
-    total: int
-    result: Result
-
-
-@dataclass(frozen=True)
-class Disagreement:
-    """Against the throws that the sheets share. `extra` includes the sheet's jokers."""
-
-    result: Result
-    extra: list[int]
-    missing: list[int]
-
-
-@dataclass(frozen=True)
-class Game:
-    results: list[Result]
-    ranking: list[Standing]
+class Scores:
+    sheets: list[Sheet]
     cross_checked: bool
     disagreements: list[Disagreement]
+    deciding: dict[str, list[str]]  # by sheet, the open cells that could change who wins
 
-    @property
-    def distinct(self) -> list[Result]:
-        """Each sheet once, without its further photos."""
-        return [result for result in self.results if not result.duplicate_of]
 
-    def rank_of(self, result: Result) -> int | None:
-        return next((each.rank for each in self.ranking if each.result is result), None)
+def _cells(flags: Flags) -> set[int]:
+    return set(np.flatnonzero(flags).tolist())
 
-    @property
-    def deciding(self) -> list[Result]:
-        """The sheets whose open cells could change who wins."""
-        ranges = {s.result: s.result.sheet.total_range or (s.total, s.total) for s in self.ranking}
-        floor = max((low for low, _ in ranges.values()), default=0)
-        contenders = [result for result, (_, high) in ranges.items() if high >= floor]
-        moving = (
-            [r for r in contenders if ranges[r][0] < ranges[r][1]] if len(contenders) > 1 else []
+
+def _names(cells: Collection[int]) -> list[str]:
+    return [CELL_NAMES[cell] for cell in sorted(cells)]
+
+
+def _open_cells(evidence: Evidence, chances: Chances) -> set[int]:
+    seen = evidence.sighting
+    forced = _cells(seen.contested | seen.cut | seen.twelves)
+    return (questions.doubtful_cells(chances) | forced) - set(evidence.answers) | evidence.disputed
+
+
+def _guesses(evidence: Evidence, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
+    """The digits, and the cells that nobody saw. Those are unknown, or add the fewest points."""
+    seen, guesses = evidence.sighting, chances.argmax(axis=1).tolist()
+    blind = _cells((seen.unreadable | seen.twelves) & (chances.max(axis=1) < WORTH_OFFERING))
+    unknown = blind if len(blind) > MAX_BLIND_CELLS else blind & _cells(seen.cut)
+    guesses = [EMPTY if cell in unknown else guess for cell, guess in enumerate(guesses)]
+    for cell in sorted(blind) if EMPTY not in guesses else ():
+        likely = questions.likely_digits(chances[cell])
+        guesses[cell] = min(likely, key=lambda digit: points_with(guesses, cell, digit, rules))
+    return guesses, blind
+
+
+def score_alone(
+    evidence: Evidence, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
+) -> Sheet:
+    """With `chances` [36, 11] in place of its own, and further cells to `ask` about first."""
+    seen, chances = evidence.sighting, evidence.chances if chances is None else chances
+    guesses, blind = _guesses(evidence, chances, rules)
+    sure = np.minimum(chances[range(len(guesses)), guesses], MAX_READ_CONFIDENCE)
+    sure[list(evidence.answers)] = 1
+    open_cells = _open_cells(evidence, chances) | blind | set(ask)
+    changed = _cells(evidence.guesses != chances.argmax(axis=1))
+    ordered = sorted(
+        open_cells, key=lambda c: (c not in ask, -questions.stake(c, chances, rules), sure[c], c)
+    )
+    options = {
+        cell: questions.likely_digits(
+            (evidence.seen if cell in evidence.disputed else chances)[cell]
         )
-        may_join = [r for r in self.distinct if _may_be_complete(r.sheet)]
-        return moving + (may_join if ranges or len(may_join) > 1 else [])
-
-
-def _may_be_complete(sheet: Sheet) -> bool:
-    empty = {name for name, digit in digits_by_cell(sheet).items() if digit is None}
-    return bool(empty) and empty <= set(sheet.uncertain)
-
-
-def _rows(values: Sequence[T]) -> list[list[T]]:
-    return [[values[cell] for cell in row] for row in ROWS]
-
-
-def _open_cells(entry: Entry, chances: Array) -> set[int]:
-    forced = np.flatnonzero(entry.contested | entry.cut).tolist()
-    return (questions.doubtful_cells(chances) | set(forced)) - set(entry.answers)
-
-
-def _sheet(entry: Entry, chances: Array, rules: Rules) -> Sheet:
-    guesses: list[int] = chances.argmax(axis=1).tolist()
-    sure = np.minimum(chances.max(axis=1), MAX_READ_CONFIDENCE)
-    sure[list(entry.answers)] = 1
-    open_cells = _open_cells(entry, chances)
-    changed = set(np.flatnonzero(entry.guesses != guesses).tolist())
-    settled = (_open_cells(entry, entry.chances) | changed) - open_cells
-    ordered = sorted(open_cells, key=lambda c: (-questions.stake(c, chances, rules), sure[c], c))
-    options = {cell: questions.likely_digits(chances[cell]) for cell in ordered}
+        for cell in ordered
+    }
+    options |= {cell: [guesses[cell], options[cell][0]] for cell in evidence.disputed}
     complete = EMPTY not in guesses
+    remarks = {
+        "place-in-doubt": open_cells & _cells(seen.contested),
+        "cut": open_cells & _cells(seen.cut),
+        "beside-cut-sheet": seen.beside_cut_sheet,
+    }
     return Sheet(
-        id=entry.id,
-        index=entry.index,
-        taken=entry.taken,
-        digits=_rows([None if guess == EMPTY else guess for guess in guesses]),
-        confidence=_rows(sure.round(4).tolist()),
+        id=evidence.id,
+        index=seen.index,
+        taken=evidence.taken,
+        digits=as_rows([None if guess == EMPTY else guess for guess in guesses]),
+        confidence=as_rows(sure.round(4).tolist()),
         uncertain=[CELL_NAMES[cell] for cell in ordered],
-        settled=[CELL_NAMES[cell] for cell in sorted(settled)],
-        corners=corners_of(entry.crossings).round(1).tolist(),
-        score=score_sheet(_rows(guesses), rules) if complete else None,
+        settled=_names((_open_cells(evidence, evidence.chances) | changed) - open_cells),
+        corners=corners_of(seen.crossings).round(1).tolist(),
+        score=score_sheet(as_rows(guesses), rules) if complete else None,
         total_range=questions.total_range(guesses, options, rules) if complete else None,
+        photo=evidence.source.label,
+        page=evidence.source.page,
+        dropped=bool(evidence.told("dropped")),
+        answered=_names(evidence.answers),
+        unreadable=_names(blind),
+        twelves=_names(open_cells & _cells(seen.twelves)),
+        options={CELL_NAMES[cell]: digits for cell, digits in options.items()},
+        remarks=[remark for remark, holds in remarks.items() if holds],
     )
 
 
-def _disagreement(result: Result, throws: Array) -> Disagreement:
-    surplus = count_digits(result.chances.argmax(axis=1)) - throws
+def _disagreement(evidence: Evidence, chances: Chances, throws: Integers) -> Disagreement | None:
+    guesses = chances.argmax(axis=1)
+    surplus = count_digits(guesses) - throws
     extra, missing = (np.repeat(np.arange(10), s.clip(0)).tolist() for s in (surplus, -surplus))
-    return Disagreement(result, extra, missing)
+    suspects = _cells(np.isin(guesses, extra))
+    hard = suspects & _open_cells(evidence, evidence.chances) & _open_cells(evidence, chances)
+    if len(missing) <= len(hard):  # cells that are asked about anyway can explain it
+        return None
+    # By the photo alone, so that an answer doesn't put the next suspect in its place.
+    odds = {cell: evidence.seen[cell, missing].max() for cell in suspects - hard}
+    likeliest = sorted(odds, key=lambda cell: (-odds[cell], cell))[:MAX_SUSPECTS]
+    asked = {cell for cell in likeliest if odds[cell] >= SUSPECT_SHARE * odds[likeliest[0]]}
+    asked = asked - set(evidence.answers) if len(missing) <= MAX_SLIPS else set()
+    return Disagreement(evidence.id, extra, missing, _names(asked))
 
 
-def _maybe_misread(found: Disagreement) -> int:
-    """How many of the extra digits stand in cells that were hard to read."""
-    entry, result = found.result.entry, found.result
-    hard = _open_cells(entry, entry.chances) & _open_cells(entry, result.chances)
-    return sum(result.chances[cell].argmax() in found.extra for cell in hard)
-
-
-def score_game(group: Group, entries: Mapping[str, Entry], rules: Rules, together: bool) -> Game:
-    """With `together`, sheets that share their throws are evidence for each other."""
-    members = [entries[member] for member in group.members]
-    chances = {entry: entry.chances for entry in members}
-    ranked = [entry for entry in members if entry.id not in group.duplicate_of]
-    shared = sharing_throws(ranked, group.prior) if together else []
-    throws: dict[Entry, Array] = {}
-    for part in sorted(shared, key=len):
-        check = cross_check([entry.chances for entry in part], group.prior)
+def _weigh_together(
+    sheets: Sequence[Evidence], prior: float
+) -> tuple[dict[Evidence, Chances], list[Disagreement]]:
+    complete = [sheet for sheet in sheets if sheet.complete]
+    chances, throws = dict[Evidence, Chances](), dict[Evidence, Integers]()
+    for part in sorted(sharing_throws(complete, prior), key=len):
+        check = cross_check([sheet.chances for sheet in part], prior)
         chances.update(zip(part, check.chances, strict=True))
         throws.update(dict.fromkeys(part, check.throws))
-    results = [
-        Result(
-            entry,
-            _sheet(entry, chances[entry], rules),
-            chances[entry],
-            group.duplicate_of.get(entry.id),
-        )
-        for entry in members
-    ]
-    totals = {r: r.sheet.score.total for r in results if r.sheet.score and not r.duplicate_of}
-    ranks = zip(rank(totals.values()), totals.items(), strict=True)
-    ranking = sorted((Standing(n, total, r) for n, (r, total) in ranks), key=lambda s: s.rank)
     # A sheet that shares nobody's throws is held against those that most sheets share.
-    found = [_disagreement(r, throws.get(r.entry, check.throws)) for r in totals] if shared else []
-    found = [each for each in found if len(each.missing) > _maybe_misread(each)]
-    return Game(results, ranking, bool(shared), found)
+    found = (
+        _disagreement(sheet, chances.get(sheet, sheet.chances), throws.get(sheet, check.throws))
+        for sheet in (complete if throws else ())
+    )
+    return chances, list(filter(None, found))
+
+
+@lru_cache(maxsize=256)  # an answer changes one game of many
+def score_together(evidence: tuple[Evidence, ...], rules: Rules, prior: float | None) -> Scores:
+    """One game's sheets. `prior` is the log odds that they share their throws; None leaves each
+    to itself."""
+    checked, disagreements = ({}, []) if prior is None else _weigh_together(evidence, prior)
+    chances = [checked.get(each, each.chances) for each in evidence]
+    ask = {found.sheet: found.cells for found in disagreements}
+
+    def score(each: Evidence, own: Chances) -> Sheet:
+        return score_alone(each, rules, own, list(map(CELL_NAMES.index, ask.get(each.id, ()))))
+
+    sheets = list(map(score, evidence, chances))
+    deciding = deciding_cells(sheets, chances, rules)
+    for index, sheet in enumerate(sheets if prior is not None else ()):
+        # A doubt too small for a question becomes one where the winner hangs on it.
+        if more := [cell for cell in deciding.get(sheet.id, ()) if cell not in sheet.uncertain]:
+            ask[sheet.id] = [*ask.get(sheet.id, ()), *more]
+            sheets[index] = score(evidence[index], chances[index])
+    for found in disagreements:  # a suspect could be any of the missing digits
+        if found.cells:
+            deciding[found.sheet] = list(dict.fromkeys(found.cells + deciding.get(found.sheet, [])))
+    return Scores(sheets, bool(checked), disagreements, deciding)

@@ -1,60 +1,73 @@
-"""The game check: sheets that share their throws correct each other.
+"""Sheets that share their throws recognise and correct each other.
 
-The unknown is the game's `throws`: how often each digit came up, jokers being the rest of the 36.
-Each sheet holds those digits, any digit for each joker, and now and then a slip of the pen. The
-likely throws are found by local search, and every sum below runs over all that were tried.
+The model. The unknown is a game's `throws`, int [10]: how often each digit came up, jokers being
+the rest of the 36. Its prior is the dice's multinomial. A sheet holds those digits in any order,
+any digit for each joker, and now and then a slip of the pen. So only its `counts`, int [10], say
+anything about the throws, and the sheets are independent once the throws are given.
+
+The method. A sheet's doubts become a list of `Candidates`, its likeliest fillings as a whole. The
+likely throws are found by local search, and every sum runs over all throws that were tried. Summed
+over all of it, that is the evidence that the sheets share their throws. Summed over all but one
+sheet's candidates, it weighs those anew, which gives that sheet's new chances.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from kq_rules.dice import JOKER_CHANCE, THROW_CHANCES
 from kq_rules.sheet import CELLS
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Chances, Floats, Integers
 from kq_vision.networks.run import softmax
 from kq_vision.weigh.clues import DICE, keep_clear_digits
 
 SLIP_CHANCE = 0.0015  # for each cell: one sheet in twenty holds a wrongly noted throw
-ROUGH_READINGS, ROUGH_SLIP_CHANCE = 40, 0.003  # for sorting many sheets into games
-FAINTEST_READING = 2e-5  # against the sheet's likeliest; the other sheets can't lift one from there
-MAX_READINGS = 1000  # for each sheet: enough for three covered cells
+ROUGH_CANDIDATES, ROUGH_SLIP_CHANCE = 40, 0.003  # for sorting many sheets into games
+FAINTEST = 2e-5  # against the sheet's likeliest; the other sheets can't lift one from there
+MAX_CANDIDATES = 1000  # for each sheet: enough for three covered cells
 SEARCH_WIDTH, SEARCH_ROUNDS = 3, 5
 
 _LOG_FACTORIAL = np.concatenate([[0], np.log(np.arange(1, 2 * CELLS + 1)).cumsum()])
+_PLACES = (CELLS + 1) ** np.arange(10, dtype=np.int64)  # makes one number of ten counts
 _ONE = np.vstack([np.zeros(10, int), np.eye(10, dtype=int)])
-_STEPS = np.vstack([_ONE, -_ONE[1:]])
-_MOVES = np.unique((_ONE[:, None] - _ONE).reshape(-1, 10), axis=0)
+_STEPS = np.vstack([_ONE, -_ONE[1:]])  # a throw becomes a joker, or a joker a throw
+_MOVES = (_ONE[:, None] - _ONE).reshape(-1, 10)  # the same, or one throw becomes another
 
 
 @dataclass(frozen=True)
 class Check:
-    chances: list[Array]  # for each sheet, [36, 11] as `hand.weigh` gives them
-    throws: Array  # int [10], the likeliest
+    chances: list[Chances]  # for each sheet, [36, 11]
+    throws: Integers  # [10], the likeliest
 
 
-def count_digits(digits: Array) -> Array:
+def count_digits(digits: Integers) -> Integers:
     """int [..., 36] to [..., 10]."""
     return np.asarray((digits[..., None] == np.arange(10)).sum(axis=-2))
 
 
-def _log_sum(values: Array, axis: int) -> Array:
+def _log_sum(values: Floats, axis: int) -> Floats:
     top = values.max(axis=axis, keepdims=True)
     return np.asarray(np.log(np.exp(values - top).sum(axis=axis)) + top.squeeze(axis))
 
 
-def _log_multinomial(counts: Array) -> Array:
+def _log_multinomial(counts: Integers) -> Floats:
+    """[..., kinds] to [...]: in how many orders these can come."""
     return np.asarray(_LOG_FACTORIAL[counts.sum(axis=-1)] - _LOG_FACTORIAL[counts].sum(axis=-1))
 
 
-def _log_prior(throws: Array) -> Array:
+def _log_prior(throws: Integers) -> Floats:
+    """[n, 10] to [n]."""
     every = np.column_stack([throws, CELLS - throws.sum(axis=1)])
     return np.asarray(_log_multinomial(every) + every @ np.log([*THROW_CHANCES, JOKER_CHANCE]))
 
 
-def _log_ratio(throws: Array, counts: Array, slip: float) -> Array:
-    """[throws, counts]: how much likelier a sheet's counts are after these throws than any."""
+def _log_ratio(throws: Integers, counts: Integers, slip: float) -> Floats:
+    """[n, 10] and [m, 10] to [n, m]: how much likelier the counts are after these throws than any.
+
+    Digits beyond the throws were picked freely, for jokers or by a slip; missing ones are slips.
+    """
     surplus = counts - throws[:, None]
     extra, missing = surplus.clip(0), (-surplus).clip(0)
     picks = _log_multinomial(extra) - np.log(10) * extra.sum(axis=2)
@@ -63,48 +76,57 @@ def _log_ratio(throws: Array, counts: Array, slip: float) -> Array:
     return np.asarray(picks + slips - _log_multinomial(counts) - counts @ np.log(DICE))
 
 
-def _around(centres: Array, moves: Array) -> Array:
+def _around(centres: Integers, moves: Integers) -> Integers:
+    """[n, 10]: the possible throws one move from any of the centres, each once."""
     near = (centres[:, None] + moves).reshape(-1, 10)
     near = near[(near >= 0).all(axis=1) & (near.sum(axis=1) <= CELLS)]
-    return np.asarray(near[np.unique(near @ (CELLS + 1) ** np.arange(10), return_index=True)[1]])
+    return np.asarray(near[np.unique(near @ _PLACES, return_index=True)[1]])
 
 
-class Readings:
-    """A sheet's likeliest readings as a whole, with the different digit counts among them."""
+class Candidates:
+    """A sheet's likeliest fillings, by beam search over its cells, the most doubtful first.
 
-    def __init__(self, chances: Array, rough: bool = False) -> None:
-        """A `rough` one keeps few readings, and counts the rest of its doubt as slips."""
-        limit = ROUGH_READINGS if rough else MAX_READINGS
-        self.digits, self.weights = chances[:, :10].argmax(axis=1)[None], np.ones(1)
-        odds = chances[:, :10] / chances[:, :10].sum(axis=1, keepdims=True)
+    `digits` [k, 36] are the fillings and `weights` [k] their chances. `counts` [m, 10] are the
+    different counts among them, `log_weights` [m] their shares, and `which` [k] links the two.
+    """
+
+    def __init__(self, chances: Chances, rough: bool = False) -> None:
+        """A `rough` one keeps few, and counts the rest of its doubt as slips. Empty cells may
+        yet get any digit."""
+        limit = ROUGH_CANDIDATES if rough else MAX_CANDIDATES
+        odds = chances[:, :10] + chances[:, 10:] * DICE
+        self.digits, self.weights = odds.argmax(axis=1).astype(np.int8)[None], np.ones(1)
         doubt = 1 - odds.max(axis=1)
         self.slip = ROUGH_SLIP_CHANCE + doubt.mean() if rough else SLIP_CHANCE
-        for cell in np.argsort(-doubt)[: (doubt > FAINTEST_READING).sum()]:
+        for cell in np.argsort(-doubt)[: (doubt > FAINTEST).sum()]:
             weights = np.outer(self.weights, odds[cell]).ravel()
             kept = np.argsort(-weights)[:limit]
-            kept = kept[weights[kept] > FAINTEST_READING * weights.max()]
+            kept = kept[weights[kept] > FAINTEST * weights.max()]
             self.digits, self.weights = self.digits[kept // 10], weights[kept]
             self.digits[:, cell] = kept % 10
-        self.counts, which = np.unique(count_digits(self.digits), axis=0, return_inverse=True)
-        self.which = which.ravel()
+        counts = count_digits(self.digits)
+        _, first, self.which = np.unique(counts @ _PLACES, return_index=True, return_inverse=True)
+        self.counts = counts[first]
         self.log_weights = np.log(np.bincount(self.which, self.weights) / self.weights.sum())
 
-    def joint(self, throws: Array) -> Array:
+    def joint(self, throws: Integers) -> Floats:
+        """[n, m]: the log weight of each of the counts under each of the throws [n, 10]."""
         return np.asarray(_log_ratio(throws, self.counts, self.slip) + self.log_weights)
 
-    def tried_share(self, count_chances: Array) -> float:
-        """After the evidence. Readings not tried are taken to fare like the faintest that were."""
+    def tried_share(self, count_chances: Chances) -> float:
+        """After the evidence. Fillings not tried are taken to fare like the faintest that were."""
         gains = (count_chances / np.exp(self.log_weights))[self.which]
         faint = slice(len(gains) // 2, None)
         untried = (1 - self.weights.sum()) * np.average(gains[faint], weights=self.weights[faint])
         return float(self.weights.sum() / (self.weights.sum() + untried))
 
-    def digit_chances(self, count_chances: Array) -> Array:
+    def digit_chances(self, count_chances: Chances) -> Chances:
+        """[36, 10], once the counts have these chances [m]."""
         weights = self.weights * (count_chances / np.bincount(self.which, self.weights))[self.which]
         return np.asarray(np.tensordot(weights, self.digits[..., None] == np.arange(10), 1))
 
 
-def _search(sheets: Sequence[Readings], moves: Array) -> tuple[Array, Array]:
+def _search(sheets: Sequence[Candidates], moves: Integers) -> tuple[Integers, Floats]:
     """Throws [n, 10] around the likeliest, and the log odds of each against unrelated sheets."""
     counts = count_digits(np.array([sheet.digits[0] for sheet in sheets]))
     # To start from: the digits that all sheets hold, all but one, most, and the surest sheet.
@@ -120,21 +142,30 @@ def _search(sheets: Sequence[Readings], moves: Array) -> tuple[Array, Array]:
     return throws, fit
 
 
-def shared_evidence(sheets: Sequence[Readings]) -> float:
-    """Log odds that two or more sheets add for their sharing the throws."""
-    return float(_log_sum(_search(sheets, _STEPS)[1], 0))
+@lru_cache(maxsize=8192)  # each answer regroups all sheets, and changes only one of them
+def _evidence(sheets: tuple[Candidates, ...]) -> float:
+    return float(_log_sum(_search(sheets, _STEPS)[1], 0)) if len(sheets) > 1 else 0.0
 
 
-def cross_check(chances: Sequence[Array], prior_log_odds: float) -> Check:
+def sharing_odds(some: Sequence[Candidates], others: Sequence[Candidates]) -> float:
+    """The log odds that the digits add for two sets of sheets sharing the same throws."""
+
+    def evidence(sheets: Sequence[Candidates]) -> float:
+        return _evidence(tuple(sorted(sheets, key=lambda sheet: sheet.digits[0].tobytes())))
+
+    return evidence([*some, *others]) - evidence(some) - evidence(others)
+
+
+def cross_check(chances: Sequence[Chances], prior_log_odds: float) -> Check:
     """Weigh complete sheets together, as far as it is likely that they share their throws."""
-    sheets = [Readings(sheet) for sheet in chances]
+    sheets = [Candidates(sheet) for sheet in chances]
     throws, total = _search(sheets, _MOVES)
     joints = [sheet.joint(throws) for sheet in sheets]
     fits = [_log_sum(joint, 1) for joint in joints]
     weighed = []
     for before, sheet, joint, fit in zip(chances, sheets, joints, fits, strict=True):
         together = softmax(_log_sum(joint + (total - fit)[:, None], 0))
-        # This sheet may be a stray, and a reading that wasn't tried keeps its first chance.
+        # This sheet may be a stray, and a filling that wasn't tried keeps its first chance.
         belongs = _log_sum(total, 0) - _log_sum(total - fit, 0) + prior_log_odds
         trust, tried = (1 + np.tanh(belongs / 2)) / 2, sheet.tried_share(together)
         alone = sheet.weights.sum() * sheet.digit_chances(np.exp(sheet.log_weights))

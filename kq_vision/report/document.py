@@ -1,17 +1,16 @@
 """The JSON that outside scripts rely on. Loads neither OpenCV nor NumPy."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kq_rules import Rules, SheetScore
-
-if TYPE_CHECKING:
-    from kq_vision.games.scoring import Game, Result
-    from kq_vision.imaging.folders import Failure
+from kq_vision.sheets import Game, Problem, ScanResult, Sheet
+from kq_vision.words import Words
 
 VERSION = 1
 Json = dict[str, Any]
+_SHEET_KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain
+settled corners score total_range page named_by dropped suggested unreadable"""
 
 
 def _score(score: SheetScore) -> Json:
@@ -28,64 +27,40 @@ def typed_document(digits: list[list[int]], score: SheetScore, rules: Rules) -> 
     return {"version": VERSION, "rules": asdict(rules), "digits": digits, "score": _score(score)}
 
 
-def _sheet(result: "Result", game: int) -> Json:
-    sheet = result.sheet
-    return {
-        "id": sheet.id,
-        "photo": result.entry.photo,
-        "index": sheet.index,
+def _sheet(sheet: Sheet) -> Json:
+    return {key: getattr(sheet, key) for key in _SHEET_KEYS.split()} | {
         "taken": sheet.taken and sheet.taken.isoformat(),
-        "player": result.entry.player,
-        "game": game,
-        "duplicate_of": result.duplicate_of,
-        "status": sheet.status,
-        "digits": sheet.digits,
-        "confidence": sheet.confidence,
-        "uncertain": sheet.uncertain,
-        "settled": sheet.settled,
-        "corners": sheet.corners,
         "score": sheet.score and _score(sheet.score),
-        "total_range": sheet.total_range,
     }
 
 
-def _game(game: "Game") -> Json:
+def _game(game: Game, sheets: dict[str, Sheet], words: Words) -> Json:
     return {
-        "ranking": [
-            {
-                "rank": s.rank,
-                "sheet": s.result.sheet.id,
-                "player": s.result.entry.player,
-                "total": s.total,
-            }
-            for s in game.ranking
-        ],
+        "ranking": list(map(asdict, game.ranking)),
         "cross_checked": game.cross_checked,
-        "disagreements": [
-            {"sheet": found.result.sheet.id, "extra": found.extra, "missing": found.missing}
-            for found in game.disagreements
+        "disagreements": list(map(asdict, game.disagreements)),
+        "id": game.id,
+        "played": game.played and game.played.isoformat(),
+        "kept": game.kept,
+        "decided": game.decided,
+        "doubts": [
+            {"code": d.code, "sheet": d.sheet, "cells": d.cells, "message": d.told(sheets, words)}
+            for d in game.doubts
         ],
     }
 
 
-def scan_document(
-    order: Sequence[str],
-    games: Sequence["Game"],
-    failures: Sequence["Failure"],
-    rules: Rules,
-    language: str,
-) -> Json:
-    """`order` holds the sheets' ids as their photos were given."""
-    sheets = {
-        r.sheet.id: _sheet(r, number) for number, game in enumerate(games) for r in game.results
-    }
+def scan_document(result: ScanResult, rules: Rules, words: Words) -> Json:
+    def problem(each: Problem) -> Json:
+        message = each.error.message(words.language)
+        return {"photo": each.photo, "code": each.code, "message": message, "page": each.page}
+
+    sheets = {sheet.id: sheet for sheet in result.sheets}
     return {
         "version": VERSION,
         "rules": asdict(rules),
-        "sheets": [sheets[sheet_id] for sheet_id in order],
-        "games": [_game(game) for game in games],
-        "errors": [
-            {"photo": each.photo, "code": each.error.code, "message": each.error.message(language)}
-            for each in failures
-        ],
+        "sheets": list(map(_sheet, result.sheets)),
+        "games": [_game(game, sheets, words) for game in result.games],
+        "errors": list(map(problem, result.errors)),
+        "skipped": list(map(problem, result.skipped)),
     }

@@ -1,28 +1,28 @@
 """What a person should know about a sheet or a game, beyond its numbers."""
 
-from kq_vision.games.scoring import Disagreement, Game, Result
+from collections.abc import Sequence
+
+from kq_vision.sheets import MAX_SLIPS, Disagreement, Game, Sheet, digits_by_cell
 from kq_vision.words import Words
 
-MAX_SLIPS = 2  # with more digits missing, a sheet isn't miswritten but of other throws
 
-
-def sheet_notes(result: Result, game: Game, words: Words) -> list[str]:
-    sheet, notes = result.sheet, []
-    if result.place_in_doubt:
-        notes.append(words("note.place-in-doubt"))
-    if result.entry.cut.any() and sheet.uncertain:
-        notes.append(words("note.cut"))
-    if result.entry.beside_cut_sheet:
-        notes.append(words("note.beside-cut-sheet"))
-    if empty := sum(row.count(None) for row in sheet.digits):
+def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
+    notes = [words(f"note.{remark}") for remark in sheet.remarks]
+    blank = [cell for cell, digit in digits_by_cell(sheet).items() if digit is None]
+    if unknown := [cell for cell in blank if cell in sheet.unreadable]:
+        notes.append(words("note.unknown", cells=", ".join(unknown)))
+    if empty := len(blank) - len(unknown):
         notes.append(words("note.incomplete", count=empty))
+    if sheet.twelves:
+        notes.append(words("note.twelve", cells=", ".join(sheet.twelves)))
     if sheet.settled:
         notes.append(words("note.settled", cells=", ".join(sheet.settled)))
-    notes += [
-        words("note.duplicate", player=other.entry.player)
-        for other in game.results
-        if other.sheet.id == result.duplicate_of
-    ]
+    if sheet.named_by == "handwriting":
+        notes.append(words("note.recognised", player=sheet.player))
+    if sheet.duplicate_of:
+        notes.append(words("note.duplicate", sheet=sheet.duplicate_of))
+    if sheet.dropped:
+        notes.append(words("note.dropped", player=sheet.player))
     return notes
 
 
@@ -30,10 +30,11 @@ def _a(digit: int, words: Words) -> str:
     return words("a-digit.8" if digit == 8 else "a-digit", digit=digit)
 
 
-def _disagreement(found: Disagreement, words: Words) -> str:
-    player = found.result.entry.player
+def _disagreement(found: Disagreement, player: str, words: Words) -> str:
     if len(found.missing) > MAX_SLIPS:
         return words("note.other-throws", player=player)
+    if found.cells:
+        return words("note.suspects", player=player, cells=", ".join(found.cells))
     # Jokers are among the extra digits, and nobody knows which.
     joint = words("or") if len(found.extra) > len(found.missing) else words("and")
     extra = f" {joint} ".join(_a(digit, words) for digit in found.extra)
@@ -41,23 +42,27 @@ def _disagreement(found: Disagreement, words: Words) -> str:
     return words("note.disagreement", player=player, extra=extra, missing=missing)
 
 
+def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
+    """The one thing to do towards deciding the game. `sheets` are those of all games."""
+    return game.doubts[0].told({sheet.id: sheet for sheet in sheets}, words) if game.doubts else ""
+
+
 def game_notes(game: Game, words: Words) -> list[str]:
+    """Among them is every sheet that is in no ranking, with the reason."""
+    players = {sheet.id: sheet.player for sheet in game.sheets}
     notes = [words("note.cross-checked")] if game.cross_checked else []
-    notes += [_disagreement(found, words) for found in game.disagreements]
-    notes += [
-        words("note.not-ranked", player=result.entry.player)
-        for result in game.distinct
-        if not result.sheet.score
+    notes += [_disagreement(found, players[found.sheet], words) for found in game.disagreements]
+    return notes + [
+        words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
+        for sheet in game.sheets
+        if not sheet.duplicate_of and (sheet.dropped or not sheet.score)
     ]
-    if deciding := game.deciding:
-        notes.append(words("note.winner-open", players=", ".join(r.entry.player for r in deciding)))
-    return notes
 
 
 def winner(game: Game, words: Words) -> str:
     """Nothing where there is nobody to beat."""
-    names = [standing.result.entry.player for standing in game.ranking if standing.rank == 1]
+    names = [placing.player for placing in game.ranking if placing.rank == 1]
     if len(game.ranking) < 2:
         return ""
-    key = "leads" if game.deciding else "wins"
+    key = "wins" if game.decided else "leads"
     return words(key, count=len(names), players=f" {words('and')} ".join(names))

@@ -10,14 +10,15 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from kq_rules import LineScore, Rules, SheetScore
+from kq_rules import LineScore, SheetScore
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
-from kq_vision.games.scoring import Game, Result
+from kq_vision.digits.sighting import Sighting
 from kq_vision.imaging.folders import OWN_PICTURE_MARK
-from kq_vision.imaging.patches import Array, cell_size, flatten_smoothly
+from kq_vision.imaging.patches import cell_size, flatten_smoothly
 from kq_vision.imaging.photo import Photo
 from kq_vision.report import notes, phrases
+from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words, printable
 
 CELL, MARGIN, GAP = 128, 16, 8  # pixels
@@ -45,8 +46,9 @@ def as_jpeg(image: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def field_picture(photo: Photo, crossings: Array) -> Image.Image:
+def field_picture(photo: Photo, sighting: Sighting) -> Image.Image:
     """The field with a margin of an eighth of a cell, its shadows and tint lifted."""
+    crossings = sighting.crossings
     view = photo.colour(CELL / cell_size(crossings))
     flat = flatten_smoothly(view.pixels, view.from_photo(crossings), CELL, MARGIN)
     small = cv2.resize(flat, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
@@ -115,12 +117,14 @@ class _Canvas:
         if score and score.anti:
             self.bar((BAR_LEFT, TOP - BAR_HEIGHT - GAP / 2, right, TOP - GAP / 2), score.anti, -1)
 
-    def digits(self, result: Result) -> None:
+    def digits(self, sheet: Sheet) -> None:
         for cell, name in enumerate(CELL_NAMES):
             row, column = divmod(cell, SIZE)
-            x, y, digit = LEFT + column * CELL, TOP + row * CELL, result.sheet.digits[row][column]
-            doubtful = name in result.sheet.uncertain
-            label = ("" if digit is None else str(digit)) + "?" * doubtful
+            x, y, digit = LEFT + column * CELL, TOP + row * CELL, sheet.digits[row][column]
+            doubtful = name in sheet.uncertain
+            label = (
+                "" if digit is None or name in sheet.unreadable else str(digit)
+            ) + "?" * doubtful
             if doubtful:
                 self.draw.rounded_rectangle(
                     (x + 2, y + 2, x + CELL - 2, y + CELL - 2), 10, None, DOUBT, 6
@@ -137,28 +141,25 @@ class _Canvas:
                 )
 
 
-def result_picture(
-    field: Image.Image, result: Result, game: Game, rules: Rules, words: Words
-) -> Image.Image:
-    sheet = result.sheet
+def result_picture(field: Image.Image, sheet: Sheet, game: Game, words: Words) -> Image.Image:
     remarks = [words("note.uncertain", cells=", ".join(sheet.uncertain))] * bool(sheet.uncertain)
     if sheet.score and sheet.total_range and sheet.total_range[0] < sheet.total_range[1]:
         remarks.append(phrases.total(sheet.score.total, sheet.total_range, words))
     remarks += [
-        *notes.sheet_notes(result, game, words),
-        *filter(None, [phrases.house_rules(rules, words)]),
+        *notes.sheet_notes(sheet, words),
+        *filter(None, [phrases.house_rules(game.rules, words)]),
     ]
     remarks = [line for remark in remarks for line in textwrap.wrap(remark, 76)]
     canvas = _Canvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
     canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
     canvas.bars(sheet.score)
-    canvas.digits(result)
+    canvas.digits(sheet)
 
     about = ["Kreuz & Quer", *([sheet.taken.strftime(words("format.date"))] if sheet.taken else [])]
-    if len(game.ranking) > 1 and (rank := game.rank_of(result)):
+    if len(game.ranking) > 1 and (rank := game.rank_of(sheet)):
         about.append(words("place", rank=rank, players=len(game.ranking)))
     canvas.text((LEFT - MARGIN, 56), "  ·  ".join(about), 26, MUTED, "lm")
-    canvas.text((LEFT - MARGIN, 130), printable(result.entry.player), 64, INK, "lm", True, 780)
+    canvas.text((LEFT - MARGIN, 130), printable(sheet.player), 64, INK, "lm", True, 780)
     if sheet.score:
         canvas.draw.rounded_rectangle((BAR_LEFT, 22, BAR_LEFT + BAR_WIDTH, 126), 14, ACCENT)
         middle, total = (

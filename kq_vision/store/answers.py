@@ -1,111 +1,97 @@
-"""The person's answers, kept by the photo's content and by their place in the photo.
+"""What a person said about a photo, kept by the photo's content and by a place in it.
 
 A place, not a cell's name: a later finder may turn the sheet, or find another beside it.
 """
 
 import json
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import replace
+import math
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from kq_vision.errors import UsageError
-from kq_vision.games.entry import Entry
-from kq_vision.imaging.patches import Array, cell_centres, cell_size
-from kq_vision.store.database import Database, Statement, StoreError, Warn
-from kq_vision.words import printable
+from kq_vision.store.database import Change, Database, StoreError, Warn
 
 FILE_NAME = "answers.sqlite3"
-MAX_NAME_LENGTH = 40
-CELL_REACH = 0.4  # cells from a stored place to a cell's centre; below half, so one cell at most
-SHEET_REACH = 2.0  # cells from a stored place to a field's centre; two fields lie six apart
 MIGRATIONS = [
     [
-        # value: 0..9, or 10 for an empty cell. Of two rows for one place, the later one holds.
         "CREATE TABLE cells (photo TEXT, x REAL, y REAL, value INTEGER, PRIMARY KEY (photo, x, y))",
         "CREATE TABLE names (photo TEXT, x REAL, y REAL, value TEXT, PRIMARY KEY (photo, x, y))",
         "CREATE TABLE corners (photo TEXT PRIMARY KEY, value TEXT)",
-    ]
+    ],
+    [
+        "CREATE TABLE notes (photo TEXT, x REAL, y REAL, kind TEXT, value, at REAL)",
+        "CREATE INDEX notes_by_photo ON notes (photo)",
+        "INSERT INTO notes SELECT photo, x, y, 'cell', value, rowid FROM cells",
+        "INSERT INTO notes SELECT photo, x, y, 'name', value, rowid FROM names",
+        "INSERT INTO notes SELECT photo, 0, 0, 'corners', value, rowid FROM corners",
+        "DROP TABLE cells",
+        "DROP TABLE names",
+        "DROP TABLE corners",
+    ],
 ]
 
 
-def clean_name(name: str) -> str:
-    name = printable(unicodedata.normalize("NFC", " ".join(name.split())))
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise UsageError("error.name", limit=MAX_NAME_LENGTH)
-    return name
+class Note(NamedTuple):
+    """One thing that a person said.
+
+    At a cell's centre, a "cell" is 0..9, or 10 for empty. At a field's centre are the kinds of
+    `games.evidence.Said`, and "field": its corners from A1 on, as JSON. "corners" are those of
+    the photo's only field in any order, and have no place.
+    """
+
+    photo: str  # its digest
+    x: float
+    y: float
+    kind: str
+    value: Any
+    at: float  # of two for one place, the later holds
 
 
-def lies_at(entry: Entry, x: float, y: float) -> bool:
-    return bool(np.linalg.norm(entry.centre - (x, y)) < SHEET_REACH * cell_size(entry.crossings))
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
 
 
-class Corrections:
-    """A store that can't be used never stops the scoring: `warn` is told once, and that is all."""
+def _is_sound(note: Note) -> bool:
+    if not all(map(_is_number, (note.x, note.y, note.at))):
+        return False
+    if note.kind == "cell":
+        return isinstance(note.value, int) and note.value in range(11)
+    if note.kind not in ("corners", "field"):
+        return isinstance(note.value, str | int) and bool(note.value)
+    try:
+        numbers = json.loads(note.value)
+        return len(numbers) == 8 and all(map(_is_number, numbers))
+    except (ValueError, TypeError):
+        return False
 
+
+class Answers:
     def __init__(self, home: Path, warn: Warn) -> None:
-        self._database = Database(home / FILE_NAME, MIGRATIONS, warn)
-        self._warn, self._warned = warn, False
+        self._database, self._warn = Database(home / FILE_NAME, MIGRATIONS, warn), warn
 
-    def _failed(self, error: StoreError) -> None:
-        if not self._warned:
-            self._warn(error)
-        self._warned = True
+    def _select(self, where: str, *values: object) -> list[Note]:
+        notes = list(map(Note._make, self._database.read(f"SELECT * FROM notes {where}", *values)))
+        sound = list(filter(_is_sound, notes))
+        if len(sound) < len(notes):
+            self._warn(StoreError("store.bad-value", path=self._database.path))
+        return sound
 
-    def _read(self, table: str, columns: str, digest: str) -> list[Any]:
-        try:
-            return self._database.read(
-                f"SELECT {columns} FROM {table} WHERE photo = ? ORDER BY rowid", digest
-            )
-        except StoreError as error:
-            self._failed(error)
-            return []
-
-    def _write(self, *statements: Statement) -> None:
-        try:
-            self._database.write(*statements)
-        except StoreError as error:
-            self._failed(error)
-
-    def _put(self, table: str, entry: Entry, place: Array, value: object) -> None:
-        row = entry.digest, *place.round(1).tolist(), value
-        self._write((f"REPLACE INTO {table} VALUES (?, ?, ?, ?)", row))
-
-    def recall(self, entry: Entry) -> Entry:
-        """The entry with the answers and the name that were given at its place."""
-        centres = cell_centres(entry.crossings).reshape(-1, 2)
-        answers = {}
-        for x, y, value in self._read("cells", "x, y, value", entry.digest):
-            distances = np.linalg.norm(centres - (x, y), axis=1)
-            if distances.min() < CELL_REACH * cell_size(entry.crossings):
-                answers[int(distances.argmin())] = value
-        names = self._read("names", "x, y, value", entry.digest)
-        name = next((value for x, y, value in reversed(names) if lies_at(entry, x, y)), "")
-        return replace(entry, answers=answers, name=name)
-
-    def set_cell(self, entry: Entry, cell: int, value: int) -> Entry:
-        self._put("cells", entry, cell_centres(entry.crossings).reshape(-1, 2)[cell], value)
-        return replace(entry, answers={**entry.answers, cell: value})
-
-    def set_name(self, entry: Entry, name: str) -> Entry:
-        name = clean_name(name)
-        self._put("names", entry, entry.centre, name)
-        return replace(entry, name=name)
-
-    def corners(self, digest: str) -> list[float] | None:
-        return next(
-            (json.loads(value) for (value,) in self._read("corners", "value", digest)), None
+    def about(self, digests: Collection[str]) -> list[Note]:
+        return self._select(
+            "WHERE photo IN (SELECT value FROM json_each(?))", json.dumps([*digests])
         )
 
-    def set_corners(self, digest: str, corners: Sequence[float]) -> None:
-        self._write(("REPLACE INTO corners VALUES (?, ?)", (digest, json.dumps(list(corners)))))
+    def of_kinds(self, *kinds: str) -> list[Note]:
+        return self._select("WHERE kind IN (SELECT value FROM json_each(?))", json.dumps(kinds))
 
-    def forget(self, digest: str) -> None:
-        tables = [
-            table for table in ("cells", "names", "corners") if self._read(table, "1", digest)
-        ]
-        if tables:
-            self._write(*((f"DELETE FROM {table} WHERE photo = ?", (digest,)) for table in tables))
+    def put(self, note: Note) -> Change:
+        return self._database.change("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?)", *note)
+
+    def erase(self, note: Note) -> Change:
+        sql = "DELETE FROM notes WHERE (photo, x, y, kind, value, at) = (?, ?, ?, ?, ?, ?)"
+        return self._database.change(sql, *note)
+
+    def forget(self, digest: str) -> list[Change]:
+        """With any note that is not sound."""
+        found = self._database.read("SELECT 1 FROM notes WHERE photo = ? LIMIT 1", digest)
+        return [self._database.change("DELETE FROM notes WHERE photo = ?", digest)] * len(found)

@@ -16,15 +16,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.app.parsing import parse_corners
+from kq_vision.app.evening import Evening, RefusedError
+from kq_vision.app.parsing import clean_name, parse_corners
 from kq_vision.digits.reader import EMPTY
-from kq_vision.errors import KqError, ScanError, TooLargeError
+from kq_vision.errors import GoneError, KqError, ScanError, TooLargeError
 from kq_vision.report import picture
 from kq_vision.report.spreadsheet import as_csv
-from kq_vision.store.answers import clean_name
 from kq_vision.store.database import StoreError
 from kq_vision.web.gate import Gate, words_of
-from kq_vision.web.table import RefusedError, Table
 from kq_vision.web.view import game_view, with_names
 from kq_vision.words import catalogue, system_language
 
@@ -47,7 +46,7 @@ T = TypeVar("T")
 
 def _refusal(request: Request, error: Exception) -> Response:
     assert isinstance(error, KqError)
-    statuses = {TooLargeError: 413, ScanError: 422, StoreError: 507, KqError: 400}
+    statuses = {TooLargeError: 413, GoneError: 404, ScanError: 422, StoreError: 507, KqError: 400}
     status = getattr(error, "status", None) or next(
         s for kind, s in statuses.items() if isinstance(error, kind)
     )
@@ -82,8 +81,8 @@ def _parse_change(file: IO[bytes]) -> tuple[str | None, dict[int, int]]:
 
 
 class _Routes:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, evening: Evening) -> None:
+        self._evening = evening
         self._waiting = 0
         self._pool = ThreadPoolExecutor(PICTURE_THREADS)
         self._files = {path.name: path for path in STATIC.iterdir()}
@@ -93,7 +92,7 @@ class _Routes:
 
     def _game(self, request: Request, **more: object) -> Response:
         return JSONResponse(
-            {**game_view(self._table.game, self._table.rules, words_of(request)), **more}
+            {**game_view(self._evening.game, self._evening.rules, words_of(request)), **more}
         )
 
     async def asset(self, request: Request) -> Response:
@@ -109,12 +108,12 @@ class _Routes:
 
     async def game(self, request: Request) -> Response:
         if request.method == "DELETE":
-            await run_in_threadpool(self._table.clear)
+            await run_in_threadpool(self._evening.new_game)
         return self._game(request)
 
     async def csv(self, request: Request) -> Response:
         words = words_of(request)
-        data = as_csv([with_names(self._table.game, words)], self._table.rules, words)
+        data = as_csv([with_names(self._evening.game, words)], words)
         return Response(
             data,
             200,
@@ -135,43 +134,53 @@ class _Routes:
             with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
                 too_large = TooLargeError("error.too-many-bytes", limit=MAX_UPLOAD_MB)
                 await _receive(request, file, MAX_UPLOAD_MB * 1_000_000, too_large)
-                added = await self._heavy(lambda: self._table.add(file.read(), name, corners))
+                added = await self._heavy(lambda: self._evening.add(file.read(), name, corners))
         finally:
             self._waiting -= 1
         return self._game(request, added=added)
 
+    def _change(self, sheet: str, name: str | None, cells: dict[int, int]) -> None:
+        keeper = self._evening.keeper
+        with keeper.action():
+            keeper.sheet(sheet)
+            if name is not None:
+                keeper.name(sheet, name)
+            for cell, value in cells.items():
+                keeper.answer(sheet, cell, value)
+
     async def sheet(self, request: Request) -> Response:
         sheet = request.path_params["sheet"]
         if request.method == "DELETE":
-            await run_in_threadpool(self._table.remove, sheet)
+            await run_in_threadpool(self._evening.remove, sheet)
         else:
             with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
                 await _receive(
                     request, file, MAX_CHANGE_BYTES, RefusedError(413, "web.bad-request")
                 )
-                await run_in_threadpool(self._table.change, sheet, *_parse_change(file))
+                await run_in_threadpool(self._change, sheet, *_parse_change(file))
         return self._game(request)
 
     async def picture(self, request: Request) -> Response:
         words, kind = words_of(request), request.path_params["kind"]
-        game = with_names(self._table.game, words)
-        result = next((r for r in game.results if r.sheet.id == request.path_params["sheet"]), None)
+        game = with_names(self._evening.game, words)
+        result = next((s for s in game.sheets if s.id == request.path_params["sheet"]), None)
         if result is None or kind not in ("field", "result"):
             raise RefusedError(404, "web.gone")
 
         def draw() -> bytes:
+            keeper = self._evening.keeper
             image = picture.field_picture(
-                self._table.photo(result.entry.digest), result.entry.crossings
+                keeper.photo(result.id), keeper.evidence(result.id).sighting
             )
             if kind == "result":
-                image = picture.result_picture(image, result, game, self._table.rules, words)
+                image = picture.result_picture(image, result, game, words)
             return picture.as_jpeg(image)
 
         return Response(await self._heavy(draw), media_type="image/jpeg")
 
 
-def create_app(table: Table, token: str, language: str | None) -> Starlette:
-    routes = _Routes(table)
+def create_app(evening: Evening, token: str, language: str | None) -> Starlette:
+    routes = _Routes(evening)
     app = Starlette(
         routes=[
             Route("/", routes.asset),

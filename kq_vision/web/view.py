@@ -4,31 +4,23 @@ from dataclasses import replace
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, counted_diagonals
-from kq_vision.games.scoring import Game, Result
 from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
-from kq_vision.sheets import digits_by_cell
+from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words
 
 
 def with_names(game: Game, words: Words) -> Game:
     """A sheet that nobody has named is called by its number, in the reader's language."""
-    named = {
-        result: replace(
-            result, entry=replace(result.entry, fallback_name=words("web.unnamed", number=number))
-        )
-        for number, result in enumerate(game.results, 1)
-    }
-    return replace(
-        game,
-        results=list(named.values()),
-        ranking=[replace(each, result=named[each.result]) for each in game.ranking],
-        disagreements=[replace(each, result=named[each.result]) for each in game.disagreements],
-    )
+    sheets = [
+        replace(sheet, player=words("web.unnamed", number=number)) if sheet.unnamed else sheet
+        for number, sheet in enumerate(game.sheets, 1)
+    ]
+    return replace(game, sheets=sheets)
 
 
-def _bars(result: Result, rules: Rules, words: Words) -> Json:
-    score = result.sheet.score
+def _bars(sheet: Sheet, rules: Rules, words: Words) -> Json:
+    score = sheet.score
     lines = {
         **{
             f"row-{i}": (words("line.row", name=i + 1), ROWS[i], score and score.rows[i])
@@ -58,34 +50,32 @@ def _bars(result: Result, rules: Rules, words: Words) -> Json:
     }
 
 
-def _sheet(result: Result, game: Game, rules: Rules, words: Words) -> Json:
-    sheet, entry = result.sheet, result.entry
+def _sheet(sheet: Sheet, game: Game, rules: Rules, words: Words) -> Json:
     return {
         "id": sheet.id,
-        "player": entry.player,
-        "name": entry.name,
-        "rank": game.rank_of(result),
-        "status": result.status,
+        "player": sheet.player,
+        "name": sheet.player if sheet.named_by == "person" else "",
+        "rank": game.rank_of(sheet),
+        "status": "duplicate" if sheet.duplicate_of else sheet.status,
         "total": sheet.score and sheet.score.total,
         "range": sheet.total_range,
         "digits": digits_by_cell(sheet),
         "uncertain": sheet.uncertain,
-        "unreadable": [
-            name for name in sheet.uncertain if entry.is_unreadable(CELL_NAMES.index(name))
-        ],
+        "unreadable": sheet.unreadable,
         "corners": sheet.corners,
-        "bars": _bars(result, rules, words),
-        "notes": notes.sheet_notes(result, game, words),
+        "bars": _bars(sheet, rules, words),
+        "notes": notes.sheet_notes(sheet, words),
     }
 
 
 def game_view(game: Game, rules: Rules, words: Words) -> Json:
     game = with_names(game, words)
-    sheets = [_sheet(result, game, rules, words) for result in game.results]
+    sheets = [_sheet(sheet, game, rules, words) for sheet in game.sheets]
     return {
         "sheets": sorted(sheets, key=lambda sheet: sheet["rank"] or len(sheets) + 1),
         "winner": notes.winner(game, words),
         "notes": [
+            *filter(None, [notes.next_step(game, game.sheets, words)]),
             *notes.game_notes(game, words),
             *filter(None, [phrases.house_rules(rules, words)]),
         ],

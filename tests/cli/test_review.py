@@ -71,7 +71,7 @@ def test_one_key_answers_each_cell_in_order(spoiled):
     terminal.press("b", f"{first}: you set this to 3")
     terminal.press("4", f"{second}:")
     terminal.press("s", f"{third}:")
-    terminal.press("\r", "Please check")
+    terminal.press("\r7", "Please check")
     assert terminal.finish() == (0, True)
     assert answers(photo) == {first: 4, third: 7}
 

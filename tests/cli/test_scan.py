@@ -21,13 +21,13 @@ from tests.helpers import (
 )
 
 KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain settled
-corners score total_range"""
+corners score total_range page named_by dropped suggested unreadable"""
 
 
 def test_the_json():
     document = scan_json(SHEET, "--diagonals", "main")
     (sheet,) = document["sheets"]
-    assert list(document) == ["version", "rules", "sheets", "games", "errors"]
+    assert list(document) == ["version", "rules", "sheets", "games", "errors", "skipped"]
     assert list(sheet) == KEYS.split()
     assert (sheet["photo"], sheet["player"], sheet["digits"]) == (
         str(SHEET),
@@ -71,20 +71,13 @@ def test_an_evening_names_its_winner_and_what_the_others_settled():
     assert max(len(line) for line in done.stdout.splitlines()) <= 80
 
 
-def test_many_evenings_get_a_table(tmp_path):
-    for name in ("monday", "friday"):
-        shutil.copytree(SAMPLES / "evening", tmp_path / name)
-    rows = [
-        line.split()
-        for line in run("kq-scan", tmp_path).stdout.split("All games")[1].strip().splitlines()
-    ]
-    assert [row[1:3] for row in rows[1:]] == [["2", "2"], ["2", "0"], ["2", "0"]]
-
-
 def test_without_a_terminal_it_prints_the_fix_to_type():
     done = run("kq-scan", SCRIBBLED, "--review")
     assert "?" in done.stdout
     flags = done.stderr[done.stderr.index("--fix") :].split()
+    assert flags[-1].endswith("C2=?")
+    assert run("kq-scan", SCRIBBLED, *flags).returncode == 2
+    flags = [flag.replace("?", "4") for flag in flags]
     assert scan_json(SCRIBBLED, *flags)["sheets"][0]["status"] == "scored"
 
 

@@ -1,7 +1,5 @@
-import hashlib
 import io
 import select
-import shutil
 import socket
 import time
 from contextlib import ExitStack
@@ -11,10 +9,11 @@ import pytest
 from PIL import Image
 
 from kq_rules import Rules
+from kq_vision.app.evening import MAX_SHEETS, Evening, RefusedError
+from kq_vision.store.stores import Stores
+from kq_vision.store.uploads import FILE_NAME
 from kq_vision.web.app import MAX_WAITING, create_app
-from kq_vision.web.table import FILE_NAME, MAX_SHEETS, RefusedError, Table
 from tests.helpers import (
-    ROOT,
     SCRIBBLED,
     SHEET,
     encode,
@@ -27,7 +26,7 @@ from tests.helpers import (
 
 def test_every_route_refuses_a_request_without_the_token(server, tmp_path):
     (sheet,) = server.upload(SHEET.read_bytes()).json()["added"]
-    routes = create_app(Table(tmp_path, Rules(), print), "", None).routes
+    routes = create_app(Evening(Stores(tmp_path, print), Rules()), "", None).routes
     assert len(routes) == 7
     strangers = [
         {},
@@ -109,7 +108,7 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
 
 
 def test_a_full_game_refuses_another_sheet(home):
-    table = Table(home, Rules(), print)
+    table = Evening(Stores(home, print), Rules())
     for number in range(MAX_SHEETS):
         table.add(SHEET.read_bytes() + bytes(number), "", None)
     with pytest.raises(RefusedError, match="20 sheets"):
@@ -145,13 +144,3 @@ def test_what_is_removed_stays_removed(server, home):
     server.restart()
     assert server.sheets() == []
     assert photo[5000:5100] not in (home / FILE_NAME).read_bytes()
-
-
-def test_the_version_1_table_opens_whole(home):
-    home.mkdir()
-    shutil.copy(ROOT / "tests/fixtures/table-v1.sqlite3", home / FILE_NAME)
-    table = Table(home, Rules(), pytest.fail)
-    (result,) = table.game.results
-    photo = (ROOT / "tests/fixtures/simulated-v1.jpg").read_bytes()
-    assert result.entry.digest == hashlib.sha256(photo).hexdigest()
-    assert table.token(renew=False) == "a-fixture"

@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -30,7 +29,7 @@ def test_an_odd_nine_is_asked_about_once():
     odd = {cell: {9: 0.4, 5: 0.6} for cell in range(3)}
     sheet = entry(DIGITS, doubts=odd, looks=alike(0, 1, 2))
     assert doubtful_cells(sheet.chances) == {0, 1, 2}
-    answered = replace(sheet, answers={0: 9})
+    answered = entry(DIGITS, doubts=odd, looks=alike(0, 1, 2), answers={0: 9})
     assert answered.guesses[:3].tolist() == [9, 9, 9]
     assert doubtful_cells(answered.chances) == set()
 

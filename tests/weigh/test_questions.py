@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kq_rules import Rules, score_sheet
-from kq_vision.app.scoring import score_entries
+from kq_vision.games.scoring import score_alone
 from kq_vision.weigh.questions import doubtful_cells, total_range
 from tests.helpers import entry, throws
 
@@ -26,8 +26,8 @@ def test_small_doubts_add_up_to_a_question():
 def test_the_cell_that_can_move_the_total_comes_first():
     digits = [int(d) for d in "777777135802246913358024469135580246"]
     doubts = {0: {7: 0.6, 1: 0.4}, 31: {8: 0.5, 3: 0.5}}
-    (game,) = score_entries([entry(digits, doubts=doubts)], Rules())
-    assert game.results[0].sheet.uncertain == ["A1", "B6"]
+    sheet = score_alone(entry(digits, doubts=doubts), Rules())
+    assert sheet.uncertain == ["A1", "B6"]
 
 
 OPTIONS = st.dictionaries(

@@ -1,28 +1,15 @@
 """Where a review stands: which cell is up, and which come next. It knows no terminal."""
 
-from kq_rules import Rules
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.games.entry import Entry
-from kq_vision.games.grouping import group_into_games
-from kq_vision.games.scoring import Game, Result, score_game
-from kq_vision.store.answers import Corrections
+from kq_vision.app.scorekeeper import Scorekeeper
 
 Place = tuple[str, int]  # a sheet's id and a cell
 
 
 class Questionnaire:
-    """Answers go into `entries` and the store at once."""
-
-    def __init__(
-        self, entries: dict[str, Entry], store: Corrections, rules: Rules, game: bool | None
-    ) -> None:
-        self._entries, self._store, self._rules = entries, store, rules
-        self._together = game is not False
-        self._groups = group_into_games(list(entries.values()), one_game=game is True)
-        self.games: list[Game] = [
-            score_game(g, entries, rules, self._together) for g in self._groups
-        ]
+    def __init__(self, keeper: Scorekeeper) -> None:
+        self.keeper = keeper
         self.only_deciding = False
         self._skipped: set[Place] = set()
         self._order: dict[Place, None] = {}
@@ -30,17 +17,16 @@ class Questionnaire:
         self.place: Place | None = None
         self._advance()
 
-    def result(self, sheet: str) -> Result:
-        return next(r for game in self.games for r in game.results if r.sheet.id == sheet)
-
     def open_places(self, only_deciding: bool) -> list[Place]:
         """A cell keeps its turn when an answer weighs the sheet anew."""
-        games = (game.deciding if only_deciding else game.distinct for game in self.games)
+        games = self.keeper.result.games
         places = [
-            (result.sheet.id, CELL_NAMES.index(name))
-            for results in games
-            for result in results
-            for name in result.sheet.uncertain
+            (sheet.id, CELL_NAMES.index(name))
+            for game in games
+            for sheet in game.counted
+            for name in sheet.uncertain
+            if not only_deciding
+            or any(d.sheet == sheet.id and name in d.cells for d in game.doubts)
         ]
         self._order |= dict.fromkeys(places)
         left = set(places) - self._skipped
@@ -52,18 +38,9 @@ class Questionnaire:
         same_sheet = [place for place in waiting if self.place and place[0] == self.place[0]]
         self.place = next(iter(same_sheet or waiting), None)
 
-    def _replace(self, entry: Entry) -> None:
-        self._entries[entry.id] = entry
-        for index, group in enumerate(self._groups):
-            if entry.id in group.members:
-                self.games[index] = score_game(group, self._entries, self._rules, self._together)
-
     def answer(self, place: Place, value: int) -> None:
-        self._replace(self._store.set_cell(self._entries[place[0]], place[1], value))
+        self.keeper.answer(*place, value)
         self._advance()
-
-    def name(self, sheet: str, name: str) -> None:
-        self._replace(self._store.set_name(self._entries[sheet], name))
 
     def skip(self, place: Place) -> None:
         self._skipped.add(place)
@@ -78,7 +55,7 @@ class Questionnaire:
         self.place = place[0], (row + down) % SIZE * SIZE + (column + right) % SIZE
 
     def next_sheet(self, place: Place) -> None:
-        sheets = [r.sheet.id for game in self.games for r in game.distinct]
+        sheets = [sheet.id for game in self.keeper.result.games for sheet in game.counted]
         self.place = sheets[(sheets.index(place[0]) + 1) % len(sheets)], 0
 
     def keep_to_deciding(self) -> None:

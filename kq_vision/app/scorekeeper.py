@@ -1,0 +1,393 @@
+"""The one owner of the sheets on hand, and of every action on them."""
+
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from kq_rules.standings import name_key
+from kq_vision import pipeline
+from kq_vision.app import keeping, places
+from kq_vision.app.parsing import clean_name
+from kq_vision.app.reading import Job, Outcome, Witness, reopen
+from kq_vision.app.workers import read_photos
+from kq_vision.errors import GoneError, NoSheetError
+from kq_vision.games.assemble import Settings, assemble
+from kq_vision.games.evidence import Evidence, Saying
+from kq_vision.games.grouping import Progress
+from kq_vision.games.retakes import find_retakes
+from kq_vision.imaging.patches import corners_of
+from kq_vision.imaging.photo import Photo
+from kq_vision.imaging.sources import Source, Unread
+from kq_vision.sheets import OWN, Game, Problem, ScanResult, Sheet
+from kq_vision.store.answers import Note
+from kq_vision.store.database import Change, StoreError, write
+from kq_vision.store.stores import Stores
+
+T = TypeVar("T")
+_PLACEMENTS = ("corners", "field")
+
+
+@dataclass
+class Action:
+    """What one action changed, which is enough to undo it."""
+
+    added: set[Note] = field(default_factory=set)
+    erased: set[Note] = field(default_factory=set)
+    replaced: dict[str, Evidence | None] = field(default_factory=dict)  # by id, what was on hand
+    changes: list[Change] = field(default_factory=list)  # further ones, stored together with it
+    corrects: bool = False  # kept games follow it
+    keeps: bool = False
+    with_rules: bool = False
+
+
+class Scorekeeper:
+    """Sheets go by their ids, and any photo of a sheet stands for the sheet.
+
+    Each method that changes something is an action, and `action()` makes one of several. Where an
+    action can't be stored, it raises `StoreError` and has changed nothing. A `lenient` scorekeeper
+    warns in place of that and goes on from memory, except that `keep` always raises. One that
+    `keeps` writes its games to the scorebook with every action. Without `stores` nothing is stored.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        stores: Stores | None = None,
+        engine: str = "network",
+        lenient: bool = False,
+        keeps: bool = False,
+    ) -> None:
+        pipeline.reader_for(engine)  # a missing Tesseract is told once, not for each photo
+        self.settings, self._stores, self._engine = settings, stores, engine
+        self._lenient, self._keeps = lenient, keeps
+        self.progress: Progress = lambda share: None  # of sorting the sheets into games
+        self._held: dict[str, Evidence] = {}  # as read, with nothing said
+        self._notes: set[Note] = set()
+        self._unread: list[tuple[Unread, int | None]] = []  # with its page
+        self._told: dict[Evidence, Evidence] = {}
+        self._games: list[Game] | None = []
+        self._result: ScanResult | None = None
+        self._action: Action | None = None
+        self._lock = threading.RLock()
+
+    # What is on hand
+
+    def _recalled(self, read: Callable[[Stores], list[T]]) -> list[T]:
+        """A store that can't be read never stops the scoring."""
+        try:
+            return read(self._stores) if self._stores else []
+        except StoreError as error:
+            assert self._stores
+            self._stores.warn(error)
+            return []
+
+    def _evidence(self) -> dict[str, Evidence]:
+        notes: dict[str, list[Note]] = {}
+        for note in self._notes:
+            notes.setdefault(note.photo, []).append(note)
+        told = {}
+        for held in self._held.values():
+            said = places.said_about(held.sighting.crossings, notes.get(held.digest, ()))
+            known = self._told.get(held, held)  # kept while it holds, with all that it has cached
+            told[held] = known if known.said == said else replace(held, said=said)
+        self._told = told
+        return {each.id: each for each in told.values()}
+
+    def _assembled(self) -> list[Game]:
+        if self._games is None:
+            unread = [file for file, _ in self._unread]
+            evidence = list(self._evidence().values())
+            self._games = assemble(evidence, self.settings, unread, self.progress)
+        return self._games
+
+    @property
+    def result(self) -> ScanResult:
+        """Everything as it stands. It is replaced after an action, and never changed."""
+        with self._lock:
+            if self._result is None:
+                games = self._assembled()
+                games = self._recalled(lambda s: keeping.as_kept(s.scorebook, games)) or games
+                sheets = {sheet.id: sheet for game in games for sheet in game.sheets}
+                errors, skipped = (
+                    [
+                        Problem(f.photo, f.error, page)
+                        for f, page in self._unread
+                        if f.skipped == kind
+                    ]
+                    for kind in (False, True)
+                )
+                self._result = ScanResult([sheets[s] for s in self._held], games, errors, skipped)
+            return self._result
+
+    def sheet(self, sheet: str) -> Sheet:
+        """Raises `GoneError`, as every method does for a sheet that isn't on hand."""
+        for each in self.result.sheets:
+            if each.id == sheet:
+                return each
+        raise GoneError("error.gone")
+
+    def evidence(self, sheet: str) -> Evidence:
+        with self._lock:
+            return self._evidence()[self.sheet(sheet).id]
+
+    def photo(self, sheet: str) -> Photo:
+        """Opened again. Raises a `ScanError` where the file is gone, or is another now."""
+        return reopen(self.evidence(sheet))
+
+    def known_players(self) -> list[str]:
+        """Each once: those on hand, then those of earlier evenings."""
+        here = [sheet.player for sheet in self.result.sheets if not sheet.unnamed]
+        names = [*here, *self._recalled(lambda stores: stores.scorebook.players())]
+        return list({name_key(name): name for name in names}.values())
+
+    def _photos_of(self, sheet: str) -> list[Evidence]:
+        evidence = self._evidence()
+        if sheet not in evidence:
+            raise GoneError("error.gone")
+        sheets = find_retakes(list(evidence.values()), self.settings.together)
+        ids = ([photo.id for photo in each.all] for each in sheets)
+        return [evidence[key] for key in next(each for each in ids if sheet in each)]
+
+    # How an action runs
+
+    @contextmanager
+    def action(self) -> Iterator[Action]:
+        with self._lock:
+            if self._action:
+                yield self._action
+                return
+            before = dict(self._held), set(self._notes), list(self._unread), self._games
+            self._action = action = Action(keeps=self._keeps)
+            try:
+                yield action
+                self._store(action, before[-1] or [])
+            except BaseException:
+                self._held, self._notes, self._unread, self._games = before
+                raise
+            finally:
+                self._action = self._result = None
+
+    def _store(self, action: Action, games_before: Sequence[Game]) -> None:
+        if not self._stores:
+            return
+        answers, changes = self._stores.answers, list(action.changes)
+        changes += [*map(answers.erase, action.erased), *map(answers.put, action.added)]
+        try:
+            if action.keeps or (action.corrects and self._stores.scorebook.exists):
+                games = self._assembled()
+                changes += keeping.changes_to_keep(
+                    self._stores.scorebook,
+                    games,
+                    self._evidence(),
+                    chosen=[game.id for game in games if action.keeps or game not in games_before],
+                    only_kept=not action.keeps,
+                    rules=self.settings.rules if action.with_rules else None,
+                    removed=action.replaced.keys() - self._held.keys(),
+                )
+            write(changes)
+        except StoreError as error:
+            if action.keeps or not self._lenient:
+                raise
+            self._stores.warn(error)
+
+    def _note(self, added: Iterable[Note] = (), erased: Iterable[Note] = ()) -> None:
+        with self.action() as action:
+            gone, new = set(erased) & self._notes, set(added) - self._notes
+            action.erased, action.added = (
+                (action.erased | gone) - action.added - new,
+                (action.added | new) - action.erased - gone,
+            )
+            self._notes = (self._notes - gone) | new
+            self._games = self._result = None
+
+    def _hold(self, changed: Mapping[str, Evidence | None]) -> None:
+        with self.action() as action:
+            for key, evidence in changed.items():
+                action.replaced.setdefault(key, self._held.get(key))
+                if evidence:
+                    self._held[key] = evidence
+                else:
+                    self._held.pop(key, None)
+            self._games = self._result = None
+
+    def _say(self, sheet: str, key: int | str, value: object, one_photo: bool = False) -> None:
+        """On all of the sheet's photos, so that any of them alone brings it back. None unsays."""
+        with self.action() as action:
+            photos = [each for each in self._photos_of(sheet) if not one_photo or each.id == sheet]
+            latest = max((note.at for note in self._notes), default=0)
+            saying = Saying(max(time.time(), latest + 0.001), value)  # clocks are set back
+            erased = [
+                note
+                for photo in photos
+                for note in self._notes
+                if note.photo == photo.digest
+                and places.key_of(note, photo.sighting.crossings) == key
+            ]
+            added = [places.as_note(photo, key, saying) for photo in photos if value is not None]
+            self._note(added, erased)
+            action.corrects = True
+
+    def undo(self, action: Action) -> None:
+        """Takes back that action alone, whatever came after it. Its `changes` are the caller's."""
+        with self.action() as undoing:
+            self._note(added=action.erased, erased=action.added)
+            self._hold(action.replaced)
+            undoing.corrects = True
+
+    # Photos
+
+    def read(
+        self,
+        sources: Sequence[Source],
+        corners: Sequence[float] | None = None,
+        forget: bool = False,
+        witness: Witness | None = None,
+        parallel: bool = False,
+    ) -> Iterator[Outcome]:
+        """The slow half of `add`, which changes nothing. Give both the same arguments."""
+        notes = self._recalled(lambda stores: stores.answers.of_kinds(*_PLACEMENTS))
+        job = Job(self._engine, () if forget else notes, corners, witness)
+        return read_photos(job, sources) if parallel else map(job, sources)
+
+    def add(
+        self,
+        outcomes: Iterable[Outcome | Unread],
+        corners: Sequence[float] | None = None,
+        forget: bool = False,
+    ) -> list[str]:
+        """The ids of the sheets. A source that is on hand already is replaced."""
+        given = list(outcomes)
+        read = [each for each in given if isinstance(each, Outcome)]
+        digests = {outcome.digest for outcome in read if outcome.digest}
+        with self.action() as action:
+            self._notes |= set(self._recalled(lambda stores: stores.answers.about(digests)))
+            if forget:
+                self._notes -= {note for note in self._notes if note.photo in digests}
+                action.changes += self._recalled(lambda stores: stores.forget(digests))
+            if corners and any(outcome.evidence for outcome in read):
+                self._unplace(digests)
+                value = json.dumps(list(corners))
+                self._note(Note(each, 0, 0, "corners", value, time.time()) for each in digests)
+                action.corrects = True
+            self._unread += filter(None, map(_as_unread, given))
+            added = self._take(read)
+            self._pass_on()
+        return added
+
+    def _take(self, outcomes: Sequence[Outcome]) -> list[str]:
+        again = {(each.source.label, each.digest) for each in outcomes if each.evidence}
+        old = [key for key, e in self._held.items() if (e.source.label, e.digest) in again]
+        copies = Counter(key.partition("-")[0] for key in self._held if key not in old)
+        new: dict[str, Evidence] = {}
+        for evidence in (evidence for outcome in outcomes for evidence in outcome.evidence):
+            copies[evidence.id] += 1  # the same bytes under two names
+            key = evidence.id + f"-{copies[evidence.id]}" * (copies[evidence.id] > 1)
+            new[key] = replace(evidence, id=key)
+        self._hold(dict.fromkeys(old) | new)
+        return list(new)
+
+    def _pass_on(self) -> None:
+        """A better photo inherits the answers and the name, so they outlast the poorer one."""
+        evidence = self._evidence() if self._notes else {}
+        for sheet in find_retakes(list(evidence.values()), self.settings.together):
+            best = sheet.best
+            lacking = best.said.keys() - evidence[best.id].said.keys() - best.disputed
+            inherited = (key for key in lacking if isinstance(key, int) or key == "name")
+            self._note(places.as_note(best, key, best.said[key]) for key in inherited)
+
+    def _unplace(self, digests: Iterable[str]) -> None:
+        self._note(erased=[n for n in self._notes if n.kind in _PLACEMENTS and n.photo in digests])
+
+    def place(self, sheet: str, corners: Sequence[float] | None, as_given: bool = False) -> None:
+        """Read a sheet again from other corners, or with None from where the scanner finds it.
+
+        The corners come in any order, or `as_given` from A1 past F1. The photo's other sheets stay.
+        Raises `UsageError` or a `ScanError` where there is no field.
+        """
+        with self.action() as action:
+            old = self.evidence(sheet)
+            if corners:
+                read = pipeline.reader_for(self._engine)
+                (seen,) = pipeline.read_photo(reopen(old), read, corners, as_given=as_given)
+                self._say(sheet, "field", None, one_photo=True)
+                new = replace(old, sighting=seen)
+                value = json.dumps(corners_of(seen.crossings).ravel().tolist())
+                self._note([places.as_note(new, "field", Saying(time.time(), value))])
+            else:
+                self._unplace([old.digest])
+            outcome = Job(self._engine, list(self._notes))(old.source)
+            if outcome.error:
+                raise outcome.error
+            there = {each.id for each in self._held.values() if each.digest == old.digest}
+            self._hold({each.id: each for each in outcome.evidence if each.id in there})
+            action.corrects = True
+
+    def remove(self, sheet: str) -> list[Evidence]:
+        """Off the table and out of its kept game, with all its photos, which are returned."""
+        with self.action() as action:
+            photos = self._photos_of(sheet)
+            self._hold(dict.fromkeys(photo.id for photo in photos))
+            action.corrects = True
+        return photos
+
+    # What a person says. None takes it back.
+
+    def answer(self, sheet: str, cell: int, value: int | None) -> None:
+        """`value` is 0..9 or EMPTY."""
+        self._say(sheet, cell, value)
+
+    def name(self, sheet: str, name: str | None) -> None:
+        self._say(sheet, "name", None if name is None else clean_name(name))
+
+    def move(self, sheet: str, other: str | None) -> None:
+        """Into the game of the sheet `other`, or with OWN into its own. It counts there."""
+        with self.action():
+            if other and other != OWN:
+                own = [photo.id for photo in self._photos_of(sheet)]
+                if self._photos_of(other)[0].told("game") in own:  # neither would lead anywhere
+                    self._say(other, "game", None)
+                other = None if other in own else other
+            self._say(sheet, "game", other)
+            self.drop(sheet, False)
+
+    def drop(self, sheet: str, dropped: bool = True) -> None:
+        self._say(sheet, "dropped", 1 if dropped else None)
+
+    def retake(self, sheet: str, of: str | None) -> None:
+        """This photo replaces the sheet `of`; or with OWN, it repeats no other."""
+        with self.action():
+            other = of if of in (None, OWN) else self.sheet(str(of)).id
+            self._say(sheet, "retake", other, one_photo=True)
+
+    def complete(self, sheet: str, complete: bool = True) -> None:
+        """No sheet is missing from this sheet's game."""
+        with self.action():
+            for each in self.result.games[self.sheet(sheet).game].counted:
+                self._say(each.id, "complete", 1 if complete else None)
+
+    def restore(self, sheet: str) -> None:
+        """Takes back all that was said about where the sheet belongs."""
+        with self.action():
+            for kind in ("game", "dropped", "complete", "retake"):
+                self._say(sheet, kind, None)
+
+    def keep(self, with_rules: bool = False) -> None:
+        """Write the games to the scorebook. A kept one keeps its rules, unless `with_rules`."""
+        with self.action() as action:
+            action.keeps, action.with_rules = True, with_rules
+
+
+def _as_unread(item: Outcome | Unread) -> tuple[Unread, int | None] | None:
+    if isinstance(item, Unread):
+        return item, None
+    error, source = item.error, item.source
+    if not error or (
+        source.optional and isinstance(error, NoSheetError) and not error.may_hold_sheet
+    ):
+        return None
+    return Unread(source.label, error, item.time, skipped=source.optional), source.page
