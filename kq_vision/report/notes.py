@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kq_vision.report.phrases import RECOGNISED
 from kq_vision.sheets import MAX_SLIPS, Disagreement, Game, Sheet, digits_by_cell
 from kq_vision.words import Words
 
@@ -44,19 +45,32 @@ def _disagreement(found: Disagreement, player: str, words: Words) -> str:
 
 def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
     """The one thing to do towards deciding the game. `sheets` are those of all games."""
-    return game.doubts[0].told({sheet.id: sheet for sheet in sheets}, words) if game.doubts else ""
+    if not game.doubts:
+        return ""
+    doubt, by_id = game.doubts[0], {sheet.id: sheet for sheet in sheets}
+    if any(each and each not in by_id for each in (doubt.sheet, doubt.other)):
+        return words("undecided")
+    return doubt.told(by_id, words)
 
 
-def game_notes(game: Game, words: Words) -> list[str]:
-    """Among them is every sheet that is in no ranking, with the reason."""
+def game_remarks(game: Game, words: Words) -> list[str]:
+    """Where the sheets disagree, and every sheet that is in no ranking, with the reason."""
     players = {sheet.id: sheet.player for sheet in game.sheets}
-    notes = [words("note.cross-checked")] if game.cross_checked else []
-    notes += [_disagreement(found, players[found.sheet], words) for found in game.disagreements]
-    return notes + [
+    return [_disagreement(found, players[found.sheet], words) for found in game.disagreements] + [
         words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
         for sheet in game.sheets
         if not sheet.duplicate_of and (sheet.dropped or not sheet.score)
     ]
+
+
+def game_notes(game: Game, words: Words) -> list[str]:
+    return [words("note.cross-checked")] * game.cross_checked + game_remarks(game, words)
+
+
+def recognised(sheets: Sequence[Sheet], words: Words) -> str:
+    """The footnote to `phrases.player`, where one of the sheets needs it."""
+    needed = any(sheet.named_by == "handwriting" for sheet in sheets)
+    return f"{RECOGNISED} {words('recognised')}" if needed else ""
 
 
 def winner(game: Game, words: Words) -> str:

@@ -3,7 +3,10 @@
 from dataclasses import asdict
 
 from kq_rules import LineScore, Rules
-from kq_vision.words import Words
+from kq_vision.sheets import Sheet, digits_by_cell
+from kq_vision.words import Words, printable
+
+RECOGNISED = "*"  # after a name that the handwriting gave; `notes.recognised` explains it
 
 
 def combination(line: LineScore, words: Words) -> str:
@@ -33,3 +36,22 @@ def total(points: int, reach: tuple[int, int] | None, words: Words) -> str:
     if reach and reach[0] < reach[1]:
         return words("total.range", total=points, low=reach[0], high=reach[1])
     return words("total", total=points)
+
+
+def unknown_cells(sheet: Sheet) -> set[str]:
+    """Those for which no digit may be shown or offered, as it would be a blind guess."""
+    return {*sheet.unreadable, *sheet.twelves}
+
+
+def cell_label(sheet: Sheet, cell: str) -> str:
+    """As in "7", "7?" where it is uncertain, and "?" where it is unknown."""
+    digit = None if cell in unknown_cells(sheet) else digits_by_cell(sheet)[cell]
+    return ("" if digit is None else str(digit)) + "?" * (cell in sheet.uncertain)
+
+
+def points(sheet: Sheet) -> str:
+    return f"{sheet.score.total}{'?' * bool(sheet.uncertain)}" if sheet.score else "–"
+
+
+def player(sheet: Sheet) -> str:
+    return printable(sheet.player) + RECOGNISED * (sheet.named_by == "handwriting")

@@ -1,80 +1,46 @@
 """The straightened sheet with its bars filled in: a picture for the family chat."""
 
-import io
-import textwrap
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from kq_rules import LineScore, SheetScore
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.digits.sighting import Sighting
-from kq_vision.imaging.folders import OWN_PICTURE_MARK
 from kq_vision.imaging.patches import cell_size, flatten_smoothly
 from kq_vision.imaging.photo import Photo
 from kq_vision.report import notes, phrases
+from kq_vision.report.canvas import ACCENT, BAR, DOUBT, INK, MUTED, WIDTH, Box, Canvas, wrapped
+from kq_vision.report.canvas import as_jpeg as as_jpeg
 from kq_vision.sheets import Game, Sheet
-from kq_vision.words import Words, printable
+from kq_vision.words import Words
 
 CELL, MARGIN, GAP = 128, 16, 8  # pixels
-LEFT, TOP, WIDTH = 64, 250, 1080
+LEFT, TOP = 64, 250
 BAR_LEFT, BAR_TOP = LEFT + SIZE * CELL + MARGIN + GAP, TOP + SIZE * CELL + MARGIN + GAP
 BAR_WIDTH, BAR_HEIGHT = WIDTH - BAR_LEFT - 40, 112
-PAPER, INK, MUTED = "#faf7f0", "#1d2a2b", "#5d6a6a"
-ACCENT, BAR, DOUBT = "#0f6b5c", "#e0efe9", "#ffb300"
-Box = tuple[float, float, float, float]
-
-
-@cache
-def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
-    """Bitstream Vera, which comes with ReportLab and has the umlauts that Pillow's font lacks."""
-    spec = find_spec("reportlab")
-    assert spec and spec.origin
-    path = Path(spec.origin).parent / "fonts" / ("VeraBd.ttf" if bold else "Vera.ttf")
-    return ImageFont.truetype(io.BytesIO(path.read_bytes()), size)
-
-
-def as_jpeg(image: Image.Image) -> bytes:
-    """Marked as the scanner's own, and without any of the photo's EXIF."""
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=88, subsampling=0, comment=OWN_PICTURE_MARK)
-    return file.getvalue()
 
 
 def field_picture(photo: Photo, sighting: Sighting) -> Image.Image:
-    """The field with a margin of an eighth of a cell, its shadows and tint lifted."""
+    """The field with a margin of an eighth of a cell, its shadows and tint lifted.
+
+    Light ink on dark comes out dark on light, which is what lifting the shadows needs.
+    """
     crossings = sighting.crossings
     view = photo.colour(CELL / cell_size(crossings))
     flat = flatten_smoothly(view.pixels, view.from_photo(crossings), CELL, MARGIN)
+    flat = 255 - flat if sighting.inverted else flat
     small = cv2.resize(flat, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
     span = 2 * CELL // 8 + 1  # wider than a thumb or a die, which must not be taken for shadow
     paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((span, span), "B")), (9, 9))
     return Image.fromarray(cv2.divide(flat, cv2.resize(paper, flat.shape[1::-1]), scale=252))
 
 
-class _Canvas:
+class _SheetCanvas(Canvas):
     def __init__(self, height: int, words: Words) -> None:
-        self.image = Image.new("RGB", (WIDTH, height), PAPER)
-        self.draw, self.words = ImageDraw.Draw(self.image), words
-
-    def text(
-        self,
-        place: tuple[float, float],
-        text: str,
-        size: int,
-        colour: str,
-        anchor: str = "mm",
-        bold: bool = False,
-        room: float = WIDTH,
-    ) -> None:
-        while size > 10 and _font(size, bold).getlength(text) > room:
-            size -= 1
-        self.draw.text(place, text, colour, _font(size, bold), anchor)
+        super().__init__(height)
+        self.words = words
 
     def bar(self, box: Box, line: LineScore | None, slope: int = 0) -> None:
         left, top, right, bottom = box
@@ -120,11 +86,8 @@ class _Canvas:
     def digits(self, sheet: Sheet) -> None:
         for cell, name in enumerate(CELL_NAMES):
             row, column = divmod(cell, SIZE)
-            x, y, digit = LEFT + column * CELL, TOP + row * CELL, sheet.digits[row][column]
-            doubtful = name in sheet.uncertain
-            label = (
-                "" if digit is None or name in sheet.unreadable else str(digit)
-            ) + "?" * doubtful
+            x, y = LEFT + column * CELL, TOP + row * CELL
+            label, doubtful = phrases.cell_label(sheet, name), name in sheet.uncertain
             if doubtful:
                 self.draw.rounded_rectangle(
                     (x + 2, y + 2, x + CELL - 2, y + CELL - 2), 10, None, DOUBT, 6
@@ -149,23 +112,21 @@ def result_picture(field: Image.Image, sheet: Sheet, game: Game, words: Words) -
         *notes.sheet_notes(sheet, words),
         *filter(None, [phrases.house_rules(game.rules, words)]),
     ]
-    remarks = [line for remark in remarks for line in textwrap.wrap(remark, 76)]
-    canvas = _Canvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
+    remarks = [line for remark in remarks for line in wrapped(remark, 23, WIDTH - 88)]
+    canvas = _SheetCanvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
     canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
     canvas.bars(sheet.score)
     canvas.digits(sheet)
 
     about = ["Kreuz & Quer", *([sheet.taken.strftime(words("format.date"))] if sheet.taken else [])]
     if len(game.ranking) > 1 and (rank := game.rank_of(sheet)):
-        about.append(words("place", rank=rank, players=len(game.ranking)))
+        key = "place" if game.decided else "place.so-far"
+        about.append(words(key, rank=rank, players=len(game.ranking)))
     canvas.text((LEFT - MARGIN, 56), "  ·  ".join(about), 26, MUTED, "lm")
-    canvas.text((LEFT - MARGIN, 130), printable(sheet.player), 64, INK, "lm", True, 780)
+    canvas.text((LEFT - MARGIN, 130), sheet.player, 64, INK, "lm", True, 780)
     if sheet.score:
         canvas.draw.rounded_rectangle((BAR_LEFT, 22, BAR_LEFT + BAR_WIDTH, 126), 14, ACCENT)
-        middle, total = (
-            BAR_LEFT + BAR_WIDTH / 2,
-            f"{sheet.score.total}{'?' * bool(sheet.uncertain)}",
-        )
+        middle, total = BAR_LEFT + BAR_WIDTH / 2, phrases.points(sheet)
         canvas.text((middle, 62), total, 58, "white", bold=True, room=BAR_WIDTH - 16)
         canvas.text((middle, 106), words("points"), 20, "white")
     for number, remark in enumerate(remarks):

@@ -2,19 +2,33 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.report import phrases
-from kq_vision.sheets import Game, Sheet
+from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # full-width too
 
 
-def _text(value: str) -> str:
-    value = printable(value)
-    return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+def _guarded(value: object) -> object:
+    """Text stays text, where Excel would take it for a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def csv_bytes(
+    rows: Iterable[Iterable[object]], words: Words, separator: str | None = None
+) -> bytes:
+    """Any table, with every text in it guarded. By default with the language's separator."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator or words("format.separator"))
+    writer.writerows(map(_guarded, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _header(words: Words) -> list[str]:
@@ -33,20 +47,20 @@ def _header(words: Words) -> list[str]:
 
 
 def _row(sheet: Sheet, game: Game, number: int, words: Words) -> list[object]:
-    score = sheet.score
+    score, unknown = sheet.score, phrases.unknown_cells(sheet)
     status = "duplicate" if sheet.duplicate_of else "dropped" if sheet.dropped else sheet.status
     lines = (*score.rows, *score.columns, score.main, score.anti) if score else (None,) * 14
     return [
         sheet.taken and sheet.taken.strftime("%Y-%m-%d %H:%M:%S"),  # a date to every Excel
         number,
-        _text(sheet.player),
+        sheet.player,
         game.rank_of(sheet),
         words(f"status.{status}"),
         score and score.total,
         *(line and line.points for line in lines),
-        *(digit for row in sheet.digits for digit in row),
+        *(None if cell in unknown else digit for cell, digit in digits_by_cell(sheet).items()),
         " ".join(sheet.uncertain),
-        _text(sheet.photo),
+        sheet.photo,
         f"#{sheet.id}",  # Excel would take 12345e67 for a number
         phrases.house_rules(game.rules, words),
         words("yes" if game.decided else "no"),
@@ -56,11 +70,8 @@ def _row(sheet: Sheet, game: Game, number: int, words: Words) -> list[object]:
     ]
 
 
-def as_csv(games: Sequence[Game], words: Words) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=words("format.separator"))
-    writer.writerow(_header(words))
-    for number, game in enumerate(games, 1):
-        for sheet in game.sheets:
-            writer.writerow(_row(sheet, game, number, words))
-    return text.getvalue().encode("utf-8-sig")
+def as_csv(games: Sequence[Game], words: Words, separator: str | None = None) -> bytes:
+    rows = (
+        _row(s, game, number, words) for number, game in enumerate(games, 1) for s in game.sheets
+    )
+    return csv_bytes([_header(words), *rows], words, separator)

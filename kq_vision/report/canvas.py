@@ -1,0 +1,74 @@
+"""What all pictures share: colours, the font, and text that fits. Loads no OpenCV or NumPy."""
+
+import io
+import unicodedata
+from functools import cache
+from importlib.resources import files
+
+from PIL import Image, ImageDraw, ImageFont
+
+from kq_vision.imaging.kinds import OWN_PICTURE_MARK
+from kq_vision.words import printable
+
+WIDTH = 1080  # pixels; chats scale a wider picture down
+PAPER, INK, MUTED = "#faf7f0", "#1d2a2b", "#5d6a6a"
+ACCENT, BAR, DOUBT = "#0f6b5c", "#e0efe9", "#ffb300"
+MIN_TEXT_PX = 14  # smaller text is lost on a phone, so it is cut short instead
+Box = tuple[float, float, float, float]
+
+
+@cache
+def _font_file() -> bytes:
+    return (files("fontpkg_noto_sans") / "files" / "NotoSans[wdth,wght].ttf").read_bytes()
+
+
+@cache
+def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
+    """Noto Sans, which has every Latin, Greek and Cyrillic letter."""
+    loaded = ImageFont.truetype(io.BytesIO(_font_file()), size)
+    loaded.set_variation_by_name("Bold" if bold else "Regular")
+    return loaded
+
+
+def as_jpeg(image: Image.Image) -> bytes:
+    """Marked as the scanner's own, and without any of the photo's EXIF."""
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88, subsampling=0, comment=OWN_PICTURE_MARK)
+    return file.getvalue()
+
+
+def wrapped(text: str, size: int, room: float) -> list[str]:
+    """In lines of at most `room` pixels, where the words allow it."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and font(size).getlength(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+class Canvas:
+    def __init__(self, height: int) -> None:
+        self.image = Image.new("RGB", (WIDTH, height), PAPER)
+        self.draw = ImageDraw.Draw(self.image)
+
+    def text(
+        self,
+        place: tuple[float, float],
+        text: str,
+        size: int,
+        colour: str,
+        anchor: str = "mm",
+        bold: bool = False,
+        room: float = WIDTH,
+    ) -> None:
+        """One line, made smaller and then shorter until it fits into `room` pixels."""
+        # Composed, as Pillow places a separate accent only where the system has FriBiDi.
+        text = unicodedata.normalize("NFC", printable(text))
+        length = font(size, bold).getlength(text)
+        if length > room:
+            size = min(size, max(int(size * room / length) - 1, MIN_TEXT_PX))
+        while len(text) > 1 and font(size, bold).getlength(text) > room:
+            text = text[:-2] + "…"
+        self.draw.text(place, text, colour, font(size, bold), anchor)
