@@ -48,6 +48,7 @@ def wanted(python: str, platform: str, machine: str, macos: str) -> str:
 
 def fault(python: str, target: str, platform: str, machine: str, macos: str) -> str:
     call = [sys.executable, "-m", "uv", "pip", "compile", "-", "-q", "--no-header", "--no-annotate"]
+    call += "--python", sys.executable, "--no-python-downloads"  # resolving needs no other one
     call += "--python-version", python, "--python-platform", target
     free, wheels = (
         subprocess.run(

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 
-from kq_vision.errors import NotFoundError, ScanError, UnreadableError
+from kq_vision.errors import NotFoundError, UnreadableError
 from kq_vision.imaging import kinds
 from kq_vision.imaging.kinds import OWN_PICTURE_MARK as OWN_PICTURE_MARK
 from kq_vision.imaging.sources import Source, Unread, photos_among, photos_in
@@ -72,21 +71,3 @@ def gather(arguments: Sequence[str], since: date | None = None) -> list[Source |
     if since and arguments and not found:
         return [Unread(arguments[0], NotFoundError("error.no-photos-since", day=since))]
     return list(found.values())
-
-
-@dataclass(frozen=True)
-class Failure:
-    photo: str
-    error: ScanError
-
-
-def collect(arguments: Sequence[str]) -> list[str | Failure]:
-    return [
-        item.path if isinstance(item, Source) else Failure(item.photo, item.error)
-        for item in gather(arguments)
-        if (
-            not item.members and item.page in (None, 1)
-            if isinstance(item, Source)
-            else not item.skipped
-        )
-    ]

@@ -109,7 +109,6 @@ class Photo:
         self._stored_size = image.size
         self.size = image.size[::-1] if self._turn[0] else image.size
         self.time = times.best(stated, times.from_name(name))
-        self.taken = stated.clock if stated else None
         self.digest = file_digest or hashlib.sha256(data).hexdigest()
         if page > 1:
             self.digest = hashlib.sha256(f"{self.digest} page {page}".encode()).hexdigest()

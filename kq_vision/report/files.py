@@ -42,10 +42,6 @@ def refuse_overwriting(path: Path, kind: str) -> None:
         raise UsageError("error.would-overwrite", path=path)
 
 
-def refuse_picture(path: Path) -> None:
-    refuse_overwriting(path, "csv")
-
-
 def write_file(path: Path, data: bytes) -> None:
     """Whole or not at all."""
     try:
