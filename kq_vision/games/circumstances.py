@@ -21,6 +21,7 @@ SITTING = ((2, 5, 8), (5.0, 1.0, 0.0))
 LATE = ((8, 60, 720), (0.5, 0.15, 0.02))
 SAME_PHOTO, SMALL_FOLDER = 7.0, 5.0  # the second for sheets without times, as few as one game has
 OTHER_FOLDER = -2.0  # a folder is mostly a game or an evening, but can be a player's
+SECOND_GAME = -2.0  # two games may be photographed in one go
 SAME_PLAYER = -8.0  # outweighs any time or folder, but not shared throws
 # How many other sheets share a sheet's throws: in a pile of unknown ones, and in a game.
 FEWEST_FELLOWS, USUAL_FELLOWS = 0.2, 3.0
@@ -82,7 +83,11 @@ class Circumstances:
         return float((odds[exact] if exact.any() else odds).max()) + clash
 
     def sharing_odds(self, some: Sequence[int], others: Sequence[int]) -> float:
-        """That they share their throws, which one sitting alone never makes likelier than not."""
-        crowd = self._crowds[[*some, *others]].max()
-        fellows = USUAL_FELLOWS if crowd <= MAX_PLAYERS else self._fellows
-        return min(self.odds(some, others), math.log(fellows / crowd), 0)
+        """That they share their throws. One sitting alone doesn't make that likelier than not,
+        until some of its sheets have shown that this family writes every throw."""
+        odds, crowd = self.odds(some, others), self._crowds[[*some, *others]].max()
+        if crowd > MAX_PLAYERS:
+            return min(odds, math.log(self._fellows / crowd))
+        if len(some) + len(others) > 2 and odds > 0:
+            return odds + SECOND_GAME
+        return min(odds, math.log(USUAL_FELLOWS / crowd), 0)

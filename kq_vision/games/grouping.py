@@ -27,7 +27,6 @@ MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts:
 MAX_NEIGHBOURS = 12  # for each sheet; the likeliest are enough, and it keeps the work linear
 # The rest are log odds.
 DIFFERENT_DIGIT = -3.5  # roughly; it only puts the pairs in order
-SITTING_BONUS = 2.0  # the most that circumstances add for a sheet that shares the throws
 STRAY = 0.5  # a sheet with other throws, in the same sitting: ranked, and asked about
 LATE_STRAY = -3.0  # on top of its circumstances, where those speak against it too
 CLEAR_CHOICE = 1.0  # between two games; with less, a stray stays out of both
@@ -95,7 +94,7 @@ class _Grouper:
         odds = self.circumstances.odds([sheet], others)
         core = tuple(member for member in others if member in self.sharing)
         stray = odds if len(core) < 2 else min(odds, STRAY) if odds > 0 else odds + LATE_STRAY
-        shared = self._throws((sheet,), core or others[:1]) + min(odds, SITTING_BONUS)
+        shared = self._throws((sheet,), core or others[:1]) + odds
         return float(np.logaddexp(shared, stray))
 
     def join_by_throws(self, progress: Progress) -> None:
@@ -166,7 +165,7 @@ def group(
         grouper.join_by_throws(lambda share: None)
     grouper.join_by_circumstances()
     priors = [
-        grouper.circumstances.sharing_odds([sheet], [n for n in game if n != sheet] or game)
+        min(grouper.circumstances.sharing_odds([sheet], [n for n in game if n != sheet] or game), 0)
         for sheet, game in enumerate(grouper.game_of)
     ]
     return Grouping(sorted(set(grouper.game_of)), priors, list(grouper.close_calls()))
