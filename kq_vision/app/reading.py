@@ -15,8 +15,10 @@ from kq_vision.imaging.photo import Photo
 from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.locate.search import Trace
+from kq_vision.sheets import EMPTY
 from kq_vision.store.answers import Note
 
+MAX_SPECKS = 2  # digits that dirt makes on a blank sheet
 # Is shown each photo with what was found in it, even if that is nothing.
 Witness = Callable[[Source, Photo, Trace, Sequence[Sighting]], None]
 
@@ -74,6 +76,10 @@ class Job:
                     self.witness(outcome.source, photo, trace, found)
             except KqError as error:
                 outcome.warnings.append(error)
+        if outcome.source.optional:  # such as the blank sheet's own PDF
+            found = [
+                s for s in found if (s.reading.chances.argmax(axis=1) < EMPTY).sum() > MAX_SPECKS
+            ]
         for sighting in found:
             key = hashlib.sha256(f"{photo.digest}/{sighting.index}".encode()).hexdigest()[:8]
             about = photo.digest, outcome.source, photo.time

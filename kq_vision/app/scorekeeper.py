@@ -12,10 +12,11 @@ from typing import TypeVar
 from kq_rules.standings import name_key
 from kq_vision import pipeline
 from kq_vision.app import keeping, places
+from kq_vision.app.learning import Learning
 from kq_vision.app.parsing import clean_name
 from kq_vision.app.reading import Job, Outcome, Witness, reopen
 from kq_vision.app.workers import read_photos
-from kq_vision.errors import GoneError, NoSheetError
+from kq_vision.errors import GoneError
 from kq_vision.games.assemble import Settings, assemble
 from kq_vision.games.evidence import Evidence, Saying
 from kq_vision.games.grouping import Progress
@@ -42,6 +43,7 @@ class Action:
     changes: list[Change] = field(default_factory=list)  # further ones, stored together with it
     corrects: bool = False  # kept games follow it
     keeps: bool = False
+    confirms: bool = False  # the names that hands and files gave
     with_rules: bool = False
 
 
@@ -66,6 +68,7 @@ class Scorekeeper:
         self.settings, self._stores, self._engine = settings, stores, engine
         self._lenient, self._keeps = lenient, keeps
         self.progress: Progress = lambda share: None  # of sorting the sheets into games
+        self._learning = Learning(stores)
         self._held: dict[str, Evidence] = {}  # as read, with nothing said
         self._notes: set[Note] = set()
         self._unread: list[tuple[Unread, int | None]] = []  # with its page
@@ -78,13 +81,8 @@ class Scorekeeper:
     # What is on hand
 
     def _recalled(self, read: Callable[[Stores], list[T]]) -> list[T]:
-        """A store that can't be read never stops the scoring."""
-        try:
-            return read(self._stores) if self._stores else []
-        except StoreError as error:
-            assert self._stores
-            self._stores.warn(error)
-            return []
+        stores = self._stores
+        return stores.recalled(lambda: read(stores)) if stores else []
 
     def _evidence(self) -> dict[str, Evidence]:
         notes: dict[str, list[Note]] = {}
@@ -102,7 +100,9 @@ class Scorekeeper:
         if self._games is None:
             unread = [file for file, _ in self._unread]
             evidence = list(self._evidence().values())
-            self._games = assemble(evidence, self.settings, unread, self.progress)
+            self._games = assemble(
+                evidence, self.settings, unread, self._learning.lessons(evidence), self.progress
+            )
         return self._games
 
     @property
@@ -143,6 +143,7 @@ class Scorekeeper:
         """Each once: those on hand, then those of earlier evenings."""
         here = [sheet.player for sheet in self.result.sheets if not sheet.unnamed]
         names = [*here, *self._recalled(lambda stores: stores.scorebook.players())]
+        names += self._learning.players()
         return list({name_key(name): name for name in names}.values())
 
     def _photos_of(self, sheet: str) -> list[Evidence]:
@@ -171,6 +172,7 @@ class Scorekeeper:
                 raise
             finally:
                 self._action = self._result = None
+                self._learning.forgotten = set()
 
     def _store(self, action: Action, games_before: Sequence[Game]) -> None:
         if not self._stores:
@@ -189,7 +191,13 @@ class Scorekeeper:
                     rules=self.settings.rules if action.with_rules else None,
                     removed=action.replaced.keys() - self._held.keys(),
                 )
-            write(changes)
+            kept = (
+                [s for game in self._assembled() for s in game.counted] if action.confirms else []
+            )
+            confirmed = {sheet.id: sheet.player for sheet in kept if not sheet.unnamed}
+            lessons, learned = self._learning.changes(self._evidence(), confirmed)
+            write([*changes, *lessons])
+            self._learning.stored = learned
         except StoreError as error:
             if action.keeps or not self._lenient:
                 raise
@@ -232,6 +240,12 @@ class Scorekeeper:
             self._note(added, erased)
             action.corrects = True
 
+    def expect(self, players: tuple[str, ...] | None) -> None:
+        """Whom the game waits for; see `Settings`."""
+        with self._lock:
+            self.settings = replace(self.settings, expected=players)
+            self._games = self._result = None
+
     def undo(self, action: Action) -> None:
         """Takes back that action alone, whatever came after it. Its `changes` are the caller's."""
         with self.action() as undoing:
@@ -268,7 +282,8 @@ class Scorekeeper:
             self._notes |= set(self._recalled(lambda stores: stores.answers.about(digests)))
             if forget:
                 self._notes -= {note for note in self._notes if note.photo in digests}
-                action.changes += self._recalled(lambda stores: stores.forget(digests))
+                action.changes += self._recalled(lambda stores: stores.answers.forget(digests))
+                self._learning.forgotten = digests
             if corners and any(outcome.evidence for outcome in read):
                 self._unplace(digests)
                 value = json.dumps(list(corners))
@@ -379,15 +394,13 @@ class Scorekeeper:
     def keep(self, with_rules: bool = False) -> None:
         """Write the games to the scorebook. A kept one keeps its rules, unless `with_rules`."""
         with self.action() as action:
-            action.keeps, action.with_rules = True, with_rules
+            action.keeps, action.confirms, action.with_rules = True, True, with_rules
 
 
 def _as_unread(item: Outcome | Unread) -> tuple[Unread, int | None] | None:
     if isinstance(item, Unread):
         return item, None
     error, source = item.error, item.source
-    if not error or (
-        source.optional and isinstance(error, NoSheetError) and not error.may_hold_sheet
-    ):
+    if not error or (source.optional and not error.may_hold_sheet):
         return None
     return Unread(source.label, error, item.time, skipped=source.optional), source.page

@@ -12,10 +12,12 @@ from kq_vision.games import doubts, players
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import Grouping, Progress, group
 from kq_vision.games.players import Naming
+from kq_vision.games.recognition import recognise
 from kq_vision.games.retakes import Retakes, find_retakes
 from kq_vision.games.scoring import score_alone, score_together
 from kq_vision.imaging.sources import Unread
 from kq_vision.sheets import OWN, Doubt, Game, Sheet
+from kq_vision.weigh.hands import Lesson
 from kq_vision.words import Words
 
 ONE_GAME = timedelta(minutes=45)  # from a game's middle photo; beyond it, a clock is wrong
@@ -140,22 +142,27 @@ def assemble(
     evidence: Sequence[Evidence],
     settings: Settings,
     unread: Sequence[Unread] = (),
+    lessons: Sequence[Lesson] = (),
     progress: Progress = lambda share: None,
 ) -> list[Game]:
     """In the order in which they were played, where all say when; else in their photos' order."""
     sheets = find_retakes(evidence, fuse=settings.together)
     names = players.stated_names(sheets)
+    hands = [
+        recognise(sheet, name.player, lessons) for sheet, name in zip(sheets, names, strict=True)
+    ]
+    sheets, odds = [sheet for sheet, _ in hands], [odds for _, odds in hands]
     if settings.one_game:
         grouping = Grouping([tuple(range(len(sheets)))] * bool(sheets), [0.0] * len(sheets), [])
     else:
         found = group(
-            [sheet.best for sheet in sheets], players.same_player(sheets, names), progress
+            [sheet.best for sheet in sheets], players.same_player(sheets, names, odds), progress
         )
         grouping = _obey_moves(sheets, found)
     times = {game: _played([sheets[index] for index in game]) for game in grouping.games}
     if all(times.values()):
         grouping.games.sort(key=lambda game: times[game] or datetime.min)
-    names = players.names_in_games(sheets, names, grouping.games)
+    names = players.names_in_games(sheets, names, odds, grouping.games)
 
     games, open_doubts = [], []
     for number, members in enumerate(grouping.games):

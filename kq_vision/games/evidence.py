@@ -14,7 +14,8 @@ from kq_vision.digits.sighting import Sighting
 from kq_vision.games.throws import Candidates
 from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
-from kq_vision.weigh.clues import weigh
+from kq_vision.weigh.clues import keep_clear_digits, weigh
+from kq_vision.weigh.hands import Hand, Portrait, shares_of, with_hand
 
 
 class Saying(NamedTuple):
@@ -37,6 +38,7 @@ class Evidence:
     alone: bool = True  # in its photo
     said: Said = field(default_factory=dict)
     disputed: frozenset[int] = frozenset()  # answered, but a retake clearly shows another digit
+    hand: Hand | None = None  # the known one that it is written in
 
     def told(self, kind: str) -> str:
         """What the person said of this kind, or nothing."""
@@ -57,8 +59,18 @@ class Evidence:
 
     @cached_property
     def chances(self) -> Chances:
-        """[36, 11], with the answers."""
-        return weigh(self.sighting.reading, self.answers) if self.answers else self.seen
+        """[36, 11], with the answers and the known hand."""
+        reading = self.sighting.reading
+        alone = weigh(reading, self.answers) if self.answers else self.seen
+        if not self.hand:
+            return alone
+        return keep_clear_digits(alone, weigh(with_hand(reading, self.hand), self.answers))
+
+    @cached_property
+    def portrait(self) -> Portrait:
+        return Portrait.of(
+            self.sighting.reading.shapes, shares_of(self.sighting.reading, self.seen)
+        )
 
     @cached_property
     def guesses(self) -> Integers:

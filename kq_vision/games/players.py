@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from kq_rules.standings import name_key
 from kq_vision.arrays import Floats
 from kq_vision.games.evidence import Evidence
+from kq_vision.games.recognition import STATED, SUGGESTED, Odds, chances_alone, chances_in_game
 from kq_vision.games.retakes import Retakes
 
 # What cameras, chats and scanners call their files and folders, and people their evenings.
@@ -49,7 +50,9 @@ def _is_name(text: str) -> bool:
 def file_label(photo: Evidence) -> str:
     """The file's stem, numbered where it holds several sheets."""
     numbers = [photo.source.page, None if photo.alone else photo.sighting.index + 1]
-    return " ".join([PurePath(photo.source.label).stem, *map(str, filter(None, numbers))]).strip()
+    return " ".join(
+        [PurePath(photo.source.label).stem.strip() or photo.id, *map(str, filter(None, numbers))]
+    )
 
 
 def _by_file(sheet: Retakes) -> Naming:
@@ -80,21 +83,41 @@ def stated_names(sheets: Sequence[Retakes]) -> list[Naming]:
     ]
 
 
-def same_player(sheets: Sequence[Retakes], names: Sequence[Naming]) -> Floats:
-    """[n, n]: the chance that one person wrote both sheets, as far as a person would call it."""
-    keys = np.array([name_key(name.player) for name in names])
-    counts = np.array(
-        [not n.unnamed and not s.best.told("dropped") for s, n in zip(sheets, names, strict=True)]
-    )
-    return np.asarray(np.equal.outer(keys, keys) & np.logical_and.outer(counts, counts), float)
+def same_player(sheets: Sequence[Retakes], names: Sequence[Naming], odds: Sequence[Odds]) -> Floats:
+    """[n, n]: the chance that one person wrote both sheets, by their names or else their hands."""
+    columns: dict[str, int] = {}
+    chances = np.zeros((len(sheets), len(sheets) + max(map(len, odds), default=0) + 1))
+    for row, sheet, name, own in zip(chances, sheets, names, odds, strict=True):
+        players = chances_alone(own) if name.unnamed else {name.player: 1.0}
+        for player, chance in players.items() if not sheet.best.told("dropped") else ():
+            row[columns.setdefault(name_key(player), len(columns))] = chance
+    return np.minimum(chances @ chances.T, 1)
 
 
 def _folder(sheet: Retakes) -> PurePath:
     return PurePath(sheet.best.source.label).parent
 
 
+def _by_hand(names: Sequence[Naming], odds: Sequence[Odds]) -> Iterator[Naming]:
+    """For one game's sheets. A hand replaces only a camera's name, and never a person's word."""
+    taken = {name_key(name.player) for name in names if not name.unnamed}
+    unnamed = [own for name, own in zip(names, odds, strict=True) if name.unnamed]
+    found = iter(chances_in_game(unnamed, taken))
+    for name, own in zip(names, odds, strict=True):
+        chances = next(found) if name.unnamed else chances_in_game([own], ())[0]
+        likely = [player for player, chance in chances.items() if chance >= SUGGESTED]
+        if name.unnamed and likely and chances[likely[0]] >= STATED:
+            yield Naming(likely[0], "handwriting")
+        else:
+            others = [player for player in likely if name_key(player) not in taken]
+            yield replace(name, suggested=others * (name.by != "person"))
+
+
 def names_in_games(
-    sheets: Sequence[Retakes], names: Sequence[Naming], games: Sequence[Sequence[int]]
+    sheets: Sequence[Retakes],
+    names: Sequence[Naming],
+    odds: Sequence[Odds],
+    games: Sequence[Sequence[int]],
 ) -> list[Naming]:
     """A player has one sheet in a game. So what never comes twice in one can be a player."""
     folders = [Counter(_folder(sheets[index]) for index in game) for game in games]
@@ -113,4 +136,9 @@ def names_in_games(
                 found[index] = (
                     Naming(short) if stems[name_key(short)] == 1 else _by_file(sheets[index])
                 )
+        for dropped in (False, True):
+            seats = [index for index in game if bool(sheets[index].best.told("dropped")) == dropped]
+            named = _by_hand([found[seat] for seat in seats], [odds[seat] for seat in seats])
+            for seat, name in zip(seats, named, strict=True):
+                found[seat] = name
     return found

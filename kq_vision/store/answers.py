@@ -91,7 +91,8 @@ class Answers:
         sql = "DELETE FROM notes WHERE (photo, x, y, kind, value, at) = (?, ?, ?, ?, ?, ?)"
         return self._database.change(sql, *note)
 
-    def forget(self, digest: str) -> list[Change]:
+    def forget(self, digests: Collection[str]) -> list[Change]:
         """With any note that is not sound."""
-        found = self._database.read("SELECT 1 FROM notes WHERE photo = ? LIMIT 1", digest)
-        return [self._database.change("DELETE FROM notes WHERE photo = ?", digest)] * len(found)
+        about = "FROM notes WHERE photo IN (SELECT value FROM json_each(?))"
+        found = self._database.read(f"SELECT 1 {about} LIMIT 1", json.dumps([*digests]))
+        return [self._database.change(f"DELETE {about}", json.dumps([*digests]))] * len(found)

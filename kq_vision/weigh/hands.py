@@ -1,0 +1,139 @@
+"""A known player's hand: whether a sheet is in it, and what it says about the sheet's cells.
+
+Both work on the cells' `shapes`, unit vectors [m] that are close where two cells look alike.
+
+Whose hand. Take from each shape what all writers' same digit has, and whiten what one writer varies
+in. What is left, summed by digit, is a `Portrait`. Two portraits are compared digit by digit, and a
+logistic regression turns their cosines into log odds.
+
+Which digit. A cell's chance for a digit rises where it is more like the player's usual shape of
+that digit than like everybody's. That shape is a mean, so one mistyped answer can't mislead.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from kq_vision.arrays import Chances, Floats, Integers, check_shapes
+from kq_vision.digits.reader import EMPTY, Reading
+from kq_vision.networks.hands import HandModel, hand_model
+from kq_vision.weigh.clues import CLEAR, NO_RESEMBLANCE, Answers
+
+NO_LABEL = -1
+HALF_WEIGHT_SAMPLES = 2  # with so many of a digit, half of their mean is habit and half chance
+FEWEST_TO_OUTVOTE = 3  # lessons; of two that differ, nobody knows which was wrongly named
+
+
+class Portrait(NamedTuple):
+    sums: Floats  # [10, m], by digit
+    counts: Floats  # [10]
+
+    @staticmethod
+    def of(shapes: Floats, shares: Chances, model: HandModel | None = None) -> "Portrait":
+        """From shapes [n, m], and how far [n, 10] each is a sample of each digit."""
+        model = model or hand_model()
+        shares = (shares * shapes.any(axis=1, keepdims=True)).astype(np.float32)
+        counts = shares.sum(axis=0)
+        own = shares.T @ shapes.astype(np.float32) - counts[:, None] * model.means
+        return Portrait((own[:, None] @ model.whitening)[:, 0], counts)
+
+    @staticmethod
+    def pooled(parts: Sequence["Portrait"]) -> "Portrait":
+        return Portrait(*(np.sum(each, axis=0) for each in zip(*parts, strict=True)))
+
+    def clues(self, other: "Portrait") -> Floats:
+        """[3]: the weighted cosines' sum, the sum to expect if all were habit, and a constant."""
+        ours, theirs = (each.counts / (each.counts + HALF_WEIGHT_SAMPLES) for each in (self, other))
+        lengths = np.linalg.norm(self.sums, axis=1) * np.linalg.norm(other.sums, axis=1)
+        cosines = (self.sums * other.sums).sum(axis=1) / (lengths + 1e-9)
+        return np.array([cosines @ np.sqrt(ours * theirs), ours @ theirs, 1])
+
+    def same_hand(self, other: "Portrait") -> float:
+        """Log odds, against two different people."""
+        return float(self.clues(other) @ hand_model().same_hand)
+
+
+def shares_of(reading: Reading, seen: Chances) -> Chances:
+    """[n, 10]: how far each cell is a sample of each digit. A scribble is none."""
+    return np.asarray(seen[:, :EMPTY] * reading.chances[:, :EMPTY].sum(axis=1, keepdims=True))
+
+
+def labels_of(reading: Reading, seen: Chances, answers: Answers) -> Integers:
+    """[n]: what a sheet teaches. `seen` [n, 11] must owe nothing to earlier lessons."""
+    labels = np.where(seen[:, :EMPTY].max(axis=1) >= CLEAR, seen.argmax(axis=1), NO_LABEL)
+    for cell, value in answers.items():
+        # Not a scribble, nor a slip that is put right: their ink is no sample of the answer.
+        legible = reading.chances[cell, :EMPTY].sum() > 0.5
+        shown = value != EMPTY and legible and reading.chances[cell, value] > NO_RESEMBLANCE
+        labels[cell] = value if shown else NO_LABEL
+    return np.where(reading.shapes.any(axis=1), labels, NO_LABEL)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """One sheet of a player."""
+
+    sheet: str
+    player: str
+    labels: Integers  # [n]: 0..9 or NO_LABEL
+    shapes: Floats  # [n, m]
+
+    def __post_init__(self) -> None:
+        check_shapes(self, labels=(None,), shapes=(len(self.labels), None))
+
+    @property
+    def shares(self) -> Chances:
+        return np.asarray(self.labels[:, None] == np.arange(10), np.float32)
+
+    @cached_property
+    def portrait(self) -> Portrait:
+        return Portrait.of(self.shapes, self.shares)
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    lessons: tuple[Lesson, ...]
+
+    @cached_property
+    def portrait(self) -> Portrait:
+        return Portrait.pooled([lesson.portrait for lesson in self.lessons])
+
+    def clues(self, reading: Reading, model: HandModel | None = None) -> Floats:
+        """[n, 10, 4]: a cell's cosine to this hand's digit, and to everybody's; the reader's own
+        log odds, which then count for more or less; and 1. Zeros for a cell without a shape."""
+        everybody, shapes = (model or hand_model()).means, reading.shapes.astype(np.float32)
+        sums = sum(lesson.shares.T @ lesson.shapes.astype(np.float32) for lesson in self.lessons)
+        usual = np.array([sums + HALF_WEIGHT_SAMPLES * everybody, everybody])
+        cosines = shapes @ (usual / np.linalg.norm(usual, axis=2, keepdims=True)).swapaxes(1, 2)
+        digits = reading.chances[:, :EMPTY] + 1e-9
+        odds = np.log(digits / digits.max(axis=1, keepdims=True))
+        found = np.stack([*cosines, odds, np.ones_like(odds)], axis=2)
+        return np.asarray(found * np.any(shapes, axis=1, keepdims=True)[..., None])
+
+
+@lru_cache(maxsize=256)  # the same hand again keeps all that was weighed with it
+def hand_of(lessons: tuple[Lesson, ...]) -> Hand:
+    """One player's. A sheet unlike all the others was wrongly named, and is left out."""
+    if len(lessons) < FEWEST_TO_OUTVOTE:
+        return Hand(lessons)
+    sums, counts = Hand(lessons).portrait
+    fitting = tuple(
+        lesson
+        for lesson in lessons
+        for own in [lesson.portrait]
+        if own.same_hand(Portrait(sums - own.sums, counts - own.counts)) > 0
+    )
+    return Hand(fitting if fitting[1:] else lessons)
+
+
+def with_clues(reading: Reading, clues: Floats, weights: Floats) -> Reading:
+    chances = reading.chances.copy()
+    chances[:, :EMPTY] *= np.exp(clues @ weights)
+    return replace(reading, chances=chances / chances.sum(axis=1, keepdims=True))
+
+
+def with_hand(reading: Reading, hand: Hand) -> Reading:
+    return with_clues(reading, hand.clues(reading), np.array(hand_model().digits))
