@@ -2,46 +2,49 @@
 
 import json
 import os
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from kq_rules import Points, Rules
-from kq_rules.sheet import CELLS, as_rows
-from kq_vision.sheets import Placing, ranking_of
+from kq_rules.sheet import CELL_NAMES, CELLS, as_rows
+from kq_vision.sheets import Doubt, Placing, ranking_of
 from kq_vision.store.database import Change, Database, StoreError, Warn
 
 FILE_NAME = "scorebook.sqlite3"
 NO_DIGIT = "."
 MIGRATIONS = [
     [
-        # `rules` as in the JSON; `doubts` holds their codes, between spaces.
-        "CREATE TABLE games (id TEXT PRIMARY KEY, played TEXT, rules TEXT, doubts TEXT)",
-        # The columns are the fields of `KeptSheet`; the last three are JSON.
+        # The columns are the fields of `KeptGame` and `KeptSheet`. Those without a type are JSON.
+        "CREATE TABLE games (id TEXT PRIMARY KEY, played TEXT, entered TEXT, stands INTEGER,"
+        " rules, doubts)",
         "CREATE TABLE sheets (game TEXT, id TEXT PRIMARY KEY, player TEXT, named_by TEXT,"
-        " digits TEXT, total INTEGER, options TEXT, answered TEXT, photos TEXT)",
+        " digits TEXT, total INTEGER, options, photos, said)",
         "CREATE INDEX sheets_by_game ON sheets (game)",
         "CREATE TABLE sightings (id TEXT PRIMARY KEY, game TEXT)",
         "CREATE INDEX sightings_by_game ON sightings (game)",
     ]
 ]
+_ANY_OF = "IN (SELECT value FROM json_each(?))"
+_CELLS = frozenset(CELL_NAMES)
 
 Place = tuple[str, float, float]  # a photo's digest, and the centre of a field in it
+Origin = tuple[float, list[str]]  # when a person said something, and about which sightings
 
 
 @dataclass(frozen=True)
 class KeptSheet:
     id: str
     player: str
-    named_by: str  # as in the JSON; nothing where `player` is only a camera's file name
+    named_by: str  # as in the JSON; nothing where `player` only tells the sheet from others
     digits: str  # 36 characters in reading order, with NO_DIGIT for an empty cell
     total: int | None
     options: dict[str, list[int]] = field(default_factory=dict)  # by uncertain cell
-    answered: list[str] = field(default_factory=list)
     photos: dict[str, Place] = field(default_factory=dict)  # by sighting; none if it was typed
+    said: dict[str, Origin] = field(default_factory=dict)  # by cell, "name", "game" and "dropped"
 
     @property
     def rows(self) -> list[list[int | None]]:
@@ -53,16 +56,35 @@ class KeptGame:
     id: str
     played: datetime
     rules: Rules
-    doubts: tuple[str, ...]  # their codes
-    sheets: list[KeptSheet]
+    doubts: tuple[Doubt, ...]  # with a code, a sighting and cells, and nobody's name
+    sheets: list[KeptSheet]  # those that count
+    dropped: list[KeptSheet] = field(default_factory=list)
+    entered: datetime = field(default_factory=datetime.now)  # into the scorebook
+    stands: bool = False  # a person accepted the ranking, whatever is in doubt
 
-    @property
+    @cached_property
     def ranking(self) -> list[Placing]:
         return ranking_of([(s.id, s.player, s.total) for s in self.sheets if s.total is not None])
 
     @property
     def decided(self) -> bool:
-        return not self.doubts and any(sheet.total is not None for sheet in self.sheets)
+        return bool(self.ranking) and (self.stands or not self.doubts)
+
+    @property
+    def all_sheets(self) -> list[KeptSheet]:
+        return self.sheets + self.dropped
+
+    def sheet_of(self, doubt: Doubt) -> KeptSheet | None:
+        return next((s for s in self.sheets if doubt.sheet in (s.id, *s.photos)), None)
+
+    def without(self, settled: Callable[[Doubt], bool]) -> "KeptGame":
+        return replace(self, doubts=tuple(doubt for doubt in self.doubts if not settled(doubt)))
+
+    def holding(self, sheets: Iterable[KeptSheet]) -> "KeptGame":
+        """With these in place of all its sheets."""
+        every = list(sheets)
+        dropped = [sheet for sheet in every if "dropped" in sheet.said]
+        return replace(self, sheets=[s for s in every if s not in dropped], dropped=dropped)
 
 
 @cache
@@ -73,15 +95,33 @@ def _rules(text: str) -> Rules:
 
 def _sheet(row: tuple[Any, ...]) -> KeptSheet:
     sheet, player, named_by, digits, total = row[:5]
-    if len(digits) != CELLS or digits.strip(f"0123456789{NO_DIGIT}") or not player.strip():
+    options, photos, said = json.loads(f"[{','.join(row[5:])}]")
+    sound = len(digits) == CELLS and not digits.strip(f"0123456789{NO_DIGIT}")
+    if not (sound and isinstance(player, str) and options.keys() <= _CELLS):
         raise ValueError(row)
-    options, answered, photos = json.loads(f"[{','.join(row[5:])}]")
     places = {sighting: (photo, x, y) for sighting, (photo, x, y) in photos.items()}
+    origins = {key: (at, sightings) for key, (at, sightings) in said.items()}
     total = None if total is None else int(total)
-    return KeptSheet(sheet, player, named_by, digits, total, options, answered, places)
+    return KeptSheet(sheet, player, named_by, digits, total, options, places, origins)
+
+
+def _game(row: tuple[Any, ...], sheets: list[KeptSheet]) -> KeptGame:
+    game, played, entered, stands, rules, doubts = row
+    return KeptGame(
+        id=game,
+        played=datetime.fromisoformat(played),
+        rules=_rules(rules),
+        doubts=tuple(Doubt(code, sheet, tuple(cells)) for code, sheet, cells in json.loads(doubts)),
+        sheets=[sheet for sheet in sheets if "dropped" not in sheet.said],
+        dropped=[sheet for sheet in sheets if "dropped" in sheet.said],
+        entered=datetime.fromisoformat(entered),
+        stands=bool(stands),
+    )
 
 
 class Scorebook:
+    """Games come in the order in which they were played."""
+
     def __init__(self, home: Path, warn: Warn) -> None:
         self._database, self._warn = Database(home / FILE_NAME, MIGRATIONS, warn), warn
 
@@ -90,33 +130,39 @@ class Scorebook:
         return os.path.exists(self._database.path)
 
     def _select(self, where: str, *values: object) -> list[KeptGame]:
-        sql = "SELECT * FROM games JOIN sheets ON sheets.game = games.id"
+        sql = f"""SELECT * FROM games JOIN sheets ON sheets.game = games.id
+            WHERE {where} ORDER BY played, entered, sheets.rowid"""
         rows: dict[tuple[Any, ...], list[Any]] = {}
-        for row in self._database.read(
-            f"{sql} WHERE {where} ORDER BY played, sheets.rowid", *values
-        ):
-            rows.setdefault(row[:4], []).append(row[5:])
+        for row in self._database.read(sql, *values):
+            rows.setdefault(row[:6], []).append(row[7:])
         games = []
-        for (game, played, rules, doubts), sheets in rows.items():
+        for game, sheets in rows.items():
             try:
-                about = datetime.fromisoformat(played), _rules(rules), tuple(doubts.split())
-                games.append(KeptGame(game, *about, list(map(_sheet, sheets))))
+                games.append(_game(game, list(map(_sheet, sheets))))
             except (ValueError, TypeError, KeyError, AttributeError):
                 self._warn(StoreError("store.bad-value", path=self._database.path))
         return games
 
+    def everything(self) -> list[KeptGame]:
+        """Also the games whose sheets were all dropped."""
+        return self._select("1")
+
     def games(
         self, since: datetime = datetime.min, until: datetime = datetime.max
     ) -> list[KeptGame]:
-        """The earliest first."""
-        return self._select("played BETWEEN ? AND ?", since.isoformat(), until.isoformat())
+        found = self._select("played BETWEEN ? AND ?", since.isoformat(), until.isoformat())
+        return [game for game in found if game.sheets]
 
     def with_ids(self, games: Collection[str]) -> list[KeptGame]:
-        return self._select("games.id IN (SELECT value FROM json_each(?))", json.dumps([*games]))
+        return self._select(f"games.id {_ANY_OF}", json.dumps([*games]))
 
     def with_sightings(self, ids: Collection[str]) -> list[KeptGame]:
-        found = "SELECT game FROM sightings WHERE id IN (SELECT value FROM json_each(?))"
+        found = f"SELECT game FROM sightings WHERE id {_ANY_OF}"
         return self._select(f"games.id IN ({found})", json.dumps([*ids]))
+
+    def doubting(self, sightings: Collection[str]) -> list[KeptGame]:
+        found = "SELECT 1 FROM json_each(?) WHERE instr(doubts, json_quote(value))"
+        return self._select(f"doubts != '[]' AND EXISTS ({found})", json.dumps([*sightings]))
 
     def players(self) -> list[str]:
         """The one who played last comes first."""
@@ -125,9 +171,9 @@ class Scorebook:
         return [str(player) for (player,) in self._database.read(sql)]
 
     def digits(self) -> list[tuple[str, str, str]]:
-        """Each photographed sheet's game, id and digits."""
-        sql = "SELECT game, id, digits FROM sheets WHERE photos != '{}' AND length(digits) = ?"
-        return self._database.read(sql, CELLS)
+        """Each sheet's game, id and digits."""
+        sql = "SELECT game, id, digits FROM sheets WHERE typeof(digits) = 'text'"
+        return self._database.read(f"{sql} AND length(digits) = ?", CELLS)
 
     def remove(self, game: str) -> list[Change]:
         columns = {"games": "id", "sheets": "game", "sightings": "game"}
@@ -136,15 +182,22 @@ class Scorebook:
             change(f"DELETE FROM {t} WHERE {column} = ?", game) for t, column in columns.items()
         ]
 
-    def put(self, game: KeptGame) -> list[Change]:
-        """In place of the game with its id. One without sheets is removed."""
-        change, changes = self._database.change, self.remove(game.id)
-        about = game.played.isoformat(), json.dumps(asdict(game.rules)), " ".join(game.doubts)
-        if game.sheets:
-            changes.append(change("INSERT INTO games VALUES (?, ?, ?, ?)", game.id, *about))
-        for sheet in game.sheets:
-            *plain, options, answered, photos = vars(sheet).values()
-            row = game.id, *plain, *map(json.dumps, (options, answered, photos))
+    def put(self, *games: KeptGame) -> list[Change]:
+        """In place of the games with their ids. One without sheets is removed."""
+        # All go out before any comes in, as a sheet may pass from one to another.
+        removals = [change for game in games for change in self.remove(game.id)]
+        return removals + [change for game in games for change in self._insert(game)]
+
+    def _insert(self, game: KeptGame) -> list[Change]:
+        change, changes = self._database.change, []
+        if game.all_sheets:
+            times = game.played.isoformat(), game.entered.isoformat()
+            doubts = [(doubt.code, doubt.sheet, doubt.cells) for doubt in game.doubts]
+            about = game.id, *times, game.stands, *map(json.dumps, (asdict(game.rules), doubts))
+            changes.append(change("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", *about))
+        for sheet in game.all_sheets:
+            *plain, options, photos, said = vars(sheet).values()
+            row = game.id, *plain, *map(json.dumps, (options, photos, said))
             changes.append(change("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row))
             changes += [change("REPLACE INTO sightings VALUES (?, ?)", s, game.id) for s in photos]
         return changes
