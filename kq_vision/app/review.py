@@ -1,64 +1,238 @@
-"""Where a review stands: which cell is up, and which come next. It knows no terminal."""
+"""Where a review stands: which question is up, and what an answer does. It knows no terminal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
+import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.app.scorekeeper import Scorekeeper
+from kq_rules.standings import name_key
+from kq_vision.app import agenda, choices
+from kq_vision.app.agenda import Question
+from kq_vision.app.choices import MAX_CHOICES, Choice
+from kq_vision.app.scorekeeper import Action, Scorekeeper
+from kq_vision.errors import UsageError
+from kq_vision.report.notes import in_order
+from kq_vision.report.phrases import unknown_cells
+from kq_vision.sheets import EMPTY, OWN, Sheet, digits_by_cell
 
-Place = tuple[str, int]  # a sheet's id and a cell
+FEW_CELLS = 3  # that can't change a winner; so many are simply asked, and more wait to be wanted
+_SQUARE = np.array([(0, 0), (SIZE, 0), (SIZE, SIZE), (0, SIZE)], np.float32)  # a field, in cells
 
 
-class Questionnaire:
+class Review:
+    """Every answer is stored at once. Where a method raises a `KqError`, nothing has changed."""
+
     def __init__(self, keeper: Scorekeeper) -> None:
         self.keeper = keeper
-        self.only_deciding = False
-        self._skipped: set[Place] = set()
-        self._order: dict[Place, None] = {}
-        self._history: list[Place] = []
-        self.place: Place | None = None
-        self._advance()
+        self._all_cells: bool | None = None  # None leaves it to their number
+        self._passed: set[Question] = set()
+        self._filling: set[str] = set()  # sheets whose empty cells are asked for
+        self._trail: list[Question] = []
+        self._done: list[tuple[Action, Question]] = []
+        self._players: dict[str, str] = {}  # in a lasting order, so that each keeps a key
+        self._browsing = False  # the person went to this cell, and was not asked about it
+        self._return_to: Question | None = None
+        first, *others = self._listed()
+        start = Question("ranking" if others else "cell", first)
+        self.question = next(iter(self.waiting()), start)
+        self._browsing = self.question is start
 
-    def open_places(self, only_deciding: bool) -> list[Place]:
-        """A cell keeps its turn when an answer weighs the sheet anew."""
-        games = self.keeper.result.games
-        places = [
-            (sheet.id, CELL_NAMES.index(name))
-            for game in games
-            for sheet in game.counted
-            for name in sheet.uncertain
-            if not only_deciding
-            or any(d.sheet == sheet.id and name in d.cells for d in game.doubts)
+    # What is up
+
+    @property
+    def sheet(self) -> Sheet:
+        """The photo of it that is ranked."""
+        sheet = self.keeper.sheet(self.question.sheet)
+        return self.keeper.sheet(sheet.duplicate_of) if sheet.duplicate_of else sheet
+
+    @property
+    def is_aside(self) -> bool:
+        """The person turned to this matter from another, which waits."""
+        return self._return_to is not None
+
+    def _listed(self) -> list[str]:
+        return [sheet.id for game in self.keeper.result.games for sheet in in_order(game)]
+
+    def waiting(self) -> list[Question]:
+        """What is still to be asked before the ranking."""
+        result = self.keeper.result
+        blanks = [
+            question
+            for sheet in map(self.keeper.sheet, self._filling)
+            for question in agenda.cell_questions(sheet, agenda.blank_cells(sheet))
+            if not sheet.dropped
         ]
-        self._order |= dict.fromkeys(places)
-        left = set(places) - self._skipped
-        return [place for place in self._order if place in left]
+        pressing, everything = (
+            [each for each in dict.fromkeys(blanks + questions) if each not in self._passed]
+            for questions in (agenda.pressing(result), agenda.everything(result))
+        )
+        few = len(everything) - len(pressing) <= FEW_CELLS
+        return everything if (few if self._all_cells is None else self._all_cells) else pressing
 
-    def _advance(self) -> None:
-        self._history += [self.place] if self.place else []
-        waiting = self.open_places(self.only_deciding)
-        same_sheet = [place for place in waiting if self.place and place[0] == self.place[0]]
-        self.place = next(iter(same_sheet or waiting), None)
+    def choices(self) -> list[Choice]:
+        question, result = self.question, self.keeper.result
+        if question.doubt:
+            return choices.about_doubt(question.doubt, self.sheet, result)
+        offer = choices.about_sheet if question.kind == "belongs" else choices.originals
+        return offer(self.sheet, result)
 
-    def answer(self, place: Place, value: int) -> None:
-        self.keeper.answer(*place, value)
-        self._advance()
+    def players(self) -> list[str]:
+        """Those who get a key. The likely ones are always among them."""
+        known = {name_key(n): n for n in [*self.sheet.suggested, *self.keeper.known_players()]}
+        self._players |= {name_key(name): name for name in self.keeper.known_players()} | known
+        chosen = list(known)[:MAX_CHOICES]
+        return [name for key, name in self._players.items() if key in chosen]
 
-    def skip(self, place: Place) -> None:
-        self._skipped.add(place)
-        self._advance()
+    # Going about
+
+    def _go(self, question: Question, browsing: bool = False) -> None:
+        self._trail.append(self.question)
+        self.question, self._browsing, self._return_to = question, browsing, None
+
+    def turn_to(self, kind: str) -> None:
+        """Another matter of the same sheet. Afterwards it goes on where it was."""
+        origin, browsing = self._return_to or self.question, self._browsing
+        if kind == "cell":
+            self._go(Question(kind, self.sheet.id), browsing=True)
+        elif kind != self.question.kind:
+            self._go(Question(kind, self.sheet.id), browsing)
+            self._return_to = origin if kind != "ranking" else None
+
+    def go_on(self) -> None:
+        """To the next question, else to the ranking."""
+        origin, waiting = self._return_to, self.waiting()
+        if origin and (origin in waiting or (origin.kind == "cell" and self._browsing)):
+            self._go(origin, self._browsing)
+        else:
+            self._go(waiting[0] if waiting else Question("ranking", self.question.sheet))
+
+    def skip(self) -> None:
+        self._passed.add(self.question)
+        self.go_on()
+
+    def skip_names(self) -> None:
+        if not self._return_to:
+            self._passed |= {each for each in self.waiting() if each.kind == "name"}
+        self.go_on()
 
     def back(self) -> None:
-        if self._history:
-            self.place = self._history.pop()
+        if self._trail:
+            self.question, self._browsing, self._return_to = self._trail.pop(), False, None
 
-    def move(self, place: Place, right: int, down: int) -> None:
-        row, column = divmod(place[1], SIZE)
-        self.place = place[0], (row + down) % SIZE * SIZE + (column + right) % SIZE
+    def step(self, right: int, down: int) -> None:
+        row, column = divmod(self.question.cell, SIZE)
+        cell = (row + down) % SIZE * SIZE + (column + right) % SIZE
+        self.question, self._browsing = Question("cell", self.sheet.id, cell), True
 
-    def next_sheet(self, place: Place) -> None:
-        sheets = [sheet.id for game in self.keeper.result.games for sheet in game.counted]
-        self.place = sheets[(sheets.index(place[0]) + 1) % len(sheets)], 0
+    def other_sheet(self, by: int) -> None:
+        """In the ranking's order. The ranking stays up, and else that sheet's cells are shown."""
+        listed = self._listed()
+        sheet = listed[(listed.index(self.sheet.id) + by) % len(listed)]
+        if self.question.kind == "ranking":
+            self.question = Question("ranking", sheet)
+        else:
+            self._go(Question("cell", sheet), browsing=True)
 
-    def keep_to_deciding(self) -> None:
-        self.only_deciding = True
-        if self.place not in self.open_places(True):
-            self._advance()
+    def ask_all(self) -> None:
+        """Also what was skipped."""
+        self._all_cells, self._passed = True, set()
+        self.go_on()
+
+    def ask_only_deciding(self) -> None:
+        self._all_cells = False
+        if self.question.kind == "cell" and self.question not in self.waiting():
+            self.go_on()
+
+    # Answers
+
+    @contextmanager
+    def _undoable(self) -> Iterator[Scorekeeper]:
+        with self.keeper.action() as action:
+            yield self.keeper
+        self._done.append((action, self.question))
+
+    def undo(self) -> None:
+        if not self._done:
+            raise UsageError("review.nothing-to-undo")
+        action, question = self._done[-1]
+        self.keeper.undo(action)
+        self._done.pop()
+        self._passed.discard(question)
+        self._go(question)
+
+    def answer(self, value: int | None) -> None:
+        """0..9 or EMPTY, or None for the scanner's own reading."""
+        was_open = CELL_NAMES[self.question.cell] in self.sheet.uncertain
+        with self._undoable() as keeper:
+            keeper.answer(self.sheet.id, self.question.cell, value)
+        if value == EMPTY:  # a person who says so isn't asked to fill it in
+            self._passed.add(self.question)
+        if value is not None and (was_open or not self._browsing):
+            self.go_on()
+
+    def accept(self) -> None:
+        """The guess, where there is one."""
+        sheet, cell = self.sheet, CELL_NAMES[self.question.cell]
+        if cell in unknown_cells(sheet):
+            raise UsageError("review.no-guess")
+        digit = digits_by_cell(sheet)[cell]
+        if cell in sheet.uncertain:
+            self.answer(EMPTY if digit is None else digit)
+        else:
+            self.skip()
+
+    def name(self, name: str | None) -> None:
+        with self._undoable() as keeper:
+            keeper.name(self.sheet.id, name)
+        self.go_on()
+
+    def toggle_dropped(self) -> None:
+        with self._undoable() as keeper:
+            keeper.drop(self.sheet.id, not self.sheet.dropped)
+        if self.question.kind != "ranking":
+            self._return_to = None
+            self.go_on()
+
+    def choose(self, choice: Choice) -> None:
+        if choice.kind in ("name", "repeats"):
+            self.turn_to(choice.kind)
+            return
+        with self._undoable() as keeper:
+            match choice.kind:
+                case "move":
+                    keeper.move(choice.sheet, choice.other)
+                case "retake" | "part":
+                    keeper.retake(choice.sheet, choice.other or OWN)
+                case "drop":
+                    keeper.drop(choice.sheet)
+                case "complete":
+                    keeper.complete(choice.sheet)
+                case "restore":
+                    keeper.restore(choice.sheet)
+                case "fill":
+                    self._filling.add(choice.sheet)
+        self.skip()  # even a doubt that outlasts its answer is asked about once
+
+    # The field
+
+    def place_field(
+        self, right: int = 0, down: int = 0, turns: int = 0, flip: bool = False
+    ) -> None:
+        """Read it again: so many cells further, turned clockwise by quarters, or mirrored."""
+        to_photo = cv2.getPerspectiveTransform(_SQUARE, np.array(self.sheet.corners, np.float32))
+        wanted = np.roll(_SQUARE[[1, 0, 3, 2]] if flip else _SQUARE, turns, axis=0)
+        corners = cv2.perspectiveTransform(wanted[None] + (right, down), to_photo)
+        with self._undoable() as keeper:
+            keeper.place(self.sheet.id, corners.ravel().tolist(), as_given=True)
+
+    def reset_field(self) -> None:
+        with self._undoable() as keeper:
+            keeper.place(self.sheet.id, None)
+
+    def accept_field(self) -> None:
+        if "place-in-doubt" in self.sheet.remarks:
+            self.place_field()
+        self.skip()

@@ -1,20 +1,25 @@
 """Without a review: which flags to type, to answer what is open."""
 
-from collections.abc import Sequence
-
-from kq_vision.sheets import Game, Sheet, digits_by_cell
+from kq_vision.app import agenda, choices
+from kq_vision.app.choices import Choice
+from kq_vision.report.phrases import unknown_cells
+from kq_vision.sheets import OWN, ScanResult, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
-_ONE_OF = {
-    "waiting": "--complete {any}",
-    "unread-photo": "--complete {any}",
-    "cut-off-sheet": "--complete {sheet}",
-    "retake": "--retake {sheet}={other} | --retake {sheet}=none",
-    "same-player": "--retake {sheet}={other} | --move {sheet}=new | --name {sheet}=…",
-    "which-game": "--move {sheet}={other} | --move {sheet}={fellow}",
-    "stray-sheet": "--move {sheet}={fellow} | --move {sheet}=new",
-    "incomplete-sheet": "--drop {sheet}",
+HINTED_GAMES = 3  # a sheet's own, and those before and after it
+_FLAGS = {
+    "move": "--move {sheet}={other}",
+    "retake": "--retake {sheet}={other}",
+    "drop": "--drop {sheet}",
+    "complete": "--complete {sheet}",
+    "name": "--name {sheet}=NAME",
 }
+
+
+def _flag(choice: Choice) -> str:
+    own = "new" if choice.kind == "move" else "none"
+    other = own if choice.other == OWN else choice.other
+    return _FLAGS[choice.kind].format(sheet=choice.sheet, other=other)
 
 
 def _fixes(sheet: Sheet, words: Words) -> str:
@@ -22,26 +27,32 @@ def _fixes(sheet: Sheet, words: Words) -> str:
     digits = digits_by_cell(sheet)
 
     def value(cell: str) -> object:
-        if cell in sheet.unreadable or cell in sheet.twelves:
+        if cell in unknown_cells(sheet):
             return "?"
         return words("empty") if digits[cell] is None else digits[cell]
 
     return " ".join(f"--fix {sheet.id}:{cell}={value(cell)}" for cell in sheet.uncertain)
 
 
-def hints(games: Sequence[Game], words: Words) -> list[str]:
-    sheets = {sheet.id: sheet for game in games for sheet in game.counted}
-    choices = []
-    for number, game in enumerate(games, 1):
-        if game.doubts and (doubt := game.doubts[0]).code in _ONE_OF and game.counted:
-            own = games[sheets[doubt.sheet].game] if doubt.sheet else game
-            fellow = next((each.id for each in own.counted if each.id != doubt.sheet), "new")
-            flags = _ONE_OF[doubt.code].format(**vars(doubt), fellow=fellow, any=game.counted[0].id)
-            choices.append(f"  {words('game', number=number)}:  {flags}")
+def hints(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
+    sheets = {sheet.id: sheet for game in result.games for sheet in game.counted}
+    questions, told = agenda.pressing(result), []
+    for question in questions:
+        if question.doubt:
+            offered = choices.about_doubt(
+                question.doubt, sheets[question.sheet], result, HINTED_GAMES
+            )
+            told.append(f"  {question.doubt.told(sheets, words)}")
+            told += (
+                f"    {_flag(c):28}{c.told(result, words)}" for c in offered if c.kind in _FLAGS
+            )
+    deciding = {question.sheet for question in questions if question.kind == "cell"}
     fixes = [
-        f"  {printable(s.player)}:  {_fixes(s, words)}" for s in sheets.values() if s.uncertain
+        f"  {printable(sheet.player)}:  {_fixes(sheet, words)}"
+        for sheet in sheets.values()
+        if sheet.uncertain and (sheet.id in deciding or not only_deciding)
     ]
     return [
-        *([words("game-hint"), *choices] if choices else []),
+        *([words("game-hint"), *told] if told else []),
         *([words("fix-hint"), *fixes] if fixes else []),
     ]

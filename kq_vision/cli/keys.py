@@ -1,73 +1,66 @@
-"""Single key presses, on POSIX and on Windows."""
+"""Which key does what in the review. docs/review.md lists them."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from functools import partial
 
-_NAMES = {"\r": "enter", "\n": "enter", "\x7f": "backspace", "\b": "backspace", "\t": "tab"}
+from kq_vision.app.review import Review
+from kq_vision.sheets import EMPTY
 
-if sys.platform == "win32":
-    import msvcrt
-
-    _ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}
-
-    @contextmanager
-    def single_keys() -> Iterator[None]:
-        yield
-
-    def _next() -> str:
-        key = msvcrt.getwch()
-        if key == "\x03":  # getwch swallows Ctrl-C
-            raise KeyboardInterrupt
-        return _ARROWS.get(msvcrt.getwch(), "other") if key in "\0\xe0" else key
-
-else:
-    import codecs
-    import select
-    import signal
-    import termios
-    import tty
-
-    ESCAPE_SECONDS = 0.05  # the bytes of an arrow key come at once; a lone Esc has none after it
-    _ARROWS = {b"A": "up", b"B": "down", b"C": "right", b"D": "left"}
-
-    @contextmanager
-    def single_keys() -> Iterator[None]:
-        """Keys arrive at once and without echo. However it ends, the terminal is put back."""
-        before = termios.tcgetattr(0)
-        handlers = {
-            s: signal.signal(s, signal.default_int_handler) for s in (signal.SIGTERM, signal.SIGHUP)
-        }
-        try:
-            tty.setcbreak(0, termios.TCSANOW)
-            yield
-        finally:
-            with suppress(termios.error):  # the terminal may be gone
-                termios.tcsetattr(0, termios.TCSANOW, before)
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
-
-    def _byte() -> bytes:
-        with suppress(OSError):
-            if byte := os.read(0, 1):
-                return byte
-        raise KeyboardInterrupt  # the terminal was closed
-
-    def _next() -> str:
-        byte = _byte()
-        if byte == b"\x1b" and select.select([0], [], [], ESCAPE_SECONDS)[0]:
-            if _byte() in b"[O":
-                while (byte := _byte()) < b"@":
-                    pass
-            return _ARROWS.get(byte, "other")
-        decoder = codecs.getincrementaldecoder(sys.stdin.encoding)("replace")
-        while not (key := decoder.decode(byte)):
-            byte = _byte()
-        return key
+Commands = dict[str, Callable[[], None]]  # by a character, or prompt_toolkit's name for the key
+ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
-def read_key() -> str:
-    """A character, or "enter", "backspace", "tab", "escape", "up", "down", "left", "right"."""
-    key = _next()
-    return "escape" if key in ("\x1b", "\x04") else _NAMES.get(key, key)
+def _anywhere(review: Review) -> Commands:
+    matters = {"n": "name", "m": "belongs", "f": "field", "r": "ranking"}
+    return {
+        **{key: partial(review.turn_to, kind) for key, kind in matters.items()},
+        **dict.fromkeys(("s", " "), review.skip),
+        **dict.fromkeys(("b", "z", "backspace"), review.back),  # back, zurück
+        **dict.fromkeys(("u", "c-z"), review.undo),
+        "tab": partial(review.other_sheet, 1),
+        "s-tab": partial(review.other_sheet, -1),
+        "d": review.toggle_dropped,
+        "a": review.ask_all,
+        "w": review.ask_only_deciding,
+    }
+
+
+def _cell(review: Review) -> Commands:
+    return {
+        **{str(digit): partial(review.answer, digit) for digit in range(10)},
+        **dict.fromkeys(("e", "l", "-"), partial(review.answer, EMPTY)),  # empty, leer
+        **dict.fromkeys(("x", "delete"), partial(review.answer, None)),
+        **{key: partial(review.step, *way) for key, way in ARROWS.items()},
+        "enter": review.accept,
+    }
+
+
+def _field(review: Review) -> Commands:
+    return {
+        **{key: partial(review.place_field, *way) for key, way in ARROWS.items()},
+        "t": partial(review.place_field, turns=1),
+        "i": partial(review.place_field, flip=True),
+        "x": review.reset_field,
+        "enter": review.accept_field,
+    }
+
+
+def _ranking(review: Review) -> Commands:
+    return {
+        **{key: partial(review.other_sheet, sum(way)) for key, way in ARROWS.items()},
+        **dict.fromkeys(("enter", "tab"), partial(review.turn_to, "cell")),
+    }
+
+
+def _choice(review: Review) -> Commands:
+    return {str(n): partial(review.choose, each) for n, each in enumerate(review.choices(), 1)}
+
+
+def commands(review: Review) -> Commands:
+    """For the question that is up. While a name is typed, letters are no commands."""
+    if review.question.kind == "name":
+        picks = {str(n): partial(review.name, each) for n, each in enumerate(review.players(), 1)}
+        unname = {"0": partial(review.name, None)} if review.sheet.named_by == "person" else {}
+        return {**picks, **unname, "c-z": review.undo, "escape": review.skip_names}
+    own = {"cell": _cell, "field": _field, "ranking": _ranking}.get(review.question.kind, _choice)
+    return _anywhere(review) | own(review)

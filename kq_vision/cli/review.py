@@ -1,129 +1,178 @@
-"""Ask about the uncertain cells, one key for each."""
+"""The review in a terminal: prompt_toolkit reads the keys, and draws what `screens` writes."""
 
-import itertools
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
+from prompt_toolkit import ANSI, Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.data_structures import Point
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout import (
+    BufferControl,
+    ConditionalContainer,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    ScrollOffsets,
+    Window,
+)
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.output import ColorDepth, create_output
+from rich.console import Console
 from rich.text import Text
 
-from kq_rules.sheet import CELL_NAMES
-from kq_vision.app.parsing import MAX_NAME_LENGTH
-from kq_vision.app.review import Place, Questionnaire
-from kq_vision.app.scorekeeper import Scorekeeper
+from kq_vision.app.review import Review
 from kq_vision.cli import keys, output
-from kq_vision.cli.scan import Request
-from kq_vision.errors import ScanError
-from kq_vision.pipeline import straighten
-from kq_vision.report import blocks, terminal
-from kq_vision.report.grid import DOUBT_STYLE, grid_lines
-from kq_vision.sheets import EMPTY, Sheet, digits_by_cell
+from kq_vision.cli.screens import Screen, Screens
+from kq_vision.errors import KqError
+from kq_vision.report.grid import DOUBT_STYLE
 from kq_vision.words import Words
 
-MANY_QUESTIONS = 5  # from here on, it offers to ask only those that could change a winner
-_MOVES = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+ESCAPE_SECONDS = 0.05  # the bytes of an arrow key come at once; a lone Esc has none after it
+SCROLL_LINES = 5  # stay in view around the chosen sheet, so that its game's winner does
+_EDITING = (*keys.ARROWS, "backspace", "delete", "tab", "s-tab")  # a name's line has its own
 
 
-class _Screen:
-    def __init__(self, questions: Questionnaire, words: Words) -> None:
-        self.questions, self.words = questions, words
-        self.console = output.console(stderr=True)
-
-    def _picture(self, sheet: str, cell: int) -> list[Text]:
-        keeper = self.questions.keeper
-        try:
-            patches = straighten(keeper.photo(sheet), keeper.evidence(sheet).sighting.crossings)
-        except ScanError:  # moved, changed or deleted since it was read
-            return []
-        colour = self.console.color_system in ("256", "truecolor") and not self.console.no_color
-        return blocks.cell_picture(patches[cell], colour, not self.console.options.ascii_only)
-
-    def _question(self, sheet: Sheet, cell: int) -> str:
-        name, digit = CELL_NAMES[cell], digits_by_cell(sheet)[CELL_NAMES[cell]]
-        kind = "answered" if name in sheet.answered else "guess"
-        kind = "unreadable" if name in sheet.unreadable else kind
-        return self.words(
-            f"review.{kind}", cell=name, guess=self.words("empty") if digit is None else digit
+class _Terminal:
+    def __init__(self, review: Review, words: Words, keeps: bool, warnings: list[KqError]) -> None:
+        self._review, self._words, self._warnings = review, words, warnings
+        real = output.console(stderr=True)
+        greys = real.color_system in ("256", "truecolor")
+        self._console = Console(
+            file=io.TextIOWrapper(io.BytesIO(), sys.stderr.encoding),  # only ever captured
+            force_terminal=True,
+            color_system="256" if greys else "standard",
+            no_color=real.no_color,
+            legacy_windows=False,
         )
+        self._screens = Screens(review, self._console, words, keeps)
+        if sys.platform == "win32" and "WT_SESSION" not in os.environ:
+            self._screens.shows_field = False  # the classic console's fonts have no Braille
+        self._screen = Screen([], [], [])
+        self._notice, self._helping = "", False
+        self._name = Buffer(multiline=False)
+        self._naming = Condition(lambda: review.question.kind == "name")
+        self.app: Application[bool] = Application(
+            self._layout(),
+            key_bindings=self._bindings(),
+            full_screen=True,
+            color_depth=ColorDepth.DEPTH_8_BIT if greys else ColorDepth.DEPTH_4_BIT,
+            output=create_output(sys.stderr),
+            before_render=lambda app: self._compose(),
+        )
+        self.app.ttimeoutlen = ESCAPE_SECONDS
 
-    def _offer(self) -> str:
-        every, deciding = (len(self.questions.open_places(only)) for only in (False, True))
-        contest = any(len(game.ranking) > 1 for game in self.questions.keeper.result.games)
-        if contest and not self.questions.only_deciding and deciding < every >= MANY_QUESTIONS:
-            return self.words("review.only-deciding", count=deciding)
-        return ""
+    def _compose(self) -> None:
+        size = self.app.output.get_size()
+        self._console.size = size.columns, size.rows
+        self._screen = self._screens.help() if self._helping else self._screens.current()
+        if self._notice:
+            self._screen.keys = list(
+                Text(self._notice, DOUBT_STYLE).wrap(self._console, size.columns)
+            )
 
-    def draw(self, place: Place) -> None:
-        sheet, cell, words = self.questions.keeper.sheet(place[0]), place[1], self.words
-        left = self.questions.open_places(self.questions.only_deciding)
-        grid = grid_lines(sheet.digits, sheet.score, None, sheet.uncertain, CELL_NAMES[cell])
-        grid += [Text(), Text(f"   {terminal.total_line(sheet, words)}", "bold")]
-        grid += [Text(f"   {words('review.left', count=len(left))}")]
-        beside = itertools.zip_longest(self._picture(sheet.id, cell), grid, fillvalue=Text())
-        with self.console:  # one write, so that it doesn't flicker
-            self.console.clear()
-            self.console.print(terminal.heading(sheet), no_wrap=True)
-            for picture, line in beside:
-                self.console.print(Text.assemble(picture, " ", line), no_wrap=True)
-            if "place-in-doubt" in sheet.remarks:
-                self.console.print(words("note.place-in-doubt"), style=DOUBT_STYLE)
-            for hint in filter(
-                None, (words("review.keys"), words("review.more-keys"), self._offer())
-            ):
-                self.console.print(hint, style="dim")
-            self.console.print(self._question(sheet, cell), style="bold")
+    def _formatted(self, lines: Sequence[Text]) -> ANSI:
+        with self._console.capture() as captured:
+            self._console.print(Text("\n").join(lines), end="", soft_wrap=True)
+        encoding = sys.stderr.encoding
+        return ANSI(captured.get().encode(encoding, "kq-plain").decode(encoding))
 
-    def ask_name(self, sheet: Sheet) -> bool:
-        """False where the person wants no more of these questions."""
-        self.console.print(self.words("review.name", player=sheet.player), end=" ", soft_wrap=True)
-        name = ""
-        while (key := keys.read_key()) not in ("enter", "escape"):
-            if key == "backspace" and name:
-                name = name[:-1]
-                print("\b \b", end="", file=self.console.file, flush=True)
-            elif len(key) == 1 and key.isprintable() and len(name) < MAX_NAME_LENGTH:
-                name += key
-                self.console.print(key, end="")
-        self.console.print()
-        if name.strip() and key == "enter":
-            self.questions.keeper.name(sheet.id, name)
-        return key == "enter"
+    def _layout(self) -> Layout:
+        def fixed(lines: Callable[[], list[Text]]) -> Window:
+            control = FormattedTextControl(lambda: self._formatted(lines()))
+            return Window(control, height=lambda: len(lines()))
 
-    def obey(self, key: str, place: Place) -> None:
-        questions, sheet = self.questions, self.questions.keeper.sheet(place[0])
-        if key in tuple("0123456789"):
-            questions.answer(place, int(key))
-        elif key == "enter" and CELL_NAMES[place[1]] not in sheet.unreadable:
-            digit = digits_by_cell(sheet)[CELL_NAMES[place[1]]]
-            questions.answer(place, EMPTY if digit is None else digit)
-        elif key in ("e", "l", "-"):  # empty, leer
-            questions.answer(place, EMPTY)
-        elif key in ("s", " "):
-            questions.skip(place)
-        elif key in ("b", "z", "backspace"):  # back, zurück
-            questions.back()
-        elif key in _MOVES:
-            questions.move(place, *_MOVES[key])
-        elif key == "tab":
-            questions.next_sheet(place)
-        elif key == "w":
-            questions.keep_to_deciding()
-        elif key == "n":
-            self.ask_name(sheet)
+        body = FormattedTextControl(
+            lambda: self._formatted(self._screen.body),
+            get_cursor_position=lambda: Point(0, self._screen.focus),
+        )
+        prompt = BeforeInput(lambda: self._formatted([self._screen.question[-1] + " "]))
+        name = Window(
+            BufferControl(self._name, [prompt]), height=1, always_hide_cursor=~self._naming
+        )
+        parts = [
+            Window(body, scroll_offsets=ScrollOffsets(SCROLL_LINES, SCROLL_LINES)),
+            ConditionalContainer(name, self._naming),
+            ConditionalContainer(fixed(lambda: self._screen.question), ~self._naming),
+            fixed(lambda: self._screen.keys),
+        ]
+        return Layout(HSplit(parts), focused_element=name)
+
+    def _bindings(self) -> KeyBindings:
+        bindings = KeyBindings()
+        for key in ("enter", "c-j", "escape", "c-z", "c-d", "c-c", "<sigint>", *_EDITING):
+            active = ~self._naming if key in _EDITING else True
+            known = {"c-j": "enter", "c-d": "escape", "<sigint>": "c-c"}.get(key, key)
+            bindings.add(key, filter=active, eager=True)(partial(self._pressed, known))
+        bindings.add("<any>")(partial(self._pressed, None))
+        # What is pasted is a name, and never a row of commands.
+        bindings.add("<bracketed-paste>", filter=~self._naming)(lambda event: None)
+        return bindings
+
+    def _pressed(self, key: str | None, event: KeyPressEvent) -> None:
+        warned, self._notice = len(self._warnings), ""
+        try:
+            self._obey(key or event.data)
+        except KqError as error:
+            self._notice = error.message(self._words.language)
+        except (Exception, KeyboardInterrupt) as error:  # the terminal is put back first
+            self.app.exit(exception=error)
+        for warning in self._warnings[warned:]:
+            self._notice = warning.message(self._words.language)
+
+    def _type(self, key: str) -> None:
+        typed, commands = self._name.text, keys.commands(self._review)
+        if key == "enter":
+            self._review.name(typed) if typed.strip() else self._review.skip()
+        elif key in commands and not (typed and key.isdigit()):
+            commands[key]()
+        else:
+            self._name.insert_text(key if key.isprintable() and len(key) == 1 else "")
+            return
+        self._name.reset()
+
+    def _obey(self, key: str) -> None:
+        if key == "c-c":
+            raise KeyboardInterrupt
+        if self._helping:
+            self._helping = False
+        elif self._naming():
+            self._type(key)
+        elif key == "escape" and self._review.is_aside:
+            self._review.go_on()
+        elif (key := key.lower()) in ("q", "escape"):
+            self.app.exit(result=False)
+        elif key == "k" and self._review.question.kind == "ranking":
+            self.app.exit(result=True)
+        elif key in ("?", "h"):
+            self._helping = True
+        elif key == "v":
+            self._screens.shows_field = not self._screens.shows_field
+        elif command := keys.commands(self._review).get(key):
+            command()
 
 
-def review(keeper: Scorekeeper, request: Request) -> None:
-    questions = Questionnaire(keeper)
-    screen = _Screen(questions, request.words)
-    with keys.single_keys():
-        if questions.place:
-            with screen.console.screen(hide_cursor=False):
-                while place := questions.place:
-                    screen.draw(place)
-                    if (key := keys.read_key().lower()) in ("q", "escape"):
-                        return
-                    screen.obey(key, place)
-        for sheet in [sheet for game in keeper.result.games for sheet in game.counted]:
-            if sheet.unnamed:
-                screen.console.print(
-                    terminal.heading(sheet), *grid_lines(sheet.digits, None, None), sep="\n"
-                )
-                if not screen.ask_name(sheet):
-                    return
+@contextmanager
+def _endings_as_interrupts() -> Iterator[None]:
+    """However it ends, the terminal is put back."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
+    try:
+        yield
+    except (EOFError, OSError) as error:  # the terminal was closed
+        raise KeyboardInterrupt from error
+    finally:
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
+
+
+def run(review: Review, words: Words, keeps: bool, warnings: list[KqError]) -> bool:
+    """Whether the person asks to keep the games. What is added to `warnings` meanwhile is shown."""
+    with _endings_as_interrupts():
+        return _Terminal(review, words, keeps, warnings).app.run()

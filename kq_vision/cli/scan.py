@@ -11,12 +11,13 @@ from kq_rules import Rules
 from kq_vision.app.orders import Orders
 from kq_vision.app.parsing import parse_corners, parse_day
 from kq_vision.cli import command
+from kq_vision.cli.separator import separator_for
 from kq_vision.errors import UsageError
 from kq_vision.words import Words
 
 _GROUPS = {
     "photos": "since today corners engine",
-    "output": "csv out debug keep",
+    "output": "keep summary csv separator out debug",
     "correct": "review fix name forget",
     "games": "move drop retake complete restore game",
 }
@@ -33,7 +34,9 @@ class Request:
     corners: list[float] | None
     engine: str
     as_json: bool
+    summary: bool
     csv: Path | None
+    separator: str | None
     out: Path | None
     debug: Path | None
     keep: bool
@@ -55,7 +58,9 @@ def scan(
     corners: Annotated[str | None, _option("--corners", "x,y,x,y,x,y,x,y")] = None,
     engine: Annotated[str, _option("--engine", "network|tesseract")] = "network",
     keep: Annotated[bool, _option("--keep")] = False,
+    summary: Annotated[bool, _option("--summary")] = False,
     csv: Annotated[str | None, _option("--csv", "FILE")] = None,
+    separator: Annotated[str | None, _option("--separator", "comma|semicolon|tab")] = None,
     out: Annotated[str | None, _option("--out", "DIR")] = None,
     debug: Annotated[str | None, _option("--debug", "DIR")] = None,
     review: Annotated[bool | None, _option("--review/--no-review")] = None,
@@ -89,6 +94,8 @@ def scan(
         corners=None if corners is None else parse_corners(corners),
         engine=command.choice("--engine", engine, ["network", "tesseract"]),
         as_json=as_json,
+        summary=summary,
+        separator=separator_for(separator),
         csv=None if csv is None else Path(csv),
         out=None if out is None else Path(out),
         debug=None if debug is None else Path(debug),

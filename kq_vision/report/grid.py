@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from rich.text import Text
 
 from kq_rules import LineScore, SheetScore
-from kq_rules.sheet import COLUMN_NAMES
+from kq_rules.lines import SIZE
+from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.report import phrases
+from kq_vision.sheets import Sheet
 from kq_vision.words import Words
 
-DOUBT_STYLE, BAR_STYLE = "bold yellow", "bold cyan"
+DOUBT_STYLE, BAR_STYLE, ANSWER_STYLE = "bold yellow", "bold cyan", "bold green"
 _INNER_WIDTH = 25
 
 
@@ -20,11 +22,24 @@ def _bar(line: LineScore | None, words: Words | None) -> Text:
     return Text.assemble((f"{line.points:4}", BAR_STYLE), label.rstrip())
 
 
-def _cell(digit: int | None, doubtful: bool, chosen: bool) -> Text:
-    shown = f"{'.' if digit is None else digit}{'?' if doubtful else ' '}"
+def marked_cell(sheet: Sheet, cell: str) -> tuple[str, str]:
+    """Its text and style. What a person set shows without colour too."""
+    label = phrases.cell_label(sheet, cell) or "."
+    if cell in sheet.uncertain:
+        return label, DOUBT_STYLE
+    return (f"{label}!", ANSWER_STYLE) if cell in sheet.answered else (label, "")
+
+
+def _cell(label: str, style: str, chosen: bool) -> Text:
     if chosen:
-        return Text(f"[{shown}]", "reverse")
-    return Text.assemble(" ", (shown, DOUBT_STYLE if doubtful else ""), " ")
+        return Text(f"[{label:2}]", "reverse")
+    return Text.assemble(" ", (f"{label:2}", style), " ")
+
+
+def sheet_lines(sheet: Sheet, words: Words | None, cursor: str = "") -> list[Text]:
+    """As `grid_lines`, with all that is known about each cell."""
+    cells = [_cell(*marked_cell(sheet, name), name == cursor) for name in CELL_NAMES]
+    return _lines(cells, sheet.score, words)
 
 
 def grid_lines(
@@ -35,18 +50,23 @@ def grid_lines(
     cursor: str = "",
 ) -> list[Text]:
     """Without `words`, the combinations are left out, which makes it narrow."""
+    cells = []
+    for name, digit in zip(CELL_NAMES, (digit for row in digits for digit in row), strict=True):
+        mark, style = ("?", DOUBT_STYLE) if name in uncertain else ("", "")
+        cells.append(_cell(f"{'.' if digit is None else digit}{mark}", style, name == cursor))
+    return _lines(cells, score, words)
+
+
+def _lines(cells: Sequence[Text], score: SheetScore | None, words: Words | None) -> list[Text]:
     anti, main = (score.anti, score.main) if score else (None, None)
     lines = [
         Text("      " + "   ".join(COLUMN_NAMES), "dim"),
         Text.assemble(f"   ┌{'─' * _INNER_WIDTH}┐{'↗' if anti else ''}", _bar(anti, words)),
     ]
-    for number, row in enumerate(digits, 1):
-        names = [f"{column}{number}" for column in COLUMN_NAMES]
-        cells = [
-            _cell(d, name in uncertain, name == cursor) for d, name in zip(row, names, strict=True)
-        ]
+    for number in range(1, SIZE + 1):
+        row = cells[(number - 1) * SIZE : number * SIZE]
         bar = Text.assemble(" ", _bar(score.rows[number - 1], words)) if score else ""
-        lines.append(Text.assemble((f" {number} ", "dim"), "│ ", *cells, "│", bar))
+        lines.append(Text.assemble((f" {number} ", "dim"), "│ ", *row, "│", bar))
     lines.append(
         Text.assemble(f"   └{'─' * _INNER_WIDTH}┘{'↘' if main else ''}", _bar(main, words))
     )

@@ -1,10 +1,11 @@
 """What a person should know about a sheet or a game, beyond its numbers."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from kq_vision.report.phrases import RECOGNISED
-from kq_vision.sheets import MAX_SLIPS, Disagreement, Game, Sheet, digits_by_cell
-from kq_vision.words import Words
+from kq_vision.sheets import MAX_SLIPS, Disagreement, Game, ScanResult, Sheet, digits_by_cell
+from kq_vision.words import Words, printable
 
 
 def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
@@ -53,10 +54,14 @@ def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
     return doubt.told(by_id, words)
 
 
+def disagreements(game: Game, words: Words) -> list[str]:
+    players = {sheet.id: sheet.player for sheet in game.sheets}
+    return [_disagreement(found, players[found.sheet], words) for found in game.disagreements]
+
+
 def game_remarks(game: Game, words: Words) -> list[str]:
     """Where the sheets disagree, and every sheet that is in no ranking, with the reason."""
-    players = {sheet.id: sheet.player for sheet in game.sheets}
-    return [_disagreement(found, players[found.sheet], words) for found in game.disagreements] + [
+    return disagreements(game, words) + [
         words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
         for sheet in game.sheets
         if not sheet.duplicate_of and (sheet.dropped or not sheet.score)
@@ -80,3 +85,35 @@ def winner(game: Game, words: Words) -> str:
         return ""
     key = "wins" if game.decided else "leads"
     return words(key, count=len(names), players=f" {words('and')} ".join(names))
+
+
+def in_order(game: Game) -> list[Sheet]:
+    """Each sheet once: by rank, and then those that are in no ranking."""
+    ranks = {placing.sheet: placing.rank for placing in game.ranking}
+    sheets = (sheet for sheet in game.sheets if not sheet.duplicate_of)
+    return sorted(sheets, key=lambda sheet: ranks.get(sheet.id, len(ranks) + 1))
+
+
+def retakes(game: Game, words: Words) -> list[str]:
+    players = {sheet.id: sheet.player for sheet in game.sheets}
+    return [
+        words("note.retake", photo=PurePath(sheet.photo).name, player=players[sheet.duplicate_of])
+        for sheet in game.sheets
+        if sheet.duplicate_of
+    ]
+
+
+def problems(result: ScanResult, words: Words) -> list[str]:
+    """One line for all photos that plainly hold no sheet, and one for each other file."""
+    every = [*result.errors, *result.skipped]
+    plain = [each for each in every if each.code == "no-sheet" and not each.error.may_hold_sheet]
+    lines = []
+    if len(plain) > 1:
+        first, last = (PurePath(each.photo).name for each in (plain[0], plain[-1]))
+        names = f"{first} … {last}" if plain[2:] else f"{first}, {last}"
+        lines.append(words("without-sheet", count=len(plain), names=names))
+        every = [each for each in every if each not in plain]
+    for each in every:
+        page = f" ({words('column.page')} {each.page})" if each.page else ""
+        lines.append(f"{printable(each.photo)}{page}: {each.error.message(words.language)}")
+    return lines

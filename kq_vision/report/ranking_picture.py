@@ -79,7 +79,7 @@ def ranking_picture(
 
     `others` are the sheets of further games, which a doubt may mention.
     """
-    sheets = sorted(game.counted, key=lambda sheet: game.rank_of(sheet) or len(game.sheets) + 1)
+    sheets = [sheet for sheet in notes.in_order(game) if not sheet.dropped]
     shown, more = sheets[:MAX_CARDS], len(sheets[MAX_CARDS:])
     remarks = [
         words("more-sheets", count=more) * bool(more),

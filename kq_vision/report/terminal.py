@@ -1,4 +1,4 @@
-"""Sheets, rankings and the table of many evenings, for a terminal."""
+"""Sheets, rankings and the table of many games, for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,9 +7,12 @@ from rich.table import Table
 from rich.text import Text
 
 from kq_vision.report import notes, phrases
-from kq_vision.report.grid import DOUBT_STYLE, grid_lines
+from kq_vision.report.grid import DOUBT_STYLE, sheet_lines
+from kq_vision.report.overall import overall_winner
 from kq_vision.sheets import Game, ScanResult, Sheet, standings_of
 from kq_vision.words import Words, printable
+
+WINNER_STYLE = "bold green"
 
 
 def total_line(sheet: Sheet, words: Words) -> str:
@@ -26,13 +29,21 @@ def heading(sheet: Sheet) -> Text:
 def _sheet(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
     yield heading(sheet)
     if not sheet.duplicate_of:
-        yield from grid_lines(sheet.digits, sheet.score, words, sheet.uncertain)
+        yield from sheet_lines(sheet, words)
         if sheet.score:
             yield Text(total_line(sheet, words), "bold")
         if sheet.uncertain:
             yield Text(words("note.uncertain", cells=", ".join(sheet.uncertain)), DOUBT_STYLE)
+        if sheet.answered:
+            yield Text(words("note.answered", cells=", ".join(sheet.answered)))
     yield from map(Text, notes.sheet_notes(sheet, words))
     yield Text()
+
+
+def grids(result: ScanResult, words: Words) -> Iterator[RenderableType]:
+    for game in result.games:
+        for sheet in game.sheets:
+            yield from _sheet(sheet, words)
 
 
 def _table(words: Words, *columns: str) -> Table:
@@ -46,33 +57,38 @@ def _table(words: Words, *columns: str) -> Table:
     return table
 
 
-def _ranking(
-    game: Game, sheets: Sequence[Sheet], title: str, words: Words
-) -> Iterator[RenderableType]:
-    yield Text(title, "bold underline")
-    table = _table(
-        words,
-        "rank",
-        "player",
-        "total",
-        *["open"] * any(sheet.uncertain for sheet in game.counted),
-    )
-    for placing in game.ranking:
-        sheet = next(each for each in game.sheets if each.id == placing.sheet)
-        low, high = sheet.total_range or (placing.total, placing.total)
-        row = [str(placing.rank), printable(sheet.player), str(placing.total)]
-        row += [words("open-range", count=len(sheet.uncertain), low=low, high=high)] * bool(
-            sheet.uncertain
-        )
-        table.add_row(*map(Text, row), style="bold" if placing.rank == 1 else "")
-    if game.ranking:
-        yield table
+def game_title(game: Game, number: int, games: int, words: Words) -> Text:
+    title = words("game", number=number) if games > 1 else words("ranking")
+    when = game.played.strftime(f", {words('format.date')} %H:%M") if game.played else ""
+    return Text(title + when, "bold underline")
+
+
+def still_open(sheet: Sheet, words: Words) -> str:
+    if not (sheet.uncertain and sheet.total_range):
+        return ""
+    low, high = sheet.total_range
+    key = "open-range" if low < high else "open-cells"
+    return words(key, count=len(sheet.uncertain), low=low, high=high)
+
+
+def verdict(game: Game, sheets: Sequence[Sheet], words: Words) -> Iterator[Text]:
+    """Who wins; or who leads, and the one thing to do. `sheets` are those of all games."""
     if winner := notes.winner(game, words):
-        yield Text(winner, "bold green")
+        yield Text(winner, WINNER_STYLE if game.decided else "bold")
     if step := notes.next_step(game, sheets, words):
         yield Text(step, DOUBT_STYLE)
-    yield from map(Text, notes.game_notes(game, words))
-    yield Text()
+
+
+def _ranking(game: Game, words: Words) -> Table:
+    sheets = [sheet for sheet in notes.in_order(game) if game.rank_of(sheet)]
+    any_open = any(sheet.uncertain for sheet in sheets)
+    table = _table(words, "rank", "player", "total", *["open"] * any_open)
+    for sheet in sheets:
+        rank = game.rank_of(sheet)
+        row = [rank, phrases.player(sheet), sheet.score and sheet.score.total]
+        row += [still_open(sheet, words)] * any_open
+        table.add_row(*(Text(str(each)) for each in row), style="bold" if rank == 1 else "")
+    return table
 
 
 def _season(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
@@ -81,19 +97,22 @@ def _season(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
         row = each.player, each.games, each.wins, each.best
         table.add_row(*(Text(printable(str(value))) for value in row))
     if table.rows:
-        yield from (Text(words("season"), "bold underline"), table, Text())
+        yield from (Text(words("season"), "bold underline"), table)
 
 
-def report(result: ScanResult, words: Words) -> Iterator[RenderableType]:
+def rankings(result: ScanResult, words: Words) -> Iterator[RenderableType]:
     games = result.games
-    for game in games:
-        for sheet in game.sheets:
-            yield from _sheet(sheet, words)
     for number, game in enumerate(games, 1):
-        if len(result.sheets) > 1:
-            title = words("game", number=number) if len(games) > 1 else words("ranking")
-            when = game.played.strftime(f", {words('format.date')} %H:%M") if game.played else ""
-            yield from _ranking(game, result.sheets, title + when, words)
+        yield game_title(game, number, len(games), words)
+        yield from [_ranking(game, words)] if game.ranking else []
+        yield from verdict(game, result.sheets, words)
+        remarks = notes.game_remarks if games[1:] else notes.game_notes
+        yield from map(Text, [*remarks(game, words), *notes.retakes(game, words)])
+        yield Text()
+    if footnote := notes.recognised(result.sheets, words):
+        yield from (Text(footnote, "dim"), Text())
     contests = [game for game in games if len(game.ranking) > 1]
     if len(contests) > 1:
         yield from _season(contests, words)
+    if overall := overall_winner(games, words):
+        yield Text(overall, WINNER_STYLE)

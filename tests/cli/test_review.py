@@ -1,6 +1,8 @@
 """The review, in a real pseudo-terminal whose screen is emulated."""
 
+import json
 import os
+import re
 import shutil
 import signal
 import time
@@ -9,7 +11,22 @@ import pexpect
 import pyte
 import pytest
 
-from tests.helpers import SCRIBBLED, SHEET, need, page, program, scan_json, shoot, throws
+from tests.helpers import (
+    SAMPLES,
+    SCRIBBLED,
+    SHEET,
+    TRUTH,
+    need,
+    page,
+    program,
+    run,
+    scan_json,
+    shoot,
+    throws,
+)
+
+UP, DOWN, RIGHT, LEFT, ESC, CTRL_Z = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b", "\x1a"
+RANKING = "k keep in the scorebook"
 
 
 class Terminal:
@@ -17,6 +34,7 @@ class Terminal:
         need(os.name == "posix", "needs a POSIX pseudo-terminal")
         self.screen = pyte.Screen(80, 24)
         self.stream = pyte.ByteStream(self.screen)
+        self.written = b""
         environment = {
             **os.environ,
             "TERM": "xterm-256color",
@@ -27,32 +45,51 @@ class Terminal:
             program("kq-scan"), list(map(str, arguments)), env=environment, dimensions=(24, 80)
         )
 
-    def see(self, text):
+    def see(self, *texts):
         deadline = time.monotonic() + 60
-        while text not in (shown := "\n".join(self.screen.display)):
-            assert time.monotonic() < deadline, shown
-            self.stream.feed(self.process.read_nonblocking(65536, 60))
-        return shown
+        while not all(text in "\n".join(self.screen.display) for text in texts):
+            assert time.monotonic() < deadline, "\n".join(self.screen.display)
+            try:
+                data = self.process.read_nonblocking(65536, 1)
+            except pexpect.TIMEOUT:
+                continue
+            self.written += data
+            self.stream.feed(data)
+        return "\n".join(self.screen.display)
 
-    def press(self, keys, then):
+    def press(self, keys, *then):
         self.process.send(keys)
-        return self.see(then)
+        return self.see(*then)
 
-    def finish(self):
-        self.process.expect(pexpect.EOF)
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        self.screen.reset()
+        self.process.setwinsize(rows, columns)
+
+    def finish(self, keys=""):
+        self.process.send(keys)
+        self.process.expect(pexpect.EOF, timeout=60)
+        self.written += self.process.before
         echoes = self.process.getecho()
         self.process.close()
+        assert b"Traceback" not in self.written
         return self.process.exitstatus, echoes
 
 
 @pytest.fixture
 def spoiled(tmp_path):
-    """A photo with three cells to ask about, and their order."""
+    """A photo with three cells to ask about."""
     drawn = page(throws(2), spoiled=dict.fromkeys([1, 15, 28], "scribbled"))
     (tmp_path / "anna.jpg").write_bytes(shoot(drawn).jpeg())
-    cells = scan_json(tmp_path / "anna.jpg")["sheets"][0]["uncertain"]
-    assert sorted(cells) == ["B1", "D3", "E5"]
-    return tmp_path / "anna.jpg", cells
+    return tmp_path / "anna.jpg"
+
+
+@pytest.fixture
+def evening(tmp_path):
+    """The sample game, under a camera's file names."""
+    for number, photo in enumerate(sorted((SAMPLES / "evening").iterdir())):
+        shutil.copy(photo, tmp_path / f"IMG_{number}.jpg")
+    return tmp_path
 
 
 def answers(photo, status=0):
@@ -61,63 +98,172 @@ def answers(photo, status=0):
     return {f"{'ABCDEF'[c]}{r + 1}": sheet["digits"][r][c] for r, c in places}
 
 
-def test_one_key_answers_each_cell_in_order(spoiled):
-    photo, (first, second, third) = spoiled
-    terminal = Terminal(photo)
-    shown = terminal.see(f"{first}:")
-    assert "anna" in shown.splitlines()[0]
-    assert shown.count("▀") == 450
-    terminal.press("3", f"{second}:")
+def asked(shown):
+    return re.search(r"^([A-F][1-6]): ", shown, re.MULTILINE)[1]
+
+
+def kept(home):
+    return (home / "scorebook.sqlite3").exists()
+
+
+def has_braille(shown):
+    return bool(re.search("[\u2801-\u28ff]", shown))
+
+
+def test_one_key_answers_each_cell_and_the_last_leads_to_the_ranking(spoiled, home):
+    terminal = Terminal(spoiled)
+    shown = terminal.see("3 questions left", "all keys")
+    assert ("anna" in shown.splitlines()[0], shown.count("▀"), has_braille(shown)) == (
+        True,
+        450,
+        True,
+    )
+    first = asked(shown)
+    terminal.press("3", "2 questions left", "3!")
     terminal.press("b", f"{first}: you set this to 3")
-    terminal.press("4", f"{second}:")
-    terminal.press("s", f"{third}:")
-    terminal.press("\r7", "Please check")
-    assert terminal.finish() == (0, True)
-    assert answers(photo) == {first: 4, third: 7}
+    terminal.press("4", "4!")
+    terminal.press("s7", RANKING, "One question is still open")
+    assert terminal.finish("q") == (0, True)
+    assert (answers(spoiled)[first], sorted(answers(spoiled).values())) == (4, [4, 7])
+    assert not kept(home)
+
+
+def test_enter_accepts_no_guess_for_an_unreadable_cell():
+    terminal = Terminal(SCRIBBLED)
+    assert "Enter" not in terminal.see("C2: I can't read this", "all keys")
+    terminal.press("\r", "I have no guess here")
+    assert terminal.finish("q") == (0, True)
+    assert answers(SCRIBBLED) == {}
 
 
 def test_any_cell_can_be_reached_and_the_player_named():
     terminal = Terminal(SCRIBBLED, NO_COLOR="1")
     terminal.see("C2:")
-    terminal.press("\x1b[A\x1b[D", "B1:")
-    terminal.press("e", "incomplete")
-    terminal.press("n", "name for")
-    terminal.press("Käthx\x7fe\rq", "Incomplete: one cell")
-    assert terminal.finish() == (1, True)
+    terminal.press(UP + LEFT, "B1: I read")
+    terminal.press("e", "incomplete", ".!")
+    terminal.press("n", "Whose sheet")
+    terminal.press("qà Käthx\x7fe\r", "qà Käthe · ")
+    assert not re.search(rb"\[[\d;]*[34]8;5;", terminal.written)
+    assert terminal.finish("q") == (1, True)
     assert answers(SCRIBBLED, 1) == {"B1": None}
-    assert scan_json(SCRIBBLED, status=1)["sheets"][0]["player"] == "Käthe"
+    assert scan_json(SCRIBBLED, status=1)["sheets"][0]["player"] == "qà Käthe"
+
+
+def test_asked_for_it_opens_on_a_clean_sheet_where_a_cell_is_set_and_taken_back():
+    terminal = Terminal(SHEET, "--review")
+    assert has_braille(terminal.see("A1: I read 7", "all keys"))
+    terminal.press("1", "A1: you set this to 1", "1!")
+    terminal.press("x", "A1: I read 7")
+    terminal.press("u", "A1: you set this to 1")
+    terminal.press("u", "A1: I read 7")
+    terminal.press("u", "nothing to undo")
+    terminal.press("v", "[7 ]")
+    terminal.press("?", "Any key goes back")
+    terminal.press("5", "A1: I read 7")
+    assert terminal.finish(ESC) == (0, True)
+    assert answers(SHEET) == {}
 
 
 @pytest.mark.parametrize("ending", ["ctrl-c", "terminate", "hang-up"])
 def test_an_interruption_loses_no_answer(spoiled, ending):
-    photo, (first, second, _) = spoiled
-    terminal = Terminal(photo)
-    terminal.see(f"{first}:")
-    terminal.press("3", f"{second}:")
+    terminal = Terminal(spoiled)
+    first = asked(terminal.see("3 questions left", "all keys"))
+    terminal.press("3", "2 questions left")
     if ending == "hang-up":
         terminal.process.close()
     else:
-        terminal.process.kill(
-            signal.SIGTERM
-        ) if ending == "terminate" else terminal.process.sendintr()
-        assert terminal.finish() == (130, True)
-    assert answers(photo) == {first: 3}
+        if ending == "terminate":
+            terminal.process.kill(signal.SIGTERM)
+        assert terminal.finish("\x03" * (ending == "ctrl-c")) == (130, True)
+    assert answers(spoiled) == {first: 3}
 
 
-def test_a_cameras_file_name_is_offered_a_better_one(tmp_path):
-    photo = shutil.copy(SHEET, tmp_path / "IMG_4711.jpg")
-    terminal = Terminal(photo)
-    terminal.see('name for "IMG_4711"')
-    terminal.press("Oma\r", "Total")
+def test_a_clean_sheet_gets_no_review_whatever_its_name(tmp_path):
+    terminal = Terminal(shutil.copy(SHEET, tmp_path / "photo.jpg"), PYTHONPROFILEIMPORTTIME="1")
     assert terminal.finish() == (0, True)
-    assert scan_json(photo)["sheets"][0]["player"] == "Oma"
+    assert (b"Total" in terminal.written, b"prompt_toolkit" in terminal.written) == (True, False)
 
 
-def test_questions_that_cannot_change_the_winner_can_be_left(tmp_path):
-    doubtful = page(throws(2), spoiled=dict.fromkeys(range(0, 35, 7), "scribbled"))
-    (tmp_path / "anna.jpg").write_bytes(shoot(doubtful).jpeg())
-    (tmp_path / "ben.jpg").write_bytes(shoot(page([7] * 18 + [5] * 18)).jpeg())
-    terminal = Terminal(tmp_path)
-    terminal.see("could change the winner (0)")
-    terminal.press("w", "ben wins!")
-    assert terminal.finish() == (0, True)
+def test_an_evening_is_named_and_kept(evening, home):
+    terminal = Terminal(evening)
+    assert has_braille(terminal.see("IMG_0", "Whose sheet is this?"))
+    assert b"Sorting the sheets into games" in terminal.written
+    terminal.press("Anna\r", "IMG_1", "1 Anna (in this game)")
+    terminal.press("1", "IMG_2")
+    terminal.press(CTRL_Z, "IMG_1 · ")
+    terminal.press("x" * 41 + "\r", "1 to 40 characters")
+    terminal.press("\x15Jonas 2\r", "IMG_2", "2 Jonas 2")
+    terminal.press("Oma\rr", "Jonas 2 wins!", RANKING)
+    assert terminal.finish("k") == (0, True)
+    assert kept(home)
+    assert b"The game is in the scorebook" in terminal.written
+    assert [s["player"] for s in scan_json(evening)["sheets"]] == ["Anna", "Jonas 2", "Oma"]
+
+
+def test_a_sheet_is_dropped_and_moved_in_german(evening):
+    terminal = Terminal(evening, "--lang", "de")
+    terminal.see("Wem gehört dieses Blatt?")
+    terminal.press(ESC, "q ")
+    terminal.press("r", "IMG_1 gewinnt!", ">  2  IMG_0")
+    terminal.press(UP + "d", "herausgenommen", "IMG_0 ")
+    terminal.press("u", "IMG_1 gewinnt!")
+    terminal.press("m", "Wohin gehört das Blatt von IMG_1?", "2 in ein eigenes Spiel")
+    terminal.press("2r", "Spiel 2")
+    assert terminal.finish("q") == (0, True)
+    assert [sheet["game"] for sheet in scan_json(evening)["sheets"]] == [0, 1, 0]
+
+
+def test_a_turned_field_is_remembered_and_turned_back():
+    terminal = Terminal(SHEET, "--review")
+    terminal.see("A1:")
+    terminal.press("f", "Does the field lie right")
+    assert terminal.finish("tq")[0] in (0, 1)
+    turned = json.loads(run("kq-scan", "--json", SHEET).stdout)
+    assert turned["sheets"][0]["digits"] != TRUTH["sheet.jpg"]["digits"]
+    terminal = Terminal(SHEET, "--review")
+    terminal.see("all keys")
+    terminal.press("fttt", "Total: 38 ")
+    assert terminal.finish("q") == (0, True)
+    assert scan_json(SHEET)["sheets"][0]["digits"] == TRUTH["sheet.jpg"]["digits"]
+
+
+def test_it_fits_the_terminal_after_a_resize():
+    terminal = Terminal(SCRIBBLED)
+    terminal.see("C2:", "all keys")
+    terminal.resize(50, 16)
+    assert not has_braille(terminal.see("C2:", "[? ]", "keys"))
+    terminal.resize(120, 40)
+    assert has_braille(terminal.see("C2:", "all keys"))
+    assert terminal.finish("q") == (0, True)
+
+
+def test_a_terminal_without_unicode_gets_plain_characters():
+    terminal = Terminal(SCRIBBLED, "--lang", "de", PYTHONIOENCODING="ascii")
+    terminal.see("C2:", "[? ]", "@", "spaeter")
+    assert terminal.finish("q") == (0, True)
+    assert terminal.written.isascii()
+
+
+@pytest.mark.parametrize(("mishap", "reason"), [("changed", "changed"), ("gone", "No such file")])
+def test_a_photo_that_changes_gives_no_wrong_picture(evening, mishap, reason):
+    terminal = Terminal(evening, "--out", evening / "out")
+    terminal.see("IMG_0", "Whose sheet")
+    (evening / "IMG_1.jpg").unlink()
+    if mishap == "changed":
+        shutil.copy(SHEET, evening / "IMG_1.jpg")
+    shown = terminal.press("\r", "No picture of IMG_1.jpg", "└───")
+    assert reason in " ".join(line[36:].strip() for line in shown.splitlines())
+    terminal.press(ESC, "q leave")
+    assert terminal.finish("q") == (1, True)
+    made = sorted(path.name.split("-")[0] for path in (evening / "out").iterdir())
+    assert made == ["IMG_0", "IMG_2", "Ranking"]
+
+
+def test_a_home_folder_that_cannot_be_written_is_told_and_fails_the_keeping(home):
+    home.write_text("a file in the way")
+    terminal = Terminal(SCRIBBLED)
+    terminal.see("C2:")
+    terminal.press("7r", RANKING)
+    assert terminal.finish("k") == (1, True)
+    assert b"KQ_HOME" in terminal.written
+    assert b"is in the scorebook" not in terminal.written

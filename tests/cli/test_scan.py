@@ -1,6 +1,10 @@
 import csv
 import io
+import json
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -13,7 +17,9 @@ from tests.helpers import (
     TRUTH,
     encode,
     lies_on,
+    need,
     page,
+    program,
     run,
     scan_json,
     shoot,
@@ -199,3 +205,97 @@ def test_no_output_replaces_a_photo_or_is_scanned_later(tmp_path):
 
 def test_a_name_is_shown_as_text():
     assert "[bold]?[31m:smile:" in run("kq-scan", SHEET, "--name", "[bold]\x1b[31m:smile:").stdout
+
+
+def together(*arguments):
+    """Both streams, in the order in which a terminal shows them."""
+    command = [program("kq-scan"), *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120)
+    return done.stdout.decode(errors="replace").strip().splitlines()
+
+
+def test_photos_without_a_sheet_take_one_line_and_the_ranking_comes_last(tmp_path):
+    folder = shutil.copytree(SAMPLES / "evening", tmp_path / "evening")
+    for shade in range(5):
+        (folder / f"wall{shade}.jpg").write_bytes(encode(np.full((900, 1200), 200 + shade, "B")))
+    lines = together(folder)
+    assert next(line for line in lines if "wall" in line).startswith("No sheet in 5 photos: wall0")
+    assert (sum("wall" in line for line in lines), lines[-2]) == (1, "jonas wins!")
+    summary = together(folder, "--summary")
+    assert (len(summary) < 12, summary[-2:]) == (True, lines[-2:])
+
+
+def test_a_summary_of_one_sheet_has_its_total():
+    assert run("kq-scan", SHEET, "--summary").stdout.split()[-3:] == ["1", "sheet", "38"]
+
+
+def test_games_are_put_right_by_flags_and_it_is_remembered():
+    def games(*flags):
+        scan_json(SAMPLES / "evening", *flags)
+        found = scan_json(SAMPLES / "evening")["games"]
+        return sorted(sorted(row["player"] for row in game["ranking"]) for game in found)
+
+    assert games("--move", "oma=new") == [["anna", "jonas"], ["oma"]]
+    assert games("--move", "anna=oma") == [["anna", "oma"], ["jonas"]]
+    assert games("--restore", "oma", "--restore", "anna", "--drop", "jonas") == [["anna", "oma"]]
+    assert games("--restore", "jonas", "--retake", "oma=anna") == [["jonas", "oma"]]
+    assert games("--forget") == [["anna", "jonas", "oma"]]
+
+
+def test_a_missing_sheet_leaves_the_game_open_until_the_suggested_flag_is_given(tmp_path):
+    folder = shutil.copytree(SAMPLES / "evening", tmp_path / "evening")
+    (folder / "lena.jpg").write_bytes(SHEET.read_bytes()[:300])
+    done = run("kq-scan", folder)
+    assert ("jonas is in the lead." in done.stdout, "wins" in done.stdout) == (True, False)
+    flag = done.stderr[done.stderr.index("--complete") :].split()[:2]
+    assert "jonas wins!" in run("kq-scan", folder, *flag).stdout
+
+
+def test_keeping_twice_keeps_one_game():
+    for flags in ([], ["--fix", "oma:A1=1"]):
+        assert "in the scorebook" in run("kq-scan", SAMPLES / "evening", "--keep", *flags).stderr
+    assert len(json.loads(run("kq-book", "--json").stdout)["games"]) == 1
+
+
+def test_each_game_gets_a_picture_of_its_ranking(tmp_path):
+    (game,) = scan_json(SAMPLES / "evening", "--out", tmp_path / "out")["games"]
+    assert Image.open(tmp_path / "out" / f"Ranking-{game['id']}.jpg").width == 1080
+    assert len(list((tmp_path / "out").iterdir())) == 4
+
+
+@pytest.mark.parametrize(
+    ("flags", "region", "start", "hinted"),
+    [
+        ([], "de_DE.UTF-8", "Date,", True),
+        ([], "en_GB.UTF-8", "Date,", False),
+        (["--separator", "Semicolon"], "de_DE.UTF-8", "Date;", False),
+        (["--separator", ","], "de_DE.UTF-8", "Date,", False),
+    ],
+)
+def test_the_separator_is_chosen_or_pointed_out(tmp_path, flags, region, start, hinted):
+    need(sys.platform == "linux", "elsewhere the system's settings give the region")
+    done = run("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags, LC_ALL=region)
+    assert (tmp_path / "t.csv").read_text("utf-8-sig").startswith(start)
+    assert ("--separator semicolon" in done.stderr) == hinted
+
+
+@pytest.mark.parametrize("broken", ["csv", "out"])
+def test_an_unwritable_output_costs_no_other(tmp_path, broken):
+    (tmp_path / "file").touch()
+    paths = {"csv": tmp_path / "t.csv", "out": tmp_path / "out"} | {broken: tmp_path / "file/x"}
+    done = run("kq-scan", SHEET, "--keep", "--csv", paths["csv"], "--out", paths["out"])
+    assert (done.returncode, "Total: 38" in done.stdout) == (1, True)
+    assert "in the scorebook" in done.stderr
+    assert [name for name, path in paths.items() if not path.exists()] == [broken]
+
+
+def test_a_closed_pipe_costs_no_output(tmp_path, home):
+    outputs = "--keep", "--csv", tmp_path / "t.csv", "--out", tmp_path / "out"
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [program("kq-scan"), SAMPLES / "evening", *outputs]
+    subprocess.run(command, stdout=writer, stderr=writer, timeout=120)
+    os.close(writer)
+    assert (tmp_path / "t.csv").read_text("utf-8").count("\n") == 4
+    assert len(list((tmp_path / "out").iterdir())) == 4
+    assert (home / "scorebook.sqlite3").exists()

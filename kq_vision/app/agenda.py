@@ -1,0 +1,76 @@
+"""What a review asks, and in which order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from kq_rules.sheet import CELL_NAMES
+from kq_vision.app import choices
+from kq_vision.sheets import Doubt, Game, ScanResult, Sheet, digits_by_cell
+
+
+@dataclass(frozen=True)
+class Question:
+    # "field", "name", "doubt" or "cell"; a person can also turn to "belongs", "repeats", "ranking"
+    kind: str
+    sheet: str
+    cell: int = 0
+    doubt: Doubt | None = None
+
+
+def blank_cells(sheet: Sheet) -> list[str]:
+    return [cell for cell, digit in digits_by_cell(sheet).items() if digit is None]
+
+
+def cell_questions(sheet: Sheet, cells: list[str]) -> list[Question]:
+    return [Question("cell", sheet.id, CELL_NAMES.index(cell)) for cell in cells]
+
+
+def _doubts(result: ScanResult) -> Iterator[Question]:
+    sheets = {sheet.id: sheet for sheet in result.sheets}
+    for game in (game for game in result.games if game.counted):
+        for doubt in game.doubts:
+            sheet = sheets[doubt.sheet] if doubt.sheet else game.counted[0]
+            asked_anyway = set(blank_cells(sheet)) <= set(sheet.uncertain)
+            if doubt.code == "incomplete-sheet" and asked_anyway:
+                continue
+            if choices.about_doubt(doubt, sheet, result):
+                # It stays the same question when a name or an answer rewords it.
+                yield Question("doubt", sheet.id, doubt=replace(doubt, message="", cells=()))
+
+
+def _deciding_cells(game: Game) -> Iterator[Question]:
+    """The sheet whose total is the most open comes first, as it is likeliest to end the doubt."""
+
+    def openness(sheet: Sheet) -> tuple[bool, int]:
+        low, high = sheet.total_range or (0, 0)
+        return not sheet.score, high - low
+
+    for sheet in sorted(game.counted, key=openness, reverse=True):
+        named = {cell for doubt in game.doubts if doubt.sheet == sheet.id for cell in doubt.cells}
+        alone = len(game.counted) == 1  # with nobody to beat, the total is all that matters
+        yield from cell_questions(sheet, [c for c in sheet.uncertain if alone or c in named])
+
+
+def pressing(result: ScanResult) -> list[Question]:
+    """All but the cells that can't change a winner.
+
+    What can settle later questions goes first: a field, then a name, as a known hand is read
+    better and tells games apart. Of a single sheet, a person wants the total before all else.
+    """
+    sheets = [sheet for game in result.games for sheet in game.counted]
+    fields = [Question("field", s.id) for s in sheets if "place-in-doubt" in s.remarks]
+    names = [Question("name", sheet.id) for sheet in sheets if sheet.unnamed]
+    rest = [*_doubts(result), *(each for game in result.games for each in _deciding_cells(game))]
+    return list(dict.fromkeys(fields + (names + rest if len(sheets) > 1 else rest + names)))
+
+
+def everything(result: ScanResult) -> list[Question]:
+    sheets = [sheet for game in result.games for sheet in game.counted]
+    cells = [each for sheet in sheets for each in cell_questions(sheet, sheet.uncertain)]
+    return list(dict.fromkeys(pressing(result) + cells))
+
+
+def worth_asking(result: ScanResult) -> bool:
+    """Whether a review opens by itself. A single sheet's name is no reason."""
+    several = sum(len(game.counted) for game in result.games) > 1
+    return any(several or question.kind != "name" for question in everything(result))

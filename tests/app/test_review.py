@@ -1,0 +1,179 @@
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from kq_rules import Rules
+from kq_rules.sheet import CELL_NAMES
+from kq_vision.app import agenda
+from kq_vision.app.review import Review
+from kq_vision.app.scorekeeper import Scorekeeper
+from kq_vision.digits.reader import UNREADABLE
+from kq_vision.errors import UsageError
+from kq_vision.games.assemble import Settings
+from kq_vision.imaging.folders import gather
+from kq_vision.sheets import EMPTY, OWN
+from tests.helpers import SHEET, TRUTH, evidence, keeper_with, shuffled, throws
+
+HIGH = [7] * 18 + [5] * 18  # beyond any other sheet's reach
+START = datetime(2026, 11, 7, 19)
+
+
+def unsure(digits, *cells):
+    return {cell: {digits[cell]: 0.6, (digits[cell] + 1) % 10: 0.4} for cell in cells}
+
+
+def up(review):
+    question = review.question
+    return question.kind, question.sheet, *[CELL_NAMES[question.cell]] * (question.kind == "cell")
+
+
+def game(seed, *names, minutes=0, **more):
+    taken = START + timedelta(minutes=minutes)
+    return [
+        evidence(shuffled(throws(seed), number), name, taken=taken, **more)
+        for number, name in enumerate(names)
+    ]
+
+
+def choose(review, kind, other=None):
+    review.choose(next(c for c in review.choices() if c.kind == kind and other in (None, c.other)))
+
+
+def test_the_last_answer_leads_to_the_ranking_and_undo_leads_back():
+    keeper = keeper_with(evidence(throws(1), doubts=unsure(throws(1), 8)))
+    review = Review(keeper)
+    assert up(review) == ("cell", "anna", "C2")
+    review.accept()
+    assert (up(review), review.sheet.answered) == (("ranking", "anna"), ["C2"])
+    review.undo()
+    assert (up(review), review.sheet.uncertain) == (("cell", "anna", "C2"), ["C2"])
+    with pytest.raises(UsageError):
+        review.undo()
+
+
+@pytest.mark.parametrize("twelve", [False, True])
+def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
+    chances = {3: 1.0} if twelve else {UNREADABLE: 1.0}
+    review = Review(
+        keeper_with(evidence(throws(1), doubts={8: chances}, twelves=(np.arange(36) == 8) & twelve))
+    )
+    with pytest.raises(UsageError, match="no guess"):
+        review.accept()
+    assert (up(review), review.sheet.answered) == (("cell", "anna", "C2"), [])
+
+
+def test_a_stray_enter_confirms_no_cell_that_was_not_asked_about():
+    review = Review(keeper_with(evidence(throws(1))))
+    review.accept()
+    assert (up(review), review.sheet.answered) == (("ranking", "anna"), [])
+
+
+def test_a_correction_while_looking_through_a_sheet_stays_there():
+    review = Review(keeper_with(evidence(throws(1))))
+    review.step(-1, -1)
+    review.answer(3)
+    assert (up(review), review.sheet.answered) == (("cell", "anna", "F6"), ["F6"])
+
+
+@pytest.mark.parametrize(("cells", "first"), [(2, "cell"), (6, "ranking")])
+def test_many_cells_that_change_no_winner_wait_to_be_wanted(cells, first):
+    doubts = unsure(throws(1), *range(0, 7 * cells, 7))
+    review = Review(keeper_with(evidence(throws(1), doubts=doubts), evidence(HIGH, "ben")))
+    assert review.question.kind == first
+    review.ask_all()
+    assert (review.question.kind, len(review.waiting())) == ("cell", cells)
+    review.ask_only_deciding()
+    assert review.question.kind == "ranking"
+
+
+def test_what_was_skipped_is_asked_again_on_request():
+    review = Review(keeper_with(evidence(throws(1), doubts=unsure(throws(1), 8))))
+    review.skip()
+    assert review.question.kind == "ranking"
+    review.ask_all()
+    assert up(review) == ("cell", "anna", "C2")
+
+
+def test_names_come_first_but_for_a_single_sheet():
+    doubtful = evidence(throws(1), "IMG_1", unsure(throws(1), 8))
+    assert Review(keeper_with(doubtful)).question.kind == "cell"
+    assert Review(keeper_with(doubtful, evidence(HIGH, "ben"))).question.kind == "name"
+    assert not agenda.worth_asking(keeper_with(evidence(throws(1), "IMG_1")).result)
+
+
+def test_a_player_keeps_their_key():
+    keeper = keeper_with(*game(1, "IMG_1", "IMG_2", "ben"), *game(2, "IMG_3", "IMG_4", minutes=30))
+    review = Review(keeper)
+    for name in ("Oma", "Anna"):
+        assert review.players()[0] == "ben"
+        review.name(name)
+    assert (up(review), review.players()) == (("name", "IMG_3"), ["ben", "Oma", "Anna"])
+    review.skip_names()
+    assert review.question.kind == "ranking"
+
+
+def test_an_aside_returns_to_the_question():
+    review = Review(keeper_with(evidence(throws(1), doubts=unsure(throws(1), 8, 20))))
+    review.skip()
+    before = up(review)
+    review.turn_to("name")
+    review.name("Oma")
+    assert (up(review), review.sheet.player) == (before, "Oma")
+
+
+def test_a_doubt_about_a_game_is_a_question():
+    lone = evidence(throws(3), "kim", taken=START + timedelta(hours=5))
+    keeper = keeper_with(*game(1, "anna", "ben"), *game(2, "eva", "max", minutes=30), lone)
+    review = Review(keeper)
+    assert (up(review), review.question.doubt.code) == (("doubt", "kim"), "lone-sheet")
+    assert [choice.other for choice in review.choices()] == ["anna", "eva", OWN, ""]
+    review.choose(review.choices()[1])
+    assert (review.question.kind, keeper.sheet("kim").game) == ("ranking", 1)
+    review.undo()
+    assert (up(review), keeper.sheet("kim").game) == (("doubt", "kim"), 2)
+
+
+def test_a_sheet_is_called_a_retake_and_parted_again():
+    keeper = keeper_with(*game(1, "anna", "ben", "eva"))
+    review = Review(keeper)
+    chosen = review.sheet.id
+    review.turn_to("belongs")
+    choose(review, "repeats")
+    review.choose(review.choices()[0])
+    assert (len(keeper.result.games[0].ranking), review.sheet.id) == (2, chosen)
+    review.turn_to("belongs")
+    choose(review, "part")
+    assert len(keeper.result.games[0].ranking) == 3
+
+
+def test_an_incomplete_sheet_is_filled_in_or_dropped():
+    anna, ben = game(1, "anna", "ben")
+    keeper = keeper_with(anna, ben, evidence([EMPTY, EMPTY, *throws(1)[2:]], "eva", taken=START))
+    review = Review(keeper)
+    choose(review, "drop")
+    assert keeper.result.games[0].decided
+    review.undo()
+    choose(review, "fill")
+    for cell in (0, 1):
+        assert up(review) == ("cell", "eva", CELL_NAMES[cell])
+        review.answer(throws(1)[cell])
+    assert (review.question.kind, len(keeper.result.games[0].ranking)) == ("ranking", 3)
+
+
+def test_a_field_is_shifted_turned_and_mirrored_and_put_back():
+    keeper = Scorekeeper(Settings(Rules()))
+    keeper.add(keeper.read(gather([str(SHEET)], None)))
+    review, truth = Review(keeper), TRUTH["sheet.jpg"]["digits"]
+    found = np.array(review.sheet.corners)
+    review.place_field(right=1)
+    assert [row[:5] for row in review.sheet.digits] == [row[1:] for row in truth]
+    review.place_field(right=-1)
+    assert review.sheet.digits == truth
+    review.place_field(turns=1)
+    assert np.abs(review.sheet.corners - found[[3, 0, 1, 2]]).max() < 10
+    review.undo()
+    review.place_field(flip=True)
+    assert np.abs(review.sheet.corners - found[[1, 0, 3, 2]]).max() < 10
+    review.reset_field()
+    assert review.sheet.corners == found.tolist()

@@ -1,0 +1,169 @@
+"""What the terminal, the table and the pictures say about the same made-up games."""
+
+import csv
+import io
+import unicodedata
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from rich.console import Console
+
+from kq_vision import pipeline
+from kq_vision.cli.hints import hints
+from kq_vision.digits.reader import UNREADABLE
+from kq_vision.imaging.folders import gather
+from kq_vision.report import canvas, picture, terminal
+from kq_vision.report.overall import overall_winner
+from kq_vision.report.ranking_picture import ranking_picture
+from kq_vision.report.spreadsheet import as_csv, csv_bytes
+from kq_vision.sheets import EMPTY, Doubt
+from kq_vision.words import Words
+from tests.helpers import SHEET, evidence, keeper_with, shuffled, throws
+
+EN = Words("en")
+START = datetime(2026, 11, 7, 19)
+BLANK_FIELD = Image.new("RGB", (800, 800), "white")
+
+
+def played(seed, *names, minutes=0):
+    """The first name wins, as sorted digits score well."""
+    orders = [sorted(throws(seed)), *(shuffled(throws(seed), n) for n in range(len(names) - 1))]
+    taken = START + timedelta(minutes=minutes)
+    return [
+        evidence(digits, f"{name}{seed}", taken=taken, said={"name": name})
+        for name, digits in zip(names, orders, strict=True)
+    ]
+
+
+def shown(parts):
+    console = Console(file=io.StringIO(), width=80)
+    console.print(*parts, sep="\n")
+    return console.file.getvalue()
+
+
+def table(games):
+    return list(csv.DictReader(io.StringIO(as_csv(games, EN).decode("utf-8-sig"))))
+
+
+def pixels(image, colour):
+    return int(
+        (np.asarray(image) == Image.new("RGB", (1, 1), colour).getpixel((0, 0))).all(2).sum()
+    )
+
+
+def with_sheet(result, **changes):
+    """The result of one game, with its first sheet changed."""
+    sheets = [replace(result.sheets[0], **changes), *result.sheets[1:]]
+    return replace(result, sheets=sheets, games=[replace(result.games[0], sheets=sheets)])
+
+
+def test_a_player_wins_only_a_decided_game():
+    result = keeper_with(*played(1, "Anna", "Ben")).result
+    game = replace(result.games[0], doubts=[Doubt("unread-photo", names=("b.dng",))])
+    sure, open_ = (shown(terminal.rankings(r, EN)) for r in (result, replace(result, games=[game])))
+    assert "Anna wins!" in sure
+    assert ("wins" in open_, "Anna is in the lead.\nA sheet may be" in open_) == (False, True)
+    crowned, plain = (ranking_picture(each, {}, EN) for each in (result.games[0], game))
+    assert pixels(crowned, canvas.ACCENT) > 3 * pixels(plain, canvas.ACCENT)
+
+
+def test_every_sheet_in_no_ranking_is_mentioned():
+    unfinished = evidence([EMPTY] * 3 + throws(1)[3:], "Eva", taken=START)
+    keeper = keeper_with(*played(1, "Anna", "Ben", "Max", "Kim"), unfinished)
+    keeper.drop("Ben1")
+    keeper.retake("Kim1", "Max1")
+    text = shown(terminal.rankings(keeper.result, EN))
+    assert "was dropped: Ben" in text
+    assert "is incomplete: Eva" in text
+    assert "Max1.jpg shows the sheet of" in text
+
+
+def test_every_output_shows_that_a_name_was_recognised():
+    said = keeper_with(*played(1, "Anna", "Ben")).result
+    guessed = with_sheet(said, named_by="handwriting")
+    assert "Anna was recognised" in shown(terminal.grids(guessed, EN))
+    assert "Anna*" in (text := shown(terminal.rankings(guessed, EN)))
+    assert "* recognised by the handwriting" in text
+    assert [row["Named by"] for row in table(guessed.games)] == ["handwriting", "person"]
+    for draw in (
+        lambda result: ranking_picture(result.games[0], {}, EN),
+        lambda result: picture.result_picture(BLANK_FIELD, result.sheets[0], result.games[0], EN),
+    ):
+        assert draw(guessed).height > draw(said).height
+
+
+@pytest.mark.parametrize("twelve", [False, True])
+def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
+    chances = {3: 1.0} if twelve else {UNREADABLE: 1.0}
+    twelves = (np.arange(36) == 0) & twelve
+    result = keeper_with(evidence(throws(1), doubts={0: chances}, twelves=twelves)).result
+    text = shown(terminal.grids(result, EN))
+    assert (" 1 │  ?  " in text, "12 is a joker" in text) == (True, twelve)
+    assert hints(result, EN)[-1].endswith("A1=?")
+    assert table(result.games)[0]["A1"] == ""
+    first, *rows = result.sheets[0].digits
+    other = with_sheet(result, digits=[[(first[0] + 1) % 10, *first[1:]], *rows])
+    for draw in (
+        lambda result: ranking_picture(result.games[0], {}, EN),
+        lambda result: picture.result_picture(BLANK_FIELD, result.sheets[0], result.games[0], EN),
+    ):
+        assert draw(result) == draw(other)
+
+
+@pytest.mark.parametrize(
+    ("second", "minutes", "expected"),
+    [
+        (("Anna", "Ben"), 30, "Anna wins the evening!"),
+        (("ANNA", "Ben"), 10_000, "Anna wins overall!"),
+        (("Ben", "Anna"), 30, "wins the evening! Level on wins, "),
+    ],
+)
+def test_the_evenings_winner(second, minutes, expected):
+    result = keeper_with(*played(1, "Anna", "Ben"), *played(2, *second, minutes=minutes)).result
+    assert expected in shown(terminal.rankings(result, EN)).splitlines()[-1]
+
+
+def test_nobody_wins_an_evening_that_is_still_open():
+    first, second = keeper_with(
+        *played(1, "Anna", "Ben"), *played(2, "Ben", "Anna", minutes=30)
+    ).result.games
+    winner, other = second.sheets
+    assert "leads" in overall_winner([first, replace(second, doubts=[Doubt("waiting")])], EN)
+    unsure = replace(second, sheets=[winner, replace(other, total_range=(0, 280))])
+    assert "leads" in overall_winner([first, unsure], EN)
+    nameless = replace(second, sheets=[replace(winner, player="IMG_1", unnamed=True), other])
+    assert overall_winner([first, nameless], EN) == overall_winner([first], EN) == ""
+
+
+def drawn(text, room=1000):
+    sheet = canvas.Canvas(100)
+    sheet.text((10, 50), text, 40, "black", "lm", room=room)
+    return sheet.image
+
+
+@pytest.mark.parametrize("name", ["Бабушка", "Σοφία", "Nguyễn Hương", "Dvořák", "Łukasz", "ọ́"])
+def test_names_are_drawn_as_letters(name):
+    box = drawn("\U0010ffff")
+    assert [letter for letter in name if drawn(letter) == box] == []
+    assert drawn(unicodedata.normalize("NFD", name)) == drawn(name)
+
+
+def test_a_long_name_stays_in_its_place():
+    assert pixels(drawn("W" * 250, room=200).crop((215, 0, 1080, 100)), canvas.PAPER) == 86_500
+
+
+def test_light_ink_on_dark_gives_a_picture_like_any_other(tmp_path):
+    ImageOps.invert(Image.open(SHEET)).save(tmp_path / "dark.png")
+    light, dark = (gather([str(path)], None)[0].open() for path in (SHEET, tmp_path / "dark.png"))
+    (seen,) = pipeline.read_photo(light, pipeline.reader_for("network"))
+    usual = np.asarray(picture.field_picture(light, seen), float)
+    turned = np.asarray(picture.field_picture(dark, replace(seen, inverted=True)), float)
+    assert np.abs(usual - turned).mean() < 3
+
+
+def test_any_table_keeps_text_as_text():
+    rows = [["=1+1", " @a", "a\tb", -3, None]]
+    assert csv_bytes(rows, EN, "\t").decode("utf-8-sig") == "'=1+1\t' @a\ta?b\t-3\t\r\n"
