@@ -1,0 +1,38 @@
+from datetime import date
+
+import pytest
+
+from kq_vision.app.parsing import clean_name, find_sheet, parse_day
+from kq_vision.errors import UsageError
+from tests.helpers import evidence, keeper_with, throws
+
+
+@pytest.mark.parametrize("name", ["", " \t", "\u200b", "\u200d\u2060", "\u3164", "\u0301", "x" * 41])
+def test_a_name_must_show_something(name):
+    with pytest.raises(UsageError, match="1 to 40"):
+        clean_name(name)
+
+
+def test_a_name_is_tidied():
+    assert clean_name("\ufeff Ju\u0308rgen\u00a0 B.\u200b\n") == "Jürgen B."
+
+
+@pytest.mark.parametrize("text", ["2026-11-02", "02.11.2026", "2.11.26", " 2. 11. 2026"])
+def test_a_day(text):
+    assert parse_day(text, "--since") == date(2026, 11, 2)
+
+
+@pytest.mark.parametrize("text", ["02/11/2026", "31.11.2026", "2.11.", "soon"])
+def test_an_unclear_day_is_refused(text):
+    with pytest.raises(UsageError, match=r"20\.11\.2026"):
+        parse_day(text, "--since")
+
+
+def test_a_sheet_goes_by_its_id_player_or_file():
+    photos = ["a/Oma 1.jpg", "a/Oma 2.jpg", "a/Jürgen.jpg"]
+    keeper = keeper_with(*(evidence(throws(n), f"id{n}", photo=p) for n, p in enumerate(photos)))
+    sheets = keeper.result.sheets
+    texts = ["#ID0", "oma 2", "Oma 2.jpg", "a/Oma 1.jpg", "JU\u0308RGEN"]
+    assert [find_sheet(text, sheets) for text in texts] == ["id0", "id1", "id1", "id0", "id2"]
+    with pytest.raises(UsageError, match=r"which sheet.*id0 \(Oma\), id1 \(Oma\)$"):
+        find_sheet("Oma", sheets)

@@ -1,0 +1,55 @@
+import pytest
+
+from kq_vision.errors import NoSheetError, UnreadableError
+from kq_vision.games.doubts import ORDER
+from kq_vision.imaging.sources import Unread
+from kq_vision.imaging.times import PhotoTime
+from kq_vision.words import catalogue
+from tests.games.common import THROWS, at, codes, games_of, one_game, others
+from tests.helpers import ROOT, evidence, throws
+
+DAMAGED = UnreadableError("error.damaged")
+TWO_GAMES = others(taken=at(0)) + others(3, throws(7), "q", taken=at(25))
+
+
+@pytest.mark.parametrize(
+    ("file", "decided"),
+    [
+        (Unread("x.jpg", DAMAGED, PhotoTime(at(1))), [False, True]),
+        (Unread("x.jpg", DAMAGED, PhotoTime(at(13))), [False, False]),
+        (Unread("x.jpg", DAMAGED, PhotoTime(at(300))), [True, True]),
+        (Unread("x.jpg", DAMAGED, PhotoTime(at(-5000), origin="day")), [True, True]),
+        (Unread("x.jpg", DAMAGED), [False, False]),
+        (Unread("cat.jpg", NoSheetError("error.no-sheet"), PhotoTime(at(1))), [True, True]),
+    ],
+)
+def test_an_unread_file_leaves_the_games_of_about_its_time_undecided(file, decided):
+    assert [game.decided for game in games_of(TWO_GAMES, [file])] == decided
+
+
+def test_without_a_time_it_goes_by_the_folder():
+    sheets = others(photo="a/x.jpg", said={}) + others(3, throws(7), "q", photo="b/x.jpg")
+    games = games_of(sheets, [Unread("b/IMG_3.DNG", DAMAGED)])
+    assert ["unread-photo" in codes(game) for game in games] == [False, True]
+    assert "IMG_3.DNG" in games[1].doubts[0].message
+
+
+def test_a_person_can_say_that_no_sheet_is_missing():
+    def decided(**said):
+        sheets = [evidence(THROWS, beside_cut_sheet=True, said=said), *others()]
+        return codes(games_of(sheets, [Unread("x.jpg", DAMAGED)], expected=("Opa",))[0])
+
+    assert (decided(), decided(complete=1)) == (["waiting", "unread-photo", "cut-off-sheet"], [])
+
+
+def test_a_game_waits_for_those_who_are_expected():
+    anna, nobody = evidence(THROWS), others(1, name="IMG_")[0]
+    assert one_game(anna, expected=("ANNA", "Ben"))[0].doubts[0].names == ("Ben",)
+    assert one_game(anna, nobody, expected=("Anna", "Ben"))[0].decided
+    assert "all sheets in" in one_game(anna, nobody, expected=())[0].doubts[0].message
+
+
+@pytest.mark.parametrize("code", ORDER)
+def test_each_code_has_a_text_and_is_documented(code):
+    assert f"doubt.{code}" in catalogue("de")
+    assert f"| `{code}` |" in (ROOT / "docs/games.md").read_text("utf-8")

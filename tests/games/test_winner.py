@@ -1,0 +1,23 @@
+from tests.games.common import codes, one_game
+from tests.helpers import evidence, throws
+
+SEVENS, NEARLY = [7] * 36, [5] * 35 + [4]  # 280 points and 250; a misread corner costs 30
+
+
+def test_only_cells_that_could_change_the_winner_leave_a_game_undecided():
+    doubts = {0: {7: 0.7, 1: 0.3}}
+    anna, cem = evidence(SEVENS, doubts=doubts), evidence(throws(1), "cem", doubts=doubts)
+    game, _ = one_game(anna, evidence(NEARLY, "ben"), cem)
+    assert [(d.code, d.sheet, d.cells) for d in game.doubts] == [("uncertain-cells", "anna", ("A1",))]
+    assert "A1 on the sheet of anna" in game.doubts[0].message
+    assert (game.decided, one_game(anna, cem)[0].decided) == (False, True)
+
+
+def test_a_doubt_too_small_for_a_question_becomes_one_where_the_winner_hangs_on_it():
+    anna = evidence(SEVENS, doubts={0: {7: 0.9993, 1: 0.0007}})
+    assert one_game(anna, evidence(throws(1), "cem"))[1].uncertain == []
+    game, sheet = one_game(anna, evidence(NEARLY, "ben"))
+    assert 0.96 < sheet.confidence[0][0] < 0.99
+    assert (sheet.uncertain, codes(game)) == (["A1"], ["uncertain-cells"])
+    answered = evidence(SEVENS, doubts={0: {7: 0.9993, 1: 0.0007}}, answers={0: 7})
+    assert one_game(answered, evidence(NEARLY, "ben"))[0].decided
