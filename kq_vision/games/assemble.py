@@ -103,14 +103,15 @@ def _about_membership(
     """Doubts, each with the number of its game."""
     number_of = {index: number for number, game in enumerate(grouping.games) for index in game}
     for index, other in grouping.close_calls:
-        if other is None:
+        if other is None and sheets[index].best.complete:
             yield number_of[index], Doubt("stray-sheet", sheets[index].best.id)
-        else:
+        elif other is not None:
             doubt = Doubt("which-game", sheets[index].best.id, other=sheets[other].best.id)
             yield from ((number_of[each], doubt) for each in (index, other))
     dropped = {sheet.best.id for sheet in sheets if sheet.best.told("dropped")}
     for index, sheet in enumerate(sheets):
-        if sheet.copy_of and not dropped & {sheet.best.id, sheet.copy_of}:
+        settled = dropped | {photo.id for photo in sheet.others}
+        if sheet.copy_of and not settled & {sheet.best.id, sheet.copy_of}:
             yield number_of[index], Doubt("retake", sheet.best.id, other=sheet.copy_of)
     for number, (first, *others) in enumerate(grouping.games if grouping.games[1:] else ()):
         if not others and not sheets[first].best.said.keys() & {"game", "dropped"}:

@@ -1,6 +1,7 @@
 """Why a game is not decided. docs/games.md lists the codes."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
 from pathlib import PurePath
 
 from kq_rules.standings import name_key
@@ -12,6 +13,7 @@ from kq_vision.sheets import Doubt, Sheet
 NEARBY_MINUTES = 60  # a photo may be this late, or from a phone in the next zone
 CLEARLY_NEARER = 4  # times: a file that near to one game's photos is not from the next
 LEAST_MINUTES = 2  # between photos of one sitting, order means nothing
+EVENING = timedelta(hours=6)
 # The one thing to do comes first: a missing sheet makes every other question moot.
 ORDER = (
     "waiting",
@@ -47,31 +49,39 @@ def of_sheets(sheets: Sequence[Sheet], deciding: Mapping[str, list[str]]) -> Ite
             yield Doubt("uncertain-cells", sheet.id, tuple(deciding[sheet.id]))
 
 
-def games_missing(file: Unread, games: Sequence[Sequence[Evidence]]) -> list[int]:
-    """The games from which an unread file may be. Each is given as all of its photos."""
-    if not file.error.may_hold_sheet:
-        return []
-    folder = PurePath(file.photo).parent
-    here, nearness = [], []
-    for photos in games:
-        folders = {PurePath(photo.source.label).parent for photo in photos}
-        # Where a game's sheets lie in several folders, the one beside them is a further player's.
-        here.append(folder in folders or (len(folders) > 1 and folder.parent in _parents(folders)))
-        minutes, known = minutes_apart([file.time, *(photo.time for photo in photos)])
-        timed = bool(known[0, 1:].any())
-        nearness.append((minutes[0, 1:][known[0, 1:] == timed].min(), timed))
-    nearest = min((minutes for minutes, exact in nearness if exact), default=NEARBY_MINUTES)
-    reach = min(CLEARLY_NEARER * max(nearest, LEAST_MINUTES), NEARBY_MINUTES + LEAST_MINUTES)
+def _lies_among(file: PurePath, photos: Sequence[Evidence]) -> bool:
+    """Where a game's sheets lie in several folders, one beside them is a further player's."""
+    folders = {PurePath(photo.source.label).parent for photo in photos}
+    beside = len(folders) > 1 and any(file.parent.parent == each.parent for each in folders)
+    return file.parent in folders or beside
+
+
+def _without_time(file: PurePath, games: Mapping[int, Sequence[Evidence]]) -> list[int]:
+    """The games in its folder; of a camera roll, only the evenings next to it by name."""
+    games = {n: photos for n, photos in games.items() if _lies_among(file, photos)} or games
+    timed = {
+        PurePath(p.source.label).name: p.taken for each in games.values() for p in each if p.taken
+    }
+    own = file.name.lstrip(".")  # a placeholder is a hidden file
+    before, after = [name for name in timed if name < own], [name for name in timed if name > own]
+    near = [timed[name] for name in (*sorted(before)[-1:], *sorted(after)[:1])]
     return [
-        index
-        for index, (minutes, exact) in enumerate(nearness)
-        if (
-            minutes <= reach
-            if exact
-            else minutes <= NEARBY_MINUTES and (here[index] or not any(here))
-        )
+        number
+        for number, photos in games.items()
+        if any(not p.taken or any(abs(p.taken - time) < EVENING for time in near) for p in photos)
     ]
 
 
-def _parents(folders: set[PurePath]) -> set[PurePath]:
-    return {folder.parent for folder in folders}
+def games_missing(file: Unread, games: Sequence[Sequence[Evidence]]) -> list[int]:
+    """The games from which an unread file may be. Each is given as all of its photos."""
+    timed, vague = dict[int, float](), dict[int, Sequence[Evidence]]()
+    for number, photos in enumerate(games if file.error.may_hold_sheet else ()):
+        minutes, exact = minutes_apart([file.time, *(photo.time for photo in photos)])
+        if exact[0, 1:].any():
+            timed[number] = minutes[0, 1:][exact[0, 1:]].min()
+        elif minutes[0, 1:].min() <= NEARBY_MINUTES:
+            vague[number] = photos
+    nearest = max(min(timed.values(), default=0), LEAST_MINUTES)
+    reach = min(CLEARLY_NEARER * nearest, NEARBY_MINUTES + LEAST_MINUTES)
+    found = [number for number, minutes in timed.items() if minutes <= reach]
+    return found + _without_time(PurePath(file.photo), vague)

@@ -16,17 +16,13 @@ from kq_vision.games.recognition import STATED, SUGGESTED, Odds, chances_alone, 
 from kq_vision.games.retakes import Retakes
 
 # What cameras, chats and scanners call their files and folders, and people their evenings.
-_NO_NAME = re.compile(
-    r"""(?ix) ( img | image s? | bild(er)? | [pf]h?oto s? | pic(ture)?s? | dsc[nf]? | dcim | pxl
-    | mvimg | cimg | gopr | camera | kamera | roll | apple | whats\ ?app | wa | signal | telegram
-    | threema | received | messenger | fb | chat | attachment | media | file | datei | download s?
-    | screen\ ?shot | bildschirmfoto | scan(ned)? | gescanntes | camscanner | adobe | do[ck](ument)?
-    | untitled | unbenannt | fullsizerender | jpe?g | heic | hdr | mp | burst | cover | night
-    | portrait | edit(ed)? | bearbeitet | original | copy | kopie | at | um | am | pm | vom | uhr
-    | game | spiel | round | runde | evening | (spiele)?abend | table | tisch | e | p | \W | _ | \d
-    )*+""",
-)
-_SERIAL = re.compile(r"(?i)[0-9a-f]{8}|\d{4}[a-z]|[a-z]\d{4}|(\d[a-z]+){3}")
+_NO_NAME = """img image images bild bilder photo photos foto fotos pic picture pictures dsc dscn dscf
+dcim pxl mvimg cimg gopr camera kamera roll apple whatsapp wa signal telegram threema received
+messenger fb chat attachment media file datei download downloads screenshot screen shot
+bildschirmfoto scan scanned gescanntes camscanner adobe doc document dokument untitled unbenannt
+fullsizerender jpg jpeg heic hdr mp burst cover night portrait edit edited bearbeitet original copy
+kopie at um am pm vom uhr game spiel round runde evening abend spieleabend table tisch e p"""
+_SERIAL = re.compile(r"(?i)(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8}|(\d[a-z]+){3}")
 _COUNTED = re.compile(r"(?i)(.*?[^\W\d_]{2})([\W_]+(game|spiel|round|runde))?[\W_]*\d[\W\d_]*")
 # After these, a number tells people apart, and not their games.
 _ANYBODY = re.compile(
@@ -43,8 +39,8 @@ class Naming:
 
 
 def _is_name(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text.replace("WhatsApp", ""))
-    return not _SERIAL.search(text) and not all(map(_NO_NAME.fullmatch, words))
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    return not _SERIAL.search(text) and not set(words) <= set(_NO_NAME.split())
 
 
 def file_label(photo: Evidence) -> str:

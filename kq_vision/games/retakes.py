@@ -47,9 +47,10 @@ def _same_digits(one: Evidence, other: Evidence) -> bool:
 
 def _other_ink(one: Evidence, other: Evidence) -> bool:
     """Whether two good photos show that somebody copied a neighbour."""
-    shapes = one.sighting.reading.shapes.astype(float) * other.sighting.reading.shapes
-    good = max(_flaws(one), _flaws(other)) < GOOD_PHOTO
-    return bool(good and shapes.any() and shapes.sum(axis=1).mean() < SAME_INK)
+    first, second = one.sighting.reading.shapes, other.sighting.reading.shapes
+    both = first.any(axis=1) & second.any(axis=1)
+    good = max(_flaws(one), _flaws(other)) < GOOD_PHOTO and both.any()
+    return bool(good and (first.astype(float) * second).sum(axis=1)[both].mean() < SAME_INK)
 
 
 def _fused(photos: Sequence[Evidence]) -> Reading:
@@ -107,7 +108,7 @@ def _merge(photos: tuple[Evidence, ...], fuse: bool) -> tuple[Evidence, ...]:
 
 
 def _relation(one: Evidence, other: Evidence) -> str:
-    """ "same", "copied" or nothing."""
+    """One of "same", "copied" and nothing."""
     if one.digest == other.digest:
         return "same" if one.sighting.index == other.sighting.index else ""
     if OWN in (one.told("retake"), other.told("retake")) or not _same_digits(one, other):

@@ -448,7 +448,7 @@ def test_last_weeks_photo_on_the_page_changes_nothing(family, count, position, t
     (new,) = family.book.with_sightings(["anna2"])
     assert family.book.with_ids([last_week.id]) == [last_week]
     assert (new.id, new.decided, len(new.sheets)) == (page.result.games[0].id, True, 3)
-    assert new.played == taken or not taken and abs(new.played - datetime.now()) < HOUR
+    assert new.played == taken or (not taken and abs(new.played - datetime.now()) < HOUR)
 
 
 def test_last_weeks_table_alone_on_the_page_is_not_lost(family):

@@ -7,7 +7,9 @@ from kq_vision.errors import UsageError
 from tests.helpers import evidence, keeper_with, throws
 
 
-@pytest.mark.parametrize("name", ["", " \t", "\u200b", "\u200d\u2060", "\u3164", "\u0301", "x" * 41])
+@pytest.mark.parametrize(
+    "name", ["", " \t", "\u200b", "\u200d\u2060", "\u3164", "\u0301", "x" * 41]
+)
 def test_a_name_must_show_something(name):
     with pytest.raises(UsageError, match="1 to 40"):
         clean_name(name)

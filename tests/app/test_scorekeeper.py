@@ -17,7 +17,9 @@ from tests.games.common import THROWS, others
 from tests.helpers import SCRIBBLED, SHEET, TRUTH, evidence, keeper_with, page, shoot, throws
 
 ANNA = evidence(THROWS)
-BLURRED = evidence(THROWS, "blurred", {0: {7: 0.5, 1: 0.5}}, corners=[[0, 0], [90, 0], [90, 90], [0, 90]])
+BLURRED = evidence(
+    THROWS, "blurred", {0: {7: 0.5, 1: 0.5}}, corners=[[0, 0], [90, 0], [90, 90], [0, 90]]
+)
 
 
 def scanned(home, *paths, **options):
@@ -107,7 +109,9 @@ def test_any_action_can_be_undone_also_in_the_store(home, act):
         act(keeper)
     assert repr(keeper.result) != repr(before)
     keeper.undo(action)
-    assert repr(keeper.result) == repr(keeper_with(ANNA, *others(), home=home).result) == repr(before)
+    assert (
+        repr(keeper.result) == repr(keeper_with(ANNA, *others(), home=home).result) == repr(before)
+    )
 
 
 def test_an_undo_leaves_what_others_did_since(home):

@@ -28,16 +28,26 @@ def test_an_unread_file_leaves_the_games_of_about_its_time_undecided(file, decid
 
 
 def test_without_a_time_it_goes_by_the_folder():
-    sheets = others(photo="a/x.jpg", said={}) + others(3, throws(7), "q", photo="b/x.jpg")
+    sheets = others(photo="a/x.jpg") + others(3, throws(7), "q", photo="b/x.jpg")
     games = games_of(sheets, [Unread("b/IMG_3.DNG", DAMAGED)])
     assert ["unread-photo" in codes(game) for game in games] == [False, True]
     assert "IMG_3.DNG" in games[1].doubts[0].message
 
 
+def test_in_a_camera_roll_it_goes_by_the_files_next_to_it():
+    sheets = [
+        sheet
+        for week in range(4)
+        for sheet in others(3, throws(week), f"IMG_1{2 * week}", taken=at(10080 * week))
+    ]
+    games = games_of(sheets, [Unread(".IMG_121.HEIC.icloud", DAMAGED)])
+    assert ["unread-photo" in codes(game) for game in games] == [False, True, False, False]
+
+
 def test_a_person_can_say_that_no_sheet_is_missing():
     def decided(**said):
         sheets = [evidence(THROWS, beside_cut_sheet=True, said=said), *others()]
-        return codes(games_of(sheets, [Unread("x.jpg", DAMAGED)], expected=("Opa",))[0])
+        return codes(games_of(sheets, [Unread("x.jpg", DAMAGED)], expected=())[0])
 
     assert (decided(), decided(complete=1)) == (["waiting", "unread-photo", "cut-off-sheet"], [])
 

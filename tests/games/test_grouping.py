@@ -58,7 +58,10 @@ def test_sheets_that_share_no_throws_go_by_time_and_folder_and_can_be_decided():
     sheets = [evidence(throws(n), f"p{n}", taken=at(minutes)) for n, minutes in enumerate(times)]
     assert members(sheets) == [["p0", "p1"], ["p2", "p3"]]
     assert all(game.decided for game in games_of(sheets))
-    sheets += [evidence(shuffled(throws(3), 1), "chat"), evidence(throws(8), "x", photo="old/x.jpg")]
+    sheets += [
+        evidence(shuffled(throws(3), 1), "chat"),
+        evidence(throws(8), "x", photo="old/x.jpg"),
+    ]
     assert members(sheets) == [["p0", "p1"], ["p2", "p3", "chat"], ["x"]]
     assert len(members(sheets, one_game=True)) == 1
 
@@ -93,12 +96,18 @@ def test_a_sheet_that_fits_two_games_leaves_both_undecided_until_it_is_moved():
     assert [codes(first), codes(second)] == [["which-game"]] * 2
     assert "game 3, or from game 2" in second.doubts[0].message
     first, second = games_of([*games, evidence(throws(9), said={"game": "q1"})])
-    assert ([sheet.id for sheet in second.counted][-1], codes(first), codes(second)) == ("anna", [], [])
+    assert ([sheet.id for sheet in second.counted][-1], codes(first), codes(second)) == (
+        "anna",
+        [],
+        [],
+    )
 
 
 def test_a_moved_sheet_takes_nobody_along():
     def moved(to):
-        return members([evidence(THROWS, said={"game": to}), *others(2), *others(2, throws(7), "q")])
+        return members(
+            [evidence(THROWS, said={"game": to}), *others(2), *others(2, throws(7), "q")]
+        )
 
     assert moved("q0") == [["anna", "q0", "q1"], ["p0", "p1"]]
     assert moved(OWN) == moved("not on hand") == [["anna"], ["p0", "p1"], ["q0", "q1"]]

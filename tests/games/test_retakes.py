@@ -23,11 +23,18 @@ def test_an_answer_on_the_poor_photo_holds_but_doesnt_make_it_the_ranked_one():
 def test_a_sheet_photographed_early_is_the_same_sheet_and_is_no_longer_empty():
     early = evidence([*THROWS[:10], *[EMPTY] * 26], "early", answers={35: EMPTY}, taken=at(0))
     game, sheet = one_game(early, evidence(THROWS, taken=at(20)), *others(taken=at(20)))
-    assert (sheet.id, flat(sheet.digits), len(game.counted), game.decided) == ("anna", THROWS, 4, True)
+    assert (sheet.id, flat(sheet.digits), len(game.counted), game.decided) == (
+        "anna",
+        THROWS,
+        4,
+        True,
+    )
 
 
 def test_each_photo_shows_what_a_reflection_hides_in_the_other():
-    photos = [evidence(THROWS, f"{n}", {n: {UNREADABLE: 1}, n + 6: {UNREADABLE: 1}}) for n in (1, 4)]
+    photos = [
+        evidence(THROWS, f"{n}", {n: {UNREADABLE: 1}, n + 6: {UNREADABLE: 1}}) for n in (1, 4)
+    ]
     assert one_game(*photos)[1].uncertain == []
     assert flat(one_game(*photos)[1].digits) == THROWS
     assert len(one_game(*photos, together=False)[1].uncertain) == 2
@@ -46,7 +53,9 @@ def test_an_answer_is_asked_again_where_the_cell_was_rewritten_since():
 def test_the_same_digits_in_another_hand_are_asked_about():
     def copied(**said):
         own, other = np.eye(72)[:36], np.eye(72)[36:]
-        return one_game(evidence(THROWS, shapes=own), evidence(THROWS, "ben", None, other, said=said))[0]
+        return one_game(
+            evidence(THROWS, shapes=own), evidence(THROWS, "ben", None, other, said=said)
+        )[0]
 
     assert (len(copied().ranking), codes(copied())) == (2, ["retake"])
     assert (len(copied(retake=OWN).ranking), copied(retake=OWN).decided) == (2, True)
@@ -56,12 +65,23 @@ def test_the_same_digits_in_another_hand_are_asked_about():
 def test_a_retake_by_a_persons_word_replaces_a_photo_that_was_read_all_wrong():
     wrong = evidence(throws(1), answers={0: 1}, said={"name": "Oma"})
     _, sheet = one_game(wrong, evidence(THROWS, "again", said={"retake": "anna"}))
-    assert (sheet.id, sheet.player, flat(sheet.digits), sheet.uncertain) == ("again", "Oma", THROWS, [])
+    assert (sheet.id, sheet.player, flat(sheet.digits), sheet.uncertain) == (
+        "again",
+        "Oma",
+        THROWS,
+        [],
+    )
 
 
 def test_a_table_photo_and_close_ups_are_one_game():
     table = [
-        evidence(sheet.guesses, f"t{n}", BLURRED if n == 9 else {0: {1: 0.5, 2: 0.5}}, digest="t", index=n)
+        evidence(
+            sheet.guesses,
+            f"t{n}",
+            BLURRED if n == 9 else {0: {1: 0.5, 2: 0.5}},
+            digest="t",
+            index=n,
+        )
         for n, sheet in enumerate(others())
     ]
     assert members([*table, *others(2)]) == [["p0", "p1", "t2"]]

@@ -79,7 +79,9 @@ def test_a_stray_sheet_is_ranked_and_pointed_out():
 def test_ties_share_a_rank_and_incomplete_sheets_have_none():
     mirrored = np.reshape(THROWS, (6, 6)).T.ravel().tolist()
     game, _ = one_game(
-        evidence(THROWS), evidence(mirrored, "ben"), evidence([EMPTY] * 9 + throws(1)[9:], "cem")
+        evidence(THROWS),
+        evidence(mirrored, "ben"),
+        evidence([EMPTY] * 9 + shuffled(THROWS, 1)[9:], "cem"),
     )
     assert [(each.rank, each.sheet) for each in game.ranking] == [(1, "anna"), (1, "ben")]
     assert codes(game) == ["incomplete-sheet"]

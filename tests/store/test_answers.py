@@ -29,7 +29,9 @@ def test_version_2_opens_whole(home):
     (sheet,) = scan_json(photo)["sheets"]
     assert (sheet["player"], sheet["digits"][1][2], sheet["dropped"]) == ("Käthe", 4, True)
     kinds = "cell", "name", "dropped", "game", "complete", "retake", "field"
-    assert sorted(note.kind for note in Answers(home, pytest.fail).of_kinds(*kinds)) == sorted(kinds)
+    assert sorted(note.kind for note in Answers(home, pytest.fail).of_kinds(*kinds)) == sorted(
+        kinds
+    )
 
 
 @pytest.mark.parametrize(

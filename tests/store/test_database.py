@@ -73,7 +73,10 @@ def test_a_newer_store_is_left_alone(path):
 def test_changes_to_two_files_are_stored_together_or_not_at_all(path):
     first = Database(path, FIRST, pytest.fail)
     second = Database(path.with_name("other.sqlite3"), [["CREATE TABLE more (value)"]], pytest.fail)
-    changes = [second.change("INSERT INTO more VALUES (5)"), first.change("UPDATE numbers SET value = 2")]
+    changes = [
+        second.change("INSERT INTO more VALUES (5)"),
+        first.change("UPDATE numbers SET value = 2"),
+    ]
     with pytest.raises(StoreError):
         write([*changes, first.change("INSERT INTO numbers VALUES (2)")])
     assert (first.read("SELECT * FROM numbers"), second.read("SELECT * FROM more")) == ([(1,)], [])

@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import numpy as np
+
+from kq_vision.digits.reader import EMPTY, UNREADABLE
+from kq_vision.networks.hands import hand_model
+from kq_vision.weigh.hands import NO_LABEL, Hand, Lesson, labels_of
+from tests.helpers import evidence, throws
+
+DIGITS = [7, 7, 7, *throws(0)[3:]]
+
+
+def shapes(digits, odd_sevens=True):
+    """Everybody's shapes, but for sevens that are half like a one and half like nothing else."""
+    usual = hand_model().means.copy()
+    if odd_sevens:
+        usual[7] = usual[1] + np.random.default_rng(0).normal(0, usual.std(), usual.shape[1])
+    return (usual / np.linalg.norm(usual, axis=1, keepdims=True))[digits]
+
+
+def sheet_with_one_odd_seven(chances, labels):
+    digits = [7, *(3 if digit == 7 else digit for digit in throws(1)[1:])]
+    lessons = (Lesson("", "Anna", np.array(labels), shapes(DIGITS)),) * 2
+    read = evidence(digits, doubts={0: chances}, shapes=shapes(digits))
+    return read, replace(read, hand=Hand(lessons))
+
+
+def test_the_same_odd_seven_is_not_asked_about_again():
+    stranger, known = sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, DIGITS)
+    assert stranger.chances[0, 7] < 0.8 < 0.95 < known.chances[0, 7]
+
+
+def test_one_mistyped_seven_among_the_lessons_changes_little():
+    assert sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, [1, *DIGITS[1:]])[1].chances[0, 7] > 0.9
+
+
+def test_a_hand_changes_no_clear_digit():
+    assert sheet_with_one_odd_seven({1: 0.9999, 7: 0.0001}, DIGITS)[1].guesses[0] == 1
+
+
+def test_a_sheet_teaches_what_was_sure_or_answered_and_looks_like_the_answer():
+    doubts = {0: {7: 0.5, 1: 0.5}, 1: {7: 0.5, 1: 0.5}, 2: {UNREADABLE: 1}}
+    answers = {0: 7, 2: 7, 3: (DIGITS[3] + 1) % 10, 4: EMPTY}
+    sheet = evidence(DIGITS, doubts=doubts, shapes=np.eye(36))
+    labels = labels_of(sheet.sighting.reading, sheet.seen, answers).tolist()
+    assert labels == [7, *[NO_LABEL] * 4, *DIGITS[5:]]
