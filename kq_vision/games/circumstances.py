@@ -77,7 +77,7 @@ class Circumstances:
 
     def odds(self, some: Sequence[int], others: Sequence[int]) -> float:
         """That two sets of sheets are of one game: by their closest two, and exact times first."""
-        pairs = np.ix_(some, others)
+        pairs = np.array(some)[:, None], np.array(others)
         odds, exact = self.pairs[pairs], self._exact[pairs]
         clash = math.log1p(self._players[pairs].max() * math.expm1(SAME_PLAYER))
         return float((odds[exact] if exact.any() else odds).max()) + clash

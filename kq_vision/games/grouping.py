@@ -77,14 +77,17 @@ class _Grouper:
         return sorted({self.game_of[other] for other in near} - {self.game_of[sheet]})
 
     def _throws(self, some: Members, others: Members) -> float:
-        if self.different[np.ix_(some, others)].mean() > MAX_DIFFERENT_DIGITS:
+        different = sum(self.different[a, b] for a in some for b in others)
+        if different > MAX_DIFFERENT_DIGITS * len(some) * len(others):
             return -math.inf
         return sharing_odds(*([self.sheets[n].rough for n in each] for each in (some, others)))
 
     def _shared(self, some: Members, others: Members) -> float:
         if len(some + others) > MAX_PLAYERS or not others:
             return -math.inf
-        return self._throws(some, others) + self.circumstances.sharing_odds(some, others)
+        if (throws := self._throws(some, others)) == -math.inf:
+            return throws
+        return throws + self.circumstances.sharing_odds(some, others)
 
     def _fit(self, sheet: int, game: Members) -> float:
         """The odds of this sheet being in the game, against its being in none."""

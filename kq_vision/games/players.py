@@ -16,9 +16,9 @@ from kq_vision.games.recognition import STATED, SUGGESTED, Odds, chances_alone, 
 from kq_vision.games.retakes import Retakes
 
 # What cameras, chats and scanners call their files and folders, and people their evenings.
-_NO_NAME = """img image images bild bilder photo photos foto fotos pic picture pictures dsc dscn dscf
-dcim pxl mvimg cimg gopr camera kamera roll apple whatsapp wa signal telegram threema received
-messenger fb chat attachment media file datei download downloads screenshot screen shot
+_NO_NAME = """img image images bild bilder photo photos foto fotos pic picture pictures dsc dscn
+dscf dcim pxl mvimg cimg gopr camera kamera roll apple whatsapp wa signal telegram threema
+received messenger fb chat attachment media file datei download downloads screenshot screen shot
 bildschirmfoto scan scanned gescanntes camscanner adobe doc document dokument untitled unbenannt
 fullsizerender jpg jpeg heic hdr mp burst cover night portrait edit edited bearbeitet original copy
 kopie at um am pm vom uhr game spiel round runde evening abend spieleabend table tisch e p"""

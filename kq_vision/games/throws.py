@@ -30,6 +30,12 @@ MAX_CANDIDATES = 1000  # for each sheet: enough for three covered cells
 SEARCH_WIDTH, SEARCH_ROUNDS = 3, 5
 
 _LOG_FACTORIAL = np.concatenate([[0], np.log(np.arange(1, 2 * CELLS + 1)).cumsum()])
+# For one digit, by how often it was thrown and how often it is on the sheet.
+_THROWN, _WRITTEN = np.indices((CELLS + 1, CELLS + 1))
+_MISSING, _EXTRA = (_THROWN - _WRITTEN).clip(0), (_WRITTEN - _THROWN).clip(0)
+_LOG_WAYS = (
+    _MISSING * np.log(_THROWN.clip(1)) - _EXTRA * np.log(10) - _LOG_FACTORIAL[_MISSING + _EXTRA]
+)
 _PLACES = (CELLS + 1) ** np.arange(10, dtype=np.int64)  # makes one number of ten counts
 _ONE = np.vstack([np.zeros(10, int), np.eye(10, dtype=int)])
 _STEPS = np.vstack([_ONE, -_ONE[1:]])  # a throw becomes a joker, or a joker a throw
@@ -68,12 +74,12 @@ def _log_ratio(throws: Integers, counts: Integers, slip: float) -> Floats:
 
     Digits beyond the throws were picked freely, for jokers or by a slip; missing ones are slips.
     """
-    surplus = counts - throws[:, None]
-    extra, missing = surplus.clip(0), (-surplus).clip(0)
-    picks = _log_multinomial(extra) - np.log(10) * extra.sum(axis=2)
-    slips = (missing * np.log(slip * throws.clip(1))[:, None] - _LOG_FACTORIAL[missing]).sum(axis=2)
-    slips -= CELLS * slip  # the other cells have none
-    return np.asarray(picks + slips - _log_multinomial(counts) - counts @ np.log(DICE))
+    places = (CELLS + 1) * throws.T[:, :, None] + counts.T[:, None]  # [10, n, m]
+    slips = _MISSING.take(places).sum(axis=0)
+    picks = CELLS - throws.sum(axis=1)[:, None] + slips
+    odds = _LOG_WAYS.take(places).sum(axis=0) + _LOG_FACTORIAL[picks] + slips * np.log(slip)
+    odds -= CELLS * slip  # the other cells have none
+    return np.asarray(odds - _log_multinomial(counts) - counts @ np.log(DICE))
 
 
 def _around(centres: Integers, moves: Integers) -> Integers:

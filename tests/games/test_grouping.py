@@ -92,7 +92,7 @@ def test_names_tell_games_apart_where_nothing_else_does():
 
 def test_a_sheet_that_fits_two_games_leaves_both_undecided_until_it_is_moved():
     games = others(3) + others(3, throws(7), "q")
-    first, second, alone = games_of([*games, evidence(throws(9))])
+    first, second, _ = games_of([*games, evidence(throws(9))])
     assert [codes(first), codes(second)] == [["which-game"]] * 2
     assert "game 3, or from game 2" in second.doubts[0].message
     first, second = games_of([*games, evidence(throws(9), said={"game": "q1"})])
