@@ -31,6 +31,10 @@ def main(source: str) -> None:
         assert f"Summe: {total}" in run("kq-scan", SAMPLES / "sheet.jpg", "--out", "pictures")
         assert len(list((folder / "pictures").iterdir())) == 1
         assert f"Summe: {total}" in run("kq-score", SAMPLES / "typed.txt")
+        run("kq-scan", SAMPLES / "sheet.jpg", "--name", "Jürgen", "--keep")
+        (player,) = json.loads(run("kq-book", "--json", "--out", "book"))["players"]
+        assert (player["player"], player["best"]) == ("Jürgen", total)
+        assert len(list((folder / "book").iterdir())) == 1
         run("kq-sheet", "blank.pdf")
         assert (folder / "blank.pdf").read_bytes().startswith(b"%PDF")
         serve = [scripts / "kq-serve", "--port", "0"]

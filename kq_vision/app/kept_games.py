@@ -30,7 +30,7 @@ def _scored(sheet: KeptSheet, rules: Rules) -> KeptSheet:
 
 def _range(sheet: KeptSheet, game: KeptGame) -> tuple[int, int]:
     """A cell that was doubted may hold any digit: the other sheets may have spoken against it."""
-    doubted = {cell for d in game.doubts if game.sheet_of(d) == sheet for cell in d.cells}
+    doubted = {cell for d in game.doubts if game.doubted(d) == sheet for cell in d.cells}
     options = {
         CELL_NAMES.index(cell): range(10) if cell in doubted else digits
         for cell, digits in sheet.options.items()
@@ -39,7 +39,7 @@ def _range(sheet: KeptSheet, game: KeptGame) -> tuple[int, int]:
 
 
 def _still_holds(doubt: Doubt, game: KeptGame) -> bool:
-    sheet = game.sheet_of(doubt)
+    sheet = game.doubted(doubt)
     if doubt.code in ("same-player", "incomplete-sheet", "uncertain-cells"):
         return False  # `_doubts` finds them anew
     if doubt.code == "lone-sheet":

@@ -11,6 +11,7 @@ from typing import Any
 
 from kq_rules import Points, Rules
 from kq_rules.sheet import CELL_NAMES, CELLS, as_rows
+from kq_rules.standings import name_key
 from kq_vision.sheets import Doubt, Placing, ranking_of
 from kq_vision.store.database import Change, Database, StoreError, Warn
 
@@ -30,6 +31,7 @@ MIGRATIONS = [
 ]
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 _CELLS = frozenset(CELL_NAMES)
+_key = cache(name_key)  # a few names come thousands of times
 
 Place = tuple[str, float, float]  # a photo's digest, and the centre of a field in it
 Origin = tuple[float, list[str]]  # when a person said something, and about which sightings
@@ -74,7 +76,11 @@ class KeptGame:
     def all_sheets(self) -> list[KeptSheet]:
         return self.sheets + self.dropped
 
-    def sheet_of(self, doubt: Doubt) -> KeptSheet | None:
+    def sheets_of(self, player: str, with_dropped: bool = False) -> list[KeptSheet]:
+        among = self.all_sheets if with_dropped else self.sheets
+        return [s for s in among if s.named_by and _key(s.player) == _key(player)]
+
+    def doubted(self, doubt: Doubt) -> KeptSheet | None:
         return next((s for s in self.sheets if doubt.sheet in (s.id, *s.photos)), None)
 
     def without(self, settled: Callable[[Doubt], bool]) -> "KeptGame":
@@ -150,7 +156,8 @@ class Scorebook:
     def games(
         self, since: datetime = datetime.min, until: datetime = datetime.max
     ) -> list[KeptGame]:
-        found = self._select("played BETWEEN ? AND ?", since.isoformat(), until.isoformat())
+        within = "played BETWEEN ? AND ? OR julianday(played) IS NULL"  # that one is warned of
+        found = self._select(within, since.isoformat(), until.isoformat())
         return [game for game in found if game.sheets]
 
     def with_ids(self, games: Collection[str]) -> list[KeptGame]:

@@ -1,0 +1,163 @@
+import csv
+import io
+import json
+
+import pytest
+from PIL import Image, ImageColor
+
+from kq_vision.report.book_picture import COLOURS, averaged, ticks
+from kq_vision.sheets import EMPTY
+from tests.family import EVENING, WEEK, Family, sheet, sheets
+from tests.helpers import SAMPLES, SHEET, TRUTH, run, scan_json
+from tools.fill_scorebook import fill_scorebook
+
+TYPED = SAMPLES / "typed.txt"
+
+
+def book(*arguments, status=0):
+    done = run("kq-book", *arguments)
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
+def book_json(*arguments):
+    return json.loads(book("--json", *arguments))
+
+
+@pytest.fixture
+def family(home):
+    family = Family(home)
+    family.keep(*sheets(1), *sheets(2, taken=EVENING + WEEK))
+    return family
+
+
+def test_an_empty_scorebook_says_how_to_start(home):
+    assert "kq-scan photos --keep" in book()
+    assert book_json() == {"version": 1, "players": [], "games": [], "known": []}
+    assert "Keep a game first" in book("--remove", "last", status=2)
+    assert not home.exists()
+
+
+def test_from_a_photo_to_the_scorebook_and_out_again():
+    (game,) = scan_json(SHEET, "--keep", "--name", "Oma")["games"]
+    total, document = TRUTH["sheet.jpg"]["total"], book_json("--game", "last")
+    (kept,) = document["games"]
+    assert (kept["id"], kept["ranking"], kept["decided"]) == (game["id"], game["ranking"], True)
+    assert kept["sheets"][0]["digits"] == TRUTH["sheet.jpg"]["digits"]
+    assert document["players"] == [
+        {"player": "Oma", "games": 1, "wins": 0, "best": total, "average": total}
+    ]
+    assert book("--rename", "oma = Erika") == "Oma is now Erika, on one kept sheet.\n"
+    assert scan_json(SHEET, "--keep")["sheets"][0]["player"] == "Erika"
+    assert "(sheets learned): Erika (1)" in book()
+    assert "Erika is forgotten" in book("--forget-player", "erika")
+    assert (book_json()["known"], book_json()["players"]) == ([], [])
+    assert "One sheet has no player" in book()
+    assert game["id"] in book("--remove", game["id"])
+    assert book_json()["games"] == []
+
+
+def test_standings_a_record_and_a_game(family):
+    first, second = family.book.games()
+    shown = book()
+    assert all(text in shown for text in ("Standings", "2026-11-07 19:30", first.id, second.id))
+    shown = book("--since", "8.11.2026", "--player", "ANNA", "--lang", "de")
+    assert "anna seit 08.11.2026" in shown
+    assert (first.id in shown, second.id in shown) == (False, True)
+    assert "no such games" in book("--since", "2999-01-01")
+    shown = book("--game", first.id)
+    assert all(f"Total: {each.total}" in shown for each in first.ranking)
+    assert f"{first.ranking[0].player} wins!" in shown
+
+
+def test_the_hints_settle_a_game(home):
+    Family(home).keep(sheet("anna", changed={0: EMPTY}), sheet("ben"), sheet("cleo", copy="c"))
+
+    def follow(flag, shown):
+        return book(flag, shown.partition(f"kq-book {flag} ")[2].split()[0])
+
+    shown = follow("--game", book())
+    assert "The sheet of anna is incomplete." in shown
+    assert "wins!" not in shown
+    follow("--name", shown.replace("=Anna", "=Oma"))
+    accepted = follow("--accept", shown)
+    assert sum(each["wins"] for each in book_json()["players"]) == 1
+    follow("--reopen", accepted)
+    assert "undecided" in book()
+    dropped = book("--drop", "anna", "--game", "last")
+    assert "undecided" not in book()
+    follow("--restore", dropped)
+    assert {each["player"] for each in book_json()["players"]} == {"ben", "Oma"}
+
+
+def test_the_table_keeps_a_name_as_text(family, tmp_path):
+    path = tmp_path / "book.csv"
+    book("--rename", "anna==1+1", "--csv", path, "--separator", "tab")
+    rows = list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig")), delimiter="\t"))
+    first = family.book.games()[0]
+    assert [(row["Player"].lstrip("'"), int(row["Total"])) for row in rows[:3]] == [
+        (each.player, each.total) for each in first.ranking
+    ]
+    assert {row["Player"] for row in rows} == {"'=1+1", "ben", "cleo"}
+    (photo := tmp_path / "photo.jpg").write_bytes(SHEET.read_bytes())
+    book("--csv", photo, "--remove", "last", status=2)
+    assert (photo.read_bytes(), len(family.games)) == (SHEET.read_bytes(), 2)
+
+
+@pytest.mark.parametrize(("games", "players"), [(1, 1), (3, 4), (200, 9)])
+def test_the_picture_plots_each_player(home, tmp_path, games, players):
+    fill_scorebook(home, games, [f"Игрок {number}" for number in range(players)])
+    book("--out", tmp_path / "out"), book("--out", tmp_path / "out")
+    (path,) = (tmp_path / "out").iterdir()
+    with Image.open(path) as image:
+        plot = image.crop((110, image.height - 560, image.width - 40, image.height - 80))
+    found = [colour for _, colour in plot.getcolors(plot.width * plot.height)]
+    for wanted in map(ImageColor.getrgb, COLOURS[:players]):
+        assert min(max(abs(a - b) for a, b in zip(c, wanted, strict=True)) for c in found) < 12
+
+
+def test_the_plots_scale_and_averages():
+    assert (list(ticks(26, 49)), list(ticks(38, 38))) == ([25, 30, 35, 40, 45, 50], [38, 39])
+    assert averaged([(0, 10), (1, 40), (9, 7)], 1) == [(0, 20), (1, 30), (9, 7)]
+
+
+@pytest.mark.parametrize(
+    "call", [["kq-book"], ["kq-book", "--game", "last"], ["kq-book", "--json"], ["kq-score", TYPED]]
+)
+def test_showing_loads_nothing_heavy(home, tmp_path, call):
+    fill_scorebook(home, 3)
+    saving = ["--out", tmp_path, "--csv", tmp_path / "a.csv"] * (call[0] == "kq-book")
+    done = run(*call, *saving, PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, loaded & {"cv2", "numpy", "kq_rules"}) == (0, {"kq_rules"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--since", "11/12/2026"], "Write a date as"),
+        (["--game", "12345678"], 'There is no game "12345678"'),
+        (["--rename", "anna"], "as in Oma=Erika"),
+        (["--rename", "anna= "], "must not be blank"),
+        (["--forget-player", ""], "The players are"),
+        (["--drop", "anna"], "Add --game"),
+    ],
+)
+def test_bad_input_is_refused(family, arguments, message):
+    before = family.book.games()
+    assert message in book(*arguments, status=2)
+    assert family.book.games() == before
+
+
+def test_a_typed_sheet_joins(family):
+    done = run("kq-score", TYPED, "--name", "Opa", "--join", "last")
+    last = family.book.games()[-1]
+    assert f"is now in game {last.id}" in done.stderr
+    assert all(each.sheet in done.stdout for each in last.ranking)
+    done = run("kq-score", "--json", "--name", "Opa", "--join", last.id, stdin=TYPED.read_bytes())
+    (typed,) = last.sheets_of("Opa")
+    document = json.loads(done.stdout)
+    assert (document["game"], document["sheet"]) == (last.id, typed.id)
+    assert (typed.total, len(family.book.games()[-1].sheets)) == (TRUTH["sheet.jpg"]["total"], 4)
+    for more in (["--join", "last"], ["--join", "last", "--name", "A", "--diagonals", "none"]):
+        assert run("kq-score", TYPED, *more).returncode == 2
