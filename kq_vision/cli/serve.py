@@ -82,12 +82,13 @@ def serve(
 
     from kq_vision.app.evening import Evening
     from kq_vision.store.stores import Stores
+    from kq_vision.store.uploads import only_server
     from kq_vision.web.app import create_app
 
     words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
     lan = lan or address is not None
     hosts = _hosts(lan, address)
-    with _listen(port, lan) as listener:
+    with _listen(port, lan) as listener, only_server(home_folder()):
         stores = Stores(home_folder(), lambda error: output.tell(error.message(words.language)))
         evening = Evening(stores, rules)
         token = evening.uploads.token(new_token)

@@ -2,36 +2,39 @@
 
 import asyncio
 import json
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import TypeVar
+from urllib.parse import quote
 
+from PIL import Image
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.app.evening import Evening, RefusedError
+from kq_vision.app.evening import ConflictError, Evening, Step
 from kq_vision.app.parsing import clean_name, parse_corners
-from kq_vision.digits.reader import EMPTY
+from kq_vision.app.sent_files import first_photo
 from kq_vision.errors import GoneError, KqError, ScanError, TooLargeError
+from kq_vision.imaging.photo import Photo
 from kq_vision.report import picture
+from kq_vision.report.document import Json
+from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv
+from kq_vision.sheets import EMPTY
 from kq_vision.store.database import StoreError
+from kq_vision.web import bodies, pictures, view
+from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import Gate, words_of
-from kq_vision.web.view import game_view, with_names
 from kq_vision.words import catalogue, system_language
 
 MAX_UPLOAD_MB = 40  # a 200-megapixel JPEG has about 30
 MAX_WAITING = 16  # uploads under way or waiting: ten players, and some who tapped twice
-MAX_CHANGE_BYTES = 4096
-UPLOAD_SECONDS = 120
-IN_MEMORY_BYTES = 1_000_000  # a larger upload waits on disk
 PICTURE_THREADS = 2  # it bounds the memory: each holds one decoded photo
 STATIC = Path(__file__).with_name("static")
 # Named here, as Windows' registry may call a script plain text.
@@ -41,43 +44,37 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_STATUSES = {
+    TooLargeError: 413,
+    GoneError: 404,
+    ConflictError: 409,
+    ScanError: 422,
+    StoreError: 507,
+    KqError: 400,
+}
 T = TypeVar("T")
 
 
 def _refusal(request: Request, error: Exception) -> Response:
     assert isinstance(error, KqError)
-    statuses = {TooLargeError: 413, GoneError: 404, ScanError: 422, StoreError: 507, KqError: 400}
     status = getattr(error, "status", None) or next(
-        s for kind, s in statuses.items() if isinstance(error, kind)
+        status for kind, status in _STATUSES.items() if isinstance(error, kind)
     )
     message = error.message(words_of(request).language)
     return JSONResponse({"code": getattr(error, "code", "refused"), "message": message}, status)
 
 
-async def _receive(request: Request, file: IO[bytes], limit: int, too_large: KqError) -> None:
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    try:
-        async with asyncio.timeout(UPLOAD_SECONDS):
-            async for chunk in request.stream():
-                if file.tell() + len(chunk) > limit:
-                    raise too_large
-                file.write(chunk)
-    except (TimeoutError, ClientDisconnect) as error:
-        raise RefusedError(408, "web.slow") from error
-    file.seek(0)
+def _saved_as(name: str, how: str = "inline") -> dict[str, str]:
+    plain = name.encode("ascii", "ignore").decode()
+    return {"Content-Disposition": f"{how}; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"}
 
 
-def _parse_change(file: IO[bytes]) -> tuple[str | None, dict[int, int]]:
-    try:
-        change = json.load(file)
-        name, cells = change.get("name"), change.get("cells", {})
-        valid = all(v is None or (type(v) is int and v in range(10)) for v in cells.values())
-        if valid and isinstance(name, str | None) and set(change) <= {"name", "cells"}:
-            return name, {CELL_NAMES.index(c): EMPTY if v is None else v for c, v in cells.items()}
-    except (ValueError, AttributeError, RecursionError):
-        pass
-    raise RefusedError(400, "web.bad-request")
+def _jpeg(image: Image.Image, headers: dict[str, str] | None = None) -> Response:
+    return Response(picture.as_jpeg(image), 200, headers, "image/jpeg")
+
+
+def _preview(photo: Photo) -> Response:
+    return _jpeg(pictures.preview(photo), {"Photo-Size": "{},{}".format(*photo.size)})
 
 
 class _Routes:
@@ -90,93 +87,149 @@ class _Routes:
     async def _heavy(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._pool, work)
 
-    def _game(self, request: Request, **more: object) -> Response:
-        return JSONResponse(
-            {**game_view(self._evening.game, self._evening.rules, words_of(request)), **more}
-        )
+    async def _with_file(self, request: Request, work: Callable[[bytes], T]) -> T:
+        if self._waiting >= MAX_WAITING:
+            raise RefusedError(429, "web.busy", limit=MAX_WAITING)
+        self._waiting += 1
+        try:
+            too_large = TooLargeError("error.too-many-bytes", limit=MAX_UPLOAD_MB)
+            async with bodies.received(request, MAX_UPLOAD_MB * 1_000_000, too_large) as file:
+                return await self._heavy(lambda: work(file.read()))
+        finally:
+            self._waiting -= 1
+
+    def _game(self, request: Request, step: Step | None = None, **more: object) -> Response:
+        shown = view.game_view(self._evening.scene, words_of(request))
+        return JSONResponse(shown | more | ({"undo": step.id} if step else {}))
 
     async def asset(self, request: Request) -> Response:
-        name = request.path_params.get("name", "index.html")
+        name, language = request.path_params.get("name", "index.html"), words_of(request).language
+        texts = {"language": language, "texts": catalogue(language), "max_upload_mb": MAX_UPLOAD_MB}
         if name == "words.json":
-            language = words_of(request).language
-            return JSONResponse(
-                {"language": language, "texts": catalogue(language), "max_upload_mb": MAX_UPLOAD_MB}
-            )
+            return JSONResponse(texts)
+        if name == "texts.js":  # as a module, since Safari trips over an await at a module's top
+            return Response(f"export default {json.dumps(texts)};", media_type=_TYPES[".js"])
         if name not in self._files:
             raise RefusedError(404, "web.bad-request")
         return Response(self._files[name].read_bytes(), media_type=_TYPES[self._files[name].suffix])
 
     async def game(self, request: Request) -> Response:
+        evening, game, step = self._evening, request.query_params.get("game"), None
         if request.method == "DELETE":
-            await run_in_threadpool(self._evening.new_game)
+            carried = list(filter(None, request.query_params.get("carry", "").split(",")))
+            step = await run_in_threadpool(evening.next_game, carried, game)
+        elif request.method == "PATCH":
+            change = await bodies.read_change(request, bodies.GAME_CHANGE)
+            if len(change) != 1:
+                raise RefusedError(400, "web.bad-request")
+            act = evening.complete if "complete" in change else evening.join
+            step = await run_in_threadpool(act, game)
+        return self._game(request, step)
+
+    async def undo(self, request: Request) -> Response:
+        await run_in_threadpool(self._evening.undo, request.path_params["step"])
         return self._game(request)
 
-    async def csv(self, request: Request) -> Response:
-        words = words_of(request)
-        data = as_csv([with_names(self._evening.game, words)], words)
-        return Response(
-            data,
-            200,
-            {"Content-Disposition": 'attachment; filename="kreuz-und-quer.csv"'},
-            "text/csv",
-        )
-
     async def upload(self, request: Request) -> Response:
-        given_name, given_corners = (
-            request.query_params.get(key, "").strip() for key in ("name", "corners")
+        given_name, given_corners, replaces, game = (
+            request.query_params.get(key, "").strip()
+            for key in ("name", "corners", "replaces", "game")
         )
         name = given_name and clean_name(given_name)
         corners = parse_corners(given_corners) if given_corners else None
-        if self._waiting >= MAX_WAITING:
-            raise RefusedError(429, "web.busy", limit=MAX_WAITING)
-        self._waiting += 1
-        try:
-            with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
-                too_large = TooLargeError("error.too-many-bytes", limit=MAX_UPLOAD_MB)
-                await _receive(request, file, MAX_UPLOAD_MB * 1_000_000, too_large)
-                added = await self._heavy(lambda: self._evening.add(file.read(), name, corners))
-        finally:
-            self._waiting -= 1
-        return self._game(request, added=added)
+        step = await self._with_file(
+            request, lambda data: self._evening.add(data, name, corners, replaces, game)
+        )
+        problems = [error.message(words_of(request).language) for error in step.problems]
+        return self._game(request, step, added=step.added, problems=problems)
 
-    def _change(self, sheet: str, name: str | None, cells: dict[int, int]) -> None:
-        keeper = self._evening.keeper
-        with keeper.action():
+    async def preview(self, request: Request) -> Response:
+        return await self._with_file(request, lambda data: _preview(first_photo(data)))
+
+    def _change(self, sheet: str, change: Json, game: str | None) -> Step:
+        with self._evening.step(game) as step:
+            keeper = step.keeper
             keeper.sheet(sheet)
-            if name is not None:
-                keeper.name(sheet, name)
-            for cell, value in cells.items():
-                keeper.answer(sheet, cell, value)
+            if "corners" in change:
+                corners = None if change["corners"] is None else parse_corners(change["corners"])
+                keeper.place(sheet, corners, change.get("as_given", False))
+            if change.get("name") is not None:
+                keeper.name(sheet, change["name"])
+            for cell in change.get("reset", ()):
+                keeper.answer(sheet, CELL_NAMES.index(cell), None)
+            for cell, value in change.get("cells", {}).items():
+                keeper.answer(sheet, CELL_NAMES.index(cell), EMPTY if value is None else value)
+            if "retake" in change:
+                keeper.retake(sheet, change["retake"])
+            if "move" in change:
+                keeper.move(sheet, change["move"])
+            if "dropped" in change:
+                keeper.drop(sheet, change["dropped"])
+        return step
+
+    def _remove(self, sheet: str, game: str | None) -> Step:
+        with self._evening.step(game) as step:
+            step.keeper.remove(sheet)
+        return step
 
     async def sheet(self, request: Request) -> Response:
-        sheet = request.path_params["sheet"]
+        sheet, game = request.path_params["sheet"], request.query_params.get("game")
         if request.method == "DELETE":
-            await run_in_threadpool(self._evening.remove, sheet)
-        else:
-            with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
-                await _receive(
-                    request, file, MAX_CHANGE_BYTES, RefusedError(413, "web.bad-request")
-                )
-                await run_in_threadpool(self._change, sheet, *_parse_change(file))
-        return self._game(request)
+            return self._game(request, await run_in_threadpool(self._remove, sheet, game))
+        change = await bodies.read_change(request, bodies.SHEET_CHANGE)
+        return self._game(request, await run_in_threadpool(self._change, sheet, change, game))
+
+    def book(self, request: Request) -> Response:
+        book, scene, words = self._evening.stores.scorebook, self._evening.scene, words_of(request)
+        if "game" not in request.path_params:
+            return JSONResponse(view.book_view(book.games(), scene, words))
+        for game in book.with_ids([request.path_params["game"]]):
+            return JSONResponse(view.kept_view(game, scene, words))
+        raise RefusedError(404, "web.not-kept")
+
+    async def csv(self, request: Request) -> Response:
+        scene, words = self._evening.scene, words_of(request)
+        headers = _saved_as(f"{view.file_name(scene, words)}.csv", "attachment")
+        return Response(as_csv([view.with_names(scene, words)], words), 200, headers, "text/csv")
+
+    def _field(self, sheet: str) -> Image.Image:
+        keeper = self._evening.keeper
+        return picture.field_picture(keeper.photo(sheet), keeper.evidence(sheet).sighting)
+
+    async def ranking(self, request: Request) -> Response:
+        scene, words = self._evening.scene, words_of(request)
+        game = view.without_upcoming(view.with_names(scene, words), scene.upcoming)
+        if not game.sheets:
+            raise RefusedError(404, "page.nobody")
+
+        def draw() -> Response:
+            fields = {sheet.id: self._field(sheet.id) for sheet in game.counted}
+            title = words("game", number=len(scene.earlier) + 1)
+            image = ranking_picture(game, fields, words, title)
+            return _jpeg(image, _saved_as(f"{view.file_name(scene, words)}.jpg"))
+
+        return await self._heavy(draw)
 
     async def picture(self, request: Request) -> Response:
-        words, kind = words_of(request), request.path_params["kind"]
-        game = with_names(self._evening.game, words)
-        result = next((s for s in game.sheets if s.id == request.path_params["sheet"]), None)
-        if result is None or kind not in ("field", "result"):
-            raise RefusedError(404, "web.gone")
+        scene, words, kind = self._evening.scene, words_of(request), request.path_params["kind"]
+        game, keeper = view.with_names(scene, words), self._evening.keeper
+        sheet = next((s for s in game.sheets if s.id == request.path_params["sheet"]), None)
+        if sheet is None or kind not in ("field", "result", "paper", "photo"):
+            raise GoneError("error.gone")
 
-        def draw() -> bytes:
-            keeper = self._evening.keeper
-            image = picture.field_picture(
-                keeper.photo(result.id), keeper.evidence(result.id).sighting
-            )
-            if kind == "result":
-                image = picture.result_picture(image, result, game, words)
-            return picture.as_jpeg(image)
+        def draw() -> Response:
+            if kind == "photo":
+                return _preview(keeper.photo(sheet.id))
+            if kind == "paper":
+                sighting = keeper.evidence(sheet.id).sighting
+                return _jpeg(pictures.paper_picture(keeper.photo(sheet.id), sighting))
+            if kind == "field":
+                return _jpeg(self._field(sheet.id))
+            ranked = view.without_upcoming(game, scene.upcoming)
+            image = picture.result_picture(self._field(sheet.id), sheet, ranked, words)
+            return _jpeg(image, _saved_as(f"{view.file_name(scene, words, sheet.player)}.jpg"))
 
-        return Response(await self._heavy(draw), media_type="image/jpeg")
+        return await self._heavy(draw)
 
 
 def create_app(evening: Evening, token: str, language: str | None) -> Starlette:
@@ -185,11 +238,16 @@ def create_app(evening: Evening, token: str, language: str | None) -> Starlette:
         routes=[
             Route("/", routes.asset),
             Route("/static/{name}", routes.asset),
-            Route("/api/game", routes.game, methods=["GET", "DELETE"]),
+            Route("/api/game", routes.game, methods=["GET", "PATCH", "DELETE"]),
             Route("/api/game.csv", routes.csv),
+            Route("/api/game.jpg", routes.ranking),
             Route("/api/photos", routes.upload, methods=["POST"]),
+            Route("/api/preview", routes.preview, methods=["POST"]),
             Route("/api/sheets/{sheet}", routes.sheet, methods=["PATCH", "DELETE"]),
             Route("/api/sheets/{sheet}/{kind}.jpg", routes.picture),
+            Route("/api/undo/{step}", routes.undo, methods=["POST"]),
+            Route("/api/book", routes.book),
+            Route("/api/book/{game}", routes.book),
         ],
         middleware=[Middleware(Gate, token=token)],
         exception_handlers={KqError: _refusal},

@@ -1,19 +1,30 @@
 """Lets in only those who have the token, and sets the headers that every answer carries."""
 
+import base64
+import hashlib
+import html
 import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kq_vision.words import LANGUAGES, Words
 
 COOKIE_SECONDS = 365 * 24 * 3600
+# The style sheet is behind the gate too, so the refusal brings its own.
+_STYLE = "body { max-width: 28rem; margin: 2rem auto; padding: 1rem; font: 1.2rem/1.5 system-ui }"
+_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+_REFUSAL = """<!doctype html><html lang="{language}"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><title>Kreuz &amp; Quer</title>
+<style>{style}</style><h1>Kreuz &amp; Quer</h1><p>{message}</p></html>"""
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        f"default-src 'none'; script-src 'self'; style-src 'self' 'sha256-{_STYLE_HASH}'; "
+        "img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+        "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -29,6 +40,15 @@ def words_of(request: Request) -> Words:
     ]
     wanted = [request.app.state.language, *asked, request.app.state.fallback_language]
     return Words(next(language for language in wanted if language in LANGUAGES))
+
+
+def _refusal(request: Request) -> Response:
+    words = words_of(request)
+    message = words("web.forbidden")
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse(message, 403)
+    page = _REFUSAL.format(language=words.language, style=_STYLE, message=html.escape(message))
+    return HTMLResponse(page, 403)
 
 
 class Gate:
@@ -57,5 +77,5 @@ class Gate:
                     headers.append("Set-Cookie", f"{cookie}={self._token}; {lasting}")
             await send(message)
 
-        app = self._app if allowed else PlainTextResponse(words_of(request)("web.forbidden"), 403)
+        app = self._app if allowed else _refusal(request)
         await app(scope, receive, send_with_headers)

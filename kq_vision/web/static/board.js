@@ -1,18 +1,26 @@
-// One sheet: its cells, its bars and its total.
+// A sheet's cells and bars, of the game on the page or of a kept one.
 
-import { byId, element, redraw, showNotes } from "./dom.js";
+import { byId, element, redraw } from "./dom.js";
+import { showCell } from "./pictures.js";
 import { words } from "./words.js";
 
 const LETTERS = [..."ABCDEF"];
-let litBar = null, shownId = null;
+let lit = null; // a sheet's id and the key of its bar
 
-function cellButton(sheet, cell, onCell) {
-  const digit = sheet.digits[cell], doubtful = sheet.uncertain.includes(cell);
-  const button = element("button", { id: `cell-${cell}`, onclick: () => onCell(cell) }, digit ?? "");
-  const state = doubtful ? `, ${words("page.uncertain")}` : "";
-  button.setAttribute("aria-label", `${words("page.cell", { cell })}: ${digit ?? words("empty")}${state}`);
+function cellButton(sheet, cell, litBar, { onCell, photo }) {
+  const doubtful = sheet.uncertain.includes(cell), answered = Boolean(sheet.answered?.includes(cell));
+  const unseen = sheet.unreadable?.includes(cell); // what nobody saw gets no guess
+  const digit = unseen ? "" : sheet.digits[cell] ?? "";
+  const button = element("button", { disabled: !onCell, onclick: () => onCell(cell) }, element("b", {}, digit));
+  const states = [unseen ? words("page.unseen") : digit === "" ? words("empty") : digit];
+  if (doubtful || answered) states.push(words(doubtful ? "page.uncertain" : "page.answered"));
+  button.setAttribute("aria-label", `${words("page.cell", { cell })}: ${states.join(", ")}`);
+  if (onCell) button.id = `cell-${cell}`;
   button.classList.toggle("doubt", doubtful);
-  button.classList.toggle("lit", Boolean(sheet.bars[litBar]?.cells.includes(cell)));
+  button.classList.toggle("answered", answered);
+  button.classList.toggle("photo", Boolean(photo));
+  button.classList.toggle("lit", Boolean(litBar?.cells.includes(cell)));
+  showCell(button, photo, cell);
   return button;
 }
 
@@ -21,49 +29,31 @@ function describe(bar) {
   return `${bar.label}: ${bar.combination || words("page.nothing")} = ${bar.points}`;
 }
 
-function barButton(sheet, key, onCell) {
-  const bar = sheet.bars[key];
-  if (!bar) return element("span");
-  const button = element("button", { id: `bar-${key}`, className: `bar ${key}` }, bar.points ?? "");
-  button.setAttribute("aria-label", describe(bar));
-  button.setAttribute("aria-pressed", key === litBar);
-  button.onclick = () => {
-    litBar = litBar === key ? null : key;
-    showSheet(sheet, onCell);
-  };
-  return button;
-}
-
-function totalNote(sheet) {
-  if (sheet.total === null) return words("status.incomplete");
-  const [low, high] = sheet.range;
-  return low < high ? words("page.range", { low, high }) : words("points");
-}
-
-export function showSheet(sheet, onCell) {
-  const isNew = sheet.id !== shownId;
-  if (isNew) litBar = null;
-  shownId = sheet.id;
-  const bar = (key) => barButton(sheet, key, onCell);
+// Into the element `id`. With `options.photo`, each cell shows its part of that picture.
+export function showBoard(id, sheet, options = {}) {
+  const litBar = lit?.id === sheet.id ? sheet.bars[lit.key] : null;
   const edge = (text, className = "") => element("span", { className, ariaHidden: "true" }, text);
-  redraw("board", [
+  function bar(key) {
+    const own = sheet.bars[key];
+    if (!own) return edge("");
+    const button = element("button", { id: `${id}-${key}`, className: `bar ${key}` }, own.points ?? "");
+    button.setAttribute("aria-label", describe(own));
+    button.setAttribute("aria-pressed", own === litBar);
+    button.onclick = () => {
+      lit = own === litBar ? null : { id: sheet.id, key };
+      showBoard(id, sheet, options);
+    };
+    return button;
+  }
+  byId(id).classList.add("board");
+  redraw(id, [
     edge(""), ...LETTERS.map((letter) => edge(letter, "letter")), bar("anti"),
     ...LETTERS.flatMap((_, row) => [
-      edge(row + 1), ...LETTERS.map((letter) => cellButton(sheet, letter + (row + 1), onCell)), bar(`row-${row}`),
+      edge(row + 1),
+      ...LETTERS.map((letter) => cellButton(sheet, letter + (row + 1), litBar, options)),
+      bar(`row-${row}`),
     ]),
     edge(""), ...LETTERS.map((_, column) => bar(`column-${column}`)), bar("main"),
+    element("p", { className: litBar ? "explanation" : "muted" }, litBar ? describe(litBar) : options.hint ?? ""),
   ]);
-  byId("explanation").textContent = litBar ? describe(sheet.bars[litBar]) : words("page.tap-hint");
-  byId("explanation").classList.toggle("lit", Boolean(litBar));
-  if (isNew || document.activeElement !== byId("player")) byId("player").value = sheet.name;
-  byId("player").placeholder = sheet.player;
-  byId("total").textContent = sheet.total ?? "–";
-  byId("total-note").textContent = totalNote(sheet);
-  byId("check").hidden = sheet.uncertain.length === 0;
-  byId("check").textContent = words("page.to-check", { count: sheet.uncertain.length });
-  showNotes("sheet-notes", sheet.notes);
-  // The corners are in the address, so that a field that was marked anew is fetched anew.
-  const field = `/api/sheets/${sheet.id}/field.jpg?at=${sheet.corners.flat()}`;
-  if (byId("field").getAttribute("src") !== field) byId("field").src = field;
-  Object.assign(byId("save-picture"), { href: `/api/sheets/${sheet.id}/result.jpg`, download: `${sheet.player}.jpg` });
 }

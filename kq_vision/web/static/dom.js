@@ -1,5 +1,8 @@
 // Small helpers. Everything that a user typed goes in as text, never as markup.
 
+const SHIELD_MS = 400; // longer than a double tap, and shorter than it takes to read what is new
+let shieldTimer;
+
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
@@ -17,7 +20,28 @@ export function setMessage(id, message) {
 export function redraw(id, children) {
   const focused = byId(id).contains(document.activeElement) && document.activeElement.id;
   byId(id).replaceChildren(...children);
-  if (focused) byId(focused)?.focus();
+  if (focused) byId(focused)?.focus({ preventScroll: true });
 }
 
 export const showNotes = (id, notes) => redraw(id, notes.map((note) => element("li", {}, note)));
+
+// For a moment no button takes a tap: it was meant for what stood there before.
+export function shield() {
+  document.body.classList.add("shielded");
+  clearTimeout(shieldTimer);
+  shieldTimer = setTimeout(() => document.body.classList.remove("shielded"), SHIELD_MS);
+}
+
+// In place of <dialog>, which Safari has only from 15.4 on. Without an id, it closes the open one.
+export function showDialog(id) {
+  for (const dialog of document.querySelectorAll(".dialog")) dialog.hidden = dialog.id !== id;
+  byId("backdrop").hidden = !id;
+  byId("page").inert = byId("tray").inert = Boolean(id);
+  shield();
+}
+
+addEventListener("click", (event) => event.target.closest("button, a") && shield(), true);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector(".dialog:not([hidden]) .close")?.click();
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+});

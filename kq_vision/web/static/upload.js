@@ -1,51 +1,68 @@
+// A photo's way to the laptop. It stays in memory until it has arrived, so it can be sent again.
+
 import { markCorners } from "./corners.js";
 import { byId, setMessage } from "./dom.js";
-import { change } from "./server.js";
+import { tell } from "./notices.js";
+import { change, game, onChange, send, sheetOf } from "./server.js";
 import { maxUploadMb, words } from "./words.js";
 
-function showProgress(share) {
-  byId("sending").hidden = share === null;
-  byId("pickers").hidden = share !== null;
-  byId("sending-text").textContent = words(share < 1 ? "page.uploading" : "page.reading");
+const inputs = ["camera", "gallery", "retake"].map(byId);
+let onSheet, failedIn = null;
+
+// With a `share` while it is under way, and else with the handlers of the buttons to offer.
+function show(message, { share = null, ...handlers } = {}) {
+  byId("upload").hidden = !message;
+  setMessage("upload-message", message);
+  byId("progress").hidden = share === null;
   if (share < 1) byId("progress").value = share ?? 0;
   else byId("progress").removeAttribute("value");
+  if (share === null) handlers.dismiss = () => show("");
+  failedIn = share === null ? game?.game : null;
+  for (const id of ["cancel", "resend", "mark-corners", "dismiss"]) {
+    Object.assign(byId(id), { hidden: !handlers[id], onclick: handlers[id] ?? null });
+  }
+  for (const input of inputs) input.disabled = share !== null;
 }
 
-function showOutcome(message, again = false, onCorners = null) {
-  setMessage("upload-message", message);
-  byId("camera-text").textContent = words(again ? "page.again" : "page.camera");
-  Object.assign(byId("mark-corners"), { hidden: !onCorners, onclick: onCorners });
-}
-
-async function upload(file, corners, onSheet) {
-  if (file.size > maxUploadMb * 1e6) return showOutcome(words("error.too-many-bytes", { limit: maxUploadMb }), true);
-  showOutcome("");
-  showProgress(0);
+async function upload(photo, query, meant) {
+  const control = new AbortController();
+  const onProgress = (share) =>
+    show(words(share < 1 ? "page.uploading" : "page.reading"), { share, cancel: () => control.abort() });
+  tell("");
+  onProgress(0);
   try {
-    const query = new URLSearchParams({ name: byId("name").value, corners });
-    const { added } = await change("POST", `/api/photos?${query}`, file, showProgress);
-    if (added.length === 1) onSheet(added[0]);
-    else showOutcome(words("page.several", { count: added.length }));
+    const options = { timeout: 0, onProgress, signal: control.signal };
+    const { added, problems, undo } = await change("POST", `/api/photos?${new URLSearchParams(query)}`, photo, options, meant);
+    show(problems.length ? words("page.some-unread", { count: problems.length, reason: problems[0] }) : "");
+    if (added.length > 1) return tell(words("page.several", { count: added.length }));
+    if (query.replaces) tell(words("page.retaken"), undo);
+    onSheet(added[0]);
   } catch (error) {
-    const mark = () => markCorners(file, (marked) => upload(file, marked, onSheet))
-      .catch(() => showOutcome(words("page.no-preview"), true));
-    showOutcome(error.message, true, ["no-sheet", "cut-off"].includes(error.code) || corners ? mark : null);
-  } finally {
-    showProgress(null);
+    const resend = () => upload(photo, sheetOf(query.replaces) ? query : { ...query, replaces: "" });
+    const mark = () => markCorners(send("POST", "/api/preview", photo, { timeout: 0 }), null,
+      async (corners) => { upload(photo, { ...query, corners }); });
+    const unfound = ["no-sheet", "cut-off"].includes(error.code) || query.corners;
+    show(error.message, error.passing ? { resend } : { "mark-corners": unfound && mark });
+    if (error.passing) failedIn = null; // the photo may exist nowhere else
   }
 }
 
-export function acceptPhotos(onSheet) {
-  for (const input of [byId("camera"), byId("gallery")]) {
-    input.onchange = async () => {
-      if (input.files.length) await upload(input.files[0], "", onSheet);
-      input.value = ""; // so that the same photo can be chosen again
-    };
-  }
+async function take(input) {
+  const [file] = input.files, meant = game?.game;
+  if (!file) return;
   try {
-    byId("name").value ||= localStorage.getItem("name") ?? "";
-    byId("name").oninput = () => localStorage.setItem("name", byId("name").value);
+    if (file.size > maxUploadMb * 1e6) return show(words("error.too-many-bytes", { limit: maxUploadMb }));
+    // Android refuses to send a file that changed since it was chosen, as a fresh photo may.
+    upload(new Blob([await file.arrayBuffer()]), { replaces: input.dataset.replaces ?? "" }, meant);
   } catch {
-    // Storage is switched off; the name is then typed anew.
+    show(words("page.file-unread"));
+  } finally {
+    input.value = ""; // so that the same photo can be chosen again
   }
+}
+
+export function acceptPhotos(listener) {
+  onSheet = listener;
+  for (const input of inputs) input.onchange = () => take(input);
+  onChange(() => failedIn && failedIn !== game.game && show(""));
 }

@@ -1,0 +1,40 @@
+"""Simulated photos of an evening. A game's sheets share their throws, and a player has one hand."""
+
+from functools import cache
+
+import numpy as np
+
+from kq_rules import score_sheet
+from tests.helpers import page, shoot, shuffled, throws
+
+PLAYERS = ("Anna", "Ben", "Cem", "Dana")
+
+
+def digits(game, player):
+    return shuffled(throws(game), 10 * game + PLAYERS.index(player))
+
+
+def total(game, player):
+    return score_sheet(np.reshape(digits(game, player), (6, 6))).total
+
+
+def winner(game, players):
+    return max(players, key=lambda player: total(game, player))
+
+
+def paper(game, player, spoiled=()):
+    """With a die on the `spoiled` cells."""
+    dice = dict.fromkeys(spoiled, "die")
+    return page(digits(game, player), seed=PLAYERS.index(player), spoiled=dice)
+
+
+@cache
+def photo(game, player, spoiled=(), again=False, blur=0.8):
+    """Taken `again`, it is from another camera position."""
+    camera = {"seed": 5, "turns": [-14], "tilt": 24, "fill": 0.85} if again else {}
+    return shoot(paper(game, player, spoiled), blur=blur, **camera).jpeg()
+
+
+@cache
+def table_photo(game, *players):
+    return shoot(*(paper(game, player) for player in players), size=(1600, 900)).jpeg()
