@@ -1,6 +1,8 @@
 import subprocess
+from contextlib import contextmanager
 
 import httpx
+import psutil
 
 from tests.helpers import program
 
@@ -40,5 +42,28 @@ class Server:
     def upload(self, data, **query):
         return self.client.post("/api/photos", content=data, params=query)
 
+    def game(self):
+        return self.client.get("/api/game").json()
+
     def sheets(self):
-        return self.client.get("/api/game").json()["sheets"]
+        return self.game()["sheets"]
+
+    @contextmanager
+    def frozen(self):
+        process = psutil.Process(self.process.pid)
+        process.suspend()
+        try:
+            yield
+        finally:
+            process.resume()
+
+    @contextmanager
+    def full_disk(self):
+        """No file of the server's can be written to. Linux only."""
+        process = psutil.Process(self.process.pid)
+        before = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (0, before[1]))
+        try:
+            yield
+        finally:
+            process.rlimit(psutil.RLIMIT_FSIZE, before)

@@ -5,7 +5,9 @@ from functools import cache
 import numpy as np
 
 from kq_rules import score_sheet
-from tests.helpers import page, shoot, shuffled, throws
+from tests.helpers import shoot, shuffled, throws
+from tools.synth.glyphs import stroke_hand
+from tools.synth.page import Filling, draw_page
 
 PLAYERS = ("Anna", "Ben", "Cem", "Dana")
 
@@ -23,9 +25,12 @@ def winner(game, players):
 
 
 def paper(game, player, spoiled=()):
-    """With a die on the `spoiled` cells."""
+    """With a die on the `spoiled` cells. A player forms each digit in one way only."""
+    rng = np.random.default_rng(PLAYERS.index(player))
+    glyphs = list(map(stroke_hand(rng, 0.6), range(10)))
     dice = dict.fromkeys(spoiled, "die")
-    return page(digits(game, player), seed=PLAYERS.index(player), spoiled=dice)
+    filling = Filling(digits(game, player), glyphs.__getitem__, spoiled=dice)
+    return draw_page("bars", filling, rng, 80, 1.0)
 
 
 @cache

@@ -1,23 +1,30 @@
 import io
+import re
 import select
 import socket
+import sys
 import time
 from contextlib import ExitStack
 
 import httpx
+import numpy as np
 import pytest
 from PIL import Image
 
 from kq_rules import Rules
-from kq_vision.app.evening import MAX_SHEETS, Evening, RefusedError
+from kq_vision.app.evening import Evening
 from kq_vision.store.stores import Stores
 from kq_vision.store.uploads import FILE_NAME
-from kq_vision.web.app import MAX_WAITING, create_app
+from kq_vision.web.app import MAX_WAITING, STATIC, create_app
+from kq_vision.web.bodies import IN_MEMORY_BYTES
 from tests.helpers import (
     SCRIBBLED,
     SHEET,
+    TRUTH,
     encode,
+    need,
     page,
+    run,
     scan_json,
     shoot,
     throws,
@@ -27,7 +34,7 @@ from tests.helpers import (
 def test_every_route_refuses_a_request_without_the_token(server, tmp_path):
     (sheet,) = server.upload(SHEET.read_bytes()).json()["added"]
     routes = create_app(Evening(Stores(tmp_path, print), Rules()), "", None).routes
-    assert len(routes) == 7
+    assert len(routes) == 12
     strangers = [
         {},
         {"params": {"token": "wröng"}},
@@ -38,7 +45,7 @@ def test_every_route_refuses_a_request_without_the_token(server, tmp_path):
     )
     with httpx.Client(base_url=server.base, trust_env=False) as client:
         for route in routes:
-            path = route.path.format(name="main.js", sheet=sheet, kind="field")
+            path = route.path.format(name="main.js", sheet=sheet, kind="field", step="a", game="a")
             for method in route.methods:
                 assert [client.request(method, path, **how).status_code for how in strangers] == [
                     403
@@ -82,6 +89,8 @@ def test_bad_uploads_get_their_message_and_harm_nothing(server):
         b'{"cells": {"A1": 12}}',
         b'{"name": 5}',
         b'{"cells": 3}',
+        b'{"reset": "A1"}',
+        b'{"colour": "red"}',
     ):
         assert (
             server.client.patch(f"/api/sheets/{before[0]['id']}", content=body).status_code == 400
@@ -107,19 +116,11 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
     assert any(server.upload(b"").status_code == 422 or time.sleep(0.05) for _ in range(200))
 
 
-def test_a_full_game_refuses_another_sheet(home):
-    table = Evening(Stores(home, print), Rules())
-    for number in range(MAX_SHEETS):
-        table.add(SHEET.read_bytes() + bytes(number), "", None)
-    with pytest.raises(RefusedError, match="20 sheets"):
-        table.add(SCRIBBLED.read_bytes(), "", None)
-
-
 def test_pictures_carry_no_location(server):
     exif = Image.Exif()
     exif.get_ifd(0x8825)[2] = (52.0, 31.0, 0.0)
     (sheet,) = server.upload(encode(Image.open(SHEET), exif=exif)).json()["added"]
-    for kind in ("field", "result"):
+    for kind in ("field", "result", "paper", "photo"):
         data = server.client.get(f"/api/sheets/{sheet}/{kind}.jpg").content
         assert dict(Image.open(io.BytesIO(data)).getexif()) == {}
 
@@ -144,3 +145,93 @@ def test_what_is_removed_stays_removed(server, home):
     server.restart()
     assert server.sheets() == []
     assert photo[5000:5100] not in (home / FILE_NAME).read_bytes()
+
+
+def test_a_full_disk_is_told_and_changes_nothing(server):
+    need(sys.platform == "linux", "a full disk is simulated by a limit that Linux has")
+    answer = server.upload(SHEET.read_bytes(), name="Anna").json()
+    address, before = f"/api/sheets/{answer['added'][0]}", server.game()
+    with server.full_disk():
+        refusals = [
+            server.client.patch(address, json={"name": "Oma", "cells": {"A1": 0}}),
+            server.client.delete(address),
+            server.client.patch("/api/game", json={"complete": True}),
+            server.client.delete("/api/game"),
+            server.client.post(f"/api/undo/{answer['undo']}"),
+            server.upload(SCRIBBLED.read_bytes()),
+            server.upload(SCRIBBLED.read_bytes() + bytes(2 * IN_MEMORY_BYTES)),
+        ]
+        assert [each.status_code for each in refusals] == [507] * 7
+        assert "Make room" in refusals[-1].json()["message"]
+        assert server.game() == before
+    server.restart()
+    assert server.game() == before
+    assert server.upload(SCRIBBLED.read_bytes()).status_code == 200
+
+
+def test_a_change_is_made_whole_or_not_at_all(server):
+    (sheet,) = server.upload(SHEET.read_bytes(), name="Anna").json()["added"]
+    before = server.game()
+    for change, status in [
+        ({"cells": {"A1": 0}, "name": " "}, 400),
+        ({"name": "Oma", "cells": {"A1": 0}, "retake": "nobody"}, 404),
+        ({"name": "Oma", "corners": "0,0,1,0,1,1,0,1"}, 400),
+    ]:
+        assert server.client.patch(f"/api/sheets/{sheet}", json=change).status_code == status
+    for route in (f"/api/sheets/{sheet}", "/api/game"):
+        assert server.client.delete(route, params={"game": "earlier"}).status_code == 409
+    assert server.client.delete("/api/game?carry=nobody").status_code == 404
+    assert server.game() == before
+
+
+def test_a_second_server_on_one_home_folder_is_refused(server):
+    done = run("kq-serve", "--port", "0", "--new-token")
+    assert (done.returncode, "Another kq-serve" in done.stderr) == (1, True)
+    token = server.token
+    server.restart()
+    assert server.token == token
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP", "PDF"])
+def test_corners_mean_the_picture_as_the_page_shows_it(server, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    upright = Image.open(SHEET)
+    # Browsers honour the tag in a JPEG only.
+    stored = upright.transpose(Image.Transpose.ROTATE_90) if kind == "JPEG" else upright
+    data = encode(stored, kind, exif=exif, quality=90)
+    preview = server.client.post("/api/preview", content=data)
+    size = np.array(preview.headers["photo-size"].split(","), float)
+    shown = Image.open(io.BytesIO(preview.content)).resize(upright.size)
+    assert np.abs(np.asarray(shown, int) - upright).mean() < 8
+    corners = np.array(TRUTH["sheet.jpg"]["corners"]) / upright.size * size
+    (sheet,) = server.upload(data, corners=str(corners.tolist())).json()["sheets"]
+    assert sheet["total"] == TRUTH["sheet.jpg"]["total"]
+
+
+def test_saved_files_are_named_by_day_game_and_player(server):
+    server.upload(SCRIBBLED.read_bytes())
+    server.client.delete("/api/game")
+    exif = Image.Exif()
+    exif.get_ifd(0x8769)[0x9003] = "2026:11:07 19:30:00"
+    name = 'Jü"\\/..'
+    (sheet,) = server.upload(encode(Image.open(SHEET), exif=exif), name=name).json()["added"]
+    endings = {"game.csv": ".csv", "game.jpg": ".jpg", f"sheets/{sheet}/result.jpg": "-J%C3%BC.jpg"}
+    for route, ending in endings.items():
+        header = server.client.get(f"/api/{route}").headers["content-disposition"]
+        assert header.endswith(f"filename*=UTF-8''kreuz-und-quer-2026-11-07-game-2{ending}")
+
+
+def test_the_page_uses_nothing_that_safari_15_0_lacks():
+    """The features that are known to have come later; no Safari runs here."""
+    later = {
+        "*.html": r"<dialog|popover",
+        "*.js": r"\.at\(|structuredClone|showModal|findLast|toSorted|toReversed|Object\.hasOwn"
+        r"|randomUUID|AbortSignal\.|\(\?<[=!]|^(export |const |let ).*= \(?await ",
+        "*.css": r'\d[dsl]v[hw]|@layer|@container|color-mix|(?<!"; )content: "[^"]*" /'
+        r"|,[^{\n]*:(has|focus-visible)|:(has|focus-visible)[^{\n]*,",
+    }
+    for files, pattern in later.items():
+        texts = [path.read_text("utf-8") for path in STATIC.glob(files)]
+        assert texts
+        assert [m[0] for text in texts for m in re.finditer(pattern, text, re.MULTILINE)] == []

@@ -1,136 +1,157 @@
-"""The page in real Chromium, at a phone's size."""
+"""Games and players on the page, in real Chromium at a phone's size."""
 
-import shutil
+import re
 
-import numpy as np
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from PIL import Image
+from playwright.sync_api import expect
 
-from kq_rules import score_sheet
-from tests.helpers import SCRIBBLED, SHEET, TRUTH, encode, need, page, shoot, throws
+from tests.helpers import SHEET, TRUTH
+from tests.web.sheets import digits, photo, table_photo, total, winner
+from tests.web.touch import play, see_players, send, tap
 
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    path = need(found, "Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+TWO = "Anna", "Ben"
 
 
-@pytest.fixture
-def phone(browser, server):
-    contexts, errors = [], []
-
-    def open_page(locale="en"):
-        contexts.append(
-            browser.new_context(
-                viewport={"width": 360, "height": 740},
-                has_touch=True,
-                is_mobile=True,
-                locale=locale,
-            )
-        )
-        tab = contexts[-1].new_page()
-        tab.on("pageerror", errors.append)
-        tab.on("console", lambda note: "Content Security" in note.text and errors.append(note.text))
-        tab.on("dialog", lambda dialog: dialog.accept())
-        tab.goto(server.address)
-        expect(tab.locator("#camera-text")).not_to_be_empty()
-        return tab
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-def upload(tab, name, data):
-    tab.locator("#name").fill(name)
-    tab.locator("#camera").set_input_files(
-        {"name": "../a.jpg", "mimeType": "image/jpeg", "buffer": data}
-    )
-
-
-def test_two_players_see_a_correction_and_it_outlasts_a_restart(phone, server):
+def test_an_evening_of_two_games_on_two_phones(phone, server):
     anna, ben = phone(), phone("de-DE")
-    upload(anna, "<b>Anna</b>", SHEET.read_bytes())
-    expect(anna.locator("#total")).to_have_text(str(TRUTH["sheet.jpg"]["total"]))
-    anna.get_by_role("button", name="Row 1").tap()
-    expect(anna.locator("#explanation")).to_have_text("Row 1: Full House = 5")
-    expect(anna.locator("#board .lit")).to_have_count(6)
-    assert anna.evaluate("document.documentElement.scrollWidth") == 360
-    anna.get_by_role("button", name="Ranking").tap()
+    for tab, player in zip((anna, ben), TWO, strict=True):
+        send(tab, photo(1, player))
+        expect(tab.locator("#total")).to_have_text(str(total(1, player)))
+        tab.locator("#player").fill(player)
+        tab.locator("#back").tap()
+    expect(anna.locator("#winner")).to_have_text(f"{winner(1, TWO)} is in the lead.")
+    tap(ben, "Das sind alle")
+    expect(anna.locator("#winner")).to_have_text(f"{winner(1, TWO)} wins!")
+    with anna.expect_download() as saving:
+        anna.locator("#save-ranking").tap()
+    assert re.fullmatch(r"kreuz-und-quer-[\d-]{10}-game-1.jpg", saving.value.suggested_filename)
+    assert Image.open(saving.value.path()).width > 500
 
-    upload(ben, "Ben", SCRIBBLED.read_bytes())
-    expect(ben.get_by_role("heading", name="Was steht in C2?")).to_be_visible()
-    digits = np.array(TRUTH["scribbled.jpg"]["digits"])
-    guessed = server.sheets()[1]["total"]
-    for digits[1, 2] in range(10):
-        if (total := score_sheet(digits).total) != guessed:
-            break
-    ben.locator("#keys").get_by_role("button", name=str(digits[1, 2])).tap()
-    expect(ben.locator("#total")).to_have_text(str(total))
-    ben.get_by_role("button", name="Rangliste").tap()
-
-    def both_see_the_ranking():
-        for tab in (anna, ben):
-            expect(tab.locator("#ranking bdi")).to_have_text(["<b>Anna</b>", "Ben"])
-            expect(tab.locator("#ranking .points")).to_have_text(
-                [str(TRUTH["sheet.jpg"]["total"]), str(total)]
-            )
-
-    both_see_the_ranking()
-    server.stop()
-    expect(anna.locator("#trouble")).to_contain_text("No connection")
-    server.start()
-    expect(anna.locator("#trouble")).to_be_hidden()
-    ben.goto(server.base)  # by the cookie alone
-    both_see_the_ranking()
-    anna.get_by_role("button", name="New game").tap()
-    expect(ben.locator("#nobody")).to_be_visible()
-
-
-def test_corners_can_be_dragged_where_no_sheet_is_found(phone):
-    drawn = page(throws(1), "bare")
-    for x, y in drawn.crossings[range(7), range(7)].astype(int):
-        drawn.image[:, x - 5 : x + 6] = drawn.image[y - 5 : y + 6] = drawn.image[0, 0]
-    tab = phone()
-    upload(tab, "Cem", encode(drawn.image))
-    expect(tab.locator("#upload-message")).to_contain_text("No 6×6 sheet")
-    tab.locator("#mark-corners").tap()
-    expect(tab.locator("#preview")).to_be_visible()
-    box = tab.locator("#preview").bounding_box()
-    for dot, corner in zip(
-        tab.locator("#stage button").all(), drawn.crossings[[0, 0, 6, 6], [0, 6, 6, 0]], strict=True
-    ):
-        dot.hover()
-        tab.mouse.down()
-        tab.mouse.move(
-            *(corner * box["width"] / drawn.image.shape[1] + (box["x"], box["y"])).tolist()
-        )
-        tab.mouse.up()
-    tab.get_by_role("button", name="Read the sheet").tap()
-    expect(tab.locator("#total")).to_have_text(
-        str(score_sheet(np.reshape(throws(1), (6, 6))).total)
+    # Nobody taps "New game".
+    play(server, 2, *TWO)
+    expect(anna.locator("#questions")).to_contain_text("look like the next game: Anna, Ben")
+    expect(anna.locator("#ranking .rank")).to_have_text(["1", "2", "–", "–"])
+    tap(anna, "Start the next game")
+    expect(ben.locator("#winner")).to_have_text(f"{winner(2, TWO)} gewinnt!")
+    tap(ben, "Neues Spiel")
+    expect(anna.locator("#ranking-title")).to_have_text("Game 3")
+    play(server, 3, "Ben")
+    server.restart()
+    anna.goto(server.base)  # by the cookie alone
+    expect(anna.locator("#questions")).to_contain_text("Still waiting for: Anna")
+    totals = [total(game, "Ben") for game in (1, 2)]
+    wins = sum(winner(game, TWO) == "Ben" for game in (1, 2))
+    expect(anna.locator("#earlier tr", has_text="Ben").locator("td")).to_have_text(
+        [str(wins), "2", str(max(totals)), f"{sum(totals) / 2:.1f}"]
     )
+    anna.get_by_role("link", name="Game 1").tap()
+    expect(anna.locator("#book .board").first.locator("b")).to_have_text(
+        list(map(str, digits(1, winner(1, TWO))))
+    )
+    anna.go_back()
+    anna.get_by_role("link", name="Scorebook").tap()
+    expect(anna.locator("#book .kept")).to_have_count(3)
+    expect(anna.locator("#book .kept").first).to_contain_text("not decided")
 
 
-def test_each_sheet_of_a_photo_can_be_named_changed_and_removed_by_keyboard(phone):
+def test_a_second_sheet_under_one_name_is_asked_about(phone, server):
     tab = phone()
-    upload(tab, "", shoot(page([7] * 18 + [5] * 18), page(throws(2)), size=(1600, 900)).jpeg())
+    play(server, 1, "Anna")
+    server.upload(photo(2, "Ben"), name="anna")
+    expect(tab.locator("#questions")).to_contain_text("has two sheets")
+    tap(tab, "A retake")
+    expect(tab.locator("#ranking .points")).to_have_text([str(total(2, "Ben"))])
+    tap(tab, "Undo")
+    tap(tab, "The next game")
+    expect(tab.locator("#ranking-title")).to_have_text("Game 2")
+    expect(tab.locator("#ranking .points")).to_have_text([str(total(2, "Ben"))])
+    tap(tab, "Undo")
+    tap(tab, "Somebody else's")
+    tab.locator("#player").fill("<b>Ben</b>")
+    tab.go_back()
+    see_players(tab, "Anna", "<b>Ben</b>")
+
+
+def test_a_retake_replaces_the_sheet_and_keeps_its_owner(phone, server):
+    (sheet,) = server.upload(photo(1, "Anna", blur=2.5), name="Anna").json()["added"]
+    server.client.patch(f"/api/sheets/{sheet}", json={"cells": {"A1": digits(1, "Anna")[0]}})
+    anna, oma = (phone(address=f"{server.address}#{sheet}") for _ in range(2))
+    send(oma, photo(1, "Anna", again=True), "#retake")
+    expect(oma.locator("#notice")).to_contain_text("The new photo is in")
+    for tab in (anna, oma):
+        expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
+        expect(tab.locator("#cell-A1")).to_have_class("answered")
+        tab.locator("#back").tap()
+        see_players(tab, "Anna")
+    send(oma, photo(1, "Ben"))  # the phone's last name doesn't land on the next sheet
+    expect(oma.locator("#player-label")).to_have_text("Whose sheet is it?")
+
+
+def test_one_tap_confirms_or_corrects_a_recognised_name(phone, server):
+    play(server, 1, *TWO, "Cem")
+    server.client.delete("/api/game")
+    tab = phone()
+    for writer, tapped in (("Anna", "Anna"), ("Ben", "Cem")):
+        server.upload(photo(2, writer))
+        tap(tab, f"{writer} recognised")
+        expect(tab.locator("#player-label")).to_have_text(f"Recognised as {writer}. Right?")
+        expect(tab.locator("#offered button").first).to_have_text(writer)
+        tap(tab, tapped)
+        expect(tab.locator("#player")).to_have_value(tapped)
+        expect(tab.locator("#unsent")).to_be_hidden()
+        tab.locator("#back").tap()
+    assert sorted(sheet["name"] for sheet in server.sheets()) == ["Anna", "Cem"]
+
+
+def test_a_table_photos_sheets_show_their_pictures_and_work_by_keyboard(phone):
+    tab = phone()
+    send(tab, table_photo(1, *TWO), "#gallery")
+    expect(tab.locator("#ranking img")).to_have_count(2)
     tab.get_by_role("button", name="Sheet 1").press("Enter")
-    tab.locator("#player").fill("Dana")
-    tab.keyboard.press("Tab")
     tab.locator("#cell-A1").press("Enter")
     tab.keyboard.press("3")
     expect(tab.locator("#cell-A1")).to_have_text("3")
     expect(tab.locator("#cell-A1")).to_be_focused()
-    tab.go_back()
-    tab.get_by_role("button", name="Dana").press("Enter")
-    tab.get_by_role("button", name="Remove").press("Enter")
-    expect(tab.locator("#ranking li")).to_have_count(1)
+    tab.locator("#remove").press("Enter")
+    see_players(tab, "Sheet 2")
+
+
+def test_an_unranked_sheet_is_told_with_its_reason_and_can_be_left_out(phone, server):
+    play(server, 1, *TWO)
+    (sheet,) = play(server, 1, "Cem")
+    server.client.patch(f"/api/sheets/{sheet}", json={"cells": {"A1": None}})
+    tab = phone()
+    tap(tab, "That's everyone")
+    expect(tab.locator("#game-notes")).to_contain_text("as the sheet is incomplete: Cem")
+    expect(tab.locator("#winner")).to_contain_text("in the lead")
+    tap(tab, "Leave it out")
+    expect(tab.locator("#winner")).to_contain_text("wins!")
+    expect(tab.locator("#game-notes")).to_contain_text("as the sheet was dropped: Cem")
+    tap(tab, "Cem")
+    tap(tab, "Count this sheet")
+    expect(tab.locator("#count-it")).to_be_hidden()
+
+
+def test_photo_digits_and_bars_share_one_screen(phone):
+    tab = phone()
+    tab.route("**/field.jpg*", lambda route: route.abort())
+    send(tab, SHEET.read_bytes())
+    expect(tab.locator("#total")).to_have_text(str(TRUTH["sheet.jpg"]["total"]))
+    tap(tab, "Row 1")
+    expect(tab.locator("#board .explanation")).to_have_text("Row 1: Full House = 5")
+    expect(tab.locator("#board .lit")).to_have_count(6)
+    tap(tab, "Cell C2")
+    expect(tab.locator("#cell-picture")).to_contain_text("didn't load")
+    tab.unroute("**/field.jpg*")
+    expect(tab.locator("#cell-picture")).to_have_css("background-image", re.compile("blob:"))
+    tap(tab, "Close")
+    tap(tab, "Show the photo")
+    expect(tab.locator("#board .photo b:visible")).to_have_count(36)
+    tab.locator("#cell-E4.photo").tap()
+    expect(tab.locator("#question")).to_have_text("What is written in E4?")
+
+
+def test_without_the_token_there_is_a_readable_page(phone, server):
+    tab = phone("de-DE", server.base)
+    expect(tab.locator("p")).to_contain_text("Scanne den QR-Code")
+    assert tab.evaluate("innerWidth") == 360
