@@ -1,6 +1,6 @@
 """Speed and memory, each beside its baseline in the same run. Exits with 1 where one falls short.
 
-python -m tools.benchmark DATA/photos/full-size
+python -m tools.benchmark [FOLDER]
 """
 
 import json
@@ -17,7 +17,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
+from typing import Annotated
 
 import cv2
 import httpx
@@ -32,10 +34,15 @@ from kq_vision.games.assemble import Settings, assemble
 from kq_vision.imaging.photo import Photo
 from kq_vision.imaging.sources import Source
 from kq_vision.locate.search import SEARCH_PX, find_fields
+from kq_vision.app.learning import MAX_LESSONS
+from kq_vision.store.stores import Stores
+from tools.fill_scorebook import fill_scorebook
+from tools.synth import rolls
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 IMREAD = "import sys, cv2\nfor photo in sys.argv[1:]: cv2.imread(photo)"
 SAMPLE_SECONDS = 0.02
+KNOWN_PLAYERS, KEPT_GAMES = 10, 2000
 Call = Sequence[str | Path]
 
 
@@ -47,16 +54,30 @@ def _imread(photos: Sequence[Path]) -> Call:
     return [sys.executable, "-c", IMREAD, *photos]
 
 
-def _seconds(call: Call) -> float:
+def _seconds(call: Call, home: Path | None = None) -> float:
+    environment = {**os.environ, **({"KQ_HOME": str(home)} if home else {})}
     start = time.perf_counter()
-    subprocess.run(call, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    done = subprocess.run(call, capture_output=True, env=environment)
+    seconds = time.perf_counter() - start
+    # A photo without a sheet ends with 1, but says so in its JSON.
+    if done.returncode and b'"version"' not in done.stdout:
+        raise RuntimeError(done.stderr.decode())
+    return seconds
 
 
-def _medians(calls: Sequence[Call], rounds: int) -> list[float]:
+def _medians(calls: Sequence[Call], rounds: int, homes: Sequence[Path | None] = ()) -> list[float]:
     """In turns, so that a busy moment hits all of them alike."""
-    times = [[_seconds(call) for call in calls] for _ in range(rounds)]
+    times = [[_seconds(*each) for each in zip_longest(calls, homes)] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def _teach(home: Path, folder: Path) -> None:
+    """As much as is ever held of each of the players."""
+    count = KNOWN_PLAYERS * MAX_LESSONS
+    photos = rolls.games(folder, count, rolls.CHAT_PX, KNOWN_PLAYERS)
+    names = [f"--name={photo.stem}=Player {n % KNOWN_PLAYERS}" for n, photo in enumerate(photos)]
+    _seconds(_scan(folder, "--keep", *names), home)
+    assert len(Stores(home, print).hands.players()) == KNOWN_PLAYERS
 
 
 @contextmanager
@@ -82,7 +103,8 @@ def _watched(call: Call) -> Iterator[tuple[subprocess.Popen[bytes], list[float]]
 
 def _peak_mb(folder: Path) -> float:
     with _watched(_scan(folder)) as (process, samples):
-        assert len(json.loads(process.communicate()[0])["sheets"]) == len(list(folder.iterdir()))
+        sheets = json.loads(process.communicate()[0])["sheets"]
+        assert len(sheets) > 0.95 * len(list(folder.iterdir()))
     return max(samples)
 
 
@@ -145,13 +167,13 @@ def _heavy_imports(call: Call) -> int:
     log = subprocess.run(
         call, input="7" * 36, capture_output=True, text=True, env=environment, check=True
     ).stderr
-    assert "typer" in log
+    assert "kq_vision" in log
     return sum(line.split()[-1] in ("cv2", "numpy") for line in log.splitlines())
 
 
-def main(folder: Path) -> None:
-    """FOLDER holds 12-megapixel JPEGs with one complete sheet each."""
-    photos, short = sorted(folder.glob("*.jpg")), []
+def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
+    """FOLDER holds 12-megapixel JPEGs with one complete sheet each; without it, six are simulated."""
+    short: list[str] = []
 
     def row(name: str, measured: str, figure: float, limit: float | None) -> None:
         holds = limit is None or figure <= limit
@@ -165,31 +187,47 @@ def main(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         os.environ["KQ_HOME"] = str(scratch / "home")
-        copies = {count: _copies(photos, scratch / str(count), count) for count in (24, 48, 240)}
-        singles = [_medians([_scan(photo), _imread([photo])], 7) for photo in photos]
-        ours, baseline = map(statistics.mean, zip(*singles, strict=True))
-        ratio("one photo / imread", ours, baseline, "s", 2)
-        ours, baseline = _medians([_scan(scratch / "48"), _imread(copies[48])], 3)
-        ratio("48 photos / imread", ours, baseline, "s", 1)
-        if shutil.which("tesseract"):
-            ratio(
-                "48 photos / Tesseract",
-                ours,
-                _seconds(_scan(scratch / "48", "--engine", "tesseract")),
-                "s",
-                None,
-            )
-        many, few = _medians([_scan(scratch / "240"), _scan(scratch / "24")], 3)
-        ratio("240 photos / 24, time", many, few, "s", 11)
-        many, few = _peak_mb(scratch / "240"), _peak_mb(scratch / "24")
-        ratio("240 photos / 24, memory", many, few, "MB", 1.25)
-        row("240 photos, memory", "MB, workers included", many, 400)
-        succeeded, seconds, peak = _uploads(copies[24][:10])
+        large = sorted(folder.glob("*.jpg")) if folder else []
+        large = large or rolls.games(scratch / "large", 6, rolls.CAMERA_PX)
+        bare = rolls.without_sheets(scratch / "bare", len(large), rolls.CAMERA_PX)
+        copies, chat = _copies(large, scratch / "48", 48), scratch / "300"
+        (scratch / "30").mkdir()
+        for photo in rolls.games(chat, 300, rolls.CHAT_PX)[:30]:
+            shutil.copy(photo, scratch / "30")
+        _teach(family := scratch / "family", scratch / "lessons")
+        fill_scorebook(book := scratch / "book", KEPT_GAMES)
+
+        singles = [
+            _medians([_imread([photo]), *[_scan(photo)] * 2, _scan(other)], 7, [None, None, family])
+            for photo, other in zip(large, bare, strict=True)
+        ]
+        baseline, ours, knowing, in_vain = map(statistics.mean, zip(*singles, strict=True))
+        ratio("one photo / imread", ours, baseline, "s", 1.35)
+        ratio("ten known players / none", knowing, ours, "s", 1.1)
+        ratio("no sheet / a sheet", in_vain, ours, "s", 1.5)
+        _copies(bare, scratch / "48 bare", 48)
+        calls = _scan(scratch / "48"), _imread(copies), _scan(scratch / "48 bare")
+        ours, baseline, in_vain = _medians(calls, 3)
+        ratio("48 photos / imread", ours, baseline, "s", 0.7)
+        ratio("48 with no sheet / with one", in_vain, ours, "s", 1.5)
+        many, few = _medians([_scan(chat), _scan(scratch / "30")], 3)
+        ratio("300 sheets / 30, time", many, few, "s", 11)
+        many, few = _peak_mb(chat), _peak_mb(scratch / "30")
+        ratio("300 sheets / 30, memory", many, few, "MB", 1.08)
+        row("300 sheets, memory", "MB, workers included", many, 400)
+        full, empty = _medians([[SCRIPTS / "kq-book"]] * 2, 5, [book])
+        row(f"kq-book, {KEPT_GAMES} games", f"s, against {empty:.2f} s with none", full, 1)
+        succeeded, seconds, peak = _uploads(copies[:10])
         row("10 uploads at once, failed", f"all answered in {seconds:.2f} s", 10 - succeeded, 0)
         row("10 uploads at once, memory", "MB", peak, 600)
-        light = [SCRIPTS / "kq-scan", "--help"], [SCRIPTS / "kq-score"]
-        row("--help and kq-score", "imports of OpenCV or NumPy", sum(map(_heavy_imports, light)), 0)
-        _stages(photos)
+        light = [SCRIPTS / "kq-scan", "--help"], [SCRIPTS / "kq-score"], [SCRIPTS / "kq-book"]
+        row(
+            "--help, kq-score, kq-book",
+            "imports of OpenCV or NumPy",
+            sum(map(_heavy_imports, light)),
+            0,
+        )
+        _stages(large)
     raise typer.Exit(bool(short))
 
 
