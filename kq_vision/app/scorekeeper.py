@@ -72,6 +72,7 @@ class Scorekeeper:
         self._held: dict[str, Evidence] = {}  # as read, with nothing said
         self._notes: set[Note] = set()
         self._unread: list[tuple[Unread, int | None]] = []  # with its page
+        self._kept: dict[str, str] = {}  # by sighting, its decided game in the scorebook
         self._told: dict[Evidence, Evidence] = {}
         self._games: list[Game] | None = []
         self._result: ScanResult | None = None
@@ -100,8 +101,9 @@ class Scorekeeper:
         if self._games is None:
             unread = [file for file, _ in self._unread]
             evidence = list(self._evidence().values())
+            lessons = self._learning.lessons(evidence)
             self._games = assemble(
-                evidence, self.settings, unread, self._learning.lessons(evidence), self.progress
+                evidence, self.settings, unread, lessons, self._kept, self.progress
             )
         return self._games
 
@@ -292,6 +294,9 @@ class Scorekeeper:
             self._unread += filter(None, map(_as_unread, given))
             added = self._take(read)
             self._pass_on()
+            for game in self._recalled(lambda stores: stores.scorebook.with_sightings(added)):
+                sightings = (each for sheet in game.sheets for each in sheet.photos)
+                self._kept |= dict.fromkeys(sightings if game.decided else (), game.id)
         return added
 
     def _take(self, outcomes: Sequence[Outcome]) -> list[str]:

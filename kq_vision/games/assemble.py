@@ -32,7 +32,7 @@ class Settings:
     expected: tuple[str, ...] | None = None
 
 
-def _obey_moves(sheets: Sequence[Retakes], grouping: Grouping) -> Grouping:
+def _obey_moves(sheets: Sequence[Retakes], grouping: Grouping, kept: Mapping[str, str]) -> Grouping:
     """Afterwards, so that moving one sheet never drags its old game along."""
     index_of = {photo.id: index for index, sheet in enumerate(sheets) for photo in sheet.all}
     game_of = {index: game for game in grouping.games for index in game}
@@ -49,6 +49,9 @@ def _obey_moves(sheets: Sequence[Retakes], grouping: Grouping) -> Grouping:
     for index in range(len(sheets)):
         games.setdefault(destination(index), []).append(index)
     placed = {i for i, s in enumerate(sheets) if s.best.told("game") or s.best.told("dropped")}
+    for game in games.values():  # what was kept as a decided game is not asked about again
+        homes = [kept.get(sheets[index].best.id) for index in game]
+        placed |= {i for i, home in zip(game, homes, strict=True) if home and homes.count(home) > 1}
     joined = {index_of.get(sheet.best.told("game")) for sheet in sheets}
     calls = [
         (sheet, other)
@@ -144,9 +147,13 @@ def assemble(
     settings: Settings,
     unread: Sequence[Unread] = (),
     lessons: Sequence[Lesson] = (),
+    kept: Mapping[str, str] | None = None,
     progress: Progress = lambda share: None,
 ) -> list[Game]:
-    """In the order in which they were played, where all say when; else in their photos' order."""
+    """In the order in which they were played, where all say when; else in their photos' order.
+
+    `kept` gives, by sighting, the decided game of the scorebook that holds it.
+    """
     sheets = find_retakes(evidence, fuse=settings.together)
     names = players.stated_names(sheets)
     hands = [
@@ -159,7 +166,7 @@ def assemble(
         found = group(
             [sheet.best for sheet in sheets], players.same_player(sheets, names, odds), progress
         )
-        grouping = _obey_moves(sheets, found)
+        grouping = _obey_moves(sheets, found, kept or {})
     times = {game: _played([sheets[index] for index in game]) for game in grouping.games}
     if all(times.values()):
         grouping.games.sort(key=lambda game: times[game] or datetime.min)

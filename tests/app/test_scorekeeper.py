@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -134,6 +135,19 @@ def test_moves_and_drops_are_remembered_until_restored(home):
     keeper.restore("anna")
     keeper.restore("p0")
     assert games() == [4]
+
+
+def test_a_game_that_was_kept_as_decided_is_not_asked_about_again(home):
+    def doubts(*sheets):
+        keeper = keeper_with(*sheets, home=home)
+        keeper.keep()
+        return [doubt.code for doubt in keeper.result.games[0].doubts]
+
+    misread = evidence([1] * 9 + THROWS[9:], doubts={cell: {1: 0.9, 2: 0.1} for cell in range(9)})
+    assert doubts(replace(misread, id="unkept", digest="x"), *others(name="q")).count("stray-sheet")
+    shutil.rmtree(home)
+    assert doubts(ANNA, *others()) == []
+    assert "stray-sheet" not in doubts(misread, *others())
 
 
 def test_forgetting_drops_all_that_was_said(home):
