@@ -31,9 +31,9 @@ def _side_by_side(pictures: list[Image.Image], height: int) -> Image.Image:
 
 
 def _add(tab: Page, name: str) -> None:
-    tab.locator("#name").fill(name.title())
     tab.locator("#camera").set_input_files(SAMPLES / "evening" / f"{name}.jpg")
-    tab.locator("#sheet").wait_for()
+    tab.locator("#player").fill(name.title())
+    tab.keyboard.press("Enter")
     tab.wait_for_timeout(800)
 
 
@@ -48,12 +48,16 @@ def _phone(address: str) -> list[Image.Image]:
         for name in ("oma", "jonas", "anna"):
             _add(tab, name)
             if name == "oma":
+                tab.locator("#check").click()
                 shots.append(tab.screenshot())
-            tab.keyboard.press("Escape")
+                tab.keyboard.press("Escape")
             if name == "anna":
-                tab.locator("#bar-row-1").click()
+                tab.locator("#compare").click()
+                tab.locator("#board-row-1").click()
                 shots.append(tab.screenshot())
             tab.locator("#back").click()
+        tab.get_by_role("button", name="That's everyone").click()
+        tab.locator("#notice-text").click()
         tab.emulate_media(color_scheme="dark")
         shots.append(tab.screenshot())
     return [Image.open(io.BytesIO(shot)) for shot in shots]

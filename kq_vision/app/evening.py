@@ -86,7 +86,8 @@ class Evening:
         return self._unstored.get(digest) or self.uploads.load(digest)
 
     def _keeper_with(self, evidence: Sequence[Evidence]) -> Scorekeeper:
-        keeper = Scorekeeper(Settings(self.rules, one_game=True), self.stores)
+        """Lenient only towards what `add` stores: a step keeps, and so it raises."""
+        keeper = Scorekeeper(Settings(self.rules, one_game=True), self.stores, lenient=True)
         keeper.add(as_outcomes(evidence))
         return keeper
 
@@ -120,7 +121,9 @@ class Evening:
         """The photos on disk are always just those of the game on the page."""
         stored, needed = self.uploads.digests(), dict.fromkeys(map(file_of, evidence))
         at_hand = ChainMap(step.files, *(each.files for each in self._steps))
-        self._unstored = {each: at_hand[each] for each in needed if each not in stored}
+        self._unstored = {
+            key: at_hand[key] for key in needed if key not in stored and key in at_hand
+        }
         step.action.changes += [
             *(self.uploads.erase(each) for each in stored if each not in needed),
             *(self.uploads.put(*each) for each in self._unstored.items()),

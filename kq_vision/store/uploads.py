@@ -11,7 +11,7 @@ from pathlib import Path
 from kq_vision.errors import GoneError
 from kq_vision.store.database import Change, Database, StoreError, Warn, write
 
-FILE_NAME, LOCK_NAME = "table.sqlite3", "serve.lock"
+FILE_NAME, LOCK_NAME = "table.sqlite3", "server.lock"
 LOCK_SECONDS = 1  # for a server that is just ending
 MIGRATIONS = [
     [

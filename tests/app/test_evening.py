@@ -1,6 +1,7 @@
 import io
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from kq_vision.errors import NoSheetError, TooLargeError
 from kq_vision.store.database import write
 from kq_vision.store.stores import Stores
 from kq_vision.store.uploads import FILE_NAME
+from kq_vision.web.view import game_view
+from kq_vision.words import Words
 from tests.helpers import ROOT, SCRIBBLED, SHEET, encode
 from tests.web.sheets import photo, table_photo, total, winner
 
@@ -235,6 +238,21 @@ def test_stored_nonsense_stops_no_start_and_is_not_kept(home, start):
     assert [(s.player, s.answered) for s in evening.scene.game.sheets] == [("Käthe", [])]
     assert any("can't be read any more" in str(warning) for warning in warnings)
     assert len(evening.uploads.digests()) == 1
+
+
+def test_the_game_goes_on_where_its_photos_were_deleted(evening, home):
+    play(evening, 1, ["Anna"])
+    (home / FILE_NAME).unlink()
+    play(evening, 1, ["Ben"])
+    assert totals(evening.scene.game) == played(1)
+
+
+def test_the_scene_is_there_while_a_step_is_under_way(evening):
+    (sheet,) = play(evening, 1, ["Anna"])
+    with evening.step() as step, ThreadPoolExecutor() as pool:
+        step.keeper.name(sheet, "Oma")
+        shown = pool.submit(lambda: game_view(evening.scene, Words("en"))).result(30)
+    assert shown["sheets"][0]["player"] == "Anna"
 
 
 def test_a_sheet_that_an_earlier_release_removed_stays_removed(evening, home, start):

@@ -19,7 +19,7 @@ function standingsTable(standings) {
 
 function gameLink(game, title) {
   const results = game.sheets.flatMap(({ player, total, won }) =>
-    [" · ", element(won ? "strong" : "span", {}, element("bdi", {}, player), `\u00a0${total ?? "–"}`)]);
+    [" · ", element(won ? "strong" : "span", {}, element("bdi", {}, player), `:\u00a0${total ?? "–"}`)]);
   return element(
     "a", { id: `game-${game.id}`, className: "button kept", href: `#book/${game.id}` },
     element("small", {}, game.decided ? title : `${title} · ${words("page.undecided")}`),

@@ -63,7 +63,8 @@ function open(id, part, cells) {
 
 function startNextGame() {
   const carry = game.sheets.filter((sheet) => sheet.upcoming).map((sheet) => sheet.id);
-  attempt(change("DELETE", `/api/game?carry=${carry}`), words("page.ended", { number: game.number }));
+  attempt(change("DELETE", `/api/game?carry=${carry}`), ({ earlier }) =>
+    words(earlier[earlier.length - 1]?.decided ? "page.ended" : "page.ended-undecided"));
 }
 
 addEventListener("popstate", arrive);

@@ -17,12 +17,13 @@ export function tell(message, step = null) {
 
 export const undo = (step) => change("POST", `/api/undo/${step}`);
 
-// Says `done` once the change is stored, and else why it isn't.
+// Says `done` once the change is stored, and else why it isn't. It may depend on the answer.
 export async function attempt(changing, done) {
-  await changing.then((answer) => tell(done, answer.undo), (error) => tell(error.message));
+  await changing.then((answer) => tell(typeof done === "function" ? done(answer) : done, answer.undo), (error) => tell(error.message));
   shield();
 }
 
+byId("notice-text").onclick = () => tell("");
 // So that the page can be scrolled clear of what lies over its foot.
 new ResizeObserver(() => {
   byId("page").style.paddingBottom = `${byId("tray").offsetHeight + 24}px`;

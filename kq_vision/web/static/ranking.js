@@ -41,5 +41,5 @@ export function showRanking(game, onOpen) {
   byId("nobody").hidden = byId("tip").hidden = rows.length > 0;
   byId("game-actions").hidden = rows.length === 0;
   byId("new-game").className = game.decided ? "primary" : "";
-  byId("way-back").hidden = rows.length > 0 || !game.way_back;
+  byId("way-back").hidden = !game.way_back || (rows.length > 0 && game.earlier.every((each) => each.decided));
 }
