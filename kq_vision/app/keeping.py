@@ -4,7 +4,6 @@ The sheets on hand may be part of a kept game, or of several. A kept sheet leave
 where a person moves it, or where that whole game is on hand and has turned out otherwise.
 """
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -22,7 +21,8 @@ from kq_vision.store.scorebook import KeptGame, Scorebook
 
 SAME_EVENING = timedelta(hours=6)
 NEXT_DAY = timedelta(hours=36)  # by then a late photo is taken, and the page is tidied
-SAME_THROWS = 4.0  # log odds; fellows mostly reach 12, and of 500 unrelated sheets none did
+# Log odds of shared throws. A game's clear sheets reach about 12; unrelated ones rarely pass 0.
+SAME_THROWS, SAME_THROWS_TONIGHT = 4.0, 1.0
 _WHERE_IT_BELONGS = ("which-game", "stray-sheet", "lone-sheet")
 
 
@@ -59,13 +59,14 @@ class _Update:
 
     def _by_throws(self, some: Sequence[OnHand], played: datetime) -> KeptGame | None:
         """For a late photo that is kept by itself."""
-        best, least = None, SAME_THROWS
+        best, least = None, 0.0
         ids = {old.id for each in some for old, _ in each.selves}
-        nearby = self.book.games(played - NEXT_DAY, played + NEXT_DAY)
-        for game in nearby:
+        for game in self.book.games(played - NEXT_DAY, played + NEXT_DAY):
             others = [sheet for sheet in game.sheets if sheet.id not in ids]
             if others and self.on_hand.kept_ids.isdisjoint(sheet.id for sheet in others):
-                odds = same_throws([each.sheet for each in some], others) - math.log(len(nearby))
+                tonight = abs(game.played - played) < SAME_EVENING
+                odds = same_throws([each.sheet for each in some], others)
+                odds -= SAME_THROWS_TONIGHT if tonight else SAME_THROWS
                 best, least = (game, odds) if odds > least else (best, least)
         return best
 
@@ -136,9 +137,10 @@ class _Update:
         return [self.on_hand.sheets[sheet.id] for sheet in game.sheets if not sheet.duplicate_of]
 
     def take_over_doubts(self, game: Game, key: str) -> None:
-        """And the date, where all of the kept game is in this one."""
+        """And the date, where this game has all of the kept one, and not as mere copies."""
         kept, every = self.changed[key], self._sheets_of(game)
-        if {s.id for s in kept.sheets if s.photos} <= {each.sheet.id for each in every}:
+        sightings = {sheet.id for sheet in game.sheets}
+        if {sheet.id for sheet in kept.sheets if sheet.photos} <= sightings:
             doubts = [
                 Doubt(doubt.code, doubt.sheet, doubt.cells)
                 for doubt in game.doubts
@@ -147,7 +149,7 @@ class _Update:
             seen = replace(kept, rules=game.rules, doubts=tuple(doubts))
             seen = revised(seen.holding(each.seen for each in every), kept.all_sheets, kept.rules)
             photos = {key for sheet in kept.all_sheets for key in sheet.photos}
-            played = game.played if photos == {sheet.id for sheet in game.sheets} else None
+            played = game.played if photos == sightings else None
             kept = replace(kept, doubts=seen.doubts, played=played or kept.played)
         if any(each.evidence.told("complete") for each in every):
             kept = kept.without(lambda doubt: doubt.code in MISSING_SHEET)

@@ -30,7 +30,9 @@ def _scored(sheet: KeptSheet, rules: Rules) -> KeptSheet:
 
 def _range(sheet: KeptSheet, game: KeptGame) -> tuple[int, int]:
     """A cell that was doubted may hold any digit: the other sheets may have spoken against it."""
-    doubted = {cell for d in game.doubts if game.doubted(d) == sheet for cell in d.cells}
+    if not sheet.options:
+        return sheet.total or 0, sheet.total or 0
+    doubted = {cell for d in game.doubts if game.doubted(d) is sheet for cell in d.cells}
     options = {
         CELL_NAMES.index(cell): range(10) if cell in doubted else digits
         for cell, digits in sheet.options.items()

@@ -106,10 +106,11 @@ def merged(old: KeptSheet, new: KeptSheet, whole_game: bool) -> KeptSheet:
     for cell, (digit, _), was in zip(CELL_NAMES, cells, old.digits, strict=True):
         if digit != was:
             holding.pop(cell, None)
-    named = max(new, old, key=lambda sheet: _NAMED_BY.index(sheet.named_by))
+    ordered = (new, old) if new.named_by or all_photos else (old, new)  # the first wins a tie
+    named = max(ordered, key=lambda sheet: _NAMED_BY.index(sheet.named_by))
     named = old if "name" in holding else new if "name" in old.said else named
     return KeptSheet(
-        id=new.id if all_photos else old.id,
+        id=new.id if all_photos or not old.photos else old.id,
         player=named.player,
         named_by=named.named_by,
         digits="".join(digit for digit, _ in cells),

@@ -94,5 +94,7 @@ class Recognised:
         return old.id not in self.kept_ids and not self._removed.isdisjoint(old.photos)
 
     def is_whole(self, game: KeptGame) -> bool:
-        """All that was photographed of it is on hand."""
-        return all(s.id in self.kept_ids or self.is_removed(s) for s in game.sheets if s.photos)
+        """Each sheet's best photo is on hand. A chat's copies may show less, and don't count."""
+        return all(
+            s.id in self.by_sighting or s.id in self._removed for s in game.sheets if s.photos
+        )

@@ -195,6 +195,23 @@ def test_lone_sheets_merge_and_other_games_stay_apart(family):
     assert family.doubts == []
 
 
+def test_a_late_photo_that_is_hard_to_read_joins_on_the_same_evening(family):
+    unsure = {cell: {digits(1, "ben")[cell]: 0.4, other("ben", cell): 0.6} for cell in range(9)}
+    family.keep(sheet("anna"))
+    family.keep(sheet("ben", doubts=unsure))
+    assert family.games == [["anna", "ben"]]
+
+
+def test_copies_without_times_raise_no_doubt_about_a_kept_game(family):
+    family.keep(*sheets(1), *sheets(2))
+    before = [(game.id, game.doubts, game.ranking) for game in family.book.games()]
+    keeper = family.scan(*sheets(1, copy="c"), *sheets(2, copy="c"))
+    keeper.add([Unread("IMG_9.jpg", UnreadableError("error.changed"), None)])
+    assert not any(game.decided for game in keeper.result.games)
+    keeper.keep()
+    assert [(game.id, game.doubts, game.ranking) for game in family.book.games()] == before
+
+
 def test_a_misread_lone_sheet_joins_once_it_is_corrected(family):
     wrong = dict.fromkeys(range(10), 2)
     family.keep(*sheets())
