@@ -1,7 +1,8 @@
 """Bring the scorebook in line with the games on hand. Nothing is ever in it twice.
 
 The sheets on hand may be part of a kept game, or of several. A kept sheet leaves its game only
-where a person moves it, or where that whole game is on hand and has turned out otherwise.
+where a person moves it, where that whole game is on hand and has turned out otherwise, or
+where its throws are clearly those of the sheets on hand.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -64,9 +65,10 @@ class _Update:
         for game in self.book.games(played - NEXT_DAY, played + NEXT_DAY):
             others = [sheet for sheet in game.sheets if sheet.id not in ids]
             if others and self.on_hand.kept_ids.isdisjoint(sheet.id for sheet in others):
-                tonight = abs(game.played - played) < SAME_EVENING
+                met = {s.id for e in some for s in game.sheets_of(e.sheet.player)} - ids
+                likely = abs(game.played - played) < SAME_EVENING and not met
                 odds = same_throws([each.sheet for each in some], others)
-                odds -= SAME_THROWS_TONIGHT if tonight else SAME_THROWS
+                odds -= SAME_THROWS_TONIGHT if likely else SAME_THROWS
                 best, least = (game, odds) if odds > least else (best, least)
         return best
 
@@ -88,14 +90,18 @@ class _Update:
         key = free_id(game.id, lambda key: key in self.changed or self.book.with_ids([key]))
         return found or KeptGame(key, played, (earlier or game).rules, (), [])
 
-    def _follows(self, each: OnHand, target: KeptGame) -> bool:
+    def _follows(self, each: OnHand, target: KeptGame, every: Sequence[OnHand]) -> bool:
         """Whether the sheet goes into the `target`, or stays where it is."""
         leader = self.on_hand.by_sighting.get(each.evidence.told("game"), each)
         if not each.home or each.home.id == target.id or "game" in each.news | leader.news:
             return True
-        placed_by_another_photo = "game" in each.sheet.said.keys() - each.seen.said.keys()
-        if placed_by_another_photo or not self.on_hand.is_whole(each.home):
+        if "game" in each.sheet.said.keys() - each.seen.said.keys():  # moved, on another photo
             return False
+        if not self.on_hand.is_whole(each.home):  # unless it had joined that one by chance
+            there = [s for s in each.home.sheets if s.id != each.selves[0][0].id]
+            here = [e.sheet for e in every if not e.home or e.home.id == target.id]
+            odds = same_throws([each.sheet], here)
+            return odds > max(SAME_THROWS, same_throws([each.sheet], there) + SAME_THROWS)
         return self._fits([each], target, True) if target.sheets else each.home.id in self.claimed
 
     # The changes
@@ -125,7 +131,7 @@ class _Update:
         """Returns the kept game's id."""
         every = self._sheets_of(game)
         target = self._target(game, [self.on_hand.sheets[s.id] for s in game.counted] or every)
-        following = [each for each in every if self._follows(each, target)]
+        following = [each for each in every if self._follows(each, target, every)]
         self.claimed.add(target.id)
         self._put(target, following, rules)
         for each in every:

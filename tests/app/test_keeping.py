@@ -196,7 +196,7 @@ def test_lone_sheets_merge_and_other_games_stay_apart(family):
 
 
 def test_a_late_photo_that_is_hard_to_read_joins_on_the_same_evening(family):
-    unsure = {cell: {digits(1, "ben")[cell]: 0.4, other("ben", cell): 0.6} for cell in range(9)}
+    unsure = {cell: {digits(1, "ben")[cell]: 0.4, other("ben", cell): 0.6} for cell in range(8)}
     family.keep(sheet("anna"))
     family.keep(sheet("ben", doubts=unsure))
     assert family.games == [["anna", "ben"]]
@@ -359,6 +359,14 @@ def test_the_page_keeps_sheets_as_they_come_and_go(family, shared, taken):
     for each in own:
         page.remove(each.id)
     assert family.book.everything() == []
+
+
+def test_a_first_sheet_that_joined_the_game_before_goes_with_its_fellows(family):
+    family.keep(*sheets(1), sheet("dirk", 2))
+    first, second = family.book.games()
+    write(family.book.put(first.holding(first.sheets + second.sheets), second.holding([])))
+    family.page(sheet("dirk", 2), sheet("anna", 2))
+    assert family.games == [ALL, ["anna", "dirk"]]
 
 
 def test_the_page_waits_in_the_scorebook_too(family):
