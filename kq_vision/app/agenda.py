@@ -17,12 +17,12 @@ class Question:
     doubt: Doubt | None = None
 
 
-def blank_cells(sheet: Sheet) -> list[str]:
-    return [cell for cell, digit in digits_by_cell(sheet).items() if digit is None]
-
-
-def cell_questions(sheet: Sheet, cells: list[str]) -> list[Question]:
+def _about(sheet: Sheet, cells: list[str]) -> list[Question]:
     return [Question("cell", sheet.id, CELL_NAMES.index(cell)) for cell in cells]
+
+
+def blank_questions(sheet: Sheet) -> list[Question]:
+    return _about(sheet, [cell for cell, digit in digits_by_cell(sheet).items() if digit is None])
 
 
 def _doubts(result: ScanResult) -> Iterator[Question]:
@@ -30,7 +30,7 @@ def _doubts(result: ScanResult) -> Iterator[Question]:
     for game in (game for game in result.games if game.counted):
         for doubt in game.doubts:
             sheet = sheets[doubt.sheet] if doubt.sheet else game.counted[0]
-            asked_anyway = set(blank_cells(sheet)) <= set(sheet.uncertain)
+            asked_anyway = set(blank_questions(sheet)) <= set(_about(sheet, sheet.uncertain))
             if doubt.code == "incomplete-sheet" and asked_anyway:
                 continue
             if choices.about_doubt(doubt, sheet, result):
@@ -48,7 +48,7 @@ def _deciding_cells(game: Game) -> Iterator[Question]:
     for sheet in sorted(game.counted, key=openness, reverse=True):
         named = {cell for doubt in game.doubts if doubt.sheet == sheet.id for cell in doubt.cells}
         alone = len(game.counted) == 1  # with nobody to beat, the total is all that matters
-        yield from cell_questions(sheet, [c for c in sheet.uncertain if alone or c in named])
+        yield from _about(sheet, [c for c in sheet.uncertain if alone or c in named])
 
 
 def pressing(result: ScanResult) -> list[Question]:
@@ -66,7 +66,7 @@ def pressing(result: ScanResult) -> list[Question]:
 
 def everything(result: ScanResult) -> list[Question]:
     sheets = [sheet for game in result.games for sheet in game.counted]
-    cells = [each for sheet in sheets for each in cell_questions(sheet, sheet.uncertain)]
+    cells = [each for sheet in sheets for each in _about(sheet, sheet.uncertain)]
     return list(dict.fromkeys(pressing(result) + cells))
 
 

@@ -1,6 +1,7 @@
 """The answers that a doubt about a game can get, for the review and for the flags to suggest."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from kq_vision.sheets import OWN, Doubt, Game, ScanResult, Sheet
 from kq_vision.words import Words
@@ -11,19 +12,18 @@ NEARBY_GAMES = 5  # with these, all other choices for a sheet still find a key
 
 @dataclass(frozen=True)
 class Choice:
-    kind: str  # "choice.KIND" is its text
+    kind: str  # also the end of its text's key
     sheet: str
     other: str = ""  # a sheet, or OWN
 
     def told(self, result: ScanResult, words: Words) -> str:
         sheets = {sheet.id: sheet for sheet in result.sheets}
-        if self.other == OWN or not self.other:
-            own = "-own" * bool(self.other)
-            return words(f"choice.{self.kind}{own}", photo=sheets[self.sheet].photo)
+        if self.other in (OWN, ""):
+            return words(f"choice.{self.kind}{'-own' * bool(self.other)}")
         other = sheets[self.other]
         players = (s.player for s in result.games[other.game].counted if s.id != self.sheet)
         about = {"game": other.game + 1, "players": ", ".join(players), "other": other.player}
-        return words(f"choice.{self.kind}", **about)
+        return words(f"choice.{self.kind}", photo=PurePath(sheets[self.sheet].photo).name, **about)
 
 
 def _moves(sheet: Sheet, games: list[Game], count: int, favourite: int = -1) -> list[Choice]:
@@ -43,7 +43,7 @@ def about_sheet(sheet: Sheet, result: ScanResult) -> list[Choice]:
         *_moves(sheet, result.games, NEARBY_GAMES - len(further[:1])),
         *[Choice("drop", sheet.id)] * (not sheet.dropped),
         *[Choice("repeats", sheet.id)] * bool(originals(sheet, result)),
-        *(Choice("part", each.id) for each in further[:1]),
+        *(Choice("part", each.id, sheet.id) for each in further[:1]),
         Choice("restore", sheet.id),
     ]
 

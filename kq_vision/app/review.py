@@ -18,7 +18,6 @@ from kq_vision.report.notes import in_order
 from kq_vision.report.phrases import unknown_cells
 from kq_vision.sheets import EMPTY, OWN, Sheet, digits_by_cell
 
-FEW_CELLS = 3  # that can't change a winner; so many are simply asked, and more wait to be wanted
 _SQUARE = np.array([(0, 0), (SIZE, 0), (SIZE, SIZE), (0, SIZE)], np.float32)  # a field, in cells
 
 
@@ -27,7 +26,7 @@ class Review:
 
     def __init__(self, keeper: Scorekeeper) -> None:
         self.keeper = keeper
-        self._all_cells: bool | None = None  # None leaves it to their number
+        self._only_deciding = False
         self._passed: set[Question] = set()
         self._filling: set[str] = set()  # sheets whose empty cells are asked for
         self._trail: list[Question] = []
@@ -62,15 +61,11 @@ class Review:
         blanks = [
             question
             for sheet in map(self.keeper.sheet, self._filling)
-            for question in agenda.cell_questions(sheet, agenda.blank_cells(sheet))
+            for question in agenda.blank_questions(sheet)
             if not sheet.dropped
         ]
-        pressing, everything = (
-            [each for each in dict.fromkeys(blanks + questions) if each not in self._passed]
-            for questions in (agenda.pressing(result), agenda.everything(result))
-        )
-        few = len(everything) - len(pressing) <= FEW_CELLS
-        return everything if (few if self._all_cells is None else self._all_cells) else pressing
+        questions = agenda.pressing(result) if self._only_deciding else agenda.everything(result)
+        return [each for each in dict.fromkeys(blanks + questions) if each not in self._passed]
 
     def choices(self) -> list[Choice]:
         question, result = self.question, self.keeper.result
@@ -104,7 +99,7 @@ class Review:
     def go_on(self) -> None:
         """To the next question, else to the ranking."""
         origin, waiting = self._return_to, self.waiting()
-        if origin and (origin in waiting or (origin.kind == "cell" and self._browsing)):
+        if origin and (origin in waiting or origin.kind == "ranking" or self._browsing):
             self._go(origin, self._browsing)
         else:
             self._go(waiting[0] if waiting else Question("ranking", self.question.sheet))
@@ -138,11 +133,11 @@ class Review:
 
     def ask_all(self) -> None:
         """Also what was skipped."""
-        self._all_cells, self._passed = True, set()
+        self._only_deciding, self._passed = False, set()
         self.go_on()
 
     def ask_only_deciding(self) -> None:
-        self._all_cells = False
+        self._only_deciding = True
         if self.question.kind == "cell" and self.question not in self.waiting():
             self.go_on()
 
@@ -204,8 +199,11 @@ class Review:
             match choice.kind:
                 case "move":
                     keeper.move(choice.sheet, choice.other)
-                case "retake" | "part":
-                    keeper.retake(choice.sheet, choice.other or OWN)
+                case "retake":
+                    keeper.retake(choice.sheet, choice.other)
+                case "part":
+                    keeper.retake(choice.sheet, OWN)
+                    keeper.retake(choice.other, None)
                 case "drop":
                     keeper.drop(choice.sheet)
                 case "complete":
@@ -214,6 +212,7 @@ class Review:
                     keeper.restore(choice.sheet)
                 case "fill":
                     self._filling.add(choice.sheet)
+                    self._passed -= set(agenda.blank_questions(self.sheet))
         self.skip()  # even a doubt that outlasts its answer is asked about once
 
     # The field

@@ -35,7 +35,7 @@ def _fixes(sheet: Sheet, words: Words) -> str:
 
 
 def hints(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
-    sheets = {sheet.id: sheet for game in result.games for sheet in game.counted}
+    sheets = {sheet.id: sheet for sheet in result.sheets}
     questions, told = agenda.pressing(result), []
     for question in questions:
         if question.doubt:
@@ -49,7 +49,8 @@ def hints(result: ScanResult, words: Words, only_deciding: bool = False) -> list
     deciding = {question.sheet for question in questions if question.kind == "cell"}
     fixes = [
         f"  {printable(sheet.player)}:  {_fixes(sheet, words)}"
-        for sheet in sheets.values()
+        for game in result.games
+        for sheet in game.counted
         if sheet.uncertain and (sheet.id in deciding or not only_deciding)
     ]
     return [

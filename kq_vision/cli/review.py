@@ -16,9 +16,11 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import (
     BufferControl,
     ConditionalContainer,
+    ConditionalMargin,
     FormattedTextControl,
     HSplit,
     Layout,
+    ScrollbarMargin,
     ScrollOffsets,
     Window,
 )
@@ -76,6 +78,11 @@ class _Terminal:
             self._screen.keys = list(
                 Text(self._notice, DOUBT_STYLE).wrap(self._console, size.columns)
             )
+        del self._screen.keys[max(size.rows // 4, 1) :]  # in a tiny window, the sheet comes first
+
+    def _overflows(self) -> bool:
+        screen = self._screen
+        return self._review.question.kind == "ranking" and len(screen.body + screen.question + screen.keys) > self._console.height
 
     def _formatted(self, lines: Sequence[Text]) -> ANSI:
         with self._console.capture() as captured:
@@ -96,8 +103,10 @@ class _Terminal:
         name = Window(
             BufferControl(self._name, [prompt]), height=1, always_hide_cursor=~self._naming
         )
+        around = ScrollOffsets(SCROLL_LINES, SCROLL_LINES)
+        scrollbar = ConditionalMargin(ScrollbarMargin(), Condition(self._overflows))
         parts = [
-            Window(body, scroll_offsets=ScrollOffsets(SCROLL_LINES, SCROLL_LINES)),
+            Window(body, scroll_offsets=around, right_margins=[scrollbar]),
             ConditionalContainer(name, self._naming),
             ConditionalContainer(fixed(lambda: self._screen.question), ~self._naming),
             fixed(lambda: self._screen.keys),

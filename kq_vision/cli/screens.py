@@ -21,7 +21,7 @@ from kq_vision.report.overall import overall_winner
 from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
-FRAME_LINES = 6  # around the field: its heading and letters, the question and the keys
+FRAME_LINES = 5  # around the field: its heading and letters, the question and the keys
 CELL_LINES = (5, 4, 3)  # of a cell's handwriting; with fewer, digits can't be made out
 PANEL_WIDTH, MAX_ZOOM, MIN_ZOOM = 30, 36, 14  # characters, beside the field
 GRID_WIDTH = 36  # characters, of the digits with their bars
@@ -81,10 +81,11 @@ class Screens:
         return self.words(f"review.{kind}", cell=cell, guess=guess)
 
     def _numbered(self, entries: Sequence[tuple[int, Text]], width: int) -> list[Text]:
+        room = max((self.console.height - FRAME_LINES) // max(len(entries), 1), 1)
         return [
             Text.assemble(("  " if later else f"{number} ", "bold cyan"), line)
             for number, entry in entries
-            for later, line in enumerate(self._wrapped(entry, width=width - 2)[:2])
+            for later, line in enumerate(self._wrapped(entry, width=width - 2)[:room])
         ]
 
     def _players(self, sheet: Sheet) -> list[tuple[int, Text]]:
@@ -105,7 +106,9 @@ class Screens:
         waiting = self.review.waiting()
         deciding = len(set(waiting) & set(agenda.pressing(self.review.keeper.result)))
         lines = [self.words("review.left", count=len(waiting))] * bool(waiting)
-        lines += [self.words("review.only-deciding", count=deciding)] * (deciding < len(waiting))
+        if deciding < len(waiting):
+            offer = "review.only-deciding" if deciding else "review.none-deciding"
+            lines.append(self.words(offer, count=deciding))
         return [Text(line, "dim") for line in lines]
 
     def _panel(
@@ -119,7 +122,7 @@ class Screens:
         elif kind in ("doubt", "belongs", "repeats"):
             told = (Text(each.told(review.keeper.result, words)) for each in review.choices())
             lines = self._numbered(list(enumerate(told, 1)), width)
-        side = min(width, MAX_ZOOM, 2 * (self.console.height - FRAME_LINES - 3))
+        side = min(width, MAX_ZOOM, 2 * (self.console.height - FRAME_LINES - 4))
         if isinstance(written, ScanError):
             photo, reason = PurePath(sheet.photo).name, written.message(words.language)
             lines += self._wrapped(words("error.no-picture", photo=photo, reason=reason), "", width)
@@ -185,10 +188,11 @@ class Screens:
             body.append(Text())
         if overall := overall_winner(result.games, words):
             body += self._wrapped(overall, terminal.WINNER_STYLE)
-        body.append(Text(notes.recognised(result.sheets, words), "dim"))
+        if footnote := notes.recognised(result.sheets, words):
+            body.append(Text(footnote, "dim"))
         count = len(agenda.everything(result))
         state = "open" if agenda.pressing(result) else "minor" if count else "settled"
-        asked = self._wrapped(words(f"review.{state}", count=count))
+        asked = [Text(), *self._wrapped(words(f"review.{state}", count=count))]
         asked += self._wrapped(
             words("review.keep-anyway" if self._keeps else "review.keep"), "bold"
         )

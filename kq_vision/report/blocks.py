@@ -12,8 +12,9 @@ from kq_vision.report.grid import marked_cell
 from kq_vision.sheets import Sheet
 
 WIDE_ZOOM, TIGHT_ZOOM = 0.85, 1.15  # of the reader's frame: with its surroundings, and only ink
-MIN_CONTRAST = 60  # grey levels; an empty cell's noise isn't stretched into ink
-INKED = 0.5  # share of a cell's darkest spot, from which a dot is set
+MIN_CONTRAST = 45  # grey levels; an empty cell's noise isn't stretched into ink
+INKED = 0.45  # share of a cell's darkest spot, from which a dot is set
+GRIDLINE_SHARE = 0.8  # of a patch's side; a cell is 0.75, so no digit's stroke is that long
 _SHADES = "@#*+-. "
 _BRAILLE, _DOT_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
@@ -24,7 +25,7 @@ class Handwriting:
     def __init__(self, patches: Patches) -> None:
         inks = list(zip(patches, find_ink(patches), strict=True))
         self._wide = [frame(patch, ink, WIDE_ZOOM) for patch, ink in inks]
-        self._tight = [frame(patch, ink, TIGHT_ZOOM) for patch, ink in inks]
+        self._tight = [frame(_without_gridlines(patch), ink, TIGHT_ZOOM) for patch, ink in inks]
 
     def cell(self, cell: int, side: int, colour: bool, unicode: bool) -> list[Text]:
         """`side` characters across. Half blocks show two pixels each; else shades stand in."""
@@ -63,8 +64,7 @@ class Handwriting:
                 label, style = marked_cell(sheet, CELL_NAMES[cell])
                 chosen = CELL_NAMES[cell] == cursor
                 for number, dots in enumerate(self._dots(cell, height)):
-                    beside = f"{'<' if chosen and number == 0 else ''}"
-                    beside = label if number == height // 2 else beside
+                    beside = {0: "<" * chosen, height // 2: label}.get(number, "")
                     block[number].append(dots, "reverse" * chosen)
                     block[number].append(
                         f"{beside:2}", (style or "bold cyan") + " reverse" * chosen
@@ -79,8 +79,16 @@ def field_width(height: int) -> int:
     return 2 + SIZE * (2 * height + 2)
 
 
+def _without_gridlines(patch: Grey) -> Grey:
+    """In a few dots, a gridline looks like a stroke. Each row and column gets its own paper."""
+    light = patch.astype(float) + 1
+    for axis in (0, 1):
+        light /= np.quantile(light, GRIDLINE_SHARE, axis, keepdims=True)
+    return np.asarray((255 * light).clip(0, 255), np.uint8)
+
+
 def _darkness(picture: Grey, width: int, height: int) -> Floats:
     """[height, width], from 0 for the paper to 1 for the darkest ink."""
     small = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA).astype(float)
     paper = np.percentile(picture, 80)
-    return np.asarray((paper - small) / max(paper - small.min(), MIN_CONTRAST / 2)).clip(0, 1)
+    return np.asarray((paper - small) / max(paper - small.min(), MIN_CONTRAST)).clip(0, 1)

@@ -106,13 +106,12 @@ def retakes(game: Game, words: Words) -> list[str]:
 def problems(result: ScanResult, words: Words) -> list[str]:
     """One line for all photos that plainly hold no sheet, and one for each other file."""
     every = [*result.errors, *result.skipped]
-    plain = [each for each in every if each.code == "no-sheet" and not each.error.may_hold_sheet]
-    lines = []
+    plain, lines = [each for each in every if not each.error.may_hold_sheet], []
     if len(plain) > 1:
         first, last = (PurePath(each.photo).name for each in (plain[0], plain[-1]))
         names = f"{first} … {last}" if plain[2:] else f"{first}, {last}"
         lines.append(words("without-sheet", count=len(plain), names=names))
-        every = [each for each in every if each not in plain]
+        every = [each for each in every if each.error.may_hold_sheet]
     for each in every:
         page = f" ({words('column.page')} {each.page})" if each.page else ""
         lines.append(f"{printable(each.photo)}{page}: {each.error.message(words.language)}")

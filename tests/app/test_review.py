@@ -1,18 +1,24 @@
+import random
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from rich.console import Console
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.app import agenda
 from kq_vision.app.review import Review
 from kq_vision.app.scorekeeper import Scorekeeper
+from kq_vision.cli.keys import commands
+from kq_vision.cli.screens import Screens
 from kq_vision.digits.reader import UNREADABLE
-from kq_vision.errors import UsageError
+from kq_vision.errors import KqError, UsageError
 from kq_vision.games.assemble import Settings
 from kq_vision.imaging.folders import gather
 from kq_vision.sheets import EMPTY, OWN
+from kq_vision.words import Words
 from tests.helpers import SHEET, TRUTH, evidence, keeper_with, shuffled, throws
 
 HIGH = [7] * 18 + [5] * 18  # beyond any other sheet's reach
@@ -76,15 +82,19 @@ def test_a_correction_while_looking_through_a_sheet_stays_there():
     assert (up(review), review.sheet.answered) == (("cell", "anna", "F6"), ["F6"])
 
 
-@pytest.mark.parametrize(("cells", "first"), [(2, "cell"), (6, "ranking")])
-def test_many_cells_that_change_no_winner_wait_to_be_wanted(cells, first):
-    doubts = unsure(throws(1), *range(0, 7 * cells, 7))
-    review = Review(keeper_with(evidence(throws(1), doubts=doubts), evidence(HIGH, "ben")))
-    assert review.question.kind == first
-    review.ask_all()
-    assert (review.question.kind, len(review.waiting())) == ("cell", cells)
+def test_cells_that_change_no_winner_come_last_and_can_be_left():
+    far_behind = evidence(throws(1), doubts=unsure(throws(1), 0, 7))
+    leaders = evidence(HIGH, "ben", unsure(HIGH, 3)), evidence([6] * 18 + [4] * 18, "eva")
+    keeper = keeper_with(far_behind, *leaders)
+    for sheet in ("ben", "eva"):
+        keeper.move(sheet, "anna")
+    review = Review(keeper)
+    assert [question.sheet for question in review.waiting()] == ["ben", "anna", "anna"]
+    review.accept()
     review.ask_only_deciding()
-    assert review.question.kind == "ranking"
+    assert (review.question.kind, keeper.result.games[0].decided) == ("ranking", True)
+    review.ask_all()
+    assert len(review.waiting()) == 2
 
 
 def test_what_was_skipped_is_asked_again_on_request():
@@ -151,6 +161,8 @@ def test_an_incomplete_sheet_is_filled_in_or_dropped():
     anna, ben = game(1, "anna", "ben")
     keeper = keeper_with(anna, ben, evidence([EMPTY, EMPTY, *throws(1)[2:]], "eva", taken=START))
     review = Review(keeper)
+    while review.question.kind == "cell":
+        review.answer(EMPTY)
     choose(review, "drop")
     assert keeper.result.games[0].decided
     review.undo()
@@ -177,3 +189,19 @@ def test_a_field_is_shifted_turned_and_mirrored_and_put_back():
     assert np.abs(review.sheet.corners - found[[1, 0, 3, 2]]).max() < 10
     review.reset_field()
     assert review.sheet.corners == found.tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
+    doubtful = evidence([EMPTY] * 9 + throws(2)[9:], "IMG_9", unsure(throws(2), 20), taken=START)
+    keeper = keeper_with(*game(1, "IMG_1", "ben", "eva"), *game(2, "IMG_2", minutes=30), doubtful)
+    before, review, rng = keeper.result, Review(keeper), random.Random(seed)
+    screens = Screens(review, Console(width=80, height=24), Words("de"), keeps=False)
+    for _ in range(100):
+        screens.current()
+        with suppress(KqError):  # these sheets have no photo to read a field from
+            rng.choice(list(commands(review).values()))()
+    with suppress(UsageError):
+        while True:
+            review.undo()
+    assert keeper.result == before

@@ -25,7 +25,7 @@ from tests.helpers import (
     throws,
 )
 
-UP, DOWN, RIGHT, LEFT, ESC, CTRL_Z = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b", "\x1a"
+UP, LEFT, ESC, CTRL_Z = "\x1b[A", "\x1b[D", "\x1b", "\x1a"
 RANKING = "k keep in the scorebook"
 
 
@@ -204,8 +204,8 @@ def test_a_sheet_is_dropped_and_moved_in_german(evening):
     terminal = Terminal(evening, "--lang", "de")
     terminal.see("Wem gehört dieses Blatt?")
     terminal.press(ESC, "q ")
-    terminal.press("r", "IMG_1 gewinnt!", ">  2  IMG_0")
-    terminal.press(UP + "d", "herausgenommen", "IMG_0 ")
+    shown = terminal.press("r", "IMG_1 gewinnt!", "Pfeile Blatt")
+    terminal.press(UP * (int(re.search(r"> +(\d)", shown)[1]) - 1) + "d", "herausgenommen")
     terminal.press("u", "IMG_1 gewinnt!")
     terminal.press("m", "Wohin gehört das Blatt von IMG_1?", "2 in ein eigenes Spiel")
     terminal.press("2r", "Spiel 2")

@@ -33,7 +33,7 @@ def played(seed, *names, minutes=0):
     orders = [sorted(throws(seed)), *(shuffled(throws(seed), n) for n in range(len(names) - 1))]
     taken = START + timedelta(minutes=minutes)
     return [
-        evidence(digits, f"{name}{seed}", taken=taken, said={"name": name})
+        evidence(digits, f"{name}{seed}", taken=taken, photo=f"{seed}/{name}.jpg")
         for name, digits in zip(names, orders, strict=True)
     ]
 
@@ -78,7 +78,7 @@ def test_every_sheet_in_no_ranking_is_mentioned():
     text = shown(terminal.rankings(keeper.result, EN))
     assert "was dropped: Ben" in text
     assert "is incomplete: Eva" in text
-    assert "Max1.jpg shows the sheet of" in text
+    assert "Max.jpg shows the sheet of" in text
 
 
 def test_every_output_shows_that_a_name_was_recognised():
@@ -87,7 +87,7 @@ def test_every_output_shows_that_a_name_was_recognised():
     assert "Anna was recognised" in shown(terminal.grids(guessed, EN))
     assert "Anna*" in (text := shown(terminal.rankings(guessed, EN)))
     assert "* recognised by the handwriting" in text
-    assert [row["Named by"] for row in table(guessed.games)] == ["handwriting", "person"]
+    assert [row["Named by"] for row in table(guessed.games)] == ["handwriting", "file"]
     for draw in (
         lambda result: ranking_picture(result.games[0], {}, EN),
         lambda result: picture.result_picture(BLANK_FIELD, result.sheets[0], result.games[0], EN),
