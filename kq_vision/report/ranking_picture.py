@@ -22,9 +22,13 @@ def _cells(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float, typed:
     for index, name in enumerate(CELL_NAMES):
         left, top = x + index % SIZE * cell, y + index // SIZE * cell
         box, label = (left, top, left + cell, top + cell), phrases.cell_label(sheet, name)
-        if typed or name in sheet.answered:
+        if typed:
             canvas.draw.rectangle(box, "white", MUTED)
             canvas.text((left + cell / 2, top + cell / 2), label, round(cell / 2), INK)
+        elif name in sheet.answered:
+            corner = left + 0.8 * cell, top + 0.8 * cell
+            canvas.draw.circle(corner, 0.22 * cell, ACCENT)
+            canvas.text(corner, label or "–", round(0.32 * cell), "white", bold=True)
         if name in sheet.uncertain:
             inner = left + 2, top + 2, left + cell - 2, top + cell - 2
             canvas.draw.rounded_rectangle(inner, 6, None, DOUBT, 4)
