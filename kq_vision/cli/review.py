@@ -82,7 +82,10 @@ class _Terminal:
 
     def _overflows(self) -> bool:
         screen = self._screen
-        return self._review.question.kind == "ranking" and len(screen.body + screen.question + screen.keys) > self._console.height
+        return (
+            self._review.question.kind == "ranking"
+            and len(screen.body + screen.question + screen.keys) > self._console.height
+        )
 
     def _formatted(self, lines: Sequence[Text]) -> ANSI:
         with self._console.capture() as captured:

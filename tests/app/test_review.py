@@ -42,6 +42,10 @@ def game(seed, *names, minutes=0, **more):
     ]
 
 
+def screens_of(review):
+    return Screens(review, Console(width=80, height=24), Words("en"), keeps=False)
+
+
 def choose(review, kind, other=None):
     review.choose(next(c for c in review.choices() if c.kind == kind and other in (None, c.other)))
 
@@ -67,6 +71,8 @@ def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
     with pytest.raises(UsageError, match="no guess"):
         review.accept()
     assert (up(review), review.sheet.answered) == (("cell", "anna", "C2"), [])
+    (asked,) = screens_of(review).current().question
+    assert ("12 is a joker" if twelve else "can't read this") in asked.plain
 
 
 def test_a_stray_enter_confirms_no_cell_that_was_not_asked_about():
@@ -196,7 +202,7 @@ def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
     doubtful = evidence([EMPTY] * 9 + throws(2)[9:], "IMG_9", unsure(throws(2), 20), taken=START)
     keeper = keeper_with(*game(1, "IMG_1", "ben", "eva"), *game(2, "IMG_2", minutes=30), doubtful)
     before, review, rng = keeper.result, Review(keeper), random.Random(seed)
-    screens = Screens(review, Console(width=80, height=24), Words("de"), keeps=False)
+    screens = screens_of(review)
     for _ in range(100):
         screens.current()
         with suppress(KqError):  # these sheets have no photo to read a field from

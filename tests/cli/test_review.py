@@ -7,6 +7,7 @@ import shutil
 import signal
 import time
 
+import numpy as np
 import pexpect
 import pyte
 import pytest
@@ -22,8 +23,11 @@ from tests.helpers import (
     run,
     scan_json,
     shoot,
+    shuffled,
     throws,
 )
+from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.page import Filling, draw_page
 
 UP, LEFT, ESC, CTRL_Z = "\x1b[A", "\x1b[D", "\x1b", "\x1a"
 RANKING = "k keep in the scorebook"
@@ -267,3 +271,23 @@ def test_a_home_folder_that_cannot_be_written_is_told_and_fails_the_keeping(home
     assert terminal.finish("k") == (1, True)
     assert b"KQ_HOME" in terminal.written
     assert b"is in the scorebook" not in terminal.written
+
+
+def test_a_known_hand_costs_no_key_and_one_action_corrects_it(tmp_path):
+    rng = np.random.default_rng(3)
+    hands = [stroke_hand(rng, 0.8) for _ in range(2)]
+    for game in (1, 2):
+        (tmp_path / str(game)).mkdir()
+        for seat, name in enumerate(["Anna", "Ben"] if game == 1 else ["IMG_1", "IMG_2"]):
+            filling = Filling(shuffled(throws(game), seat), hands[seat], Pen())
+            drawn = draw_page("bars", filling, rng, 80)
+            (tmp_path / f"{game}/{name}.jpg").write_bytes(shoot(drawn, seed=game).jpeg())
+    scan_json(tmp_path / "1", "--keep")
+    terminal = Terminal(tmp_path / "2", "--review")
+    assert "Whose" not in terminal.see("all keys")
+    terminal.press("r", "Anna*", "Ben*", "* recognised by the handwriting")
+    terminal.press("n", "Whose sheet")
+    terminal.press("Kim\r", RANKING, "Kim ")
+    assert terminal.finish("q") == (0, True)
+    named = sorted(sheet["named_by"] for sheet in scan_json(tmp_path / "2")["sheets"])
+    assert named == ["handwriting", "person"]
