@@ -1,6 +1,6 @@
 """Scored sheets and games, as programs and reports get them. Plain data, without NumPy.
 
-The fields mean what they do in the JSON (docs/json.md). Cells go by name, and sheets by id.
+The fields mean what they do in the JSON (docs/programs.md). Cells go by name, and sheets by id.
 """
 
 from collections.abc import Mapping, Sequence

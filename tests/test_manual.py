@@ -32,8 +32,8 @@ def test_the_readmes_commands(example, tmp_path, monkeypatch):
 
 def test_the_python_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
-    outcome = doctest.testfile(str(ROOT / "docs/commands.md"), False, encoding="utf-8")
-    assert (outcome.failed, outcome.attempted) == (0, 5)
+    outcome = doctest.testfile(str(ROOT / "docs/programs.md"), False, encoding="utf-8")
+    assert (outcome.failed, outcome.attempted) == (0, 7)
 
 
 def test_the_rules_page_shows_the_defaults(tmp_path):
@@ -43,5 +43,9 @@ def test_the_rules_page_shows_the_defaults(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
