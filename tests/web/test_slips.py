@@ -1,6 +1,7 @@
 """Nothing is lost to a thumb, another phone or the network. In real Chromium."""
 
 import io
+import time
 
 import numpy as np
 import pillow_heif
@@ -14,19 +15,21 @@ from tests.web.sheets import photo, total
 from tests.web.touch import play, see_players, send, tap
 
 UNDER_DICE = (2, 13, 28)
-# Timed in the page, so that a busy machine can't stretch the gap between the taps.
-DOUBLE_TAP = """async (button) => {
-  const { x, y, width, height } = button.getBoundingClientRect();
-  const tap = () => document.elementFromPoint(x + width / 2, y + height / 2).click();
-  const second = new Promise((done) => setTimeout(() => done(tap()), 200));
-  tap();
-  await second;
-}"""
+
+
+def touch(screen, kind, *points, **more):
+    screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points), **more})
 
 
 def double_tap(button):
+    """Stamped 180 ms apart, however late a busy machine delivers the second."""
     button.tap(trial=True)
-    button.evaluate(DOUBLE_TAP)
+    box, screen = button.bounding_box(), button.page.context.new_cdp_session(button.page)
+    start = time.time()
+    for at in (start, start + 0.18):
+        time.sleep(max(at - time.time(), 0))
+        touch(screen, "touchStart", {"x": box["x"] + 20, "y": box["y"] + 20}, timestamp=at)
+        touch(screen, "touchEnd", timestamp=at + 0.01)
 
 
 def key(tab, digit):
@@ -49,7 +52,7 @@ def test_a_double_tap_stores_nothing_that_was_not_meant(phone, server, doubtful)
     assert server.sheets()[0]["answered"] == []
     tab.locator("#check").tap()
     double_tap(key(tab, 4))
-    tab.locator("#keypad-undo").tap(trial=True)
+    expect(tab.locator("#keypad-undo")).to_be_visible()
     tab.locator("#keypad-close").tap()
     assert len(server.sheets()[0]["answered"]) == 1
 
@@ -167,7 +170,7 @@ def drag_dots(tab, places):
         start = {"x": at["x"] + at["width"] / 2, "y": at["y"] + at["height"] / 2}
         end = {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
         for kind, points in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            touch(screen, kind, *points)
             tab.wait_for_timeout(100)  # any quicker is a fling, which swallows the next tap
     tap(tab, "Read the sheet")
 

@@ -1,7 +1,7 @@
 // Small helpers. Everything that a user typed goes in as text, never as markup.
 
 const SHIELD_MS = 400; // longer than a double tap, and shorter than it takes to read what is new
-let shieldTimer;
+let shieldTimer, lastTap = -Infinity;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -40,7 +40,16 @@ export function showDialog(id) {
   shield();
 }
 
-addEventListener("click", (event) => event.target.closest("button, a") && shield(), true);
+addEventListener("click", (event) => {
+  if (!event.detail || !event.target.closest("button, a")) return; // no detail: by the keyboard
+  // By when the finger fell, too: a busy phone may get to the second tap after the shield is gone.
+  if (event.timeStamp - lastTap < SHIELD_MS) {
+    event.preventDefault();
+    return event.stopPropagation();
+  }
+  lastTap = event.timeStamp;
+  shield();
+}, true);
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".dialog:not([hidden]) .close")?.click();
   if (event.key === "Enter" && event.repeat) event.preventDefault();

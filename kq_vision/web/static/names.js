@@ -76,7 +76,12 @@ export function showName(sheet, isNew, onChosen) {
 input.oninput = () => { typed = true; };
 input.onfocus = chooseName;
 input.onblur = input.onchange = finishTyping;
-input.onkeydown = (event) => { if (event.key === "Enter") input.blur(); };
+input.onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  choosing = false;
+  input.blur();
+  refresh();
+};
 addEventListener("pagehide", finishTyping);
 document.addEventListener("visibilitychange", finishTyping);
 setInterval(sendAll, RETRY_MS);
