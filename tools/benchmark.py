@@ -3,6 +3,7 @@
 python -m tools.benchmark [FOLDER]
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -26,15 +27,17 @@ import httpx
 import psutil
 import typer
 
+import kq_rules
+import kq_vision
 from kq_rules import Rules
 from kq_vision import pipeline
+from kq_vision.app.learning import MAX_LESSONS
 from kq_vision.app.reading import Job
 from kq_vision.digits import network
 from kq_vision.games.assemble import Settings, assemble
 from kq_vision.imaging.photo import Photo
 from kq_vision.imaging.sources import Source
 from kq_vision.locate.search import SEARCH_PX, find_fields
-from kq_vision.app.learning import MAX_LESSONS
 from kq_vision.store.stores import Stores
 from tools.fill_scorebook import fill_scorebook
 from tools.synth import rolls
@@ -172,8 +175,10 @@ def _heavy_imports(call: Call) -> int:
 
 
 def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
-    """FOLDER holds 12-megapixel JPEGs with one complete sheet each; without it, six are simulated."""
+    """FOLDER holds 12-megapixel JPEGs with a sheet each. Without it, six are simulated."""
     short: list[str] = []
+    for package in (kq_rules, kq_vision):  # as an installation from a wheel has it
+        compileall.compile_dir(package.__path__[0], quiet=1)
 
     def row(name: str, measured: str, figure: float, limit: float | None) -> None:
         holds = limit is None or figure <= limit

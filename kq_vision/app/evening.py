@@ -16,7 +16,8 @@ from kq_rules import Rules
 from kq_rules.standings import Standing
 from kq_vision.app import rounds
 from kq_vision.app.book import book_standings
-from kq_vision.app.scorekeeper import Action, Scorekeeper
+from kq_vision.app.desk import Action
+from kq_vision.app.scorekeeper import Scorekeeper
 from kq_vision.app.sent_files import (
     MAX_SHEETS,
     StoredFile,

@@ -12,7 +12,8 @@ from kq_rules.standings import name_key
 from kq_vision.app import agenda, choices
 from kq_vision.app.agenda import Question
 from kq_vision.app.choices import MAX_CHOICES, Choice
-from kq_vision.app.scorekeeper import Action, Scorekeeper
+from kq_vision.app.desk import Action
+from kq_vision.app.scorekeeper import Scorekeeper
 from kq_vision.errors import UsageError
 from kq_vision.report.notes import in_order
 from kq_vision.report.phrases import unknown_cells

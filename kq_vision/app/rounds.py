@@ -7,7 +7,6 @@ from dataclasses import replace
 from kq_rules.standings import name_key
 from kq_vision.app.keeping import SAME_EVENING
 from kq_vision.app.scorekeeper import Scorekeeper
-from kq_vision.games.assemble import assemble
 from kq_vision.sheets import MAX_SLIPS, Game, Sheet
 from kq_vision.store.scorebook import KeptGame
 from kq_vision.store.uploads import Arrivals, Record
@@ -43,8 +42,7 @@ def upcoming_sheets(keeper: Scorekeeper, arrivals: Arrivals) -> list[str]:
     Other throws alone don't say so, as some families write only their own. It takes sheets that
     do share theirs, or a player who comes twice.
     """
-    evidence = [keeper.evidence(sheet.id) for sheet in keeper.result.sheets]
-    games = assemble(evidence, replace(keeper.settings, one_game=False))
+    games = keeper.games_by(replace(keeper.settings, one_game=False))
     games = sorted(
         (game for game in games if game.counted),
         key=lambda game: min(arrivals[sheet.id] for sheet in game.sheets),

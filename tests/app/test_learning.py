@@ -91,6 +91,10 @@ def test_a_recognised_name_teaches_nothing_until_it_is_confirmed_or_kept(home, p
     assert known(home) == dict.fromkeys(FAMILY, 1)
     keeper.name(keeper.result.sheets[0].id, "Oma")
     assert known(home) == {"Anna": 1, "Ben": 1, "Oma": 2}
+    with keeper.action() as keeping:
+        keeper.keep()
+    keeper.undo(keeping)
+    assert known(home) == {"Anna": 1, "Ben": 1, "Oma": 2}
     keeper.keep()
     scan(home, photos / "1")
     assert known(home) == dict.fromkeys(FAMILY, 2)

@@ -1,4 +1,4 @@
-"""Folders of simulated photos for the benchmark: large ones, a chat's export, and no sheet at all."""
+"""Folders of simulated photos for the benchmark: large ones, a chat's export, bare tables."""
 
 from pathlib import Path
 
