@@ -1,5 +1,6 @@
 """A family's made-up games and its scorebook. Each `Family.scan` is a run of its own."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -42,6 +43,16 @@ def outcome(each):
     return Outcome(each.source, each.digest, each.time, [each])
 
 
+class AlwaysKeeping(Scorekeeper):
+    """As the page uses it."""
+
+    @contextmanager
+    def action(self):
+        with super().action() as action:
+            action.keeps = True
+            yield action
+
+
 class Family:
     def __init__(self, home):
         self.home, self.book = home, Stores(home, pytest.fail).scorebook
@@ -56,7 +67,7 @@ class Family:
 
     def page(self, *photos, expected=None):
         settings = Settings(Rules(), one_game=True, expected=expected)
-        keeper = Scorekeeper(settings, Stores(self.home, pytest.fail), keeps=True)
+        keeper = AlwaysKeeping(settings, Stores(self.home, pytest.fail))
         for each in photos:
             keeper.add([outcome(each)])
         return keeper

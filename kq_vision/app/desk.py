@@ -54,11 +54,10 @@ class Desk:
         stores: Stores | None = None,
         engine: str = "network",
         lenient: bool = False,
-        keeps: bool = False,
     ) -> None:
         pipeline.reader_for(engine)  # a missing Tesseract is told once, not for each photo
         self.settings, self._stores, self._engine = settings, stores, engine
-        self._lenient, self._keeps = lenient, keeps
+        self._lenient = lenient
         self.progress: Progress = lambda share: None  # of sorting the sheets into games
         self._learning = Learning(stores)
         self._held: dict[str, Evidence] = {}  # as read, with nothing said
@@ -151,7 +150,7 @@ class Desk:
                 yield self._action
                 return
             before = dict(self._held), set(self._notes), list(self._unread), self._games
-            self._action = action = Action(keeps=self._keeps)
+            self._action = action = Action()
             try:
                 yield action
                 self._store(action, before[-1] or [])

@@ -133,17 +133,19 @@ class Scorekeeper(Desk):
             if corners:
                 read = pipeline.reader_for(self._engine)
                 (seen,) = pipeline.read_photo(reopen(old), read, corners, as_given=as_given)
+                found = [replace(old, said={}, sighting=replace(seen, index=old.sighting.index))]
+                value = json.dumps(
+                    [*corners] if as_given else corners_of(seen.crossings).ravel().tolist()
+                )
                 self._say(sheet, "field", None, one_photo=True)
-                new = replace(old, sighting=seen)
-                value = json.dumps(corners_of(seen.crossings).ravel().tolist())
-                self._note([places.as_note(new, "field", Saying(time.time(), value))])
+                self._note([places.as_note(found[0], "field", Saying(time.time(), value))])
             else:
                 self._unplace([old.digest])
-            outcome = Job(self._engine, list(self._notes))(old.source)
-            if outcome.error:
-                raise outcome.error
-            there = {each.id for each in self._held.values() if each.digest == old.digest}
-            self._hold({each.id: each for each in outcome.evidence if each.id in there})
+                outcome = Job(self._engine)(old.source)
+                if outcome.error:
+                    raise outcome.error
+                found = outcome.evidence
+            self._hold({each.id: each for each in found if each.id in self._held})
             action.corrects = True
 
     def remove(self, sheet: str) -> list[Evidence]:
