@@ -11,8 +11,8 @@ from datetime import datetime, timedelta
 
 from kq_rules import Rules
 from kq_vision.app.kept_games import free_id, revised
+from kq_vision.app.kept_on_hand import OnHand, Recognised
 from kq_vision.app.kept_sheets import same_throws
-from kq_vision.app.recognising import OnHand, Recognised
 from kq_vision.games.assemble import with_doubts
 from kq_vision.games.doubts import MISSING_SHEET
 from kq_vision.games.evidence import Evidence
