@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from kq_rules.standings import name_key
 from kq_vision import pipeline
-from kq_vision.app import keeping, places
+from kq_vision.app import places
 from kq_vision.app.learning import Learning
 from kq_vision.app.reading import reopen
 from kq_vision.errors import GoneError
@@ -106,7 +106,10 @@ class Desk:
         with self._lock:
             if self._result is None:
                 games = self._assembled()
-                games = self._recalled(lambda s: keeping.as_kept(s.scorebook, games)) or games
+                if self._stores and self._stores.scorebook.exists:
+                    from kq_vision.app.keeping import as_kept  # late: many scans do without
+
+                    games = self._recalled(lambda s: as_kept(s.scorebook, games)) or games
                 sheets = {sheet.id: sheet for game in games for sheet in game.sheets}
                 errors, skipped = (
                     [
@@ -168,8 +171,10 @@ class Desk:
         changes += [*map(answers.erase, action.erased), *map(answers.put, action.added)]
         try:
             if action.keeps or (action.corrects and self._stores.scorebook.exists):
+                from kq_vision.app.keeping import changes_to_keep
+
                 games = self._assembled()
-                changes += keeping.changes_to_keep(
+                changes += changes_to_keep(
                     self._stores.scorebook,
                     games,
                     self._evidence(),

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
-from kq_vision.app import agenda
 from kq_vision.app.scorekeeper import Scorekeeper
 from kq_vision.cli import output, saving
 from kq_vision.cli.scan import Request
@@ -54,7 +53,11 @@ def _wants_review(keeper: Scorekeeper, request: Request) -> bool:
     may_pipe = request.review and sys.platform != "win32"
     streams = [sys.stdin, sys.stderr, *[sys.stdout] * (not may_pipe)]
     there = all(each and each.isatty() for each in streams) and os.environ.get("TERM") != "dumb"
-    return there and (request.review or agenda.worth_asking(keeper.result))
+    if not there or request.review:
+        return there
+    from kq_vision.app.agenda import worth_asking  # late, like all that only some runs need
+
+    return worth_asking(keeper.result)
 
 
 def _show(keeper: Scorekeeper, request: Request, with_hints: bool) -> None:
