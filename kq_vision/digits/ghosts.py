@@ -1,11 +1,14 @@
 """Tell a wiped digit's ghost from faint ink, which takes the whole sheet and not one cell."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from kq_vision.arrays import Patches
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.imaging.patches import MARGIN_PX, Array, halve, paper_level
+from kq_vision.imaging.patches import MARGIN_PX, halve, paper_level
 
-INSET_PX = MARGIN_PX + 5  # of an ordinary patch: clear of the rules
+INSET_PX = MARGIN_PX + 5  # of an ordinary patch: clear of the gridlines
 INK_PIXELS = 12  # the darkest of a cell's middle; the thinnest digit has more
 # Each pair runs from "surely a ghost" to "surely not".
 FAINT = (0.13, 0.17)  # share of the paper's brightness; light pencil has 0.2
@@ -15,7 +18,7 @@ MANY_EMPTY_CELLS = 6  # a sheet with so many is wiped or half filled
 GLARE_BRIGHTNESS = 1.08  # against the sheet's usual paper; a digit under glare is faint too
 
 
-def without_ghosts(reading: Reading, patches: Array) -> Reading:
+def without_ghosts(reading: Reading, patches: Patches) -> Reading:
     """For a sheet's large patches. What was read from a ghost goes to "empty"."""
     middles = halve(patches)[:, INSET_PX:-INSET_PX, INSET_PX:-INSET_PX]
     paper = paper_level(middles)
@@ -32,4 +35,4 @@ def without_ghosts(reading: Reading, patches: Array) -> Reading:
     chances = reading.chances.copy()
     chances[:, EMPTY] += ghost * chances[:, :EMPTY].sum(axis=1)
     chances[:, :EMPTY] *= 1 - ghost[:, None]
-    return Reading(chances, reading.shapes)
+    return replace(reading, chances=chances)

@@ -1,58 +1,55 @@
 """The default reader: a small convolutional network that `tools.training` makes."""
 
-import json
-from functools import cache
-from pathlib import Path
-
 import numpy as np
 
+from kq_vision.arrays import Chances, Floats, Patches
 from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.reader import UNREADABLE, Reading
-from kq_vision.imaging.patches import Array
-from kq_vision.networks.run import Network, softmax
+from kq_vision.networks.models import SHIPPED, Models
+from kq_vision.networks.run import softmax
 
-MODEL = Path(__file__).with_name("reader.onnx")
-CALIBRATION = Path(__file__).with_name("calibration.json")
-LIKENESS = Path(__file__).with_name("likeness.npy")  # float16 [features, shapes]
+TEN, ELEVEN, TWELVE, OTHER_NUMBER = 12, 13, 14, 15  # the network's outputs after a reading's
+COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE])  # each output, in a reading
 SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
 MAX_SECOND_LOOKS = 6  # cells a sheet; it bounds the time that a poor photo takes
 SECOND_LOOKS = ((0.86, 0), (1.05, 5), (0.96, -5))  # zoom, and turn in degrees
-_network = Network(MODEL)
 
 
-@cache
-def _likeness() -> Array:
-    return np.asarray(np.load(LIKENESS), np.float32)
-
-
-def shapes_of(features: Array) -> Array:
+def shapes_of(features: Floats, models: Models = SHIPPED) -> Floats:
     """Without the sheet's mean, which holds what all its cells share: pen, paper and light."""
-    shapes = (features - features.mean(axis=0)) @ _likeness()
+    shapes = (features - features.mean(axis=0)) @ models.likeness
     return np.asarray(shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-6), np.float16)
 
 
-def look(patches: Array) -> tuple[Array, Array]:
-    """Logits [n, 12] before calibration, and the features under them."""
-    inks = find_ink(patches)
-    logits, features = _network(np.array(list(map(frame, patches, inks))))
+def look(patches: Patches, models: Models = SHIPPED) -> tuple[Floats, Floats]:
+    """For large patches: the logits [n, 16] before calibration, and the features under them."""
+    inks = find_ink(patches, models)
+    logits, features = models.reader(np.array(list(map(frame, patches, inks))))
     sureness = softmax(logits).max(axis=1)
     again = [i for i in np.argsort(sureness)[:MAX_SECOND_LOOKS] if sureness[i] < SECOND_LOOK_BELOW]
     if again:
         varied = np.array([frame(patches[i], inks[i], *how) for i in again for how in SECOND_LOOKS])
-        more = _network(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
+        more = models.reader(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
         logits[again] = (logits[again] + more.sum(axis=1)) / (1 + len(SECOND_LOOKS))
     return logits, features
 
 
-def calibrated(logits: Array, sharpness: float, unreadable_bias: float) -> Array:
-    return softmax(sharpness * logits + unreadable_bias * (np.arange(12) == UNREADABLE))
+def calibrated(
+    logits: Floats, sharpness: float, unreadable_bias: float, number_bias: float
+) -> Chances:
+    """[n, 16]. Training shows far more spoiled cells and numbers than a game does."""
+    outputs = np.arange(len(COUNTS_AS))
+    biases = unreadable_bias * (outputs == UNREADABLE) + number_bias * (outputs >= TEN)
+    return softmax(sharpness * logits + biases)
 
 
-@cache
-def _calibration() -> dict[str, float]:
-    return dict(json.loads(CALIBRATION.read_bytes()))
+def reading_of(chances: Chances, shapes: Floats) -> Reading:
+    """From the calibrated chances [n, 16]. A "10" is no sample of how this hand writes a 0."""
+    single = chances[:, TEN:].sum(axis=1, keepdims=True) < 0.5
+    return Reading(chances @ np.eye(TEN)[COUNTS_AS], shapes * single, chances[:, TEN:])
 
 
-def read(patches: Array) -> Reading:
-    logits, features = look(patches)
-    return Reading(calibrated(logits, **_calibration()), shapes_of(features))
+def read(patches: Patches, models: Models = SHIPPED) -> Reading:
+    logits, features = look(patches, models)
+    chances = calibrated(logits, **models.calibration["reader"])
+    return reading_of(chances, shapes_of(features, models))

@@ -3,16 +3,30 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kq_vision.imaging.patches import Array
+import numpy as np
+
+from kq_vision.arrays import Chances, Flags, Floats, Patches, check_shapes
 
 EMPTY, UNREADABLE = 10, 11  # the classes after the digits 0..9
 
 
 @dataclass(frozen=True)
 class Reading:
-    chances: Array  # [n, 12], as if every digit were as likely as any other
-    shapes: Array  # float16 [n, m]: unit vectors, close where two cells look alike; or zeros
+    chances: Chances  # [n, 12], as if every digit were as likely as any other
+    shapes: Floats  # float16 [n, m]: unit vectors, close where two cells look alike; or zeros
+    # [n, 4]: the chances of "10", "11", "12" and any other number of two digits. `chances` counts
+    # the first two as 0 and 1, and the others as unreadable. None from a reader that can't tell.
+    numbers: Floats | None = None
+
+    def __post_init__(self) -> None:
+        check_shapes(self, chances=(None, UNREADABLE + 1), shapes=(len(self.chances), None))
+
+    @property
+    def twelves(self) -> Flags:
+        return (
+            np.zeros(len(self.chances), bool) if self.numbers is None else self.numbers[:, 2] > 0.5
+        )
 
 
 # From large patches, uint8 [n, 96, 96], upright.
-Reader = Callable[[Array], Reading]
+Reader = Callable[[Patches], Reading]

@@ -13,10 +13,11 @@ import cv2
 import numpy as np
 import pytesseract
 
+from kq_vision.arrays import Flags, Floats, Grey, Patches
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError, UnreadableError
-from kq_vision.imaging.patches import CELL_PX, MARGIN_PX, Array, halve, paper_level
-from kq_vision.locate.survey import empty_and_clutter
+from kq_vision.imaging.patches import CELL_PX, MARGIN_PX, halve, paper_level
+from kq_vision.locate.survey import blank_and_clutter
 from kq_vision.networks.run import softmax
 
 TIME_OUT_S = 30  # for one page, which takes under a second
@@ -24,7 +25,7 @@ ZOOM = 3  # against an ordinary patch
 DIGIT_PX, LINE_PX, COPIES = 32, 64, 3  # Tesseract likes capitals about 30 pixels high
 STYLES = ((0.62, 3), (0.8, 2), (0.5, 2))  # the most width for a height of 1; stroke in pixels
 INK_SHARE = 0.42  # of the darkest ink in the cell
-# Log odds for a digit that has all the votes. `tools.training --only tesseract` fits it.
+# Log odds for a digit that has all the votes. `tools.training.tesseract` fits it.
 VOTE_WEIGHT = 4.4
 _SETTINGS = "--psm 6 --dpi 300 -c tessedit_char_whitelist=0123456789 -c tessedit_do_invert=0"
 _WINDOWS_PROGRAM = r"C:\Program Files\Tesseract-OCR\tesseract.exe"
@@ -39,14 +40,16 @@ def require_program() -> None:
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # its threads slow a small page down
 
 
-def _ink(patch: Array) -> Array | None:
+def _ink(patch: Grey) -> Grey | None:
     """The digit alone, bright on black and cropped."""
     darkness = np.clip(1 - patch / paper_level(patch[None])[0], 0, 1).astype(np.float32)
     darkness = cv2.resize(darkness, None, fx=ZOOM / 2, fy=ZOOM / 2, interpolation=cv2.INTER_CUBIC)
-    span = int(1.15 * CELL_PX * ZOOM)  # longer than any stroke, so only rules are this long
-    rules = [cv2.morphologyEx(darkness, cv2.MORPH_OPEN, np.ones(s)) for s in ((1, span), (span, 1))]
+    span = int(1.15 * CELL_PX * ZOOM)  # longer than any stroke, so only gridlines are this long
+    gridlines = [
+        cv2.morphologyEx(darkness, cv2.MORPH_OPEN, np.ones(s)) for s in ((1, span), (span, 1))
+    ]
     edge = (MARGIN_PX + 2) * ZOOM
-    inner = (darkness - cv2.dilate(np.maximum(*rules), np.ones((3, 3))))[edge:-edge, edge:-edge]
+    inner = (darkness - cv2.dilate(np.maximum(*gridlines), np.ones((3, 3))))[edge:-edge, edge:-edge]
     mask = (inner > INK_SHARE * inner[ZOOM * 4 : -ZOOM * 4, ZOOM * 4 : -ZOOM * 4].max()).astype("B")
     _, labels, stats, centres = cv2.connectedComponentsWithStats(mask)
     central = np.abs(centres / len(mask) - 0.5).max(axis=1) < 0.38
@@ -57,7 +60,7 @@ def _ink(patch: Array) -> Array | None:
     return kept[y : y + height, x : x + width] if height > 4 * ZOOM else None
 
 
-def _page(inks: list[Array], widest: float, stroke: int) -> Array:
+def _page(inks: list[Grey], widest: float, stroke: int) -> Grey:
     page = np.zeros((LINE_PX * (len(inks) + 1), LINE_PX * COPIES), np.uint8)
     for line, ink in enumerate(inks):
         width = max(3, round(DIGIT_PX * min(ink.shape[1] / ink.shape[0], widest)))
@@ -69,7 +72,7 @@ def _page(inks: list[Array], widest: float, stroke: int) -> Array:
     return 255 - page
 
 
-def _read_page(page: Array, lines: int) -> Array:
+def _read_page(page: Grey, lines: int) -> Floats:
     """[lines, 10]: the share of each line's votes that each digit got."""
     try:
         words = pytesseract.image_to_data(
@@ -90,7 +93,7 @@ def _read_page(page: Array, lines: int) -> Array:
     return np.asarray(votes / np.maximum(votes.sum(axis=1, keepdims=True), COPIES))
 
 
-def vote(patches: Array, written: Array) -> Array:
+def vote(patches: Patches, written: Flags) -> Floats:
     """[n, 10]: each digit's share of the readings. Cells that aren't `written` are not sent."""
     inks = {int(i): ink for i in np.flatnonzero(written) if (ink := _ink(patches[i])) is not None}
     votes = np.zeros((len(patches), 10))
@@ -100,8 +103,8 @@ def vote(patches: Array, written: Array) -> Array:
     return votes
 
 
-def read(patches: Array) -> Reading:
-    empty, clutter = empty_and_clutter(halve(patches))
+def read(patches: Patches) -> Reading:
+    empty, clutter = blank_and_clutter(halve(patches))
     digits = softmax(VOTE_WEIGHT * vote(patches, empty < 0.5))
     chances = np.zeros((len(patches), 12))
     chances[:, :10] = digits * (1 - empty - clutter)[:, None].clip(0)

@@ -1,1 +1,1 @@
-"""Where the playing fields are: seeds, rules, lattice, then the window and its way up."""
+"""Where the playing fields are: seeds, gridlines, lattice, then the window and its way up."""

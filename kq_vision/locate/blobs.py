@@ -1,20 +1,25 @@
-"""Guess cells from the digits alone, for rules too faint or too broken to enclose a hole."""
+"""Guess cells from the digits alone, for gridlines too faint or too broken to enclose a hole.
+
+A digit inside a field lies midway between its left and right neighbours, and midway between those
+above and below. So among each blob's nearest blobs of about its size, look for two such opposite
+pairs that cross. Half the way from one of a pair to the other is the cell's side in that direction.
+"""
 
 import cv2
 import numpy as np
 
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Grey, Points
 
 BLOB_PX = (7, 160)  # the longer side of a digit, in the search copy
 MAX_BLOBS = 500  # the largest; ten sheets have fewer
 NEIGHBOURS = 8
 MAX_SIZE_RATIO = 2.0  # between two digits of one hand
 MAX_LOPSIDED = 0.22  # how far a digit may lie from the middle of two neighbours, in cells
-MAX_COSINE = 0.6  # between a table's two directions, at a steep tilt
+MAX_COSINE = 0.6  # between a lattice's two directions, at a steep tilt
 HOLE_SHARE = 0.9  # of a cell's side
 
 
-def cells_around_blobs(mask: Array) -> Array:
+def cells_around_blobs(mask: Grey) -> Points:
     """[n, 4, 2], corners clockwise: a cell for each blob with neighbours on all four sides."""
     stats = cv2.connectedComponentsWithStats(mask)[2][1:]
     sizes = stats[:, 2:4].max(axis=1)
@@ -26,6 +31,7 @@ def cells_around_blobs(mask: Array) -> Array:
     distances = np.linalg.norm(centres - centres[:, None], axis=2)
     unlike = np.maximum(sizes / sizes[:, None], sizes[:, None] / sizes) > MAX_SIZE_RATIO
     distances[unlike | (distances < 0.7 * sizes)] = np.inf  # that near, it is a loose stroke
+    # [blobs, NEIGHBOURS, 2]; and from `axes` on, [blobs, pairs of neighbours, ...]
     offsets = centres[np.argsort(distances, axis=1)[:, :NEIGHBOURS]] - centres[:, None]
 
     one, other = np.triu_indices(NEIGHBOURS, 1)
@@ -42,6 +48,6 @@ def cells_around_blobs(mask: Array) -> Array:
         axes[each, first],
         axes[each, np.where(crosswise, lengths, np.inf).argmin(axis=1)],
     )
-    down *= np.sign(across[:, :1] * down[:, 1:] - across[:, 1:] * down[:, :1])
+    down *= np.sign(across[:, :1] * down[:, 1:] - across[:, 1:] * down[:, :1])  # to run clockwise
     corners = np.stack([-across - down, across - down, across + down, down - across], axis=1)
     return np.asarray((centres[:, None] + HOLE_SHARE / 2 * corners)[crosswise.any(axis=1)])

@@ -7,20 +7,23 @@ import cv2
 import numpy as np
 
 from kq_rules.lines import SIZE
-from kq_vision.errors import UsageError
-from kq_vision.imaging.patches import Array, cell_size
+from kq_rules.sheet import CELLS
+from kq_vision.arrays import Points
+from kq_vision.errors import NoSheetError, UsageError
+from kq_vision.imaging.patches import cell_size
 from kq_vision.imaging.photo import Photo
 from kq_vision.locate.field import GOOD_FIT, Field, as_field, fit_of
-from kq_vision.locate.gridlines import follow_rules, usual_strength
+from kq_vision.locate.gridlines import follow_gridlines, ordinary_strength
 from kq_vision.locate.lattice import from_corners
 from kq_vision.locate.search import READABLE_CELL_PX, WORKING_CELL_PX
 from kq_vision.locate.survey import survey
 from kq_vision.locate.window import rank_windows
 
 MAX_OVERHANG = 0.25  # share of the photo's size by which a corner may lie outside it
+FAINT_FIT = 0.5  # wood and cloth stay below it, and ragged gridlines above
 
 
-def _outline(numbers: Sequence[float], size: tuple[int, int], as_given: bool) -> Array:
+def _outline(numbers: Sequence[float], size: tuple[int, int], as_given: bool) -> Points:
     points = np.array(numbers, np.float32).reshape(4, 2)
     if not (np.abs(points / size - 0.5) <= 0.5 + MAX_OVERHANG).all():
         raise UsageError("error.corners-outside", width=size[0], height=size[1])
@@ -40,9 +43,19 @@ def field_at(photo: Photo, numbers: Sequence[float], as_given: bool = False) -> 
     """
     crossings = from_corners(_outline(numbers, photo.size, as_given), SIZE)
     view = photo.grey(WORKING_CELL_PX / cell_size(crossings))
-    ruling = follow_rules(view.pixels, view.from_photo(crossings))
-    usual = usual_strength(ruling.upright, ruling.level)
-    if fit_of(ruling, usual) < GOOD_FIT:  # no rules to go by, so the person's word stands
-        ruling = replace(ruling, crossings=view.from_photo(crossings))
-    windows = rank_windows(ruling, usual, survey(view.pixels, ruling.crossings))
-    return as_field(view, [window for window in windows if not (as_given and window.turn)])
+    given = view.from_photo(crossings)
+    dark, light = (follow_gridlines(pixels, given) for pixels in (view.pixels, ~view.pixels))
+    fits = [fit_of(each, ordinary_strength(each.upright, each.level)) for each in (dark, light)]
+    light_first = fits[0] < GOOD_FIT or survey(view.pixels, given).inverted
+    gridlines = light if light_first and fits[1] > fits[0] else dark
+    ordinary = ordinary_strength(gridlines.upright, gridlines.level)
+    if (
+        fit := fit_of(gridlines, ordinary)
+    ) < GOOD_FIT:  # nothing to go by, so the person's word stands
+        gridlines = replace(gridlines, crossings=given)
+    cells = survey(view.pixels, gridlines.crossings)
+    field = as_field(view, rank_windows(gridlines, ordinary, cells, 0 if as_given else None))
+    if field.lost_cells >= CELLS / 2:
+        raise NoSheetError("error.corners-beyond", may_hold_sheet=True)
+    doubt = NoSheetError("error.corners-empty", may_hold_sheet=True)
+    return field if fit > FAINT_FIT else replace(field, doubt=doubt)

@@ -1,40 +1,42 @@
-"""Grow a seed into its whole table, a strip of cells at a time."""
+"""Grow a seed into its whole lattice, a strip of cells at a time."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from kq_vision.imaging.patches import Array, cell_size
-from kq_vision.locate.gridlines import Ruling, follow_rules, presence, usual_strength
+from kq_vision.arrays import Floats, Grey, Points
+from kq_vision.imaging.patches import cell_size
+from kq_vision.locate.gridlines import Gridlines, follow_gridlines, ordinary_strength, presence
 from kq_vision.locate.seeds import Seed
 
 MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
-MIN_STRIP_PRESENCE = 0.4  # of a strip's far rule, and of the rules that cross it
-MIN_RULED = 0.6  # mean presence over a whole table
+MIN_STRIP_PRESENCE = 0.4  # of a strip's far gridline, and of the gridlines that cross it
+MIN_SEEN = 0.6  # mean presence over a whole lattice
 SEED_TOLERANCE = 0.15  # cells; a bar that stands apart from the field is further off
-EVEN_TOLERANCE = 0.08  # cells; printed rules on curled paper stay within it
+EVEN_TOLERANCE = 0.08  # cells; printed gridlines on curled paper stay within it
 MIN_SPAN = 3  # cells each way; with fewer, a homography has too little to go on
-_HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47  # a hole lies inside its rules
+# A hole lies inside its gridlines.
+_HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47
 
 
 @dataclass(frozen=True)
 class Lattice:
-    ruling: Ruling
-    usual: float  # the strength of its ordinary rules
-    # Top, right, bottom, left: whether the table may go on beyond the photo's edge.
+    gridlines: Gridlines
+    ordinary: float  # the strength of its ordinary gridlines
+    # Top, right, bottom, left: whether the lattice may go on beyond the photo's edge.
     open_sides: tuple[bool, ...]
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.ruling.upright.shape[0], self.ruling.level.shape[1]
+        return self.gridlines.upright.shape[0], self.gridlines.level.shape[1]
 
 
-def _places(rows: int, columns: int) -> Array:
+def _places(rows: int, columns: int) -> Points:
     return np.indices((rows, columns))[::-1].transpose(1, 2, 0).astype(float)
 
 
-def _fit(places: Array, points: Array, tolerance: float | None = None) -> Array:
+def _fit(places: Points, points: Points, tolerance: float | None = None) -> Floats:
     """A homography, or an affine map where the places are too few for one."""
     places, points = places.reshape(-1, 2), points.reshape(-1, 2)
     if np.ptp(places, axis=0).min() > MIN_SPAN - 1.1:
@@ -46,26 +48,26 @@ def _fit(places: Array, points: Array, tolerance: float | None = None) -> Array:
     return np.vstack([affine.T, [0, 0, 1]])
 
 
-def _plane_and_strays(crossings: Array) -> tuple[Array, Array]:
+def _plane_and_strays(crossings: Points) -> tuple[Floats, Floats]:
     places = _places(crossings.shape[0], crossings.shape[1])
     matrix = _fit(places, crossings)
     return matrix, cv2.perspectiveTransform(crossings, np.linalg.pinv(matrix)) - places
 
 
-def unevenness(crossings: Array) -> float:
-    """In cells: how far the crossings lie, on average, from those of a flat, even table."""
+def unevenness(crossings: Points) -> float:
+    """In cells: how far the crossings lie, on average, from those of a flat, even lattice."""
     return float(np.linalg.norm(_plane_and_strays(crossings)[1], axis=2).mean())
 
 
-def evened(crossings: Array) -> Array:
-    """The flat, even table that most of the crossings agree on."""
+def evened(crossings: Points) -> Points:
+    """The flat, even lattice that most of the crossings agree on."""
     places = _places(crossings.shape[0], crossings.shape[1])
     matrix = _fit(places, crossings, EVEN_TOLERANCE * cell_size(crossings))
     return np.asarray(cv2.perspectiveTransform(places, matrix))
 
 
-def extend(crossings: Array, top: int, right: int, bottom: int, left: int) -> Array:
-    """Add strips of cells. Each rule keeps its mean distance from the plane's, and no more."""
+def extend(crossings: Points, top: int, right: int, bottom: int, left: int) -> Points:
+    """Add strips of cells. Each gridline keeps its mean distance from the plane's, and no more."""
     rows, columns = crossings.shape[:2]
     matrix, found = _plane_and_strays(crossings)
     places = _places(rows + top + bottom, columns + left + right) - (left, top)
@@ -74,24 +76,27 @@ def extend(crossings: Array, top: int, right: int, bottom: int, left: int) -> Ar
     return np.asarray(cv2.perspectiveTransform(places, matrix))
 
 
-def from_corners(corners: Array, cells: int) -> Array:
+def from_corners(corners: Points, cells: int) -> Points:
     """Evenly spaced crossings between four corners, clockwise from the top left."""
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * cells
     matrix = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
     return np.asarray(cv2.perspectiveTransform(_places(cells + 1, cells + 1), matrix))
 
 
-def _is_sane(crossings: Array) -> bool:
+def _is_sane(crossings: Points) -> bool:
     """Neither folded over nor running off to the horizon."""
     across, down = np.diff(crossings, axis=1)[:-1], np.diff(crossings, axis=0)[:, :-1]
     areas = across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]
     return bool(np.isfinite(areas).all() and areas.min() > max(areas.max() / 12, 9))
 
 
-def _judge_top_strip(ruling: Ruling, usual: float) -> tuple[bool, bool]:
-    """Whether the top strip belongs to the table, and else whether the photo's edge cuts it."""
-    # Not the strip's end cells: those lie beside the table.
-    far, crossing = presence(ruling.level[0, 1:-1], usual), presence(ruling.upright[0, 1:-1], usual)
+def _judge_top_strip(gridlines: Gridlines, ordinary: float) -> tuple[bool, bool]:
+    """Whether the top strip belongs to the lattice, and else whether the photo's edge cuts it."""
+    # Not the strip's end cells: those lie beside the lattice.
+    far, crossing = (
+        presence(gridlines.level[0, 1:-1], ordinary),
+        presence(gridlines.upright[0, 1:-1], ordinary),
+    )
     far_seen, crossing_seen = far[~np.isnan(far)], crossing[~np.isnan(crossing)]
     goes_on = len(crossing_seen) < 2 or bool(crossing_seen.mean() > MIN_STRIP_PRESENCE)
     if len(far_seen) < len(far) / 3:
@@ -99,29 +104,29 @@ def _judge_top_strip(ruling: Ruling, usual: float) -> tuple[bool, bool]:
     return goes_on and bool(far_seen.mean() > MIN_STRIP_PRESENCE), False
 
 
-def grow(grey: Array, seed: Seed) -> Lattice | None:
-    """The table around a seed that is given in the pixels of `grey`, if it is one."""
+def grow(grey: Grey, seed: Seed) -> Lattice | None:
+    """The lattice around a seed that is given in the pixels of `grey`, if it is one."""
     matrix = _fit(
         seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
     )
     columns, rows = seed.places.max(axis=0) + 1
-    crossings = cv2.perspectiveTransform(_places(rows + 1, columns + 1), matrix)
+    crossings = np.asarray(cv2.perspectiveTransform(_places(rows + 1, columns + 1), matrix), float)
     if not _is_sane(crossings):
         return None
-    ruling = follow_rules(grey, crossings)
-    usual = usual_strength(ruling.upright, ruling.level)
+    gridlines = follow_gridlines(grey, crossings)
+    ordinary = ordinary_strength(gridlines.upright, gridlines.level)
     while True:
-        wider = extend(ruling.crossings, 1, 1, 1, 1)
+        wider = extend(gridlines.crossings, 1, 1, 1, 1)
         if not _is_sane(wider):
             return None
-        ruling = follow_rules(grey, wider, usual)
+        gridlines = follow_gridlines(grey, wider, ordinary)
         grown, cut = zip(
-            *(_judge_top_strip(ruling.turned(k), usual) for k in range(4)), strict=True
+            *(_judge_top_strip(gridlines.turned(k), ordinary) for k in range(4)), strict=True
         )
         top, right, bottom, left = grown
         rows, columns = rows + top + bottom, columns + left + right
-        ruling = ruling.crop(1 - top, 1 - left, rows, columns)
-        usual = usual_strength(ruling.upright, ruling.level)
+        gridlines = gridlines.crop(1 - top, 1 - left, rows, columns)
+        ordinary = ordinary_strength(gridlines.upright, gridlines.level)
         if not any(grown) or max(rows, columns) > MAX_CELLS:
             break
-    return Lattice(ruling, usual, cut) if ruling.ruled_share(usual) > MIN_RULED else None
+    return Lattice(gridlines, ordinary, cut) if gridlines.seen_share(ordinary) > MIN_SEEN else None

@@ -6,135 +6,203 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
+from kq_vision.arrays import Grey, Points
 from kq_vision.errors import CutOffError, NoSheetError
-from kq_vision.imaging.patches import Array, cell_size, corners_of
+from kq_vision.imaging.patches import cell_size, corners_of
 from kq_vision.imaging.photo import Photo, View, shrink
-from kq_vision.locate.field import GOOD_FIT, MAX_BLANK_TABLE, MIN_DIGITS_IN_DOUBT, Field, fields_in
+from kq_vision.locate.field import (
+    GOOD_FIT,
+    MAX_BLANK_LATTICE,
+    MIN_DIGITS_IN_DOUBT,
+    Field,
+    fields_in,
+    fit_of,
+)
+from kq_vision.locate.hints import too_small, why_no_sheet
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
-from kq_vision.locate.seeds import Seed, even_ink, find_seeds
+from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
 
 SEARCH_PX = 1000  # the longer side of the first search copy
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
 ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them
-WORKING_CELL_PX = 44  # rules are followed on a copy with cells this large
+WORKING_CELL_PX = 44  # gridlines are followed on a copy with cells this large
 READABLE_CELL_PX = 14  # in the photo
+GAP_PX = 4  # between two dashes, in the halved search copy
 MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
+# Any picture has a few holes or blobs in a row, which grow into something ragged. A lattice of so
+# many cells each way, and with such a fit, hints that a thorough search is worth its time.
+TELLING_CELLS, TELLING_FIT = 5, 0.55
+UNHINTED_SEEDS = (1, 4)  # grown for each copy until then: of fewer cells than that, and in all
 MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
 MAX_LOST_CELLS_BESIDE_OTHERS = 12  # with more, it is a neighbour's sheet that peeps in
-SMALL_PHOTO_PX, DARK_LEVEL = 300, 45  # longer side; grey level of the brightest hundredth
-BLURRED_DETAIL = 0.17  # fine contrast against coarse; sharp strokes give 0.3
-BLANK_CONTRAST = 3  # grey levels; a plain wall is not blurred, only bare
 
 
 @dataclass
 class Trace:
     """What a search saw on its way, in the photo's pixels."""
 
-    inks: list[Array] = field(default_factory=list)
+    inks: list[Grey] = field(default_factory=list)
     seeds: list[Seed] = field(default_factory=list)
-    tables: list[Array] = field(default_factory=list)
+    lattices: list[Points] = field(default_factory=list)
 
 
-def _covers(crossings: Array, points: Array) -> bool:
+def _covers(crossings: Points, points: Points) -> bool:
     outline = corners_of(crossings).astype(np.float32)
     hits = [cv2.pointPolygonTest(outline, point, False) > 0 for point in points.tolist()]
     return 2 * sum(hits) >= len(hits)
 
 
-class _Search:
-    def __init__(self, photo: Photo, trace: Trace) -> None:
-        self.photo, self.trace = photo, trace
-        self.fields: list[Field] = []
-        self.refusal: NoSheetError | None = None
-        self._taken: list[Array] = []  # tables that are dealt with
-        self._squared: list[Array] = []  # squared paper, on which larger cells may be drawn
+def _merit(found: Field) -> tuple[bool, float]:
+    """Between light gridlines, the dark ground has edges that pass for gridlines too."""
+    return found.written, found.fit - (1 - GOOD_FIT) * found.inverted
 
-    def _is_new(self, seed: Seed) -> bool:
-        centres, size = seed.centres[:: 1 + len(seed.places) // 8], seed.cell_size
-        paper = (table for table in self._squared if size < 1.5 * cell_size(table))
-        return not any(_covers(table, centres) for table in (*self._taken, *paper))
 
-    def _examine(self, view: View, lattice: Lattice, from_digits: bool) -> None:
-        table = view.to_photo(lattice.ruling.crossings)
-        self.trace.tables.append(table)
-        try:
-            found = fields_in(view, lattice) if max(lattice.shape) <= MAX_CELLS else []
-        except NoSheetError as refusal:
-            self.refusal = refusal
-            self._taken.append(table)
-            return
-        found = [each for each in found if not from_digits or each.digits >= MIN_DIGITS_IN_DOUBT]
-        if found and cell_size(table) < READABLE_CELL_PX:
-            self.refusal = NoSheetError("error.too-small")
-            return
-        for new in found:
-            there = [old for old in self.fields if _covers(old.crossings, new.crossings[3, 3:4])]
-            if all((new.written, new.fit) > (old.written, old.fit) for old in there):
-                self.fields = [*(old for old in self.fields if old not in there), new]
-        if any(each.written and each.fit > GOOD_FIT for each in found):
-            self._taken.append(table)
-        elif min(lattice.shape) > MAX_BLANK_TABLE or (found and not found[0].written):
-            self._squared.append(table)
-
-    @property
-    def is_sure(self) -> bool:
-        fits = [each.fit for each in self.fields if each.written]
-        return bool(fits) and min(fits) > GOOD_FIT
-
-    @property
-    def has_one_large_sheet(self) -> bool:
-        sizes = [cell_size(each.crossings) for each in self.fields if each.written]
-        return len(sizes) == 1 and sizes[0] * SEARCH_PX / max(self.photo.size) >= SMALL_CELL_PX
-
-    @property
-    def has_room(self) -> bool:
-        """Whether another sheet could lie beside one that was found."""
-        for crossings in (each.crossings for each in self.fields):
-            low, high = crossings.min(axis=(0, 1)), crossings.max(axis=(0, 1))
-            if max(*low, *(self.photo.size - high)) > ROOM_CELLS * cell_size(crossings):
-                return True
-        return False
-
-    def ink(self, longer_side: int) -> View:
-        scale = min(longer_side / max(self.photo.size), 2)
-        source = self.photo.grey(0.9 * scale)
-        factor = scale / source.scale
-        pixels = shrink(source.pixels, factor if factor < 0.85 else 1)
-        if factor > 1.4:
-            pixels = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-        copy = View(even_ink(pixels), max(pixels.shape) / max(self.photo.size))
-        self.trace.inks.append(copy.pixels)
-        return copy
-
-    def grow(self, copy: View, from_digits: bool = False) -> None:
-        budget = MAX_SEEDS
-        for found in find_seeds(copy.pixels, from_digits):
-            seed = Seed(found.places, copy.to_photo(found.corners))
-            if budget and seed.places.max() < MAX_CELLS and self._is_new(seed):
-                budget -= 1
-                self.trace.seeds.append(seed)
-                view = self.photo.grey(WORKING_CELL_PX / seed.cell_size)
-                if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
-                    self._examine(view, lattice, from_digits)
+def _with(fields: list[Field], new: Field) -> list[Field]:
+    """Of two fields in one place, the better stays."""
+    there = [old for old in fields if _covers(old.crossings, new.crossings[3, 3:4])]
+    if all(_merit(new) > _merit(old) for old in there):
+        return [*(old for old in fields if old not in there), new]
+    return fields
 
 
 def _halved(ink: View) -> View:
-    """Each pixel is the darkest of four, so that thin rules keep their strength."""
+    """Each pixel is the darkest of four, so that thin gridlines keep their strength."""
     darkest = cv2.dilate(ink.pixels, np.ones((2, 2), np.uint8), anchor=(0, 0))
     return View(np.ascontiguousarray(darkest[::2, ::2]), ink.scale / 2)
 
 
-def _why_no_sheet(photo: Photo) -> NoSheetError:
-    if max(photo.size) < SMALL_PHOTO_PX:
-        return NoSheetError("error.too-small")
-    view = photo.grey(SEARCH_PX / max(photo.size))
-    grey = shrink(view.pixels, SEARCH_PX / max(view.pixels.shape)).astype(np.float32)
-    if np.percentile(grey, 99) < DARK_LEVEL:
-        return NoSheetError("error.too-dark")
-    fine, middle, coarse = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 2, 8))
-    detail, shapes = (np.percentile(np.abs(fine - other), 99.8) for other in (middle, coarse))
-    blurred = shapes > BLANK_CONTRAST and detail < BLURRED_DETAIL * shapes
-    return NoSheetError("error.too-blurred" if blurred else "error.no-sheet")
+def _bridged(ink: View) -> View:
+    """Dashed and dotted gridlines enclose no hole until their gaps are closed."""
+    return View(np.asarray(cv2.dilate(ink.pixels, np.ones((GAP_PX,) * 2, np.uint8))), ink.scale)
+
+
+def _copy(photo: Photo, longer_side: int) -> Grey:
+    """Of about that size, and at most twice the photo's."""
+    scale = min(longer_side / max(photo.size), 2)
+    source = photo.grey(0.9 * scale)
+    factor = scale / source.scale
+    if factor > 1.4:
+        larger = cv2.resize(
+            source.pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC
+        )
+        return np.asarray(larger)
+    return shrink(source.pixels, factor if factor < 0.85 else 1)
+
+
+class _Search:
+    def __init__(self, photo: Photo, trace: Trace) -> None:
+        self.photo, self.trace = photo, trace
+        self.grey = _copy(photo, SEARCH_PX)
+        self.fields: list[Field] = []
+        self.refusal: NoSheetError | None = None
+        self._light = False  # whether it is light gridlines that are looked for
+        self._hinted = False  # whether anything like a lattice has been seen
+        self._taken: list[Points] = []  # lattices that are dealt with
+        self._squared: list[Points] = []  # squared paper, on which larger cells may be drawn
+        self._negatives: dict[float, View] = {}
+
+    def _grey(self, scale: float) -> View:
+        view = self.photo.grey(scale)
+        if self._light and view.scale not in self._negatives:
+            self._negatives[view.scale] = View(~view.pixels, view.scale)
+        return self._negatives.get(view.scale, view)
+
+    def _is_new(self, seed: Seed) -> bool:
+        centres, size = seed.centres[:: 1 + len(seed.places) // 8], seed.cell_size
+        paper = (crossings for crossings in self._squared if size < 1.5 * cell_size(crossings))
+        return not any(_covers(crossings, centres) for crossings in (*self._taken, *paper))
+
+    def _examine(self, view: View, lattice: Lattice, from_digits: bool) -> None:
+        crossings = view.to_photo(lattice.gridlines.crossings)
+        self.trace.lattices.append(crossings)
+        fit = fit_of(lattice.gridlines, lattice.ordinary)
+        self._hinted |= min(lattice.shape) >= TELLING_CELLS and fit > TELLING_FIT
+        try:
+            found = fields_in(view, lattice) if max(lattice.shape) <= MAX_CELLS else []
+        except NoSheetError as refusal:
+            self.refusal = refusal
+            self._taken.append(crossings)
+            return
+        found = [each for each in found if not from_digits or each.digits >= MIN_DIGITS_IN_DOUBT]
+        if found and cell_size(crossings) < READABLE_CELL_PX:
+            self.refusal = too_small()
+            return
+        for new in found:
+            self._hinted = True
+            self.fields = _with(self.fields, new)
+        if any(each.written and each.fit > GOOD_FIT for each in found):
+            self._taken.append(crossings)
+        elif min(lattice.shape) > MAX_BLANK_LATTICE or (found and not found[0].written):
+            self._squared.append(crossings)
+
+    @property
+    def _is_sure(self) -> bool:
+        fits = [each.fit for each in self.fields if each.written]
+        return bool(fits) and min(fits) > GOOD_FIT
+
+    @property
+    def _has_one_large_sheet(self) -> bool:
+        sizes = [cell_size(each.crossings) for each in self.fields if each.written]
+        return len(sizes) == 1 and sizes[0] * SEARCH_PX / max(self.photo.size) >= SMALL_CELL_PX
+
+    @property
+    def _is_done(self) -> bool:
+        """Whether what was found fits well, and leaves no room for another sheet beside it."""
+        for crossings in (each.crossings for each in self.fields):
+            low, high = crossings.min(axis=(0, 1)), crossings.max(axis=(0, 1))
+            if max(*low, *(self.photo.size - high)) > ROOM_CELLS * cell_size(crossings):
+                return False
+        return self._is_sure
+
+    def _ink(self, grey: Grey) -> View:
+        copy = View(
+            even_ink(~grey if self._light else grey), max(grey.shape) / max(self.photo.size)
+        )
+        self.trace.inks.append(copy.pixels)
+        return copy
+
+    def _grow(self, copy: View, from_digits: bool = False) -> None:
+        grown = 0
+        for found in find_seeds(copy.pixels, from_digits):
+            seed = Seed(found.places, copy.to_photo(found.corners))
+            budget = (
+                MAX_SEEDS if self._hinted else UNHINTED_SEEDS[len(seed.places) >= TELLING_CELLS]
+            )
+            if grown < budget and seed.places.max() < MAX_CELLS and self._is_new(seed):
+                grown += 1
+                self.trace.seeds.append(seed)
+                view = self._grey(WORKING_CELL_PX / seed.cell_size)
+                if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
+                    self._examine(view, lattice, from_digits)
+
+    def _try_copies(self) -> None:
+        ink = self._ink(self.grey)
+        self._grow(_halved(ink))  # a quarter of the work, and enough for most photos
+        if self._light and not self._hinted:
+            return
+        if not self._is_done:
+            self._grow(ink)
+        if not self._is_done:
+            self._grow(ink, from_digits=True)
+        if not self._has_one_large_sheet and (self.fields or has_fine_mesh(ink.pixels)):
+            finer = self._ink(_copy(self.photo, 2 * SEARCH_PX))
+            self._grow(finer)
+            self._grow(finer, from_digits=True)
+        if not self._is_sure:
+            coarser = self._ink(shrink(self.grey, SEARCH_PX / 2 / max(self.grey.shape)))
+            self._grow(coarser)
+            self._grow(coarser, from_digits=True)
+        if not self._is_sure:
+            self._grow(_bridged(_halved(ink)))
+
+    def run(self) -> None:
+        """For dark gridlines, and then, on the photo's negative, for light ones."""
+        self._try_copies()
+        if not self._is_done or any(each.inverted for each in self.fields):
+            doubted = [each.crossings[3, 3:4] for each in self.fields if each.inverted]
+            self._taken = [t for t in self._taken if not any(_covers(t, at) for at in doubted)]
+            self._light, self._hinted, self._squared = True, False, []
+            self._try_copies()
 
 
 def _in_reading_order(fields: list[Field]) -> list[Field]:
@@ -153,26 +221,14 @@ def _in_reading_order(fields: list[Field]) -> list[Field]:
 def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     """In reading order. Raises `NoSheetError` or `CutOffError` where there is none to score."""
     search = _Search(photo, trace or Trace())
-    ink = search.ink(SEARCH_PX)
-    search.grow(_halved(ink))  # a quarter of the work, and enough for most photos
-    if not search.is_sure or search.has_room:
-        search.grow(ink)
-    if not search.is_sure or search.has_room:
-        search.grow(ink, from_digits=True)
-    if not search.has_one_large_sheet:
-        finer = search.ink(2 * SEARCH_PX)
-        search.grow(finer)
-        search.grow(finer, from_digits=True)
-    if not search.is_sure:
-        coarser = search.ink(SEARCH_PX // 2)
-        search.grow(coarser)
-        search.grow(coarser, from_digits=True)
+    search.run()
+    found, refusal = search.fields, search.refusal
     # Beside a sheet that is written on, a blank field is a spare one.
-    fields = [each for each in search.fields if each.written]
-    fields = fields or [each for each in search.fields if not each.lost_cells]
+    fields = [each for each in found if each.written]
+    fields = fields or [each for each in found if not each.lost_cells and not refusal]
     if not fields:
-        raise search.refusal or _why_no_sheet(photo)
+        raise refusal or why_no_sheet(photo, search.grey)
     if all(each.lost_cells > MAX_LOST_CELLS for each in fields):
-        raise search.refusal or CutOffError("error.cut-off")
+        raise refusal or CutOffError("error.cut-off")
     kept = [each for each in fields if each.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS]
     return _in_reading_order([replace(f, beside_cut_sheet=len(kept) < len(fields)) for f in kept])

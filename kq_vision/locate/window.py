@@ -1,4 +1,11 @@
-"""Which 6×6 cells of a table are the field, and which way is up. Weights are log odds."""
+"""Which 6×6 cells of a lattice are the field, and which way is up.
+
+Every window gets log odds, as a sum of clues that are taken to be independent: what its cells
+hold, which of its gridlines are missing or heavy, shading and print in its outer strips, and where
+the lattice goes on around it. The digits' votes for each way to lie are added to that. For a
+lattice of [rows, columns] cells, a clue is [rows - 5, columns - 5]: one value for each top left
+cell. Clues that concern columns are run again on the transposed lattice, for the rows.
+"""
 
 from dataclasses import dataclass
 
@@ -6,21 +13,24 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kq_rules.lines import SIZE
-from kq_vision.imaging.patches import Array
-from kq_vision.locate.gridlines import Ruling, presence
-from kq_vision.locate.survey import Survey
+from kq_vision.arrays import Flags, Floats, Points
+from kq_vision.locate.gridlines import Gridlines, presence
+from kq_vision.locate.survey import TURNS, WAYS, Survey, set_upright
 
 # How much likelier each kind of cell is in the field than around it.
-DIGIT_ODDS, EMPTY_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
+DIGIT_ODDS, BLANK_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
 HEADING_WEIGHT = -22.0  # for an outer strip of the field that is in type, while the rest is not
+NO_BAR_WEIGHT = -0.6  # for each handwritten cell right above the field, or in the second row below
 UNSEEN_WEIGHT = 0.1  # with an empty bar as the other choice, a field rather runs off the photo
-UNRULED_WEIGHT = -0.6  # for each side of a cell that has no rule
-BORDER_WEIGHT = 1.5  # for each side of the field that is twice as heavy as the rules inside it
+UNLINED_WEIGHT = -0.6  # for each side of a cell that has no gridline
+BORDER_WEIGHT = 1.5  # for each side of the field that is twice as heavy as the gridlines inside it
 SHADED_WEIGHT = -6.0  # for an outer strip of the field that is shaded unlike the next
 SHADE_STEP = (0.03, 0.09)  # log brightness: from what light alone does, to plain shading
-TURN_SLACK = 1.6  # a weaker vote counts nothing: one hand's 6s and 9s all lean the same way
-TURN_FLOOR = 0.03  # the chance that a digit looks turned and isn't
+WAY_SLACK = 1.6  # a weaker vote counts nothing: one hand's 6s and 9s all lean the same way
+WAY_FLOOR = 0.03  # the chance that a digit looks turned and isn't
 UPRIGHT_WEIGHT = 0.5  # most photos are taken the right way up
+MIRRORED_WEIGHT = -5.0  # and few with a front camera
+OUT_OF_REACH = 40.0  # log odds behind the likeliest way; no window makes up for so much
 # Rows above and below the field, and columns beside it: bars lie below, and mostly right.
 _MARGIN_WEIGHTS = {
     "": 0.0,
@@ -38,46 +48,50 @@ _SIDES = ("top", "right", "bottom", "left")
 
 @dataclass(frozen=True)
 class Window:
-    crossings: Array  # [7, 7, 2] as x, y; [0, 0] is the top left as the digits read
+    crossings: Points  # [7, 7, 2]; [0, 0] is the top left as the digits read
     weight: float
-    turn: int
-    cells: frozenset[int]  # which of the table's cells it takes
-    digits: float  # how many of them hold a digit that is this way up
+    way: int
+    cells: frozenset[int]  # which of the lattice's cells it takes, counted row by row
+    digits: float  # how many of them hold a digit that lies this way
     clutter: float
 
 
-def _sums(values: Array, rows: int = SIZE, columns: int = SIZE) -> Array:
+def _sums(values: Floats, rows: int = SIZE, columns: int = SIZE) -> Floats:
     return np.asarray(sliding_window_view(values, (rows, columns)).sum(axis=(2, 3)))
 
 
-def _content_weights(cells: Survey) -> Array:
-    odds = DIGIT_ODDS * cells.digit + EMPTY_ODDS * cells.empty + CLUTTER_ODDS * cells.clutter
+def _content_weights(cells: Survey) -> Floats:
+    odds = DIGIT_ODDS * cells.digit + BLANK_ODDS * cells.blank + CLUTTER_ODDS * cells.clutter
     weights = np.log(odds + ~cells.seen) + UNSEEN_WEIGHT * ~cells.seen
     return _sums(weights)
 
 
-def _strip_weights(upright: Array, step: Array, usual: float) -> Array:
-    """What the upright rules and the columns' shading say about each window."""
-    missing = np.nan_to_num(1 - presence(upright, usual))
-    heavy = np.log2(np.clip(np.nan_to_num(upright, nan=usual) / usual, 1, 2.5))
+def _strip_weights(upright: Floats, step: Floats, ordinary: float) -> Floats:
+    """From the upright gridlines' strengths [rows, columns + 1] and the steps in shading."""
+    missing = np.nan_to_num(1 - presence(upright, ordinary))
+    heavy = np.log2(np.clip(np.nan_to_num(upright, nan=ordinary) / ordinary, 1, 2.5))
+    # Of each six sides along a gridline, the middle two count, or all but one: glare takes a few.
     borders = np.sort(sliding_window_view(heavy, SIZE, axis=0), axis=2)[..., 2:-2].mean(axis=2)
     steps = np.sort(sliding_window_view(np.nan_to_num(step[:, 1:]), SIZE, axis=0), axis=2)
     shaded = np.interp(np.maximum(steps[..., 1], -steps[..., -2]), SHADE_STEP, (0, 1))
+    # Where the field's own strips are tinted in turn, one more step says nothing.
+    striped = np.sort(sliding_window_view(shaded, SIZE - 1, axis=1)[..., 1:-1], axis=2)[..., 1]
+    outer = shaded[:, : -(SIZE - 2)] + shaded[:, SIZE - 2 :]
     return np.asarray(
-        UNRULED_WEIGHT * _sums(missing, SIZE, SIZE + 1)
+        UNLINED_WEIGHT * _sums(missing, SIZE, SIZE + 1)
         + BORDER_WEIGHT * (borders[:, :-SIZE] + borders[:, SIZE:])
-        + SHADED_WEIGHT * (shaded[:, : -(SIZE - 2)] + shaded[:, SIZE - 2 :])
+        + SHADED_WEIGHT * outer * (1 - striped)
     )
 
 
-def _heading_weights(printed: Array) -> Array:
+def _heading_weights(printed: Floats) -> Floats:
     """For columns. A neat hand looks printed too, so only a whole strip that stands out counts."""
     strips = np.sort(sliding_window_view(printed, SIZE, axis=0), axis=2)[..., 1]
     outer = np.maximum(strips[:, : 1 - SIZE], strips[:, SIZE - 1 :])
     return np.asarray(HEADING_WEIGHT * (outer - _sums(printed) / SIZE**2).clip(0))
 
 
-def _margin_weight(seen: Array, top: int, left: int) -> float:
+def _margin_weight(seen: Flags, top: int, left: int) -> float:
     """A side that lies beyond the photo's edge may have a bar or not."""
     rows, columns = slice(top, top + SIZE), slice(left, left + SIZE)
     strips = (
@@ -94,30 +108,44 @@ def _margin_weight(seen: Array, top: int, left: int) -> float:
     return max(fitting, default=OTHER_MARGINS_WEIGHT)
 
 
-def rank_windows(ruling: Ruling, usual: float, cells: Survey) -> list[Window]:
-    """Every window of the table in every turn, the likeliest first."""
-    weights = _content_weights(cells) + _strip_weights(ruling.upright, cells.step_right, usual)
-    weights += _strip_weights(ruling.level.T, cells.step_down.T, usual).T
-    weights += _heading_weights(cells.printed) + _heading_weights(cells.printed.T).T
-    votes = cells.turns + TURN_FLOOR + (1 - cells.digit[..., None]) / 2
+def _way_weights(cells: Survey) -> Floats:
+    """[WAYS], from all the lattice's cells: bars and headings lie as the field does."""
+    votes = cells.ways + WAY_FLOOR + (1 - cells.digit[..., None]) / 2
     against = np.log(votes / votes.max(axis=2, keepdims=True))
-    turn_weights = np.minimum(against + TURN_SLACK, 0).sum(axis=(0, 1))
+    weights = np.minimum(against + WAY_SLACK, 0).sum(axis=(0, 1))
+    return np.asarray(weights + MIRRORED_WEIGHT * (np.arange(WAYS) >= TURNS))
+
+
+def rank_windows(
+    gridlines: Gridlines, ordinary: float, cells: Survey, only_way: int | None = None
+) -> list[Window]:
+    """The lattice's windows in each way that they may lie, the likeliest first."""
+    weights = _content_weights(cells) + _strip_weights(
+        gridlines.upright, cells.step_right, ordinary
+    )
+    weights += _strip_weights(gridlines.level.T, cells.step_down.T, ordinary).T
+    weights += _heading_weights(cells.printed) + _heading_weights(cells.printed.T).T
+    way_weights, clutter = _way_weights(cells), _sums(cells.clutter)
+    likely = np.flatnonzero(way_weights > way_weights.max() - OUT_OF_REACH).tolist()
     numbers = np.arange(cells.seen.size).reshape(cells.seen.shape)
-    parts = ruling.crossings, numbers, cells.seen, weights, _sums(cells.clutter)
-    windows = []
-    for turn in range(4):
-        crossings, names, seen, weight, clutter = (np.rot90(part, turn) for part in parts)
-        digits = np.rot90(_sums(cells.turns[..., turn]), turn)
-        across = crossings[0, -1] - crossings[0, 0]
-        shared = turn_weights[turn] + UPRIGHT_WEIGHT * across[0] / np.linalg.norm(across)
+    handwritten, windows = cells.digit * (1 - cells.printed), []
+    for way in likely if only_way is None else [only_way]:
+        crossings, names = set_upright(gridlines.crossings, way), set_upright(numbers, way)
+        # An 8 looks much the same in a mirror and upside down, so it never gives one way all.
+        digits = _sums(np.minimum(2 * cells.ways[..., way], cells.digit))
+        weight, digits, cluttered = (set_upright(part, way) for part in (weights, digits, clutter))
+        strips = np.pad(_sums(set_upright(handwritten, way), 1), ((1, 2), (0, 0)))
+        weight = weight + NO_BAR_WEIGHT * (strips[: -SIZE - 2] + strips[SIZE + 2 :])
+        seen, down = set_upright(cells.seen, way), crossings[-1, 0] - crossings[0, 0]
+        shared = way_weights[way] + UPRIGHT_WEIGHT * down[1] / np.linalg.norm(down)
         windows += [
             Window(
                 crossings=crossings[top : top + SIZE + 1, left : left + SIZE + 1],
                 weight=shared + weight[top, left] + _margin_weight(seen, top, left),
-                turn=turn,
+                way=way,
                 cells=frozenset(names[top : top + SIZE, left : left + SIZE].ravel().tolist()),
                 digits=float(digits[top, left]),
-                clutter=float(clutter[top, left]),
+                clutter=float(cluttered[top, left]),
             )
             for top, left in np.ndindex(weight.shape)
         ]

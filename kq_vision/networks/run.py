@@ -6,7 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from kq_vision.imaging.patches import Array, network_input
+from kq_vision.arrays import Chances, Floats, Patches
+from kq_vision.imaging.patches import network_input
 
 
 class Network:
@@ -16,7 +17,7 @@ class Network:
         self._path = path
         self._local = threading.local()
 
-    def __call__(self, patches: Array) -> tuple[Array, Array]:
+    def __call__(self, patches: Patches) -> tuple[Floats, Floats]:
         """uint8 [n, 48, 48] to the logits [n, classes] and the features [n, many]."""
         if not hasattr(self._local, "net"):
             # From bytes, as OpenCV on Windows can't open a path with an umlaut.
@@ -26,7 +27,7 @@ class Network:
         return logits.astype(float), features.copy()
 
 
-def softmax(logits: Array) -> Array:
+def softmax(logits: Floats) -> Chances:
     """Along the last axis."""
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from kq_vision.arrays import Colour, Points
 from kq_vision.digits.sighting import Sighting
-from kq_vision.imaging.patches import Array, corners_of
+from kq_vision.imaging.patches import corners_of
 from kq_vision.imaging.photo import Photo, View, shrink
 from kq_vision.locate.search import Trace
 from kq_vision.pipeline import straighten
@@ -18,13 +19,13 @@ _RED, _BLUE, _GREEN = (220, 30, 30), (30, 80, 255), (0, 170, 60)
 
 
 def _outlined(
-    view: View, lines: Sequence[Array], colour: tuple[int, int, int], closed: bool
-) -> Array:
+    view: View, lines: Sequence[Points], colour: tuple[int, int, int], closed: bool
+) -> Colour:
     points = [view.from_photo(line).round().astype(np.int32) for line in lines]
-    return cv2.polylines(view.pixels.copy(), points, closed, colour, 2, cv2.LINE_AA)
+    return np.asarray(cv2.polylines(view.pixels.copy(), points, closed, colour, 2, cv2.LINE_AA))
 
 
-def _cells(photo: Photo, sighting: Sighting) -> Array:
+def _cells(photo: Photo, sighting: Sighting) -> Colour:
     tiles, weighed = [], weigh(sighting.reading, {})
     for patch, guess, chances in zip(
         straighten(photo, sighting.crossings), weighed.argmax(axis=1), weighed, strict=True
@@ -55,7 +56,7 @@ def stage_pictures(
     pixels = photo.colour(LONGER_SIDE_PX / max(photo.size)).pixels
     pixels = shrink(pixels, LONGER_SIDE_PX / max(pixels.shape))
     view = View(pixels, max(pixels.shape) / max(photo.size))
-    rules = [line for table in trace.tables for line in (*table, *table.swapaxes(0, 1))]
+    gridlines = [line for each in trace.lattices for line in (*each, *each.swapaxes(0, 1))]
     fields = _outlined(
         view, [corners_of(sighting.crossings) for sighting in sightings], _GREEN, True
     )
@@ -72,7 +73,7 @@ def stage_pictures(
         "3-seeds": _outlined(
             view, [quad for seed in trace.seeds for quad in seed.corners], _RED, True
         ),
-        "4-tables": _outlined(view, rules, _BLUE, False),
+        "4-lattices": _outlined(view, gridlines, _BLUE, False),
         "5-fields": fields,
         **{f"6-cells-{sighting.index + 1}": _cells(photo, sighting) for sighting in sightings},
     }

@@ -1,19 +1,23 @@
-"""Weigh one sheet: the dice, cells that look alike, and how hard this hand is to read."""
+"""Weigh one sheet: the dice, cells that look alike, and how hard this hand is to read.
 
-import json
+The model is a logistic regression over a cell's ten digits. A digit's log odds are those of the
+dice plus a weighted sum of the `CLUES`; calibration fits the weights on held-out writers. Several
+clues depend on what the other cells hold, so it runs twice: first with those cells as they were
+read, then as the first round left them. Whether a cell is empty or unreadable is settled apart,
+and an unreadable cell's share follows the dice.
+"""
+
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
+from kq_vision.arrays import Chances, Floats
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.imaging.patches import Array
+from kq_vision.networks.models import SHIPPED
 from kq_vision.networks.run import softmax
 from kq_vision.weigh.questions import doubtful_cells
 
-WEIGHTS = Path(__file__).with_name("clues.json")
 DICE = np.array(DIGIT_CHANCES)
 ALIKE = (0.3, 0.8)  # cosines: from what different digits reach, to one hand's same digit
 RULED_OUT = -5  # log odds; training keeps a reader from saying much less, however sure it is
@@ -28,45 +32,46 @@ KEPT = 0.55  # of its first chances that such a digit keeps: just enough to stay
 # a slip right, or has mistyped, and that says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
 CLUES = (
-    "reader",
-    "ruled_out",
-    "hard_hand",
-    "resemblance",
-    "comparable",
-    "too_many",
-    "answered_alike",
+    "reader",  # its log odds against the cell's likeliest digit
+    "ruled_out",  # how far those lie below RULED_OUT
+    "hard_hand",  # the same log odds, times the reader's doubt on the other cells
+    "resemblance",  # mean cosine to the other cells that hold the digit
+    "comparable",  # whether there are any, as not resembling them then speaks against it
+    "too_many",  # log of their count against what the dice lead one to expect
+    "answered_alike",  # likeness to a cell for which a person gave this digit
 )
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
 
 
-def _digits(found: Array, weights: Array) -> Array:
+def _digits(found: Floats, weights: Floats) -> Chances:
     return softmax(found @ weights + np.log(DICE))
 
 
-def clues(reading: Reading, answers: Answers, weights: Array | None) -> Array:
+def clues(reading: Reading, answers: Answers, weights: Floats | None) -> Floats:
     """[n, 10, len(CLUES)]: what speaks for each digit in each cell. Calibration weighs them.
 
     With `weights`, the other cells count as a first round leaves them, not as they were read.
     """
     seen = reading.chances[:, :10] + 1e-9
     own = np.log(seen / seen.max(axis=1, keepdims=True))
-    belief, answered = seen.copy(), np.zeros_like(seen)
+    belief, answered = seen.copy(), np.zeros_like(seen)  # each [n, 10]
     if weights is not None:
         belief = _digits(clues(reading, answers, None), weights) * seen.sum(axis=1, keepdims=True)
     for cell, value in answers.items():
         if reading.chances[cell, value] > NO_RESEMBLANCE:
             belief[cell] = answered[cell] = np.arange(10) == value
     shapes = reading.shapes.astype(np.float32)
-    cosine = shapes @ shapes.T
+    cosine = shapes @ shapes.T  # [n, n]
     np.fill_diagonal(cosine, 0)
 
     doubt = seen.sum(axis=1) - seen.max(axis=1)
     hardness = np.sqrt((doubt.sum() - doubt) / len(doubt))  # on the other cells
     others = belief.sum(axis=0) - belief
-    resemblance = cosine @ belief / (others + 0.5)
-    # Where the hand has written a digit elsewhere, not resembling it speaks against it.
-    comparable = np.minimum(others, 1) * shapes.any()
+    shaped = shapes.any(axis=1, keepdims=True)
+    samples = (belief * shaped).sum(axis=0) - belief * shaped
+    resemblance = cosine @ belief / (samples + 0.5)
+    comparable = np.minimum(samples, 1) * shaped
     too_many = np.log((others + COUNT_SLACK) / (DICE * belief.sum() + COUNT_SLACK))
     told = (np.interp(cosine, ALIKE, (0, 1))[:, :, None] * answered).max(axis=1)
     ruled_out = np.minimum(own - RULED_OUT, 0)
@@ -74,13 +79,11 @@ def clues(reading: Reading, answers: Answers, weights: Array | None) -> Array:
     return np.stack(found, axis=2)
 
 
-@cache
-def _weights() -> Array:
-    stored = json.loads(WEIGHTS.read_bytes())
-    return np.array([stored[name] for name in CLUES])
+def _weights() -> Floats:
+    return np.array([SHIPPED.calibration["clues"][name] for name in CLUES])
 
 
-def keep_clear_digits(before: Array, after: Array) -> Array:
+def keep_clear_digits(before: Chances, after: Chances) -> Chances:
     """Both [n, 11]. Where other evidence would overturn a clear digit, it becomes a question."""
     clear = before.max(axis=1) >= CLEAR
     clear[list(set(range(len(clear))) - doubtful_cells(before))] = True
@@ -88,9 +91,10 @@ def keep_clear_digits(before: Array, after: Array) -> Array:
     return np.asarray(np.where(overturned[:, None], KEPT * before + (1 - KEPT) * after, after))
 
 
-def _chances(reading: Reading, answers: Answers, weights: Array) -> Array:
+def _chances(reading: Reading, answers: Answers, weights: Floats) -> Chances:
     digits = _digits(clues(reading, answers, weights), weights)
     empty = reading.chances[:, EMPTY]
+    # The fewer other cells are empty, the less likely this one is.
     odds = np.minimum((empty.sum() - empty + EMPTY_SLACK) / EMPTY_CELLS_IN_TRAINING, 1)
     scale = 1 - empty + odds * empty
     empty, unreadable = odds * empty / scale, reading.chances[:, UNREADABLE] / scale
@@ -101,7 +105,7 @@ def _chances(reading: Reading, answers: Answers, weights: Array) -> Array:
     return np.column_stack([written[:, None] * digits + unreadable[:, None] * DICE, empty])
 
 
-def weigh(reading: Reading, answers: Answers, weights: Array | None = None) -> Array:
+def weigh(reading: Reading, answers: Answers, weights: Floats | None = None) -> Chances:
     """[n, 11]: the chance of each digit, and of an empty cell."""
     weights = _weights() if weights is None else weights
     chances = _chances(reading, {}, weights)

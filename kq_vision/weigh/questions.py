@@ -8,7 +8,7 @@ import numpy as np
 
 from kq_rules import Rules, score_line
 from kq_rules.sheet import COLUMNS, ROWS, counted_diagonals
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Chances
 
 # The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
 # it. On simulated photos of held-out writers, it is the lowest that asks under 1.5 cells a sheet.
@@ -18,7 +18,7 @@ LIKELY_SHARE = 0.03  # of a cell's doubt; a digit with less doesn't count for th
 MAX_READINGS = 3000  # up to here the range is exact; beyond, it is each line's own, so wider
 
 
-def doubtful_cells(chances: Array, risk: float = SHEET_RISK) -> set[int]:
+def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
     """The fewest cells whose answers bring the sheet's chance of an error down to `risk`."""
     doubt = 1 - chances.max(axis=1)
     order = np.argsort(doubt)
@@ -26,7 +26,7 @@ def doubtful_cells(chances: Array, risk: float = SHEET_RISK) -> set[int]:
     return set(order[(left > risk) & (doubt[order] > SMALLEST_SHARE * risk)].tolist())
 
 
-def likely_digits(chances: Array) -> list[int]:
+def likely_digits(chances: Chances) -> list[int]:
     """For one cell's chances [11], the likeliest first."""
     order = np.argsort(-chances[:10], kind="stable").tolist()
     floor = LIKELY_SHARE * (1 - chances.max())
@@ -37,7 +37,7 @@ def _lines(rules: Rules) -> list[range]:
     return [*ROWS, *COLUMNS, *counted_diagonals(rules).values()]
 
 
-def stake(cell: int, chances: Array, rules: Rules) -> float:
+def stake(cell: int, chances: Chances, rules: Rules) -> float:
     """The points by which this cell's guess is expected to put the total off."""
     guesses = chances[:, :10].argmax(axis=1).tolist()
     lines = [line for line in _lines(rules) if cell in line]

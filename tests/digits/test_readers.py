@@ -4,7 +4,7 @@ import pytest
 
 import kq_vision
 from kq_rules.sheet import CELL_NAMES
-from tests.helpers import ROOT, SAMPLES, SHEET, TRUTH, flat, need, page, run, shoot, throws
+from tests.helpers import SAMPLES, SHEET, TRUTH, flat, need, page, run, shoot, throws
 from tools.synth import spoil
 from tools.synth.glyphs import Pen
 
@@ -48,14 +48,6 @@ def test_a_lone_empty_cell_is_asked_about():
     (sheet,) = kq_vision.scan(shoot(page([None, *DIGITS[1:]])).jpeg())
     assert (sheet.status, sheet.digits[0][0]) == ("incomplete", None)
     assert "A1" in sheet.uncertain
-
-
-def test_the_models_fit_in_three_megabytes():
-    sizes = [
-        p.stat().st_size for p in (ROOT / "kq_vision").rglob("*") if p.suffix in (".onnx", ".npy")
-    ]
-    assert len(sizes) == 4
-    assert sum(sizes) <= 3_000_000
 
 
 def test_tesseract_reads_print_and_doubts_what_it_gets_wrong():

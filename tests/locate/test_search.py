@@ -5,6 +5,8 @@ import pytest
 import kq_vision
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.imaging.patches import corners_of
+from kq_vision.imaging.photo import Photo
+from kq_vision.locate.search import SEARCH_PX, Trace, find_fields
 from tests.helpers import encode, flat, lies_on, page, shoot, throws
 from tools.synth import camera
 from tools.synth.glyphs import Pen, stroke_hand, write
@@ -91,9 +93,9 @@ def test_several_fields_printed_on_one_page(rows):
         )
 
 
-def test_a_sheet_with_faint_rules_is_not_missed_beside_a_clear_one():
+def test_a_sheet_with_faint_gridlines_is_not_missed_beside_a_clear_one():
     rng = np.random.default_rng(0)
-    faint = draw_page("bare", Filling(throws(2), stroke_hand(rng, 0.4)), rng, rule_contrast=0.1)
+    faint = draw_page("bare", Filling(throws(2), stroke_hand(rng, 0.4)), rng, gridline_contrast=0.1)
     shot = shoot(page(DIGITS), faint, size=(2000, 1200))
     assert_read(kq_vision.scan(shot.jpeg())[1], shot.corners[1], throws(2))
 
@@ -121,7 +123,7 @@ def test_a_ghost_in_a_cell_left_out_is_no_digit():
 def test_a_cut_field_never_slides_onto_the_bars(lost, filled):
     drawn = page(DIGITS, "plain", bars_filled=filled)
     photo = encode(drawn.image[:, int(drawn.crossings[0, 0, 0] + 80 * lost) :])
-    if lost == 1.0 and filled:  # cut along a rule, what is left could be a field with one bar
+    if lost == 1.0 and filled:  # cut along a gridline, what is left could be a field with one bar
         (sheet,) = kq_vision.scan(photo)
         assert {f"A{row}" for row in range(1, 7)} <= set(sheet.uncertain)
     else:
@@ -205,5 +207,20 @@ def test_a_bare_table_is_no_sheet(kind):
     ],
 )
 def test_the_hint_fits_the_cause(hint, spoil):
-    with pytest.raises(kq_vision.NoSheetError, match=hint):
+    with pytest.raises(kq_vision.NoSheetError, match=hint) as refused:
         kq_vision.scan(encode(spoil(shoot(page(DIGITS)).pixels)))
+    assert refused.value.may_hold_sheet
+
+
+def test_a_sheet_far_off_in_a_large_photo():
+    shot = shoot(page(DIGITS), size=(3000, 2250), fill=0.13, table="white")
+    assert_read(*kq_vision.scan(shot.jpeg()), shot.corners[0])
+
+
+@pytest.mark.parametrize("kind", ["wood", "white"])
+def test_a_photo_with_nothing_like_a_lattice_is_not_searched_finely(kind):
+    trace, pixels = Trace(), camera.draw_table(kind, (2000, 1500), np.random.default_rng(2))
+    with pytest.raises(kq_vision.NoSheetError) as refused:
+        find_fields(Photo(encode(pixels)), trace)
+    assert not refused.value.may_hold_sheet
+    assert max(max(ink.shape) for ink in trace.inks) == SEARCH_PX

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Colour, Floats, Points
 from tools.synth import spoil
 
 TABLES = ("wood", "white", "cloth")
@@ -26,30 +26,30 @@ class Pose:
 
 @dataclass(frozen=True)
 class Glare:
-    centre: Array  # x, y
+    centre: Points  # x, y
     radii: tuple[float, float]
     angle: float
     strength: float  # above 1, the middle is burnt out
     edge: float = 1.0  # 1 fades like a Gaussian; more has a sharper edge
 
-    def at(self, points: Array) -> Array:
+    def at(self, points: Points) -> Floats:
         """The share of contrast that is lost at points [..., 2]."""
         cos, sin = np.cos(self.angle), np.sin(self.angle)
         local = (points - self.centre) @ np.array([[cos, -sin], [sin, cos]]) / self.radii
         return np.asarray(np.minimum(self.strength * np.exp(-((local**2).sum(-1) ** self.edge)), 1))
 
 
-def _blotches(size: tuple[int, int], across: int, down: int, rng: np.random.Generator) -> Array:
+def _blotches(size: tuple[int, int], across: int, down: int, rng: np.random.Generator) -> Floats:
     noise = rng.standard_normal((down, across), np.float32)
     return cv2.resize(noise, size, interpolation=cv2.INTER_CUBIC)
 
 
-def _coarse_places(size: tuple[int, int]) -> Array:
+def _coarse_places(size: tuple[int, int]) -> Points:
     x, y = ((np.arange(n // COARSE) + 0.5) * n / (n // COARSE) - 0.5 for n in size)
     return np.dstack(np.meshgrid(x, y))
 
 
-def draw_table(kind: str, size: tuple[int, int], rng: np.random.Generator) -> Array:
+def draw_table(kind: str, size: tuple[int, int], rng: np.random.Generator) -> Colour:
     """uint8 [h, w, 3] RGB for a size given as width, height, with dice and pens lying about."""
     side = int(1.5 * max(size))
     if kind == "cloth":
@@ -75,8 +75,8 @@ def draw_table(kind: str, size: tuple[int, int], rng: np.random.Generator) -> Ar
 
 
 def lay_page(
-    photo: Array, page: Array, points: Array, pose: Pose, rng: np.random.Generator
-) -> Array:
+    photo: Colour, page: Colour, points: Points, pose: Pose, rng: np.random.Generator
+) -> Points:
     """Paint the page into the photo, and return where its points [n, 2] end up."""
     height, width = page.shape[:2]
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
@@ -89,7 +89,7 @@ def lay_page(
     to_photo = cv2.getPerspectiveTransform(corners, seen.astype(np.float32))
     waves, phases = rng.normal(0, 4 / width, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
 
-    def curl(flat: Array) -> Array:
+    def curl(flat: Points) -> Points:
         return np.asarray(pose.curl * np.sin(flat @ waves + phases))
 
     size = photo.shape[1], photo.shape[0]
@@ -106,8 +106,8 @@ def lay_page(
 
 
 def expose(
-    scene: Array, glares: list[Glare], blur: float, noise: float, rng: np.random.Generator
-) -> Array:
+    scene: Colour, glares: list[Glare], blur: float, noise: float, rng: np.random.Generator
+) -> Colour:
     """Light the scene and take it: shadows, a tinted lamp, glare, blur in pixels, sensor noise."""
     size = scene.shape[1], scene.shape[0]
     places = _coarse_places(size)
@@ -139,6 +139,6 @@ def expose(
     return cv2.addWeighted(photo, 1, cv2.merge([grain] * 3), gain, -127 * gain)
 
 
-def as_jpeg(photo: Array, quality: int) -> bytes:
+def as_jpeg(photo: Colour, quality: int) -> bytes:
     bgr = cv2.cvtColor(photo, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

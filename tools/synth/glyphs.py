@@ -7,18 +7,18 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Grey, Points
 from tools.synth.strokes import StrokeWriter
 
 GLYPH_PX = 64
 INK_PX = 56  # the longer side of the ink in a glyph
 
 # A hand gives a fresh glyph for a digit: uint8 [64, 64], ink bright.
-Hand = Callable[[int], Array]
+Hand = Callable[[int], Grey]
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
-def from_strokes(strokes: list[Array]) -> Array:
+def from_strokes(strokes: list[Points]) -> Grey:
     points = np.vstack(strokes)
     low, high = points.min(axis=0), points.max(axis=0)
     scale = INK_PX / max((high - low).max(), 1e-6)
@@ -28,7 +28,7 @@ def from_strokes(strokes: list[Array]) -> Array:
     return glyph
 
 
-def from_image(image: Array, squeeze: float = 1.0) -> Array:
+def from_image(image: Grey, squeeze: float = 1.0) -> Grey:
     """Centre bright ink of any size in a glyph; `squeeze` scales its width."""
     x, y, width, height = cv2.boundingRect((image > image.max() // 3).astype(np.uint8))
     scale = INK_PX / max(width * squeeze, height, 1)
@@ -39,18 +39,18 @@ def from_image(image: Array, squeeze: float = 1.0) -> Array:
     return cv2.convertScaleAbs(glyph, alpha=290 / max(int(glyph.max()), 1))
 
 
-def from_text(text: str, font: Font) -> Array:
+def from_text(text: str, font: Font) -> Grey:
     canvas = Image.new("L", (40 + 64 * len(text), 120))
     ImageDraw.Draw(canvas).text((16, 16), text, fill=255, font=font)
     return from_image(np.asarray(canvas))
 
 
-def stroke_hand(rng: np.random.Generator, sloppiness: float = 1.0) -> Hand:
-    writer = StrokeWriter(rng, sloppiness)
+def stroke_hand(rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = False) -> Hand:
+    writer = StrokeWriter(rng, sloppiness, rare)
     return lambda digit: from_strokes(writer.write(digit))
 
 
-def stroke_width(glyph: Array) -> float:
+def stroke_width(glyph: Grey) -> float:
     """In pixels: twice the ink's area over its outline."""
     outline = cv2.morphologyEx(glyph, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     return float(2.4 * cv2.sumElems(glyph)[0] / max(cv2.sumElems(outline)[0], 1))
@@ -69,6 +69,7 @@ class Pen:
     colour: tuple[float, float, float] = (25, 45, 150)
     opacity: float = 0.95
     grain: float = 0.0  # how much of the ink beads up, or misses the paper's tooth
+    roam: float = 0.0  # share of a cell's free room, within which a digit may stand anywhere
 
     @staticmethod
     def random(rng: np.random.Generator, wobble: float = 0.0) -> "Pen":
@@ -92,7 +93,7 @@ class Pen:
         )
 
 
-def write(glyph: Array, pen: Pen, cell_px: int, rng: np.random.Generator) -> Array:
+def write(glyph: Grey, pen: Pen, cell_px: int, rng: np.random.Generator) -> Grey:
     """The glyph as this pen writes it: uint8, two cells square, around the cell's centre."""
     if pen.wobble:
         warp = rng.normal(0, pen.wobble * rng.random(), (4, 4, 2)).astype(np.float32)

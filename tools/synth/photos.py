@@ -1,10 +1,10 @@
 """Whole simulated photos with their truth.
 
-python -m tools.synth.photos OUT --count 40 [--hard] [--digits DATA/digits/train]
+python -m tools.synth.photos OUT --count 40 [--kind hard] [--digits DATA/digits/train]
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,22 +13,33 @@ import numpy as np
 import typer
 
 from kq_rules.dice import DIGIT_CHANCES
-from kq_vision.imaging.patches import Array, cell_size, corners_of
+from kq_vision.arrays import Colour, Points
+from kq_vision.imaging.patches import cell_size, corners_of
+from tools.datasets.digits import DigitSet, held_out
 from tools.synth import camera
+from tools.synth.designs import Design
+from tools.synth.forms import FORM_KINDS, draw_form
 from tools.synth.glyphs import Hand, Pen, stroke_hand
 from tools.synth.layouts import LAYOUTS
 from tools.synth.page import Filling, Page, draw_page
+from tools.synth.players import HABITS, with_habit
 
-SIZE = (1600, 1200)
+PHOTO_PX = (1600, 1200)
+KINDS = ("everyday", "hard", "designs", "habits", "mirrored", "dark", "forms")
 
 
 @dataclass(frozen=True)
 class Shot:
-    pixels: Array  # uint8 [h, w, 3] RGB
-    corners: list[Array]  # of each page's field, [4, 2]
+    pixels: Colour  # uint8 [h, w, 3] RGB
+    corners: list[Points]  # of each page's field, [4, 2]
 
     def jpeg(self, quality: int = 85) -> bytes:
         return camera.as_jpeg(self.pixels, quality)
+
+    def mirrored(self) -> "Shot":
+        """As a front camera may store it."""
+        flipped = [each * (-1, 1) + (self.pixels.shape[1] - 1, 0) for each in self.corners]
+        return Shot(np.ascontiguousarray(self.pixels[:, ::-1]), flipped)
 
 
 def throw_digits(rng: np.random.Generator) -> list[int]:
@@ -39,7 +50,7 @@ def photograph(
     pages: Sequence[Page],
     rng: np.random.Generator,
     *,
-    size: tuple[int, int] = SIZE,
+    size: tuple[int, int] = PHOTO_PX,
     table: str = "wood",
     turns: Sequence[float] = (4,),
     tilt: float = 12,
@@ -68,14 +79,32 @@ def photograph(
     return Shot(camera.expose(scene, glares, blur, rng.uniform(1, 4), rng), corners)
 
 
-def random_photo(hand: Hand, hard: bool, rng: np.random.Generator) -> tuple[Shot, dict[str, Any]]:
-    layout, pen, digits = str(rng.choice(list(LAYOUTS))), Pen.random(rng), throw_digits(rng)
+def _random_sheet(hand: Hand, kind: str, rng: np.random.Generator) -> tuple[Page, Filling, str]:
+    layout, pen = str(rng.choice(list(LAYOUTS))), Pen.random(rng)
     ghosts = rng.uniform(0, 0.12) * pen.opacity**2 * (rng.random() < 0.3)
-    filling = Filling(digits, hand, pen, bars_filled=rng.random() < 0.3, ghosts=ghosts)
-    faint = rng.uniform(0.25, 0.6) if rng.random() < (0.5 if hard else 0.2) else 1.0
-    page = draw_page(layout, filling, rng, 100, rng.choice([1, 1, 1, 0.85, 1.3]), faint)
+    filling = Filling(throw_digits(rng), hand, pen, bars_filled=rng.random() < 0.3, ghosts=ghosts)
+    name = layout + ", bars filled" * filling.bars_filled
+    if kind == "habits":
+        filling = with_habit(filling, name := str(rng.choice(HABITS)), rng)
+    faint = rng.uniform(0.25, 0.6) if rng.random() < (0.5 if kind == "hard" else 0.2) else 1.0
+    design = Design.random(rng) if kind == "designs" else None
+    aspect = rng.choice([1, 1, 1, 0.85, 1.3, 2 if design else 1])
+    page = draw_page(layout, filling, rng, 100, aspect, 1 if design else faint, design)
+    return page.dark() if kind == "dark" else page, filling, name
+
+
+def random_photo(
+    hand: Hand, kind: str, rng: np.random.Generator
+) -> tuple[Shot, list[dict[str, Any]]]:
+    """A photo of one of the `KINDS`, and the truth of its sheets."""
+    hard = kind == "hard"
+    page, filling, name = _random_sheet(hand, kind, rng)
     shot = photograph(
-        [page],
+        [
+            draw_form(str(rng.choice(FORM_KINDS)), hand, filling.pen, rng)
+            if kind == "forms"
+            else page
+        ],
         rng,
         table=str(rng.choice(camera.TABLES)),
         turns=[rng.uniform(0, 360) if hard else rng.normal(0, 7) + rng.choice([0, 0, 0, 90, 180])],
@@ -84,34 +113,38 @@ def random_photo(hand: Hand, hard: bool, rng: np.random.Generator) -> tuple[Shot
         glare=rng.uniform(0.3, 1.2 if hard else 0.7) * (rng.random() < 0.4),
         blur=rng.uniform(0.5, 2 if hard else 1.3),
     )
-    return shot, truth(digits, shot.corners[0], layout + ", bars filled" * filling.bars_filled)
+    shot = shot.mirrored() if kind == "mirrored" else shot
+    return shot, [] if kind == "forms" else [truth(filling.digits, shot.corners[0], name)]
 
 
-def truth(digits: Sequence[int | None], corners: Array, layout: str) -> dict[str, Any]:
+def truth(digits: Sequence[int | None], corners: Points, layout: str) -> dict[str, Any]:
     rows = [list(digits[start : start + 6]) for start in range(0, 36, 6)]
     return {"digits": rows, "corners": corners.round(1).tolist(), "layout": layout}
 
 
-def _hands(digits: Path | None, rng: np.random.Generator) -> Callable[[], Hand]:
-    if digits is None:
-        return lambda: stroke_hand(rng)
-    from tools.training.sources import held_out  # late: it needs the training extras
-
-    writers = [writer for source in held_out(digits).values() for writer in source]
-    return lambda: writers[rng.integers(len(writers))].hand(rng)
+def photo_set(
+    kind: str, count: int, writers: Sequence[DigitSet], seed: int
+) -> Iterator[tuple[bytes, list[dict[str, Any]]]]:
+    """JPEGs and their truth, in the writers' hands by turns, or else in generated ones."""
+    for index in range(count):
+        rng = np.random.default_rng([seed, KINDS.index(kind), index])
+        hand = writers[index % len(writers)].hand(rng) if writers else stroke_hand(rng)
+        shot, sheets = random_photo(hand, kind, rng)
+        yield shot.jpeg(), sheets
 
 
 def main(
-    out: Path, count: int = 40, hard: bool = False, digits: Path | None = None, seed: int = 0
+    out: Path, count: int = 40, kind: str = "everyday", digits: Path | None = None, seed: int = 0
 ) -> None:
     """Write a photo set. With --digits, the hands are writers that training holds out."""
-    rng = np.random.default_rng(seed)
-    next_hand, truths = _hands(digits, rng), {}
+    if kind not in KINDS:
+        raise typer.BadParameter(f"--kind is one of {KINDS}")
+    sources, truths = held_out(digits).values(), {}
+    by_turns = [each[n % len(each)] for n in range(count) for each in sources]
     out.mkdir(parents=True, exist_ok=True)
-    for index in range(count):
-        shot, sheet = random_photo(next_hand(), hard, rng)
-        (out / f"{index:03}.jpg").write_bytes(shot.jpeg())
-        truths[f"{index:03}.jpg"] = [sheet]
+    for index, (jpeg, sheets) in enumerate(photo_set(kind, count, by_turns, seed)):
+        (out / f"{index:03}.jpg").write_bytes(jpeg)
+        truths[f"{index:03}.jpg"] = sheets
     (out / "truth.json").write_text(json.dumps(truths))
 
 

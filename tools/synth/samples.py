@@ -10,10 +10,10 @@ import numpy as np
 import typer
 
 from kq_rules import score_sheet
+from tools.datasets.digits import held_out
 from tools.synth.glyphs import Pen
 from tools.synth.page import Filling, draw_page
 from tools.synth.photos import photograph, throw_digits, truth
-from tools.training.sources import held_out
 
 FOLDER = Path("samples")
 SINGLE = "777322 456789 858858 664966 730107 598413"  # played with some care, as a real sheet is

@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Colour, Grey, Points
 from tools.synth.glyphs import Hand, Pen, from_strokes, write
 from tools.synth.strokes import smooth
 
@@ -21,7 +21,7 @@ _PIPS = [
 ]
 
 
-def _scribble(rng: np.random.Generator) -> Array:
+def _scribble(rng: np.random.Generator) -> Grey:
     turns = rng.integers(6, 16)
     style = rng.random()
     if style < 0.15:
@@ -37,7 +37,7 @@ def _scribble(rng: np.random.Generator) -> Array:
 
 def two_digits(
     digits: tuple[int, int], hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator
-) -> Array:
+) -> Grey:
     small = replace(pen, height=min(pen.height, rng.uniform(0.45, 0.7)), aspect=0.8, scatter=0.02)
     step = round(small.height * cell_px * rng.uniform(0.22, 0.38))
     left, right = (write(hand(digit), small, cell_px, rng) for digit in digits)
@@ -46,11 +46,11 @@ def two_digits(
 
 def spoiled_ink(
     kind: str, digit: int, hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator
-) -> Array:
+) -> Grey:
     """Ink that nobody could be sure of, shaped like the result of `write`."""
     other = int((digit + rng.integers(1, 10)) % 10)
     if kind == "two-digits":
-        pair = (1, int(rng.integers(3))) if rng.random() < 0.6 else (digit, other)
+        pair = (1, int(rng.integers(2, 5))) if rng.random() < 0.6 else (max(digit, 2), other)
         return two_digits(pair, hand, pen, cell_px, rng)
     over = _scribble(rng) if kind == "scribbled" else hand(other)
     first, second = (write(glyph, pen, cell_px, rng) for glyph in (hand(digit), over))
@@ -58,8 +58,8 @@ def spoiled_ink(
 
 
 def lay_cover(
-    kind: str, image: Array, centre: Array, cell_px: float, rng: np.random.Generator
-) -> Array:
+    kind: str, image: Colour, centre: Points, cell_px: float, rng: np.random.Generator
+) -> Grey:
     """Paint a thumb or a die into the RGB image, and return the mask of what it hides."""
     mask = np.zeros(image.shape[:2], np.uint8)
     angle = rng.uniform(0, 2 * np.pi)

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from kq_vision.imaging.patches import Array
+from kq_vision.arrays import Points
 
 FORMS = {
     0: [
@@ -111,6 +111,54 @@ FORMS = {
         "56,4 26,2 4,22 16,38 48,28 | 52,64 36,94 4,96",
     ],
 }
+RARE_FORMS = {
+    0: [
+        "35,0 10,15 0,50 10,88 32,100 55,85 63,48 55,12 33,0 / 66,0 32,50 -2,100",
+        "40,0 12,18 2,60 18,98 48,88 62,45 48,5 30,4 / 54,16 32,50 10,84",
+        "46,4 20,6 2,46 10,90 34,100 58,76 62,36",
+    ],
+    1: [
+        "0,100 26,52 52,0 | 54,50 58,100",
+        "0,34 16,26 30,0 | 26,50 20,100 / 0,100 44,98",
+        "0,56 26,36 48,4 38,2 36,50 36,100",
+    ],
+    2: [
+        "4,14 28,0 50,14 34,54 4,94 | 60,96 / 12,50 56,48",
+        "14,16 34,0 44,24 22,74 2,96 8,78 34,92 72,86",
+    ],
+    3: [
+        "14,4 40,0 34,22 16,36 44,42 56,68 36,94 0,100",
+        "2,4 52,0 | 24,34 | 46,48 46,80 24,100 8,92",
+    ],
+    4: [
+        "30,0 2,56 | 26,60 50,50 | 52,30 | 46,100",
+        "44,0 18,30 2,58 20,66 66,56 / 46,44 46,100",
+        "22,0 2,50 18,58 52,40 | 40,70 30,100",
+    ],
+    5: [
+        "18,10 16,40 40,52 44,80 22,100 4,92 / 24,8 78,0",
+        "64,0 24,8 20,34 40,56 38,86 16,100 0,90",
+        "10,4 10,36 34,44 46,70 32,96 6,100 / 12,22 64,8",
+    ],
+    6: [
+        "40,0 16,30 4,70 18,98 44,94 50,72 34,66 2,84",
+        "30,0 10,40 8,84 30,100 52,82 44,62 24,70",
+    ],
+    7: [
+        "0,22 10,2 30,8 52,0 | 40,50 34,100 / 8,58 74,48",
+        "6,4 50,0 | 36,50 26,100 | 12,64 | 70,50",
+        "10,8 44,0 40,30 26,100 / 0,52 70,44",
+    ],
+    8: [
+        "46,6 22,0 10,20 34,52 44,82 24,100 8,84 30,48 70,0",
+        "8,4 16,30 42,60 44,92 20,98 12,72 40,34 54,0",
+    ],
+    9: [
+        "50,8 26,0 6,18 16,38 44,26 52,6 | 50,50 40,88 18,100 0,84",
+        "44,0 16,6 6,26 26,34 50,16 | 36,44 52,66 40,94 4,100",
+        "56,10 30,0 8,14 14,34 48,30 | 54,12 | 50,60 56,100",
+    ],
+}
 WRITER_SPREAD = 3.8  # hundredths of the height: how far a writer's habit moves each point
 SAMPLE_SPREAD = 1.8  # the same, from one digit to the writer's next
 END_SPREAD = 0.22  # of a stroke's last segment
@@ -121,7 +169,7 @@ STEPS_PER_SEGMENT = 6
 
 
 @cache
-def _parse(form: str) -> tuple[Array, list[list[int]]]:
+def _parse(form: str) -> tuple[Points, list[list[int]]]:
     """The form's points, and for each smooth run the indices of its points."""
     points: list[list[float]] = []
     runs: list[list[int]] = [[]]
@@ -134,7 +182,7 @@ def _parse(form: str) -> tuple[Array, list[list[int]]]:
     return np.array(points), runs
 
 
-def smooth(points: Array) -> Array:
+def smooth(points: Points) -> Points:
     """A Catmull-Rom curve through points [n, 2]."""
     padded = np.vstack([2 * points[0] - points[1], points, 2 * points[-1] - points[-2]])
     a, b, c, d = (padded[i : len(padded) - 3 + i, None] for i in range(4))
@@ -148,13 +196,16 @@ def smooth(points: Array) -> Array:
 class StrokeWriter:
     """An imagined writer, who keeps to one form of each digit."""
 
-    def __init__(self, rng: np.random.Generator, sloppiness: float = 1.0) -> None:
+    def __init__(
+        self, rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = False
+    ) -> None:
         self._rng = rng
+        self._forms = {digit: FORMS[digit] + rare * RARE_FORMS[digit] for digit in FORMS}
         self._sloppiness = sloppiness
         self._tremor = 1.2 * sloppiness if rng.random() < CHILD_SHARE else 0.0
-        self._habits: dict[int, tuple[Array, list[list[int]]]] = {}
+        self._habits: dict[int, tuple[Points, list[list[int]]]] = {}
 
-    def _hurry(self, points: Array, runs: list[list[int]]) -> tuple[Array, list[list[int]]]:
+    def _hurry(self, points: Points, runs: list[list[int]]) -> tuple[Points, list[list[int]]]:
         """A quick pen stays down between strokes, rounds corners, and flicks in and out."""
         rng, hurried = self._rng, [list(runs[0])]
         for run in runs[1:]:
@@ -173,11 +224,12 @@ class StrokeWriter:
                 run.insert(len(run) if end else 0, len(points) - 1)
         return points, hurried
 
-    def write(self, digit: int) -> list[Array]:
+    def write(self, digit: int) -> list[Points]:
         """The strokes of one digit, each [n, 2] as x, y."""
         rng = self._rng
         if digit not in self._habits:
-            points, runs = _parse(FORMS[digit][rng.integers(len(FORMS[digit]))])
+            forms = self._forms[digit]
+            points, runs = _parse(forms[rng.integers(len(forms))])
             points = points + rng.normal(0, WRITER_SPREAD * self._sloppiness, points.shape)
             # Moving the waist up or down makes heads and bellies of every size.
             waist = 50 + rng.normal(0, 6 * self._sloppiness)

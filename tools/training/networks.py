@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from kq_vision.digits.network import COUNTS_AS
 from kq_vision.imaging.patches import PATCH_PX
+from kq_vision.locate.survey import PRINTED
 
 
 class Convolution(nn.Module):
@@ -19,7 +22,7 @@ class Convolution(nn.Module):
         self.stride = stride
 
     def forward(self, x: Tensor) -> Tensor:
-        kernel = self.matrix.view(len(self.matrix), 3, 3, -1).permute(0, 3, 1, 2)
+        kernel = self.matrix.view(self.norm.num_features, 3, 3, -1).permute(0, 3, 1, 2)
         out: Tensor = self.norm(functional.conv2d(x, kernel, None, self.stride, 1))
         return out
 
@@ -75,18 +78,49 @@ class Network(nn.Module):
 
 
 def reader() -> Network:
-    """Outputs: the digits 0..9, empty, unreadable."""
-    return Network(2, 24, [(48, 2), (96, 2), (128, 0)], 12)
+    """Outputs: the digits 0..9, empty, unreadable, "10", "11", "12", another number."""
+    return Network(2, 24, [(48, 2), (96, 2), (128, 0)], len(COUNTS_AS))
 
 
 def survey() -> Network:
-    """Outputs: a digit in each of four turns, empty, unreadable; then whether it is printed."""
-    return Network(3, 16, [(32, 1), (48, 1), (64, 0)], 7)
+    """Outputs: a digit lying each of eight ways, blank, clutter; then whether it is printed."""
+    return Network(3, 16, [(32, 1), (48, 1), (64, 0)], PRINTED + 1)
 
 
 def framer() -> Network:
     """Outputs: as `framing.find_ink`."""
     return Network(3, 16, [(24, 1), (32, 0), (48, 0)], 3, dropout=0)
+
+
+@torch.no_grad()
+def load(network: Network, path: Path, cells: Tensor) -> None:
+    """Take over the weights of an exported network. Outputs that it lacks keep their random start.
+
+    The export folds the first batch norm into its convolution, so `cells` gives it new statistics.
+    """
+    graph = onnx.load(path).graph
+    stored = {
+        each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
+    }
+    stem, *convolutions = (node.input[1:] for node in graph.node if node.op_type == "Conv")
+    (dense,) = (node.input[1] for node in graph.node if node.op_type == "MatMul")
+    state = network.state_dict()
+    matrices = [name for name in state if name.endswith("matrix")]
+    for name, (source,) in zip(matrices, convolutions, strict=True):
+        stored[name] = stored[source].permute(0, 2, 3, 1).flatten(1)
+    kernel, bias = (stored[name] for name in stem)
+    variance, mean = torch.var_mean(functional.conv2d(cells, kernel, padding=2), (0, 2, 3))
+    stored |= {
+        "body.0.weight": kernel,
+        "body.1.running_mean": mean,
+        "body.1.running_var": variance,
+        "body.1.weight": (variance + network.body[1].eps).sqrt(),
+        "body.1.bias": bias + mean,
+        "head.0.weight": stored[dense].T,
+    }
+    for name, values in state.items():
+        if not name.endswith("num_batches_tracked"):
+            values[: len(stored[name])] = stored[name]
 
 
 def export(network: Network, path: Path) -> None:

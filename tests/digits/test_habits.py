@@ -1,0 +1,137 @@
+"""Ordinary designs, habits and mishaps, each on a neat generated hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from kq_vision.digits import network
+from kq_vision.errors import NoSheetError
+from kq_vision.imaging.patches import corners_of
+from kq_vision.imaging.photo import Photo
+from kq_vision.pipeline import read_photo, straighten
+from kq_vision.weigh.clues import weigh
+from kq_vision.weigh.questions import doubtful_cells
+from tests.helpers import lies_on, page, shoot, throws
+from tools.synth.designs import DIAGONALS, WHITE, Design
+from tools.synth.forms import FORM_KINDS, draw_form
+from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.habits import MARKS
+from tools.synth.layouts import Box
+from tools.synth.page import Filling, draw_page
+
+DIGITS = throws(2)
+CHEQUERS = [cell for cell in range(36) if (cell + cell // 6) % 2]
+DESIGNS = {
+    "chequers": Design(tints=dict.fromkeys(CHEQUERS, (0, 160, 200))),
+    "rows": Design(tints={cell: (255, 90, 90) for cell in range(36) if cell // 6 % 2}),
+    "white gridlines": Design(
+        tints=dict.fromkeys(range(36), (120, 190, 120)), gridline_colour=WHITE
+    ),
+    "diagonals": Design(lines=DIAGONALS),
+    "dashed": Design(gridline_style="dashed"),
+    "dotted": Design(gridline_style="dotted", border=0.05),
+    "double": Design(gridline_style="double"),
+    "gridded": Design(gridded=True, border=0.05),
+    "cell names": Design(cell_label="name"),
+    "labels": Design(
+        bar_label="Pkt.",
+        surround=(Box(0, -1, "heading", 7, text="Name:"), Box(4, 7, "heading", 2, text="Gesamt:")),
+    ),
+}
+
+
+def sighting_of(shot):
+    (sighting,) = read_photo(Photo(shot.jpeg()), network.read)
+    assert lies_on(corners_of(sighting.crossings), shot.corners[0])
+    assert not sighting.contested.any()
+    return sighting
+
+
+def assert_read(shot, digits=DIGITS, most_wrong=1, most_asked=3):
+    sighting = sighting_of(shot)
+    chances = weigh(sighting.reading, {})
+    wrong = set(np.flatnonzero(chances.argmax(axis=1) != digits).tolist())
+    assert len(wrong) <= most_wrong
+    assert wrong <= doubtful_cells(chances)
+    assert len(doubtful_cells(chances)) <= most_asked
+    return sighting
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_any_design(name):
+    rng = np.random.default_rng(0)
+    filling = Filling(DIGITS, stroke_hand(rng, 0.4))
+    assert_read(shoot(draw_page("bars", filling, rng, design=DESIGNS[name])))
+
+
+def test_cells_twice_as_wide_as_high():
+    assert_read(shoot(page(DIGITS, aspect=2.2), fill=1.3))
+
+
+@pytest.mark.parametrize("mark", MARKS)
+def test_a_marked_digit_is_read(mark):
+    assert_read(shoot(page(DIGITS, marks=dict.fromkeys([3, 14, 25, 34], mark))))
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        {"lines": DIAGONALS},
+        {"pen": Pen(height=0.28, width=0.03, roam=0.8)},
+        {"pen": Pen(height=1.05, width=0.07)},
+        {"second_pen": Pen(colour=(230, 120, 30)), "second_pen_cells": frozenset(CHEQUERS)},
+        {"ghosts": 0.3},
+    ],
+    ids=["lines", "small", "large", "two pens", "badly wiped"],
+)
+def test_any_habit(habit):
+    assert_read(shoot(page(DIGITS, **habit)), most_wrong=2, most_asked=6)
+
+
+def test_ten_and_eleven_are_0_and_1_and_twelve_is_a_question():
+    digits = [0, 1, 0, 1, *DIGITS[4:]]
+    sighting = assert_read(
+        shoot(page(digits, numbers={0: 10, 1: 11, 2: 10, 3: 11, 20: 12})), digits
+    )
+    assert np.flatnonzero(sighting.twelves).tolist() == [20]
+    assert np.flatnonzero(sighting.unreadable).tolist() == [20]
+
+
+@pytest.mark.parametrize("turn", [0, 90, 185])
+@pytest.mark.parametrize("layout", ["bars", "bare"])
+def test_a_mirrored_photo_is_turned_back(layout, turn):
+    assert_read(shoot(page(DIGITS, layout), turns=[turn]).mirrored())
+
+
+@pytest.mark.parametrize("layout", ["bars", "hand-drawn"])
+def test_light_ink_on_dark(layout):
+    shot = shoot(page(DIGITS, layout).dark())
+    sighting = assert_read(shot)
+    cells = straighten(Photo(shot.jpeg()), sighting.crossings)
+    assert sighting.inverted
+    assert np.median(cells) > cells.mean()
+
+
+def test_a_dark_sheet_beside_a_light_one():
+    shot = shoot(page(DIGITS), page(throws(3)).dark(), size=(2000, 1200))
+    sightings = read_photo(Photo(shot.jpeg()), network.read)
+    assert [sighting.inverted for sighting in sightings] == [False, True]
+
+
+@pytest.mark.parametrize("kind", FORM_KINDS)
+def test_another_form_is_plainly_no_sheet(kind):
+    rng = np.random.default_rng(1)
+    form = draw_form(kind, stroke_hand(rng, 0.4), Pen(), rng)
+    with pytest.raises(NoSheetError, match=r"larger form|score pad") as refused:
+        read_photo(Photo(shoot(form).jpeg()), network.read)
+    assert not refused.value.may_hold_sheet
+    beside = shoot(form, page(DIGITS), size=(2000, 1200))
+    sighting_of(replace(beside, corners=beside.corners[1:]))
+
+
+def test_a_sheet_that_is_mostly_illegible_gets_no_total():
+    spoiled = page(DIGITS, spoiled=dict.fromkeys(range(26), "scribbled"))
+    with pytest.raises(NoSheetError, match="can't be read") as refused:
+        read_photo(Photo(shoot(spoiled).jpeg()), network.read)
+    assert refused.value.may_hold_sheet

@@ -1,0 +1,1 @@
+"""The handwriting that the models learn from, and are measured on."""

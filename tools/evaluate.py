@@ -1,0 +1,61 @@
+"""Measure the scanner on folders of photos, each with a truth.json. See docs/accuracy.md.
+
+python -m tools.evaluate FOLDER... [--misses] [--risk 0.02 --risk 0.04] [--picture accuracy.png]
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from kq_rules.sheet import CELL_NAMES
+from kq_vision.pipeline import reader_for
+from kq_vision.weigh.questions import SHEET_RISK
+from tools.measure import Outcome, Truth, measure
+
+_SIGNS = "0123456789-?"  # the digits, an empty cell, and one that nobody can read
+
+
+def _photos(folder: Path) -> Iterator[tuple[str, bytes, list[Truth]]]:
+    for name, truths in json.loads((folder / "truth.json").read_bytes()).items():
+        yield name, (folder / name).read_bytes(), truths
+
+
+def _misses(outcome: Outcome) -> Iterator[str]:
+    yield from outcome.missed
+    yield from (f"{each.photo}: a sheet where there is none" for each in outcome.misplaced)
+    for each in outcome.found:
+        for cell in np.flatnonzero(each.wrong):
+            true, guess = _SIGNS[each.truth[cell]], _SIGNS[each.chances[cell].argmax()]
+            note = "" if each.asked()[cell] else ", SILENT"
+            yield f"{each.photo}: {CELL_NAMES[cell]} is {true}, read {guess}{note}"
+
+
+def main(
+    folders: list[Path],
+    engine: str = "network",
+    misses: Annotated[bool, typer.Option(help="list what went wrong")] = False,
+    risk: Annotated[list[float] | None, typer.Option(help="in place of SHEET_RISK")] = None,
+    picture: Annotated[Path | None, typer.Option(help="draw the plots into this file")] = None,
+) -> None:
+    if lacking := [str(folder) for folder in folders if not (folder / "truth.json").is_file()]:
+        raise typer.BadParameter(f"no truth.json in {', '.join(lacking)}")
+    sets = {}
+    for folder in folders:
+        sets[folder.name] = outcome = measure(_photos(folder), reader_for(engine))
+        if misses:
+            print(*_misses(outcome), sep="\n")
+        for limit in risk or [SHEET_RISK]:
+            figures = " ".join(f"{k} {value:.2f}" for k, value in outcome.figures(limit).items())
+            print(f"{folder.name} ({outcome.sheets}), risk {limit}: {figures}", flush=True)
+    if picture:
+        from tools import plots  # late: only this needs Matplotlib
+
+        plots.draw(sets, picture)
+
+
+if __name__ == "__main__":
+    typer.run(main)

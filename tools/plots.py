@@ -1,0 +1,64 @@
+"""The confusion matrix and the two plots of docs/accuracy.md."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from kq_vision.weigh.questions import SHEET_RISK
+from tools.measure import Outcome
+
+RISKS = np.geomspace(0.002, 0.9, 40)
+DOUBT_BINS = np.array([0, 1e-4, 1e-3, 1e-2, 0.05, 0.2, 0.4, 1])
+
+
+def _trade_off(axes: Axes, sets: dict[str, Outcome]) -> None:
+    for name, read in sets.items():
+        (line,) = axes.plot(*zip(*map(read.asked_and_silent, RISKS), strict=True), label=name)
+        axes.plot(*read.asked_and_silent(SHEET_RISK), "o", color=line.get_color())
+    axes.set(
+        xlabel="asked (cells a sheet)", ylabel="silent (% of sheets)", xlim=(0, 8), ylim=(-0.5, 25)
+    )
+    axes.set_title("Silent against asked (dot: as shipped)")
+    axes.legend()
+
+
+def _reliability(axes: Axes, every: Outcome) -> None:
+    doubt, wrong = 1 - every.chances.max(axis=2).ravel(), every.wrong.ravel()
+    bins, floor = np.digitize(doubt, DOUBT_BINS), 1e-5
+    axes.plot([floor, 1], [floor, 1], color="0.7")
+    for chosen in (bins == number for number in np.unique(bins)):
+        point = max(doubt[chosen].mean(), floor), max(wrong[chosen].mean(), floor)
+        axes.plot(*point, "o", color="C0")
+        axes.annotate(
+            f"{wrong[chosen].sum()}/{chosen.sum()}",
+            point,
+            (4, -10),
+            textcoords="offset points",
+            size=8,
+        )
+    axes.set(xscale="log", yscale="log", xlabel="stated chance of an error", ylabel="share wrong")
+    axes.set_title("Reliability (wrong/cells; none is drawn at 1e-5)")
+
+
+def _confusion(axes: Axes, every: Outcome) -> None:
+    counts, known = np.zeros((11, 11), int), every.truth >= 0
+    np.add.at(counts, (every.truth[known], every.chances.argmax(axis=2)[known]), 1)
+    axes.imshow(counts * (1 - np.eye(11)), cmap="Reds", vmax=12)
+    for (row, column), count in np.ndenumerate(counts):
+        axes.text(column, row, str(count or ""), ha="center", va="center", size=7)
+    labels = [*"0123456789", "empty"]
+    axes.set_xticks(range(11), labels)
+    axes.set_yticks(range(11), labels)
+    axes.set(xlabel="read as", ylabel="written", title="Confusion (cells)")
+
+
+def draw(sets: dict[str, Outcome], picture: Path) -> None:
+    every = Outcome([each for outcome in sets.values() for each in outcome.found])
+    figure = Figure((14, 4.6), layout="constrained")
+    left, middle, right = figure.subplots(1, 3)
+    _confusion(left, every)
+    _trade_off(middle, sets)
+    _reliability(right, every)
+    figure.savefig(picture, dpi=100)

@@ -1,0 +1,51 @@
+"""Grids that are no sheet: another game's score pad, a calendar, a larger form."""
+
+import cv2
+import numpy as np
+
+from kq_vision.arrays import Colour
+from tools.synth import habits
+from tools.synth.glyphs import Hand, Pen, write
+from tools.synth.page import Page, stamp, tint
+
+FORM_KINDS = ("score pad", "small score pad", "calendar", "marks")
+CELL_PX = 70
+
+
+def _values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
+    if kind == "calendar":
+        days = np.arange(42) - rng.integers(7)
+        return [[int(day % 31) + 1 for day in week] for week in days.reshape(6, 7)]
+    if kind == "marks":  # single digits, but far more than a sheet has
+        return rng.integers(1, 7, (rng.integers(10, 15), rng.integers(6, 8))).tolist()
+    rows, played = (
+        (7, 6) if kind == "small score pad" else (rng.integers(10, 17), rng.integers(3, 7))
+    )
+    points = [
+        (row + 1) * rng.integers(1, 5, 6) if row < 6 else rng.integers(5, 60, 6)
+        for row in range(rows)
+    ]
+    return [[int(n) if game < played else None for game, n in enumerate(row)] for row in points]
+
+
+def draw_form(kind: str, hand: Hand, pen: Pen, rng: np.random.Generator) -> Page:
+    values = _values(kind, rng)
+    rows, columns = len(values), len(values[0])
+    unit = np.array([rng.uniform(1, 1.6), 1]) * CELL_PX
+    width, height = (unit * (columns + 2, rows + 2)).astype(int)
+    image: Colour = np.full((height, width, 3), 245, np.uint8)
+    ink = np.zeros((height, width), np.uint8)
+    for row, column in np.ndindex(rows, columns):
+        corner = unit * (column + 1, row + 1)
+        start, end = corner.astype(int).tolist(), (corner + unit).astype(int).tolist()
+        cv2.rectangle(image, start, end, (40, 40, 40), 2)
+        if (value := values[row][column]) is not None:
+            written = (
+                habits.number(value, hand, pen, CELL_PX, rng)
+                if value > 9
+                else write(hand(value), pen, CELL_PX, rng)
+            )
+            stamp(ink, written, corner + unit / 2)
+    tint(image, ink, pen.colour, pen.opacity)
+    crossings = (np.indices((7, 7))[::-1].transpose(1, 2, 0) + 1) * unit
+    return Page(image, crossings, np.zeros((36, 2)), np.full(36, np.nan), np.zeros(36))

@@ -1,0 +1,33 @@
+"""The Muon optimiser in float32. PyTorch's own is bound to bfloat16, which many processors lack."""
+
+import torch
+from torch import Tensor
+
+MOMENTUM = 0.95
+_QUINTIC = 3.4445, -4.775, 2.0315  # Jordan et al., 2024: five steps take singular values near 1
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """For a matrix no taller than wide."""
+    x, (a, b, c) = matrix / (matrix.norm() + 1e-7), _QUINTIC
+    for _ in range(5):
+        gram = x @ x.T
+        x = a * x + (b * gram + c * gram @ gram) @ x
+    return x
+
+
+class Muon(torch.optim.Optimizer):
+    """Steps are scaled to be as large as AdamW's at the same learning rate."""
+
+    def __init__(self, matrices: list[Tensor], weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            average = self.state[matrix].setdefault("average", torch.zeros_like(matrix))
+            average.lerp_(matrix.grad, 1 - MOMENTUM)
+            direction = _orthogonal(matrix.grad.lerp(average, MOMENTUM))
+            matrix.mul_(1 - group["lr"] * group["weight_decay"])
+            matrix.sub_(direction, alpha=group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
