@@ -12,6 +12,7 @@ ROUGH_STRIDE = 1.4  # pixels; enough to find gridlines and turns, and half the w
 PAPER_QUANTILE = 0.75  # of a patch's pixels; even a fat marker leaves a quarter of them blank
 INK_QUANTILE = 0.03  # of a cell's middle; even a fine pen covers more
 PLAIN_INK = 8  # grey levels, above noise
+LIGHT_INK = 160  # grey level to which light ink is brightened
 STRAY_LIGHTS = 3  # cells in which glare may pass for light ink
 CONTRAST_FLOOR = 0.02  # share of the paper's brightness; keeps noise on blank paper small
 
@@ -102,8 +103,11 @@ def dark_on_light(patches: Patches) -> tuple[Patches, bool]:
     ranks = (np.array([INK_QUANTILE, 0.5, 1 - INK_QUANTILE]) * middles.shape[1]).astype(int)
     below, above = np.diff(middles[:, ranks].astype(int)).T
     light, dark = (above > 2 * below + PLAIN_INK).sum(), (below > 2 * above + PLAIN_INK).sum()
-    inverted = bool(light > 2 * dark + STRAY_LIGHTS)
-    return (~patches if inverted else patches), inverted
+    if light <= 2 * dark + STRAY_LIGHTS:
+        return patches, False
+    # Brightened first, or the ink of a dim photo would come out as faint as a ghost.
+    gain = max(LIGHT_INK / max(float(np.quantile(middles[:, ranks[2]], 0.75)), 1), 1)
+    return np.asarray((255 - gain * patches).clip(0), np.uint8), True
 
 
 def network_input(patches: Patches) -> Floats:

@@ -11,8 +11,8 @@ from kq_rules.sheet import COLUMNS, ROWS, counted_diagonals
 from kq_vision.arrays import Chances
 
 # The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
-# it. On simulated photos of held-out writers, it is the lowest that asks under 1.5 cells a sheet.
-SHEET_RISK = 0.04
+# it. docs/accuracy.md shows what other limits would cost in questions and in silent errors.
+SHEET_RISK = 0.03
 SMALLEST_SHARE = 0.25  # of that risk; a question that removes less isn't worth a person's time
 LIKELY_SHARE = 0.03  # of a cell's doubt; a digit with less doesn't count for the total's range
 MAX_READINGS = 3000  # up to here the range is exact; beyond, it is each line's own, so wider

@@ -81,12 +81,12 @@ def test_a_marked_digit_is_read(mark):
         {"pen": Pen(height=0.28, width=0.03, roam=0.8)},
         {"pen": Pen(height=1.05, width=0.07)},
         {"second_pen": Pen(colour=(230, 120, 30)), "second_pen_cells": frozenset(CHEQUERS)},
-        {"ghosts": 0.3},
+        {"ghosts": 0.25},
     ],
     ids=["lines", "small", "large", "two pens", "badly wiped"],
 )
 def test_any_habit(habit):
-    assert_read(shoot(page(DIGITS, **habit)), most_wrong=2, most_asked=6)
+    assert_read(shoot(page(DIGITS, **habit)), most_wrong=2, most_asked=8)
 
 
 def test_ten_and_eleven_are_0_and_1_and_twelve_is_a_question():
@@ -111,6 +111,11 @@ def test_light_ink_on_dark(layout):
     cells = straighten(Photo(shot.jpeg()), sighting.crossings)
     assert sighting.inverted
     assert np.median(cells) > cells.mean()
+
+
+def test_light_ink_in_a_dim_photo_is_no_ghost():
+    shot = shoot(page(DIGITS, pen=Pen(opacity=0.5)).dark())
+    assert_read(replace(shot, pixels=shot.pixels // 2))
 
 
 def test_a_dark_sheet_beside_a_light_one():

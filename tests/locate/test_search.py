@@ -7,7 +7,7 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.imaging.patches import corners_of
 from kq_vision.imaging.photo import Photo
 from kq_vision.locate.search import SEARCH_PX, Trace, find_fields
-from tests.helpers import encode, flat, lies_on, page, shoot, throws
+from tests.helpers import ROOT, encode, flat, lies_on, page, shoot, throws
 from tools.synth import camera
 from tools.synth.glyphs import Pen, stroke_hand, write
 from tools.synth.layouts import LAYOUTS
@@ -224,3 +224,11 @@ def test_a_photo_with_nothing_like_a_lattice_is_not_searched_finely(kind):
         find_fields(Photo(encode(pixels)), trace)
     assert not refused.value.may_hold_sheet
     assert max(max(ink.shape) for ink in trace.inks) == SEARCH_PX
+
+
+def test_the_field_on_the_released_fixture_stays_in_its_place():
+    """Stored answers hang on where a field lies."""
+    (sheet,) = kq_vision.scan(ROOT / "tests" / "fixtures" / "simulated-v1.jpg")
+    released = np.array([[115.0, 126.1], [578.0, 53.0], [630.6, 548.3], [155.8, 592.7]])
+    cell = np.linalg.norm(released[1] - released[0]) / 6
+    assert np.linalg.norm(sheet.corners - released, axis=1).max() < cell / 10
