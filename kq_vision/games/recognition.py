@@ -14,6 +14,9 @@ from kq_vision.weigh.hands import Hand, Lesson, hand_of
 KNOWN_TO_GUEST = 4.0  # odds that a sheet is some known player's, before its hand is seen
 STATED, SUGGESTED = 0.98, 0.05  # chances from which a player is named, or offered
 TRUSTED_HAND = 3.0  # log odds from which a hand is evidence for cells; 0 on a sheet with its name
+# Log odds. A sheet that fits the other players better than this on average is only written in the
+# forms that they all use, and its likeness to any of them is worth that much less.
+UNLIKE_THE_OTHERS = -3.0
 FAINTEST_ODDS, MAX_SEATINGS = 1e-3, 300  # what the search for who wrote which sheet keeps
 
 Odds = Mapping[str, float]  # by player, against a guest
@@ -37,6 +40,9 @@ def recognise(
             players.setdefault(name_key(lesson.player), []).append(lesson)
     hands = {key: hand_of(tuple(each)) for key, each in players.items()}
     fits = {key: sheet.best.portrait.same_hand(hand.portrait) for key, hand in hands.items()}
+    others = sorted(fits.values())[:-1]
+    common = max(sum(others) / len(others) - UNLIKE_THE_OTHERS, 0) if others else 0
+    fits = {key: fit - common for key, fit in fits.items()}
     margins = {key: fit - TRUSTED_HAND * (key != name_key(name)) for key, fit in fits.items()}
     if margins and margins[best := max(margins, key=margins.__getitem__)] > 0:
         sheet = replace(sheet, best=_helped(sheet.best, hands[best]))
