@@ -92,7 +92,7 @@ class Desk:
         """What the games would be with these settings."""
         with self._lock:
             evidence, unread = list(self._evidence().values()), [file for file, _ in self._unread]
-            lessons = self._learning.lessons(evidence)
+            lessons = self._learning.lessons(evidence, self.settings)
             return assemble(evidence, settings, unread, lessons, self._kept, self.progress)
 
     def _assembled(self) -> list[Game]:
@@ -187,7 +187,7 @@ class Desk:
                 [s for game in self._assembled() for s in game.counted] if action.confirms else []
             )
             confirmed = {sheet.id: sheet.player for sheet in kept if not sheet.unnamed}
-            lessons, learned = self._learning.changes(self._evidence(), confirmed)
+            lessons, learned = self._learning.changes(self._evidence(), self.settings, confirmed)
             write([*changes, *lessons])
             action.taught = {
                 learned[key].photo for key in learned.keys() - self._learning.stored.keys()

@@ -68,6 +68,14 @@ def _results(sheets: Sequence[KeptSheet]) -> list[tuple[str, int]]:
     return sorted((sheet.digits, sheet.total or 0) for sheet in sheets)
 
 
+def _no_less_sure(new: KeptGame, old: KeptGame) -> bool:
+    """Ranges are cruder than the chances by which the old game's winners were found sure."""
+    before = {sheet.id: sheet for sheet in old.sheets}
+    return not any(doubt.code == "uncertain-cells" for doubt in old.doubts) and [
+        (s.id, s.total, s.options.keys() <= before.get(s.id, s).options.keys()) for s in new.sheets
+    ] == [(s.id, s.total, True) for s in old.sheets]
+
+
 def _by_id(game: KeptGame) -> dict[str, KeptSheet]:
     return {sheet.id: sheet for sheet in game.all_sheets}
 
@@ -79,6 +87,8 @@ def revised(game: KeptGame, sheets: Iterable[KeptSheet], rules: Rules | None = N
     if rules == game.rules and _by_id(new) == _by_id(game):
         return game
     doubts, joined = list(_doubts(new)), len(new.all_sheets) - len(game.all_sheets)
+    if _no_less_sure(new, game):
+        doubts = [doubt for doubt in doubts if doubt.code != "uncertain-cells"]
     for doubt in [d for d in doubts if d.code in _ONE_MISSING][: max(joined, 0)]:
         doubts.remove(doubt)
     stands = game.stands and _results(new.sheets) == _results(game.sheets)

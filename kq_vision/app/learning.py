@@ -21,9 +21,11 @@ from kq_vision.app.reading import reopen
 from kq_vision.arrays import Patches
 from kq_vision.digits import network
 from kq_vision.errors import KqError
+from kq_vision.games.assemble import Settings, assemble
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.retakes import find_retakes
 from kq_vision.networks.hands import hand_model
+from kq_vision.sheets import EMPTY, Sheet, digits_by_cell
 from kq_vision.store.database import Change, StoreError, write
 from kq_vision.store.hands import Learned
 from kq_vision.store.stores import Stores
@@ -52,11 +54,22 @@ def _lesson(learned: Learned) -> Lesson:
     return Lesson(learned.sheet, learned.player, labels, shapes)
 
 
-def _learned(photo: Evidence, player: str, kept: bool, at: float) -> Learned | None:
+def _sure_cells(sheet: Sheet, earlier: Sequence[Learned]) -> dict[int, int]:
+    """A sheet that is scanned again without its game still teaches what that had settled."""
+    sure = {cell: int(d) for old in earlier for cell, d in enumerate(old.labels) if d != "."}
+    for cell, (name, digit) in enumerate(digits_by_cell(sheet).items()):
+        if name not in sheet.uncertain:
+            sure[cell] = EMPTY if digit is None else digit
+        elif name in sheet.unreadable or sure.get(cell) not in sheet.options[name]:
+            sure.pop(cell, None)
+    return sure
+
+
+def _learned(
+    photo: Evidence, sure: Mapping[int, int], player: str, kept: bool, at: float
+) -> Learned | None:
     reading = photo.sighting.reading
-    labels = np.where(
-        photo.sighting.contested, NO_LABEL, labels_of(reading, photo.seen, photo.answers)
-    )
+    labels = labels_of(reading, sure)
     if (labels != NO_LABEL).sum() < FEWEST_LABELS or photo.told("dropped"):
         return None
     with suppress(OSError, OverflowError, ValueError):  # a clock that was far off
@@ -93,20 +106,24 @@ class Learning:
         return found
 
     def wanted(
-        self, evidence: Sequence[Evidence], confirmed: Mapping[str, str]
+        self, evidence: Sequence[Evidence], settings: Settings, confirmed: Mapping[str, str]
     ) -> dict[str, Learned]:
         """All that should be known. `confirmed` are the players, by sheet, of games being kept."""
         known = {key: each for key, each in self.stored.items() if each.photo not in self.forgotten}
         # Without shapes, as from Tesseract, a sheet can neither teach nor take back.
         evidence = [each for each in evidence if each.sighting.reading.shapes.any()]
         concerned = confirmed or any(each.told("name") or each.id in known for each in evidence)
-        for sheet in find_retakes(evidence if concerned else [], fuse=False):
+        evidence = evidence if concerned else []
+        # Scored as if nothing had been learned, so that a hand never teaches its own mistakes.
+        scored = {sheet.id: sheet for game in assemble(evidence, settings) for sheet in game.sheets}
+        for sheet in find_retakes(evidence, fuse=False):
             best, old = sheet.best, [known.pop(p.id) for p in sheet.all if p.id in known]
             earlier = next((each.player for each in old if each.kept), "")
             given = best.said.get("name")
             at = old[0].at if old else given.at if given else time.time()
             player = best.told("name") or confirmed.get(best.id, earlier)
-            if player and (learned := _learned(best, player, not given, at)):
+            sure = _sure_cells(scored[best.id], old)
+            if player and (learned := _learned(best, sure, player, not given, at)):
                 known[best.id] = learned
         counts, newest = Counter[str](), {}
         for each in sorted(known.values(), key=lambda each: (-each.at, each.sheet)):
@@ -115,15 +132,18 @@ class Learning:
                 newest[each.sheet] = each
         return newest
 
-    def lessons(self, evidence: Sequence[Evidence]) -> list[Lesson]:
-        return list(map(_lesson, self.wanted(evidence, {}).values()))
+    def lessons(self, evidence: Sequence[Evidence], settings: Settings) -> list[Lesson]:
+        return list(map(_lesson, self.wanted(evidence, settings, {}).values()))
 
     def changes(
-        self, evidence: Mapping[str, Evidence], confirmed: Mapping[str, str]
+        self, evidence: Mapping[str, Evidence], settings: Settings, confirmed: Mapping[str, str]
     ) -> tuple[list[Change], dict[str, Learned]]:
         """And what is `stored` once they are written."""
         assert self._stores
-        wanted, hands = self.wanted(list(evidence.values()), confirmed), self._stores.hands
+        wanted, hands = (
+            self.wanted(list(evidence.values()), settings, confirmed),
+            self._stores.hands,
+        )
         changes = hands.erase(self.stored.keys() - wanted.keys())
         for key in [key for key, each in wanted.items() if each != self.stored.get(key)]:
             photo = evidence[key]

@@ -15,8 +15,8 @@ from kq_vision.weigh.clues import CLEAR, DICE
 CHANGED_CELL = 0.05  # chance that a cell was rewritten, or is misread without a doubt
 SAME_SHEET = 10.0  # log odds; a clear digit in the same place adds about 2, another takes 3
 FEWEST_EQUAL_CELLS, LEAST_EQUAL_SHARE = 5, 0.4  # of the written ones; two players' have an eighth
-SAME_INK = 0.8  # mean cosine by cell: a second photo gives 0.9, the same digits in another hand 0.7
-GOOD_PHOTO = 0.3  # cells expected to be misread; in a poorer one, blur changes the ink too much
+SAME_INK = 0.65  # mean cosine by cell: a second photo gives over 0.75, another hand under 0.6
+GOOD_PHOTO = 1.0  # cells expected to be misread; in a poorer one, blur changes the ink too much
 LEAST_SHEET_DOUBT, LEAST_CELL_DOUBT = 0.3, 0.02  # so that no photo has all the say
 
 

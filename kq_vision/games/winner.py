@@ -76,8 +76,8 @@ def deciding_cells(
 ) -> dict[str, list[str]]:
     """By sheet: the cells that must be answered before the winners are sure.
 
-    Cells are taken to move the total independently. Two in one line needn't, so the ranges of the
-    totals, which are exact, must leave no other winner either.
+    Cells are taken to move the total independently. Several that nobody saw may well make a
+    combination together, so their sheet's whole range must leave no other winner either.
     """
     totals = {sheet.id: sheet.score.total for sheet in sheets if sheet.score}
     if len(totals) < 2:
@@ -85,7 +85,7 @@ def deciding_cells(
     leaders = [sheet for sheet, total in totals.items() if total == max(totals.values())]
     shifts = {s.id: _shifts(s, c, rules) for s, c in zip(sheets, chances, strict=True) if s.score}
     moving = contenders({sheet.id: sheet.total_range for sheet in sheets if sheet.total_range})
-    deciding = {sheet.id: list(sheet.uncertain) for sheet in sheets if sheet.id in moving}
+    deciding = {s.id: list(s.unreadable) for s in sheets if s.id in moving and s.unreadable[1:]}
 
     def spread(sheet: str, *more: str) -> Spread:
         known = (*deciding.get(sheet, ()), *more)

@@ -1,13 +1,15 @@
 """What `tools.training.hands` fits, for telling players' hands apart and reading them."""
 
-import json
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from kq_vision.arrays import Floats
+from kq_vision.errors import EngineError
+from kq_vision.networks.models import SHIPPED, Models
+
+FILE_NAME = "hands.npy"
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,12 @@ class HandModel:
 
 
 @cache
-def hand_model() -> HandModel:
-    folder = Path(__file__).parent
-    about = json.loads((folder / "hands.json").read_bytes())
-    table = np.load(folder / "hands.npy").astype(np.float32)
+def hand_model(models: Models = SHIPPED) -> HandModel:
+    """Refused for other models than it was fitted for, like the calibration."""
+    about = models.manifest[FILE_NAME]
+    if about["fitted_for"] != models.manifest["calibration"]["fitted_for"]:
+        raise EngineError("error.stale-calibration", file=FILE_NAME)
+    table = np.load(models.folder / FILE_NAME).astype(np.float32)
     return HandModel(
-        table, about["same_hand"], about["digits"], about["fitted_for"]["likeness.npy"]
+        table, about["same_hand"], about["digits"], "".join(about["fitted_for"].values())
     )

@@ -10,7 +10,7 @@ Which digit. A cell's chance for a digit rises where it is more like the player'
 that digit than like everybody's. That shape is a mean, so one mistyped answer can't mislead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -20,7 +20,7 @@ import numpy as np
 from kq_vision.arrays import Chances, Floats, Integers, check_shapes
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.networks.hands import HandModel, hand_model
-from kq_vision.weigh.clues import CLEAR, NO_RESEMBLANCE, Answers
+from kq_vision.weigh.clues import NO_RESEMBLANCE
 
 NO_LABEL = -1
 HALF_WEIGHT_SAMPLES = 2  # with so many of a digit, half of their mean is habit and half chance
@@ -61,15 +61,17 @@ def shares_of(reading: Reading, seen: Chances) -> Chances:
     return np.asarray(seen[:, :EMPTY] * reading.chances[:, :EMPTY].sum(axis=1, keepdims=True))
 
 
-def labels_of(reading: Reading, seen: Chances, answers: Answers) -> Integers:
-    """[n]: what a sheet teaches. `seen` [n, 11] must owe nothing to earlier lessons."""
-    labels = np.where(seen[:, :EMPTY].max(axis=1) >= CLEAR, seen.argmax(axis=1), NO_LABEL)
-    for cell, value in answers.items():
-        # Not a scribble, nor a slip that is put right: their ink is no sample of the answer.
-        legible = reading.chances[cell, :EMPTY].sum() > 0.5
-        shown = value != EMPTY and legible and reading.chances[cell, value] > NO_RESEMBLANCE
-        labels[cell] = value if shown else NO_LABEL
-    return np.where(reading.shapes.any(axis=1), labels, NO_LABEL)
+def labels_of(reading: Reading, sure: Mapping[int, int]) -> Integers:
+    """[n]: what a sheet teaches. `sure` gives, by cell, what was answered or needed no question.
+
+    Not a scribble, nor a slip that was put right: their ink is no sample of the digit.
+    """
+    labels = np.full(len(reading.chances), NO_LABEL)
+    legible = (reading.chances[:, :EMPTY].sum(axis=1) > 0.5) & reading.shapes.any(axis=1)
+    for cell, value in sure.items():
+        if value != EMPTY and legible[cell] and reading.chances[cell, value] > NO_RESEMBLANCE:
+            labels[cell] = value
+    return labels
 
 
 @dataclass(frozen=True, eq=False)

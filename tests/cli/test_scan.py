@@ -71,7 +71,7 @@ def test_bad_photos_get_a_line_and_a_code_and_stop_nothing(tmp_path):
 
 def test_an_evening_names_its_winner_and_what_the_others_settled():
     done = run("kq-scan", SAMPLES / "evening")
-    totals = {name[8:-4]: truth["total"] for name, truth in TRUTH.items() if "/" in name}
+    totals = {name[8:-4]: truth["total"] for name, truth in TRUTH.items() if "evening/" in name}
     assert f"{max(totals, key=totals.get)} wins!" in done.stdout
     assert "Settled by the other sheets: D3" in done.stdout
     assert max(len(line) for line in done.stdout.splitlines()) <= 80

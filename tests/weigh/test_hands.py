@@ -39,8 +39,7 @@ def test_a_hand_changes_no_clear_digit():
 
 
 def test_a_sheet_teaches_what_was_sure_or_answered_and_looks_like_the_answer():
-    doubts = {0: {7: 0.5, 1: 0.5}, 1: {7: 0.5, 1: 0.5}, 2: {UNREADABLE: 1}}
-    answers = {0: 7, 2: 7, 3: (DIGITS[3] + 1) % 10, 4: EMPTY}
-    sheet = evidence(DIGITS, doubts=doubts, shapes=np.eye(36))
-    labels = labels_of(sheet.sighting.reading, sheet.seen, answers).tolist()
-    assert labels == [7, *[NO_LABEL] * 4, *DIGITS[5:]]
+    doubts = {0: {7: 0.5, 1: 0.5}, 2: {UNREADABLE: 1}}
+    sure = {0: 7, 2: 7, 3: (DIGITS[3] + 1) % 10, 4: EMPTY, 5: DIGITS[5]}
+    labels = labels_of(evidence(DIGITS, doubts=doubts, shapes=np.eye(36)).sighting.reading, sure)
+    assert labels.tolist() == [7, *[NO_LABEL] * 4, DIGITS[5], *[NO_LABEL] * 30]

@@ -4,16 +4,18 @@ python -m tools.synth.samples DATA/digits/train
 """
 
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 import typer
+from PIL import Image
 
 from kq_rules import score_sheet
-from tools.datasets.digits import held_out
+from tools.datasets.digits import DigitSet, held_out
 from tools.synth.glyphs import Pen
 from tools.synth.page import Filling, draw_page
-from tools.synth.photos import photograph, throw_digits, truth
+from tools.synth.photos import Shot, photograph, throw_digits, truth
 
 FOLDER = Path("samples")
 SINGLE = "777322 456789 858858 664966 730107 598413"  # played with some care, as a real sheet is
@@ -25,6 +27,40 @@ PHOTOS = [
     ("evening/jonas.jpg", "hand-drawn", (25, 25, 30), "wood", 86, {}),
     ("evening/oma.jpg", "bars", (25, 45, 160), "wood", -4, {15: "die"}),
 ]
+# Two games, and a blurred photo that was taken again: file, minute, writer, ink, blur in pixels.
+TWO_GAMES = [
+    ("Anna 1", 0, 0, (180, 30, 35), 0.7),
+    ("Oma 1", 1, 1, (25, 45, 160), 0.7),
+    ("Anna 2", 25, 0, (25, 25, 30), 0.7),
+    ("IMG_2043", 26, 1, (20, 110, 60), 3.0),
+    ("Oma 2", 27, 1, (20, 110, 60), 0.7),
+]
+EVENING = datetime(2026, 11, 7, 19, 30)
+TAKEN_TAG, EXIF_BLOCK = 0x9003, 0x8769
+
+
+def _truth(digits: list[int], shot: Shot, layout: str) -> list[dict[str, object]]:
+    sheet = truth(digits, shot.corners[0], layout)
+    return [{**sheet, "total": score_sheet(sheet["digits"]).total}]
+
+
+def _two_games(writers: list[DigitSet], rng: np.random.Generator) -> dict[str, object]:
+    throws, pages, truths = [throw_digits(rng), throw_digits(rng)], {}, {}
+    (FOLDER / "two-games").mkdir(exist_ok=True)
+    for name, minute, writer, colour, blur in TWO_GAMES:
+        game = minute // 20
+        if (game, writer) not in pages:
+            written = rng.permutation(throws[game]).tolist()
+            filling = Filling(written, writers[writer].hand(rng), Pen(colour=colour))
+            pages[game, writer] = written, draw_page("bars", filling, rng, 100)
+        written, page = pages[game, writer]
+        shot = photograph([page], rng, size=(1000, 750), turns=[rng.normal(0, 6)], blur=blur)
+        exif = Image.Exif()
+        taken = EVENING + timedelta(minutes=minute)
+        exif.get_ifd(EXIF_BLOCK)[TAKEN_TAG] = taken.strftime("%Y:%m:%d %H:%M:%S")
+        Image.fromarray(shot.pixels).save(FOLDER / f"two-games/{name}.jpg", quality=70, exif=exif)
+        truths[f"two-games/{name}.jpg"] = _truth(written, shot, "bars")
+    return truths
 
 
 def main(digits: Path, seed: int = 10) -> None:
@@ -41,8 +77,8 @@ def main(digits: Path, seed: int = 10) -> None:
         shot = photograph([page], rng, size=(1200, 900), table=table, turns=[turn], glare=0.4)
         (FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
         (FOLDER / name).write_bytes(shot.jpeg(78))
-        sheet = truth(written, shot.corners[0], layout)
-        truths[name] = [{**sheet, "total": score_sheet(sheet["digits"]).total}]
+        truths[name] = _truth(written, shot, layout)
+    truths |= _two_games(writers, rng)
     lines = (f"  {json.dumps(name)}: {json.dumps(sheets)}" for name, sheets in truths.items())
     (FOLDER / "truth.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     (FOLDER / "typed.txt").write_text("".join(" ".join(row) + "\n" for row in SINGLE.split()))

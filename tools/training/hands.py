@@ -1,0 +1,227 @@
+"""Fit what tells players' hands apart, and what a known hand is worth for a cell.
+
+Each writer fills several simulated sheets, each with another pen, sheet and light, and with no
+sample twice while they last. Some of the sheets teach, and the others are held against them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.optimize import minimize
+
+from kq_vision.arrays import Flags, Floats, Integers, Patches
+from kq_vision.digits import network
+from kq_vision.digits.reader import Reading
+from kq_vision.games.recognition import STATED
+from kq_vision.networks.hands import FILE_NAME, HandModel
+from kq_vision.networks.models import Models
+from kq_vision.weigh import clues, questions
+from kq_vision.weigh.hands import Hand, Lesson, Portrait, labels_of, shares_of, with_clues
+from tools.datasets.digits import held_out, training_writers
+from tools.synth import spoil
+from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.page import Filling
+from tools.synth.photos import throw_digits
+from tools.training import cells, manifest
+from tools.training.calibrate import DESIGNED_SHARE, ODD_HANDS, SPOILED_SHARE
+
+SHEETS_EACH, TEACHING = 5, (1, 2, 3)  # for each writer; and how many of them teach
+MAX_WRITERS = 40  # from each source
+# The sources that tell who wrote each digit. MNIST's American forms would all count as one hand.
+REAL_WRITERS = ("swiss", "pendigits")
+OWN_SCATTER, SHRINKAGE = 0.5, 0.1  # a digit's own share in its scatter; of the mean variance
+CHANGED_HANDS, CHANGED_DIGITS = 0.25, 2  # share of trials in which so many digits took a new form
+HIDDEN_WEIGHT = 0.3  # of a hidden cell in the fit, as these close-ups have far more than a game
+MISTYPED = 0.05  # of the answers
+PENALTY = 0.02  # keeps a weight small where few errors speak for it
+
+
+Drawn = tuple[Integers, Flags, Patches]
+
+
+@dataclass(frozen=True)
+class Written:
+    digits: Integers
+    hidden: Flags  # under glare, a cover or a scribble
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Writer:
+    source: str
+    unseen: bool  # by the reader, which is too sure of the hands that it learned from
+    sheets: list[Written]
+
+
+def draw_sheets(
+    folder: Path | None, count: int, seed: int
+) -> Iterator[tuple[str, bool, list[Drawn]]]:
+    """For each writer: the source, whether the reader has never seen them, and their sheets."""
+    rng = np.random.default_rng(seed)
+    hands = [(ODD_HANDS, True, stroke_hand(rng, 1.6, rare=True)) for _ in range(count)]
+    for unseen, sources in ((False, training_writers(folder)), (True, held_out(folder))):
+        for source in sorted(sources.keys() & set(REAL_WRITERS)):
+            hands += [(source, unseen, writer.hand(rng)) for writer in sources[source][:count]]
+    for source, unseen, hand in hands:
+        sheets = []
+        for _ in range(SHEETS_EACH * (1 + (unseen and source != ODD_HANDS))):
+            chosen = np.flatnonzero(rng.random(36) < SPOILED_SHARE).tolist()
+            spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}
+            filling = Filling(throw_digits(rng), hand, Pen.random(rng), spoiled=spoiled)
+            page = cells.random_page(filling, rng, DESIGNED_SHARE)
+            seen = cells.close_up(page, rng)
+            hidden = cells.label_cells(filling, page, seen.glare) != filling.digits
+            sheets.append((np.array(filling.digits), hidden, seen.patches))
+        yield source, unseen, sheets
+
+
+def fit_whitening(writers: list[Writer]) -> Floats:
+    """[10, 1 + m, m]: each digit's mean, over its whitening."""
+    sums, counts, deviations = [], [], []
+    for writer in writers:
+        shares = np.array([np.eye(10)[sheet.digits] for sheet in writer.sheets])
+        shapes = np.array([sheet.reading.shapes for sheet in writer.sheets], np.float32)
+        own, count = shares.transpose(0, 2, 1) @ shapes, shares.sum(axis=1)[..., None]
+        habit = own.sum(axis=0) / count.sum(axis=0).clip(1)
+        deviations.append((own - count * habit) / np.sqrt(count.clip(1)))
+        sums.append(own.sum(axis=0))
+        counts.append(count.sum(axis=0))
+    within = np.concatenate(deviations)
+    shared = np.cov(within.reshape(-1, within.shape[2]).T)
+    ridge = SHRINKAGE * np.trace(shared) / len(shared) * np.eye(len(shared))
+    parts = []
+    for digit, mean in enumerate(np.sum(sums, axis=0) / np.sum(counts, axis=0).clip(1)):
+        own_scatter = OWN_SCATTER * np.cov(within[:, digit].T)
+        variances, directions = eigh(own_scatter + (1 - OWN_SCATTER) * shared + ridge)
+        parts.append(np.vstack([mean, directions / np.sqrt(variances)]))
+    return np.array(parts, np.float16)
+
+
+def _lesson(sheet: Written, weights: Floats, rng: np.random.Generator) -> Lesson:
+    """As a person would leave it, who answers every question, and now and then mistypes."""
+    seen = clues.weigh(sheet.reading, {}, weights)
+    answers = {
+        cell: int(rng.integers(10) if rng.random() < MISTYPED else sheet.digits[cell])
+        for cell in questions.doubtful_cells(seen)
+    }
+    sure = dict(enumerate(seen.argmax(axis=1).tolist())) | answers
+    return Lesson("", "", labels_of(sheet.reading, sure), sheet.reading.shapes)
+
+
+def _trials(
+    writers: list[Writer], weights: Floats, rng: np.random.Generator
+) -> Iterator[tuple[Writer, Hand, list[Written]]]:
+    """A writer, a hand that some of their sheets teach, and their other sheets."""
+    lessons = [[_lesson(sheet, weights, rng) for sheet in each.sheets] for each in writers]
+    for writer, own in zip(writers, lessons, strict=True):
+        for count in TEACHING:
+            order = rng.permutation(len(own))
+            taught = [own[index] for index in order[:count]]
+            if rng.random() < CHANGED_HANDS:
+                changed = rng.choice(10, CHANGED_DIGITS, replace=False)
+                earlier = lessons[rng.integers(len(lessons))][:count]
+                taught = [
+                    replace(
+                        each, labels=np.where(np.isin(each.labels, changed) == old, each.labels, -1)
+                    )
+                    for old, part in ((False, taught), (True, earlier))
+                    for each in part
+                ]
+            yield writer, Hand(tuple(taught)), [writer.sheets[index] for index in order[count:]]
+
+
+def _pairs(
+    writers: list[Writer], model: HandModel, weights: Floats, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """`Portrait.clues` for a writer's own sheets, and for others' from the same source."""
+
+    def portrait(sheet: Written) -> Portrait:
+        seen = clues.weigh(sheet.reading, {}, weights)
+        return Portrait.of(sheet.reading.shapes, shares_of(sheet.reading, seen), model)
+
+    portraits = {id(sheet): portrait(sheet) for writer in writers for sheet in writer.sheets}
+    same, different = [], []
+    for writer, hand, others in _trials(writers, weights, rng):
+        shares = ((each.shapes, each.shares) for each in hand.lessons)
+        known = Portrait.pooled([Portrait.of(*each, model) for each in shares])
+        same += [known.clues(portraits[id(sheet)]) for sheet in others]
+        guests = [each for each in writers if each.source == writer.source and each is not writer]
+        different += [known.clues(portraits[id(s)]) for guest in guests for s in guest.sheets[:2]]
+    return np.array(same), np.array(different)
+
+
+def fit_same_hand(writers: list[Writer], weights: Floats, rng: np.random.Generator) -> Floats:
+    """Each half of the writers is seen through the other half's whitening, as strangers are."""
+    found = []
+    for half in range(2):
+        model = HandModel(fit_whitening(writers[1 - half :: 2]))
+        real = [each for each in writers[half::2] if each.source != ODD_HANDS] or writers[half::2]
+        found.append(_pairs(real, model, weights, rng))
+    same, different = map(np.concatenate, zip(*found, strict=True))
+
+    def loss(values: Floats) -> float:
+        misses = np.logaddexp(0, -same @ values).mean() + np.logaddexp(0, different @ values).mean()
+        return float(misses + PENALTY / len(same) * values @ values)
+
+    fitted = minimize(loss, np.zeros(same.shape[1])).x.round(3)
+    named, misnamed = (
+        100 * (s @ fitted > np.log(STATED / (1 - STATED))).mean() for s in (same, different)
+    )
+    print(f"against one player: {named:.1f}% of own sheets named, {misnamed:.2f}% of others'")
+    return np.asarray(fitted)
+
+
+def fit_digits(writers: list[Writer], weights: Floats, rng: np.random.Generator) -> Floats:
+    model = HandModel(fit_whitening([each for each in writers if not each.unseen] or writers))
+    trials = [
+        (sheet, hand.clues(sheet.reading, model))
+        for _, hand, others in _trials([each for each in writers if each.unseen], weights, rng)
+        for sheet in others[:3]
+    ]
+
+    def weighed(values: Floats) -> Iterator[tuple[Written, Floats]]:
+        for sheet, found in trials:
+            yield sheet, clues.weigh(with_clues(sheet.reading, found, values), {}, weights)
+
+    def loss(values: Floats) -> float:
+        misses = sum(
+            -np.log(chances[range(36), sheet.digits] + 1e-9)
+            @ np.where(sheet.hidden, HIDDEN_WEIGHT, 1)
+            for sheet, chances in weighed(values)
+        )
+        return float(misses + PENALTY * values @ values) / len(trials)
+
+    fitted = minimize(loss, [10, -7, -0.3, 2], options={"maxiter": 14, "eps": 1e-4}).x
+    for title, values in (("as a stranger's", 0 * fitted), ("as a known hand", fitted)):
+        rows = []
+        for sheet, chances in weighed(values):
+            wrong = set(np.flatnonzero(chances.argmax(axis=1) != sheet.digits))
+            asked = questions.doubtful_cells(chances)
+            rows.append((len(wrong), len(asked), 100 * bool(wrong - asked)))
+        print(title, "wrong {:.2f} asked {:.2f} silent {:.1f}".format(*np.mean(rows, axis=0)))
+    return np.asarray(fitted.round(3))
+
+
+def fit_hands(models: Models, folder: Path | None, sheets: int, seed: int) -> None:
+    count = min(max(sheets // (2 * SHEETS_EACH), 4), MAX_WRITERS)
+    writers = [
+        Writer(
+            source, unseen, [Written(*truth, network.read(seen, models)) for *truth, seen in own]
+        )
+        for source, unseen, own in draw_sheets(folder, count, seed)
+    ]
+    rng = np.random.default_rng(seed)
+    weights = np.array([models.calibration["clues"][name] for name in clues.CLUES])
+    np.save(models.folder / FILE_NAME, fit_whitening(writers))
+    manifest.record(
+        models.folder,
+        FILE_NAME,
+        fitted_for=models.manifest["calibration"]["fitted_for"],
+        seed=seed,
+        writers=len(writers),
+        same_hand=fit_same_hand(writers, weights, rng).tolist(),
+        digits=fit_digits(writers, weights, rng).tolist(),
+    )
