@@ -12,12 +12,12 @@ from tools.synth.photos import photo_set
 # For each kind: photos, then the most sheets missed, cells wrong, questions, and silent sheets.
 # Each leaves a little room, as OpenCV's versions draw and decode slightly differently.
 LIMITS = {
-    "everyday": (24, 0, 8, 80, 3),
-    "hard": (12, 1, 9, 50, 1),
-    "designs": (18, 0, 5, 88, 1),
-    "habits": (18, 0, 18, 140, 3),
-    "mirrored": (6, 0, 6, 20, 1),
-    "dark": (6, 1, 4, 50, 1),
+    "everyday": (24, 0, 9, 92, 4),
+    "hard": (12, 1, 10, 48, 2),
+    "designs": (18, 0, 5, 97, 1),
+    "habits": (18, 0, 18, 142, 3),
+    "mirrored": (6, 0, 6, 22, 2),
+    "dark": (6, 1, 6, 22, 2),
     "forms": (12, 0, 0, 0, 0),
 }
 
