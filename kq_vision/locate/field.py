@@ -11,8 +11,8 @@ from kq_vision.errors import NoSheetError
 from kq_vision.imaging.photo import View
 from kq_vision.locate.gridlines import Gridlines, follow_gridlines
 from kq_vision.locate.lattice import Lattice, evened, extend, unevenness
-from kq_vision.locate.survey import Survey, hidden_share, survey
-from kq_vision.locate.window import Window, rank_windows
+from kq_vision.locate.survey import WAYS, Survey, hidden_share, survey
+from kq_vision.locate.window import Window, digit_counts, rank_windows
 
 RUNNER_UP_MARGIN = 7.0  # log odds behind the best window, past which another isn't worth reading
 MAX_RUNNERS_UP = 3
@@ -132,7 +132,9 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
         return []
     cells = survey(view.pixels, gridlines.crossings)
     large = max(lattice.shape) > MAX_BLANK_LATTICE or min(lattice.shape) == MAX_BLANK_LATTICE
-    windows = rank_windows(gridlines, lattice.ordinary, cells)
+    most = max(digit_counts(cells, way).max() for way in range(WAYS))
+    hopeless = large and most < MIN_DIGITS_IN_DOUBT  # ranking a cloth's windows takes long
+    windows = [] if hopeless else rank_windows(gridlines, lattice.ordinary, cells)
     groups: list[list[Window]] = []
     while windows:
         best = windows[0]

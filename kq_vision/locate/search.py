@@ -184,7 +184,8 @@ class _Search:
             self._grow(ink)
         if not self._is_done:
             self._grow(ink, from_digits=True)
-        if not self._has_one_large_sheet and (self.fields or has_fine_mesh(ink.pixels)):
+        written = any(each.written for each in self.fields)
+        if not self._has_one_large_sheet and (written or has_fine_mesh(ink.pixels)):
             finer = self._ink(_copy(self.photo, 2 * SEARCH_PX))
             self._grow(finer)
             self._grow(finer, from_digits=True)

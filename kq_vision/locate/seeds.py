@@ -119,7 +119,7 @@ def has_fine_mesh(ink: Grey) -> bool:
     for level in INK_LEVELS[:2]:
         contours, kin = cv2.findContours(_mask(ink, level), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
         parents = kin[0, :, 3].astype(int) if contours else np.zeros(0, int)
-        for index in np.flatnonzero(np.bincount(parents[parents >= 0]) >= MESH_HOLES):
+        for index in np.flatnonzero(np.bincount(parents[parents >= 0]) >= MESH_HOLES).tolist():
             blot, hull = contours[index], cv2.convexHull(contours[index])
             solid = cv2.contourArea(blot) > MESH_SOLIDITY * cv2.contourArea(hull)
             if solid and max(cv2.boundingRect(blot)[2:]) <= MESH_PX:

@@ -60,6 +60,11 @@ def _sums(values: Floats, rows: int = SIZE, columns: int = SIZE) -> Floats:
     return np.asarray(sliding_window_view(values, (rows, columns)).sum(axis=(2, 3)))
 
 
+def digit_counts(cells: Survey, way: int) -> Floats:
+    """An 8 looks much the same in a mirror and upside down, so it never gives one way all."""
+    return _sums(np.minimum(2 * cells.ways[..., way], cells.digit))
+
+
 def _content_weights(cells: Survey) -> Floats:
     odds = DIGIT_ODDS * cells.digit + BLANK_ODDS * cells.blank + CLUTTER_ODDS * cells.clutter
     weights = np.log(odds + ~cells.seen) + UNSEEN_WEIGHT * ~cells.seen
@@ -131,8 +136,7 @@ def rank_windows(
     handwritten, windows = cells.digit * (1 - cells.printed), []
     for way in likely if only_way is None else [only_way]:
         crossings, names = set_upright(gridlines.crossings, way), set_upright(numbers, way)
-        # An 8 looks much the same in a mirror and upside down, so it never gives one way all.
-        digits = _sums(np.minimum(2 * cells.ways[..., way], cells.digit))
+        digits = digit_counts(cells, way)
         weight, digits, cluttered = (set_upright(part, way) for part in (weights, digits, clutter))
         strips = np.pad(_sums(set_upright(handwritten, way), 1), ((1, 2), (0, 0)))
         weight = weight + NO_BAR_WEIGHT * (strips[: -SIZE - 2] + strips[SIZE + 2 :])

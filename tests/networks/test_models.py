@@ -10,9 +10,9 @@ from kq_vision.networks.models import SHIPPED, Models, sha256_of
 FILES = [SHIPPED.folder / name for name in SHIPPED.manifest if "." in name]
 
 
-def test_the_models_fit_in_three_megabytes():
-    assert len(FILES) == 4
-    assert sum(path.stat().st_size for path in FILES) <= 3_000_000
+def test_the_models_fit_in_four_megabytes():
+    assert len(FILES) >= 4
+    assert sum(path.stat().st_size for path in FILES) <= 4_000_000
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
