@@ -33,6 +33,7 @@ MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
 # many cells each way, and with such a fit, hints that a thorough search is worth its time.
 TELLING_CELLS, TELLING_FIT = 5, 0.55
 UNHINTED_SEEDS = (1, 4)  # grown for each copy until then: of fewer cells than that, and in all
+CLOTH_CELLS, CLOTH_FIT = 12, 0.7  # a lattice larger each way, and so ragged, is not printed
 MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
 MAX_LOST_CELLS_BESIDE_OTHERS = 12  # with more, it is a neighbour's sheet that peeps in
 
@@ -117,8 +118,9 @@ class _Search:
         self.trace.lattices.append(crossings)
         fit = fit_of(lattice.gridlines, lattice.ordinary)
         self._hinted |= min(lattice.shape) >= TELLING_CELLS and fit > TELLING_FIT
+        cloth = min(lattice.shape) > CLOTH_CELLS and fit < CLOTH_FIT
         try:
-            found = fields_in(view, lattice) if max(lattice.shape) <= MAX_CELLS else []
+            found = [] if cloth or max(lattice.shape) > MAX_CELLS else fields_in(view, lattice)
         except NoSheetError as refusal:
             self.refusal = refusal
             self._taken.append(crossings)
