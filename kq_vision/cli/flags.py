@@ -9,8 +9,7 @@ import os
 import shutil
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 from kq_vision.errors import UsageError
 from kq_vision.words import Words, catalogue
@@ -20,8 +19,7 @@ MAX_HELP_COLUMNS = 100
 HELP_INDENT = 28  # columns; a longer flag gets a line of its own
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     name: str
     flags: list[str]  # none for an argument; a switch's second one turns it off
     is_switch: bool

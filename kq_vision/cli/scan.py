@@ -1,9 +1,8 @@
 """kq-scan: its flags, checked before any photo is opened. `scanning` loads OpenCV and runs it."""
 
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -23,8 +22,7 @@ _GROUPS = {
 }
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     paths: list[str]
     words: Words
     rules: Rules

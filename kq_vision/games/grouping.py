@@ -8,7 +8,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +36,7 @@ Members = tuple[int, ...]
 Progress = Callable[[float], None]  # told the share of the work that is done
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(NamedTuple):
     """Sheets go by their index."""
 
     games: list[Members]

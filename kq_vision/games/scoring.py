@@ -1,8 +1,8 @@
 """From evidence to scored sheets: a game's sheets weighed together, and the rules applied."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,7 @@ MAX_SUSPECTS = 3  # cells asked about before a player is said to have miswritten
 SUSPECT_SHARE = 0.1  # of the likeliest suspect's odds
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     sheets: list[Sheet]
     cross_checked: bool
     disagreements: list[Disagreement]

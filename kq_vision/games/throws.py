@@ -12,8 +12,8 @@ sheet's candidates, it weighs those anew, which gives that sheet's new chances.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,8 +42,7 @@ _STEPS = np.vstack([_ONE, -_ONE[1:]])  # a throw becomes a joker, or a joker a t
 _MOVES = (_ONE[:, None] - _ONE).reshape(-1, 10)  # the same, or one throw becomes another
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     chances: list[Chances]  # for each sheet, [36, 11]
     throws: Integers  # [10], the likeliest
 

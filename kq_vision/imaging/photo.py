@@ -4,8 +4,7 @@ import hashlib
 import io
 import os
 import stat
-from dataclasses import dataclass
-from typing import IO
+from typing import IO, NamedTuple
 
 import cv2
 import numpy as np
@@ -30,8 +29,7 @@ _TURNS: dict[object, tuple[bool, int | None]] = {
 }
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """A copy of the photo, `scale` times its size."""
 
     pixels: Grey | Colour

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Origin = Literal["camera", "name", "day", "edit"]  # the most telling first
 
@@ -33,8 +32,7 @@ _CLOCKS = (
 )
 
 
-@dataclass(frozen=True)
-class PhotoTime:
+class PhotoTime(NamedTuple):
     clock: datetime  # as the phone's clock showed it, without a zone
     offset: timedelta | None = None  # of that clock from UTC, where the photo says
     # "name" is a file name's date and time; "day" is one with only a date, and `clock` is midnight.

@@ -1,7 +1,7 @@
 """What `tools.training.hands` fits, for telling players' hands apart and reading them."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from kq_vision.networks.models import SHIPPED, Models
 FILE_NAME = "hands.npy"
 
 
-@dataclass(frozen=True)
-class HandModel:
+class HandModel(NamedTuple):
     table: Floats  # [10, 1 + m, m]: `means` over `whitening`
     same_hand: tuple[float, ...] = ()  # the weights of `Portrait.clues`
     digits: tuple[float, ...] = ()  # the weights of `Hand.clues`

@@ -179,7 +179,7 @@ def fit_digits(writers: list[Writer], weights: Floats, rng: np.random.Generator)
     trials = [
         (sheet, hand.clues(sheet.reading, model))
         for _, hand, others in _trials([each for each in writers if each.unseen], weights, rng)
-        for sheet in others[:3]
+        for sheet in others
     ]
 
     def weighed(values: Floats) -> Iterator[tuple[Written, Floats]]:
@@ -194,7 +194,7 @@ def fit_digits(writers: list[Writer], weights: Floats, rng: np.random.Generator)
         )
         return float(misses + PENALTY * values @ values) / len(trials)
 
-    fitted = minimize(loss, [10, -7, -0.3, 2], options={"maxiter": 14, "eps": 1e-4}).x
+    fitted = minimize(loss, [10, -7, -0.3, 2], options={"gtol": 1e-3, "eps": 1e-4}).x
     for title, values in (("as a stranger's", 0 * fitted), ("as a known hand", fitted)):
         rows = []
         for sheet, chances in weighed(values):
