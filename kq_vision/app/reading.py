@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -50,16 +51,16 @@ class Job:
         read = pipeline.reader_for(self.engine)
         if self.corners:
             return pipeline.read_photo(photo, read, self.corners)
-        found: list[Sighting] = []
         notes = sorted((n for n in self.notes if n.photo == photo.digest), key=lambda n: n.at)
-        for note in (note for note in notes if note.kind == "corners"):
-            try:
-                found = pipeline.read_photo(photo, read, json.loads(note.value))
-            except (UsageError, ScanError):  # an earlier release remembered any corners
-                found = []
-        found = found or pipeline.read_photo(photo, read, None, trace)
-        for note in (note for note in notes if note.kind == "field"):
-            (moved,) = pipeline.read_photo(photo, read, json.loads(note.value), as_given=True)
+
+        def remembered(kind: str) -> Iterator[Sighting]:
+            for note in (note for note in notes if note.kind == kind):
+                with suppress(UsageError, ScanError):  # an earlier release took any corners
+                    corners = json.loads(note.value)
+                    yield from pipeline.read_photo(photo, read, corners, as_given=kind == "field")
+
+        found = list(remembered("corners"))[-1:] or pipeline.read_photo(photo, read, None, trace)
+        for moved in remembered("field"):
             apart = [np.linalg.norm(each.crossings[3, 3] - moved.crossings[3, 3]) for each in found]
             index = int(np.argmin(apart))
             found[index] = replace(moved, index=index)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from kq_vision.arrays import Chances, Flags, Floats, Patches, check_shapes
+from kq_vision.sheets import EMPTY as EMPTY
 
-EMPTY, UNREADABLE = 10, 11  # the classes after the digits 0..9
+UNREADABLE = EMPTY + 1  # a reading's classes are the digits 0..9, and these two
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from kq_vision.digits.reader import EMPTY
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.throws import count_digits, cross_check
-from kq_vision.games.winner import deciding_cells, points_with
+from kq_vision.games.winner import deciding_cells
 from kq_vision.imaging.patches import corners_of
 from kq_vision.sheets import MAX_SLIPS, Disagreement, Sheet
 from kq_vision.weigh import questions
@@ -54,7 +54,9 @@ def _guesses(evidence: Evidence, chances: Chances, rules: Rules) -> tuple[list[i
     guesses = [EMPTY if cell in unknown else guess for cell, guess in enumerate(guesses)]
     for cell in sorted(blind) if EMPTY not in guesses else ():
         likely = questions.likely_digits(chances[cell])
-        guesses[cell] = min(likely, key=lambda digit: points_with(guesses, cell, digit, rules))
+        guesses[cell] = min(
+            likely, key=lambda digit: questions.points_with(guesses, cell, digit, rules)
+        )
     return guesses, blind
 
 

@@ -6,24 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from kq_rules import Rules, score_line
-from kq_rules.sheet import CELL_NAMES, counted_lines
+from kq_rules import Rules
+from kq_rules.sheet import CELL_NAMES
 from kq_vision.arrays import Chances
 from kq_vision.sheets import Sheet, digits_by_cell
+from kq_vision.weigh.questions import points_with
 
 SURE = 0.99  # the chance that the winners are right, from which a game is decided
 SMALLEST_CHANCE = 1e-4  # of another digit in a cell; all below it together can't tip that
 
 Spread = Mapping[int, float]  # the chance of each number of points
-
-
-def points_with(digits: Sequence[int], cell: int, digit: int, rules: Rules) -> int:
-    """Of the lines through `cell`, if it held `digit`."""
-    return sum(
-        score_line((digit if other == cell else digits[other] for other in line), rules).points
-        for line in counted_lines(rules)
-        if cell in line
-    )
 
 
 def _shifts(sheet: Sheet, chances: Chances, rules: Rules) -> dict[str, Spread]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from kq_rules import Rules, score_line
-from kq_rules.sheet import COLUMNS, ROWS, counted_diagonals
+from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
 
 # The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
@@ -33,21 +33,21 @@ def likely_digits(chances: Chances) -> list[int]:
     return [*order[:2], *(digit for digit in order[2:] if chances[digit] > floor)]
 
 
-def _lines(rules: Rules) -> list[range]:
-    return [*ROWS, *COLUMNS, *counted_diagonals(rules).values()]
+def points_with(digits: Sequence[int], cell: int, digit: int, rules: Rules) -> int:
+    """Of the lines through `cell`, if it held `digit`."""
+    return sum(
+        score_line((digit if other == cell else digits[other] for other in line), rules).points
+        for line in counted_lines(rules)
+        if cell in line
+    )
 
 
 def stake(cell: int, chances: Chances, rules: Rules) -> float:
     """The points by which this cell's guess is expected to put the total off."""
     guesses = chances[:, :10].argmax(axis=1).tolist()
-    lines = [line for line in _lines(rules) if cell in line]
-
-    def points(digit: int) -> int:
-        filled = ([digit if other == cell else guesses[other] for other in line] for line in lines)
-        return sum(score_line(line, rules).points for line in filled)
-
-    now = points(guesses[cell])
-    return float(sum(chances[cell, d] * abs(points(d) - now) for d in likely_digits(chances[cell])))
+    now, likely = points_with(guesses, cell, guesses[cell], rules), likely_digits(chances[cell])
+    shifts = [abs(points_with(guesses, cell, digit, rules) - now) for digit in likely]
+    return float(chances[cell, likely] @ shifts)
 
 
 def total_range(
@@ -57,14 +57,14 @@ def total_range(
     choices = [options.get(cell, [digit]) for cell, digit in enumerate(digits)]
     if math.prod(map(len, choices)) <= MAX_READINGS:
         totals = np.zeros([len(each) for each in options.values()], int)
-        for line in _lines(rules):
+        for line in counted_lines(rules):
             fixed = [digits[cell] for cell in line if cell not in options]
             varied = itertools.product(*(options[cell] for cell in options if cell in line))
             points = [score_line([*fixed, *some], rules).points for some in varied]
             totals += np.reshape(points, [len(options[c]) if c in line else 1 for c in options])
         return int(totals.min()), int(totals.max())
     low = high = 0
-    for line in _lines(rules):
+    for line in counted_lines(rules):
         held: set[tuple[int, ...]] = {()}
         for cell in line:
             held = {tuple(sorted((*some, digit))) for some in held for digit in choices[cell]}

@@ -185,8 +185,9 @@ def test_one_field_of_a_table_photo_can_be_turned_and_put_back(home, tmp_path):
 
 def test_corners_around_nothing_are_not_remembered_and_old_ones_are_passed_over(home):
     nothing = [0, 0, 200, 0, 200, 200, 0, 200]
-    with pytest.raises(UsageError):
-        scanned(home, SHEET, corners=nothing)
+    assert [each.code for each in scanned(home, SHEET, corners=nothing).result.errors] == [
+        "no-sheet"
+    ]
     assert not home.exists()
     note = Note(Source(str(SHEET)).open().digest, 0, 0, "corners", json.dumps(nothing), 1)
     write([Stores(home, pytest.fail).answers.put(note)])

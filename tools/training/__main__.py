@@ -14,7 +14,7 @@ import typer
 
 from kq_vision.networks.models import Models
 from tools.datasets.digits import described
-from tools.training import calibrate, likeness, manifest
+from tools.training import calibrate, hands, likeness, manifest
 from tools.training.run import MADE, STAGES, Run
 
 
@@ -44,6 +44,8 @@ def main(
             likeness.fit_likeness(Models(out), digits, sheets // 10 + 8, seed + 1)
         elif stage == "calibration":
             calibrate.calibrate(Models(out), digits, sheets // 6 + 8, seed + 2)
+        elif stage == "hands":
+            hands.fit_hands(Models(out), digits, sheets // 6 + 8, seed + 3)
         else:
             run.train(stage)
 

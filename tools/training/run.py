@@ -18,8 +18,9 @@ from tools.training.cells import Cells, draw_cells
 
 SHEETS_PER_JOB = 500
 WORKERS = 2
-STAGES = ("cells", "framer", "survey", "reader", "likeness", "calibration")
-MADE = {"likeness": "likeness.npy", **{name: f"{name}.onnx" for name in STAGES[1:4]}}
+STAGES = ("cells", "framer", "survey", "reader", "likeness", "calibration", "hands")
+MADE = {name: f"{name}.onnx" for name in ("framer", "survey", "reader")}
+MADE |= {name: f"{name}.npy" for name in ("likeness", "hands")}
 
 
 @dataclass(frozen=True)
