@@ -19,7 +19,7 @@ def wrong_cells(sheet, digits):
 def test_no_sample_is_quietly_wrong(name):
     (sheet,) = kq_vision.scan(SAMPLES / name)
     assert wrong_cells(sheet, flat(TRUTH[name]["digits"])) <= set(sheet.uncertain)
-    assert len(sheet.uncertain) <= 10
+    assert len(sheet.uncertain) <= 6
 
 
 @pytest.mark.parametrize(

@@ -30,10 +30,10 @@ PHOTOS = [
 # Two games, and a blurred photo that was taken again: file, minute, writer, ink, blur in pixels.
 TWO_GAMES = [
     ("Anna 1", 0, 0, (180, 30, 35), 0.7),
-    ("Oma 1", 1, 1, (25, 45, 160), 0.7),
+    ("Oma 1", 1, 2, (25, 45, 160), 0.7),
     ("Anna 2", 25, 0, (25, 25, 30), 0.7),
-    ("IMG_2043", 26, 1, (20, 110, 60), 3.0),
-    ("Oma 2", 27, 1, (20, 110, 60), 0.7),
+    ("IMG_2043", 26, 2, (20, 110, 60), 2.4),
+    ("Oma 2", 27, 2, (20, 110, 60), 0.7),
 ]
 EVENING = datetime(2026, 11, 7, 19, 30)
 TAKEN_TAG, EXIF_BLOCK = 0x9003, 0x8769
