@@ -79,6 +79,8 @@ def read_photo(
     """Locate, straighten, read. `as_given` takes the corners as those of A1, F1, F6 and A6."""
     fields = find_fields(photo, trace) if corners is None else [field_at(photo, corners, as_given)]
     found = [_read_field(photo, field, read) for field in fields]
+    if as_given:  # on a person's way to the right turn lie some that can't be read
+        return [sighting for sighting, _ in found]
     refusals = [refusal for _, refusal in found if refusal]
     if len(refusals) == len(found):
         raise max(refusals, key=lambda refusal: refusal.may_hold_sheet)

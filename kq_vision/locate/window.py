@@ -19,6 +19,7 @@ from kq_vision.locate.survey import TURNS, WAYS, Survey, set_upright
 
 # How much likelier each kind of cell is in the field than around it.
 DIGIT_ODDS, BLANK_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
+BEGUN_DIGITS = (3, 8)  # in the lattice; with fewer the field is blank, and a title is no part of it
 HEADING_WEIGHT = -22.0  # for an outer strip of the field that is in type, while the rest is not
 NO_BAR_WEIGHT = -0.6  # for each handwritten cell right above the field, or in the second row below
 UNSEEN_WEIGHT = 0.1  # with an empty bar as the other choice, a field rather runs off the photo
@@ -66,7 +67,8 @@ def digit_counts(cells: Survey, way: int) -> Floats:
 
 
 def _content_weights(cells: Survey) -> Floats:
-    odds = DIGIT_ODDS * cells.digit + BLANK_ODDS * cells.blank + CLUTTER_ODDS * cells.clutter
+    blank = np.interp(cells.digit.sum(), BEGUN_DIGITS, (DIGIT_ODDS, BLANK_ODDS))
+    odds = DIGIT_ODDS * cells.digit + blank * cells.blank + CLUTTER_ODDS * cells.clutter
     weights = np.log(odds + ~cells.seen) + UNSEEN_WEIGHT * ~cells.seen
     return _sums(weights)
 

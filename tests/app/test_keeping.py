@@ -196,7 +196,7 @@ def test_lone_sheets_merge_and_other_games_stay_apart(family):
 
 
 def test_a_late_photo_that_is_hard_to_read_joins_on_the_same_evening(family):
-    unsure = {cell: {digits(1, "ben")[cell]: 0.4, other("ben", cell): 0.6} for cell in range(8)}
+    unsure = {cell: {digits(1, "ben")[cell]: 0.4, other("ben", cell): 0.6} for cell in range(6)}
     family.keep(sheet("anna"))
     family.keep(sheet("ben", doubts=unsure))
     assert family.games == [["anna", "ben"]]

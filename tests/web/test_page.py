@@ -81,6 +81,7 @@ def test_a_retake_replaces_the_sheet_and_keeps_its_owner(phone, server):
     for tab in (anna, oma):
         expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
         expect(tab.locator("#cell-A1")).to_have_class("answered")
+        tab.keyboard.press("Escape")  # the retake may come with a question
         tab.locator("#back").tap()
         see_players(tab, "Anna")
     send(oma, photo(1, "Ben"))  # the phone's last name doesn't land on the next sheet
