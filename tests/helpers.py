@@ -129,10 +129,6 @@ def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more
     )
 
 
-def entry(digits, name="anna", doubts=None, looks=None, **more):
-    return evidence(digits, name, doubts, looks, **more)
-
-
 def keeper_with(*sheets, home=None, warn=pytest.fail, rules=None, **options):
     """A scorekeeper that has these on hand, as if it had read their photos."""
     keeper = Scorekeeper(Settings(rules or Rules()), home and Stores(home, warn), **options)
