@@ -14,13 +14,13 @@ from kq_vision.app.kept_games import free_id, revised
 from kq_vision.app.kept_on_hand import OnHand, Recognised
 from kq_vision.app.kept_sheets import same_throws
 from kq_vision.games.assemble import with_doubts
+from kq_vision.games.circumstances import SAME_EVENING
 from kq_vision.games.doubts import MISSING_SHEET
 from kq_vision.games.evidence import Evidence
 from kq_vision.sheets import Doubt, Game
 from kq_vision.store.database import Change
 from kq_vision.store.scorebook import KeptGame, Scorebook
 
-SAME_EVENING = timedelta(hours=6)
 NEXT_DAY = timedelta(hours=36)  # by then a late photo is taken, and the page is tidied
 # Log odds of shared throws. On simulated photos of held-out writers, 97% and 99% of a game's sheets
 # pass these, and at most one in 2,000 of other games'.

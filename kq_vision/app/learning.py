@@ -122,8 +122,10 @@ class Learning:
             given = best.said.get("name")
             at = old[0].at if old else given.at if given else time.time()
             player = best.told("name") or confirmed.get(best.id, earlier)
+            if not player:
+                continue
             sure = _sure_cells(scored[best.id], old)
-            if player and (learned := _learned(best, sure, player, not given, at)):
+            if learned := _learned(best, sure, player, not given, at):
                 known[best.id] = learned
         counts, newest = Counter[str](), {}
         for each in sorted(known.values(), key=lambda each: (-each.at, each.sheet)):

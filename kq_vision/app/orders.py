@@ -60,6 +60,8 @@ class Orders:
 
     def carry_out(self, keeper: "Scorekeeper") -> None:
         """All of them or none. A sheet may be called by its name before or after `names`."""
+        if not any(vars(self).values()):  # even an empty action works the lessons out again
+            return
         before = keeper.result.sheets
 
         def find(text: str) -> str:

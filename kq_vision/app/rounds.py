@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kq_rules.standings import name_key
-from kq_vision.app.keeping import SAME_EVENING
 from kq_vision.app.scorekeeper import Scorekeeper
+from kq_vision.games.circumstances import SAME_EVENING
 from kq_vision.sheets import MAX_SLIPS, Game, Sheet
 from kq_vision.store.scorebook import KeptGame
 from kq_vision.store.uploads import Arrivals, Record

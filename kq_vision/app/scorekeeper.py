@@ -113,11 +113,13 @@ class Scorekeeper(Desk):
     def _pass_on(self) -> None:
         """A better photo inherits the answers and the name, so they outlast the poorer one."""
         evidence = self._evidence() if self._notes else {}
-        for sheet in find_retakes(list(evidence.values()), self.settings.together):
-            best = sheet.best
-            lacking = best.said.keys() - evidence[best.id].said.keys() - best.disputed
-            inherited = (key for key in lacking if isinstance(key, int) or key == "name")
-            self._note(places.as_note(best, key, best.said[key]) for key in inherited)
+        sheets = find_retakes(list(evidence.values()), self.settings.together)
+        self._note(
+            places.as_note(best, key, best.said[key])
+            for best in (sheet.best for sheet in sheets)
+            for key in best.said.keys() - evidence[best.id].said.keys() - best.disputed
+            if isinstance(key, int) or key == "name"
+        )
 
     def _unplace(self, digests: Iterable[str]) -> None:
         self._note(erased=[n for n in self._notes if n.kind in _PLACEMENTS and n.photo in digests])

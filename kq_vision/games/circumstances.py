@@ -6,7 +6,7 @@ chats strip times, and a sheet is photographed late.
 
 import math
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePath
 
 import numpy as np
@@ -15,6 +15,7 @@ from kq_vision.arrays import Flags, Floats
 from kq_vision.imaging.times import PhotoTime
 
 MAX_PLAYERS = 10
+SAME_EVENING = timedelta(hours=6)  # longer than any break between two of its games
 # Minutes between two photos, and their odds. Throwing 36 times takes longer than the last.
 SITTING = ((2, 5, 8), (5.0, 1.0, 0.0))
 # Minutes, and the share of a game's odds that is left: a late photo, a wrong zone, a wrong day.

@@ -1,11 +1,10 @@
 """Why a game is not decided. docs/games.md lists the codes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import timedelta
 from pathlib import PurePath
 
 from kq_rules.standings import name_key
-from kq_vision.games.circumstances import minutes_apart
+from kq_vision.games.circumstances import SAME_EVENING, minutes_apart
 from kq_vision.games.evidence import Evidence
 from kq_vision.imaging.sources import Unread
 from kq_vision.sheets import Doubt, Sheet
@@ -13,7 +12,6 @@ from kq_vision.sheets import Doubt, Sheet
 NEARBY_MINUTES = 60  # a photo may be this late, or from a phone in the next zone
 CLEARLY_NEARER = 4  # times: a file that near to one game's photos is not from the next
 LEAST_MINUTES = 2  # between photos of one sitting, order means nothing
-EVENING = timedelta(hours=6)
 # The one thing to do comes first: a missing sheet makes every other question moot.
 ORDER = (
     "waiting",
@@ -68,7 +66,9 @@ def _without_time(file: PurePath, games: Mapping[int, Sequence[Evidence]]) -> li
     return [
         number
         for number, photos in games.items()
-        if any(not p.taken or any(abs(p.taken - time) < EVENING for time in near) for p in photos)
+        if any(
+            not p.taken or any(abs(p.taken - time) < SAME_EVENING for time in near) for p in photos
+        )
     ]
 
 
