@@ -35,9 +35,9 @@ from kq_vision.app.learning import MAX_LESSONS
 from kq_vision.app.reading import Job
 from kq_vision.digits import network
 from kq_vision.games.assemble import Settings, assemble
-from kq_vision.imaging.photo import Photo
+from kq_vision.imaging.photo import SEARCH_PX, Photo
 from kq_vision.imaging.sources import Source
-from kq_vision.locate.search import SEARCH_PX, find_fields
+from kq_vision.locate.search import find_fields
 from kq_vision.store.stores import Stores
 from tools.fill_scorebook import fill_scorebook
 from tools.synth import rolls
@@ -149,7 +149,7 @@ def _stages(photos: Sequence[Path]) -> None:
     for path in [*photos] * 5:
         with stage("decode"):
             photo = Photo(path.read_bytes())
-            photo.grey(0.9 * SEARCH_PX / max(photo.size))
+            photo.grey_of_about(SEARCH_PX)
         with stage("locate"):
             fields = find_fields(photo)
         with stage("straighten"):

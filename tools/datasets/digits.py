@@ -15,6 +15,7 @@ from PIL import ImageFont
 from kq_vision.arrays import Flags, Grey, Integers, Patches
 from kq_vision.networks.models import sha256_of
 from tools.synth.glyphs import Font, Hand, from_image, from_strokes, from_text, stroke_hand
+from tools.synth.retrace import reproportioned, retraced
 from tools.synth.strokes import smooth
 
 
@@ -28,8 +29,8 @@ class Source:
 
 
 SOURCES = {
-    "swiss": Source("swiss.npz", '"numbers", Alex Schroeder and contributors', "CC0", 0.2),
-    "krastovski": Source("krastovski.npz", '"Handwritten Digits 0-9", O. Krastovski', "CC0", 0.28),
+    "swiss": Source("swiss.npz", '"numbers", Alex Schroeder and contributors', "CC0", 0.17),
+    "krastovski": Source("krastovski.npz", '"Handwritten Digits 0-9", O. Krastovski', "CC0", 0.3),
     "pendigits": Source(
         "pendigits.strokes.npz", "E. Alpaydin, F. Alimoglu (UCI)", "CC BY 4.0", 0.12
     ),
@@ -37,14 +38,15 @@ SOURCES = {
         "mnist.npz",
         "Y. LeCun, C. Cortes, C. Burges; writer numbers from QMNIST (C. Yadav, L. Bottou)",
         "CC BY-SA 3.0; BSD",
-        0.17,
+        0.21,
         2,
     ),
-    "bhmsds": Source("bhmsds.npz", "wblachowski/bhmsds", "MIT", 0.04, 3),
+    "bhmsds": Source("bhmsds.npz", "wblachowski/bhmsds", "MIT", 0.03, 3),
     "optdigits": Source("optdigits.npz", "E. Alpaydin, C. Kaynak (UCI)", "CC BY 4.0", 0.01, 1),
     "semeion": Source("semeion.npz", "Tactile Srl, Semeion (UCI)", "CC BY 4.0", 0, 1),
 }
-GENERATED_SHARE = 0.18
+GENERATED_SHARE = 0.16
+RETRACED_SHARE, REPROPORTIONED_SHARE = 0.25, 0.55
 HELD_OUT_EVERY = 6  # every sixth writer of swiss and pendigits, and every sixth stretch of runs
 # Krastovski names no writers, but neighbouring files share a hand. A run of them stands in for one.
 RUN_FILES, STRETCH_RUNS = 20, 5
@@ -127,7 +129,15 @@ def training_hand(folder: Path | None, rng: np.random.Generator) -> Hand:
     hands = [digits.only(~_is_held_out(name, digits)).hand(rng) for name, digits in sets.items()]
     hands.append(lambda digit: stroke_hand(rng, rng.uniform(0.6, 1.5), rare=True)(digit))
     limits = np.cumsum([*(SOURCES[name].share for name in sets), GENERATED_SHARE])
-    return lambda digit: hands[int(np.searchsorted(limits, rng.random() * limits[-1]))](digit)
+
+    def varied(digit: int) -> Grey:
+        source = int(np.searchsorted(limits, rng.random() * limits[-1]))
+        glyph = hands[source](digit)
+        if source < len(sets) and rng.random() < RETRACED_SHARE:
+            glyph = retraced(glyph, rng.uniform(0.4, 1.6), rng)
+        return reproportioned(glyph, rng) if rng.random() < REPROPORTIONED_SHARE else glyph
+
+    return varied
 
 
 def held_out(folder: Path | None) -> dict[str, list[DigitSet]]:

@@ -49,6 +49,8 @@ def spoiled_ink(
 ) -> Grey:
     """Ink that nobody could be sure of, shaped like the result of `write`."""
     other = int((digit + rng.integers(1, 10)) % 10)
+    if pen.wobble and digit and rng.random() < 0.15:  # training: it must not pass for a ring
+        other = 0
     if kind == "two-digits":
         pair = (1, int(rng.integers(2, 5))) if rng.random() < 0.6 else (max(digit, 2), other)
         return two_digits(pair, hand, pen, cell_px, rng)

@@ -15,7 +15,7 @@ import typer
 from kq_vision.networks.models import Models
 from tools.datasets.digits import described
 from tools.training import calibrate, hands, likeness, manifest
-from tools.training.run import MADE, STAGES, Run
+from tools.training.run import MADE, NETWORKS, STAGES, Run
 
 
 def main(
@@ -23,11 +23,12 @@ def main(
     digits: Annotated[Path | None, typer.Option(help="without it, generated hands only")] = None,
     start_from: Annotated[Path | None, typer.Option(help="a folder of models")] = None,
     only: Annotated[list[str] | None, typer.Option(help=f"some of {STAGES}")] = None,
-    sheets: Annotated[int, typer.Option(min=8, help="simulated, to learn from")] = 16_000,
-    passes: Annotated[int, typer.Option(min=1, help="of the reader, each over a quarter")] = 12,
+    keep: Annotated[list[str] | None, typer.Option(help="networks not to train")] = None,
+    sheets: Annotated[int, typer.Option(min=8, help="simulated, to learn from")] = 28_000,
+    passes: Annotated[int, typer.Option(min=1, help="of the reader over a cell, on average")] = 3,
     seed: int = 0,
 ) -> None:
-    if unknown := set(only or ()) - set(STAGES):
+    if unknown := set(only or ()) - set(STAGES) | set(keep or ()) - set(NETWORKS):
         raise typer.BadParameter(f"no such stage: {unknown}")
     if digits and not described(digits):
         raise typer.BadParameter(f"{digits} holds no digit set")
@@ -38,14 +39,14 @@ def main(
         if stage not in (only or STAGES) or MADE.get(stage, stage) in manifest.read(out):
             continue
         print(stage, flush=True)
-        if stage == "cells":
-            run.cells()
+        if stage in (keep or ()):
+            run.keep(stage)
         elif stage == "likeness":
-            likeness.fit_likeness(Models(out), digits, sheets // 10 + 8, seed + 1)
+            likeness.fit_likeness(Models(out), digits, sheets // 16 + 8, seed + 1)
         elif stage == "calibration":
-            calibrate.calibrate(Models(out), digits, sheets // 6 + 8, seed + 2)
+            calibrate.calibrate(Models(out), digits, sheets // 8 + 8, seed + 2)
         elif stage == "hands":
-            hands.fit_hands(Models(out), digits, sheets // 6 + 8, seed + 3)
+            hands.fit_hands(Models(out), digits, sheets // 10 + 8, seed + 3)
         else:
             run.train(stage)
 

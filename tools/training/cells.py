@@ -1,16 +1,16 @@
 """Labelled cells, cut from simulated close-ups by the code that cuts them from real photos."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from kq_vision.arrays import Flags, Floats, Grey, Integers, Patches, Points
+from kq_vision.arrays import Floats, Grey, Integers, Patches, Points
 from kq_vision.digits.network import OTHER_NUMBER, TEN
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.imaging.patches import cell_centres, cell_size, cut_patches, ink_grey
+from kq_vision.imaging.patches import PATCH_PX, cell_centres, cell_size, cut_patches, ink_grey
 from tools.datasets import digits as digit_sets
 from tools.synth import camera, spoil
 from tools.synth.designs import Design
@@ -22,22 +22,24 @@ from tools.synth.players import with_habit
 DROPPED = -1
 PAGE_CELL_PX = 64
 WOBBLE_PX = 3.6
-DIGIT_PX = 14  # the least for a legible one
+DIGIT_PX = 13  # the least for a legible one
 # Shares of a digit's ink or contrast. Between each pair a label is arguable, so none is given.
 COVERED_READABLE, COVERED_UNREADABLE = 0.1, 0.3
 GLARE_READABLE, GLARE_UNREADABLE = 0.8, 0.94
+# Shares of the sheets. On a tidy one, without habits or much blur, only the hand is hard to read.
+TIDY_SHARE, BLURRED_SHARE, DESIGNED_SHARE = 0.25, 0.2, 0.45
 STRONG_GHOSTS = 0.2  # opacity; alone in a cell, such a ghost can't be told from pencil
 _SPOIL_SHARES = {"overwritten": 0.025, "scribbled": 0.012, "thumb": 0.002, "die": 0.004}
 # Shares of the sheets, each drawn on its own, so that habits come together too.
 _HABIT_SHARES = {
     "small": 0.1,
-    "large": 0.08,
-    "fat": 0.06,
-    "marks": 0.17,
-    "rewritten": 0.16,
+    "large": 0.12,
+    "fat": 0.1,
+    "marks": 0.15,
+    "rewritten": 0.14,
     "two pens": 0.04,
-    "lines": 0.2,
-    "wiped": 0.1,
+    "lines": 0.17,
+    "wiped": 0.15,
 }
 _NUMBERS = (10, 10, 10, 11, 11, 11, 12, 12)  # what the dice give; a third of the numbers are higher
 _WORDS = (*"ABCDEF", "Name", "Summe", "Pkt.", "Mo", "Paar", "Bonus", "=", "%")
@@ -45,20 +47,17 @@ _WORDS = (*"ABCDEF", "Name", "Summe", "Pkt.", "Mo", "Paar", "Bonus", "=", "%")
 _DIGIT_SHARES = np.array([1, 1.25, 1, 1, 1.1, 1.05, 1, 1.15, 1, 1.25]) / 10.8
 
 
-@dataclass(frozen=True)
-class Cells:
-    patches: Patches  # [n, 96, 96]
-    labels: Integers  # the reader's outputs
-    printed: Flags  # set in type, not written
-    inks: Floats  # [n, 3], as `framing.find_ink` gives them
-
-    def only(self, chosen: Flags | Integers) -> "Cells":
-        return Cells(*(values[chosen] for values in vars(self).values()))
-
-    @staticmethod
-    def joined(parts: Iterable["Cells"]) -> "Cells":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return Cells(*map(np.concatenate, columns))
+CELL = np.dtype(
+    [
+        ("patch", np.uint8, (2 * PATCH_PX, 2 * PATCH_PX)),
+        ("label", np.int64),  # one of the reader's outputs, or DROPPED
+        ("ink", np.float32, 3),  # as `framing.find_ink` should give it
+        ("found", np.float32, 3),  # as it does give it, once there is a framer
+        ("printed", bool),  # set in type, not written
+    ],
+    align=True,
+)
+Cells = np.ndarray  # of CELL
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def _random_filling(
     kinds = rng.choice([*_SPOIL_SHARES, ""], 36, p=[*shares, 1 - sum(shares)])
     written = [index for index in filled if index not in printed]
     pen = Pen.random(rng, WOBBLE_PX)
-    filling = Filling(
+    return Filling(
         digits=digits,
         hand=hand,
         pen=pen,
@@ -102,10 +101,6 @@ def _random_filling(
         typeface=typeface,
         numbers={i: _random_number(rng) for i in written if not kinds[i] and rng.random() < 0.06},
     )
-    for habit, share in _HABIT_SHARES.items():
-        if rng.random() < share:
-            filling = with_habit(filling, habit, rng, often=True)
-    return filling
 
 
 def _random_glare(centres: Points, cell: float, rng: np.random.Generator) -> camera.Glare:
@@ -126,7 +121,9 @@ def _flash_spot(centres: Points, cell: float, rng: np.random.Generator) -> camer
     return camera.Glare(centres[rng.integers(36)] + place, (radius, radius), 0, 1.6, 1.5)
 
 
-def close_up(page: Page, rng: np.random.Generator, crowded: bool = False) -> CloseUp:
+def close_up(
+    page: Page, rng: np.random.Generator, crowded: bool = False, blur: float = 1
+) -> CloseUp:
     """No coarser than leaves the digits legible, which are smaller where cells are `crowded`."""
     digit = max(np.nanmedian([*page.ink_sizes, 0.6]) * (0.6 if crowded else 1), 0.25)  # cells
     cell = max(
@@ -147,7 +144,7 @@ def close_up(page: Page, rng: np.random.Generator, crowded: bool = False) -> Clo
     crossings, centres = np.split(laid, [49])
     glares = [_random_glare(centres, cell, rng) for _ in range(rng.choice([0, 0, 0, 1, 1, 2]))]
     spots = [_flash_spot(centres, cell, rng) for _ in range(3 * (rng.random() < 0.08))]
-    blur = cell * min(1.6 * digit, 1) * (0.005 + 0.035 * rng.random() ** 2.5)
+    blur *= cell * min(1.6 * digit, 1) * (0.005 + 0.035 * rng.random() ** 2.5)
     photo = camera.expose(scene, glares + spots, blur, 0.5 + 5 * rng.random() ** 2, rng)
     data = np.frombuffer(camera.as_jpeg(photo, int(rng.integers(45, 96))), np.uint8)
     grey = ink_grey(np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))[..., ::-1])
@@ -184,7 +181,9 @@ def label_cells(filling: Filling, page: Page, glare: Floats) -> Integers:
     return labels
 
 
-def random_page(filling: Filling, rng: np.random.Generator, designed: float = 0.45) -> Page:
+def random_page(
+    filling: Filling, rng: np.random.Generator, designed: float = DESIGNED_SHARE
+) -> Page:
     """`designed` is the share of sheets with a random design."""
     design = Design.random(rng) if rng.random() < designed else None
     layout = str(rng.choice(list(LAYOUTS)))
@@ -195,15 +194,22 @@ def random_page(filling: Filling, rng: np.random.Generator, designed: float = 0.
     return draw_page(layout, filling, rng, PAGE_CELL_PX, aspect, design=design)
 
 
-def draw_cells(folder: Path | None, sheets: int, seed: int) -> Cells:
+def draw_cells(folder: Path | None, sheets: int, seed: int) -> Iterator[Cells]:
+    """Those of one sheet at a time."""
     rng = np.random.default_rng(seed)
     hand, typefaces = digit_sets.training_hand(folder, rng), digit_sets.typefaces()
-    parts = []
     for _ in range(sheets):
         filling = _random_filling(hand, typefaces[rng.integers(len(typefaces))], rng)
-        page = random_page(filling, rng)
-        seen = close_up(page, rng, "rewritten" in filling.marks.values())
+        tidy = rng.random() < TIDY_SHARE
+        for habit, share in _HABIT_SHARES.items():
+            if not tidy and rng.random() < share:
+                filling = with_habit(filling, habit, rng, often=True)
+        page = random_page(filling, rng, DESIGNED_SHARE * (not tidy))
+        blurred = not (filling.marks or filling.lines) and rng.random() < BLURRED_SHARE
+        blur = 0.5 if tidy else rng.uniform(1.5, 2.2) if blurred else 0.9
+        seen = close_up(page, rng, "rewritten" in filling.marks.values(), blur)
         labels = label_cells(filling, page, seen.glare)
         printed = np.isin(np.arange(36), list(filling.printed))
-        parts.append(Cells(seen.patches, labels, printed, seen.inks).only(labels != DROPPED))
-    return Cells.joined(parts)
+        yield np.array(
+            list(zip(seen.patches, labels, seen.inks, seen.inks, printed, strict=True)), CELL
+        )

@@ -1,22 +1,23 @@
 """The training loop, and what each network is to learn from a batch of cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kq_vision.arrays import Floats, Patches
+from kq_vision.arrays import Floats, Grey, Integers, Patches
 from kq_vision.digits.framing import frame
 from kq_vision.digits.reader import EMPTY
-from kq_vision.imaging.patches import halve, network_input
+from kq_vision.imaging.patches import PATCH_PX, halve, network_input
 from kq_vision.locate import survey
 from tools.training import networks
-from tools.training.cells import Cells
-from tools.training.muon import Muon
+from tools.training.cells import DROPPED, Cells
+from tools.training.muon import BFLOAT16, Muon
 from tools.training.networks import Network
 
 BATCH = 256
@@ -24,11 +25,9 @@ LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.08
 WARM_UP = 0.03  # share of the steps
 LABEL_NOISE = 0.002  # some of the public sets' labels are wrong
-# A pass takes this share of the cells: first those not yet seen, then by their last loss.
-PASS_SHARE = 0.25
-UNSEEN = 1e6
-# Emulated, bfloat16 is far slower than float32.
-_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+SHEET_LOSS_SLACK = 0.03  # so that a sheet with nothing hard on it comes less often
+WARP_PX = 2  # of a large patch, for ink as large as the cell
+_PLACES = np.dstack(np.meshgrid(*[np.arange(2 * PATCH_PX, dtype=np.float32)] * 2))
 
 Loss = Callable[[Network, Cells, np.random.Generator], Tensor]  # of each cell
 
@@ -38,32 +37,35 @@ def _input(patches: Patches) -> Tensor:
 
 
 def _logits(network: Network, patches: Patches) -> Tensor:
-    with torch.autocast("cpu", enabled=_BFLOAT16):
+    with torch.autocast("cpu", enabled=BFLOAT16):
         logits: Tensor = network(_input(patches))[0]
     return logits.float()
 
 
-def _framed(cells: Cells, rng: np.random.Generator) -> Patches:
-    """A little differently each time, so that no pass repeats the last."""
-    count = len(cells.labels)
-    inks = cells.inks + rng.normal(0, 0.02, (count, 3))
-    zooms, turns = np.exp(rng.normal(-0.03, 0.06, count)), rng.normal(0, 3.5, count)
-    return np.array(list(map(frame, cells.patches, inks, zooms, turns)))
+def _framed(patch: Grey, ink: Floats, rng: np.random.Generator) -> Grey:
+    """A little differently each time, so that a hard cell can't be learnt by heart."""
+    side = len(patch)
+    warp = rng.standard_normal((4, 4, 2), np.float32) * np.float32(WARP_PX * ink[2] * rng.random())
+    places = _PLACES + cv2.resize(warp, (side, side), interpolation=cv2.INTER_CUBIC)
+    warped = cv2.remap(patch, *cv2.split(places), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    ink = ink + rng.normal(0, 0.02, 3)
+    return frame(warped, ink, np.exp(rng.normal(-0.03, 0.06)), rng.normal(0, 3.5))
 
 
 def _reader_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Tensor:
-    logits, labels = _logits(network, _framed(cells, rng)), torch.from_numpy(cells.labels)
+    framed = [_framed(*cell, rng) for cell in zip(cells["patch"], cells["found"], strict=True)]
+    logits, labels = _logits(network, np.array(framed)), torch.tensor(cells["label"])
     return functional.cross_entropy(logits, labels, reduction="none", label_smoothing=LABEL_NOISE)
 
 
 def _survey_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Tensor:
-    ways = rng.integers(survey.WAYS, size=len(cells.labels))
-    turned = (np.rot90(patch, -way) for patch, way in zip(halve(cells.patches), ways, strict=True))
+    ways = rng.integers(survey.WAYS, size=len(cells))
+    turned = (np.rot90(patch, -way) for patch, way in zip(halve(cells["patch"]), ways, strict=True))
     patches = [patch.T if way >= 4 else patch for patch, way in zip(turned, ways, strict=True)]
     logits = _logits(network, np.array(patches))
-    others = np.where(cells.labels == EMPTY, survey.BLANK, survey.CLUTTER)
-    kinds = torch.from_numpy(np.where(cells.labels < EMPTY, ways, others))
-    printed = torch.from_numpy(cells.printed).float()
+    others = np.where(cells["label"] == EMPTY, survey.BLANK, survey.CLUTTER)
+    kinds = torch.from_numpy(np.where(cells["label"] < EMPTY, ways, others))
+    printed = torch.tensor(cells["printed"]).float()
     kind_loss = functional.cross_entropy(logits[:, : survey.PRINTED], kinds, reduction="none")
     return kind_loss + functional.binary_cross_entropy_with_logits(
         logits[:, survey.PRINTED], printed, reduction="none"
@@ -71,7 +73,7 @@ def _survey_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Te
 
 
 def _framer_loss(network: Network, cells: Cells, _: np.random.Generator) -> Tensor:
-    found, inks = _logits(network, halve(cells.patches)), torch.from_numpy(cells.inks)
+    found, inks = _logits(network, halve(cells["patch"])), torch.tensor(cells["ink"])
     return 5 * functional.smooth_l1_loss(found, inks, reduction="none", beta=0.03).mean(dim=1)
 
 
@@ -81,36 +83,48 @@ class Plan:
     loss: Loss
     passes: float  # against the reader's
     warm_rate: float  # of the learning rate, when it starts from a trained network
-    # Losses between which a cell's chance of another pass grows. Most are soon easy.
+    # Losses between which a cell's chance to come again grows. Most are soon easy.
     hardness: tuple[float, float] = (1, 1)
 
 
 PLANS = {
     "framer": Plan(networks.framer, _framer_loss, 0.5, 0.7),
     "survey": Plan(networks.survey, _survey_loss, 1.25, 1),
-    "reader": Plan(networks.reader, _reader_loss, 1, 0.45, (0.06, 0.4)),
+    "reader": Plan(networks.reader, _reader_loss, 1, 0.45, (0.03, 0.35)),
 }
 
 
-def _chosen(losses: Floats, plan: Plan, rng: np.random.Generator) -> np.ndarray:
-    """[steps, BATCH]: a weighted draw of the cells, none twice."""
-    weights = np.where(losses == UNSEEN, UNSEEN, losses.clip(*plan.hardness))
-    steps = max(1, int(PASS_SHARE * len(losses)) // BATCH)
-    first = np.argsort(rng.exponential(size=len(losses)) / weights)[: steps * BATCH]
-    return rng.permutation(first).reshape(steps, -1)
+def _batches(losses: Floats, new: Integers, passes: float, rng: np.random.Generator) -> Integers:
+    """[steps, BATCH]: each new cell once, among earlier ones that are drawn by their loss.
+
+    That counts against the rest of its sheet: where all cells are hard, the photo is just poor.
+    """
+    sheets = losses.reshape(-1, 36)
+    weights = (sheets / (sheets.mean(axis=1, keepdims=True) + SHEET_LOSS_SLACK)).ravel()
+    again = rng.choice(len(losses), round(len(new) * (passes - 1)), p=weights / weights.sum())
+    chosen = rng.permutation(np.concatenate([new, again]))
+    return np.resize(chosen, (max(len(chosen) // BATCH, 1), BATCH))
 
 
 def train(
-    name: str, cells: Cells, passes: int, seed: int, parent: Path | None, saved: Path, out: Path
-) -> None:
-    """Each pass is `saved`, and a second call goes on from there to the same result."""
+    plan: Plan,
+    cells: Cells,
+    rounds: Iterable[range],
+    passes: float,
+    seed: int,
+    parent: Path | None,
+    saved: Path,
+) -> Network:
+    """`rounds` gives each stretch of the cells once it is drawn.
+
+    Each round is `saved`, and a second call goes on from there to the same result.
+    """
     torch.set_num_threads(1)  # the result then doesn't depend on the number of cores
     torch.manual_seed(seed)
-    plan, losses, done = PLANS[name], np.full(len(cells.labels), UNSEEN), 0
+    losses, done = np.zeros(len(cells)), 0
     network, rate = plan.build(), LEARNING_RATE * (plan.warm_rate if parent else 1)
     if parent:
-        some = cells.only(np.random.default_rng(seed).integers(len(losses), size=4 * BATCH))
-        networks.load(network, parent, _input(halve(some.patches)))
+        networks.load(network, parent, _input(halve(cells["patch"][: 4 * BATCH])))
     named = dict(network.named_parameters())
     matrices = [named.pop(key) for key in list(named) if key.endswith(("matrix", "head.0.weight"))]
     optimisers = [Muon(matrices, WEIGHT_DECAY), torch.optim.AdamW(named.values(), weight_decay=0)]
@@ -120,22 +134,26 @@ def train(
         losses = stored_losses.numpy()
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    for number in range(done, passes):
-        rng = np.random.default_rng([seed, number])
+    for stretch in (each for each in rounds if each.start >= done):
+        rng = np.random.default_rng([seed, stretch.start])
         torch.manual_seed(int(rng.integers(2**31)))
-        batches = _chosen(losses, plan, rng)
+        new = stretch.start + np.flatnonzero(cells["label"][stretch] != DROPPED)
+        losses[new] = plan.hardness[0]
+        batches, first_losses = _batches(losses, new, passes, rng), []
         network.train()
         for step, batch in enumerate(batches):
-            progress = (number + (step + 0.5) / len(batches)) / passes
-            loss = plan.loss(network, cells.only(batch), rng)
-            losses[batch] = loss.detach().numpy()
+            progress = (stretch.start + len(stretch) * (step + 0.5) / len(batches)) / len(cells)
+            loss = plan.loss(network, cells[batch], rng)
+            losses[batch] = loss.detach().numpy().clip(*plan.hardness)
+            first_losses += loss.detach().numpy()[batch >= stretch.start].tolist()
             network.zero_grad()
             torch.autograd.backward(loss.mean())
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate * min(progress / WARM_UP, 1 - progress)
                 optimiser.step()
-        state = number + 1, torch.from_numpy(losses), [part.state_dict() for part in parts]
+        state = stretch.stop, torch.from_numpy(losses), [part.state_dict() for part in parts]
         torch.save(state, unfinished := saved.with_suffix(".part"))
         unfinished.replace(saved)
-        print(f"pass {number + 1} of {passes}: loss {losses[batches].mean():.4f}", flush=True)
-    networks.export(network, out)
+        share = stretch.stop / len(cells)
+        print(f"{share:.0%}: loss on new cells {np.mean(first_losses):.4f}", flush=True)
+    return network

@@ -1,8 +1,9 @@
-"""The Muon optimiser in float32. PyTorch's own is bound to bfloat16, which many processors lack."""
+"""The Muon optimiser. PyTorch's own is bound to bfloat16, which many processors lack."""
 
 import torch
 from torch import Tensor
 
+BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # emulated, it is far slower than float32
 MOMENTUM = 0.95
 _QUINTIC = 3.4445, -4.775, 2.0315  # Jordan et al., 2024: five steps take singular values near 1
 
@@ -10,10 +11,11 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # Jordan et al., 2024: five steps take singul
 def _orthogonal(matrix: Tensor) -> Tensor:
     """For a matrix no taller than wide."""
     x, (a, b, c) = matrix / (matrix.norm() + 1e-7), _QUINTIC
+    x = x.bfloat16() if BFLOAT16 else x
     for _ in range(5):
         gram = x @ x.T
         x = a * x + (b * gram + c * gram @ gram) @ x
-    return x
+    return x.float()
 
 
 class Muon(torch.optim.Optimizer):

@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from kq_vision.digits.network import COUNTS_AS
-from kq_vision.imaging.patches import PATCH_PX
+from kq_vision.imaging.patches import PATCH_PX, network_input
 from kq_vision.locate.survey import PRINTED
+from kq_vision.networks import run
+from tools.training import stem
 
 
 class Convolution(nn.Module):
@@ -48,18 +51,18 @@ class Network(nn.Module):
     def __init__(
         self,
         stride: int,
-        stem: int,
+        width: int,
         stages: list[tuple[int, int]],
         outputs: int,
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
         layers: list[nn.Module] = [
-            nn.Conv2d(2, stem, 5, stride, 2, bias=False),
-            nn.BatchNorm2d(stem),
+            nn.Conv2d(2, width, stem.SIDE, stride, 2, bias=False),
+            nn.BatchNorm2d(width),
             nn.ReLU(),
         ]
-        width, side = stem, PATCH_PX // stride
+        self.stride, side = stride, PATCH_PX // stride
         for channels, depth in stages:
             layers.append(Stage(width, channels, depth))
             width, side = channels, side // 2
@@ -79,7 +82,7 @@ class Network(nn.Module):
 
 def reader() -> Network:
     """Outputs: the digits 0..9, empty, unreadable, "10", "11", "12", another number."""
-    return Network(2, 24, [(48, 2), (96, 2), (128, 0)], len(COUNTS_AS))
+    return Network(2, 32, [(64, 2), (128, 2), (128, 0)], len(COUNTS_AS))
 
 
 def survey() -> Network:
@@ -94,21 +97,24 @@ def framer() -> Network:
 
 @torch.no_grad()
 def load(network: Network, path: Path, cells: Tensor) -> None:
-    """Take over the weights of an exported network. Outputs that it lacks keep their random start.
+    """Take over the weights of an exported network, which may be narrower.
 
+    What it lacks keeps its random start, but has no effect yet on what it has.
     The export folds the first batch norm into its convolution, so `cells` gives it new statistics.
     """
     graph = onnx.load(path).graph
     stored = {
         each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
     }
-    stem, *convolutions = (node.input[1:] for node in graph.node if node.op_type == "Conv")
+    first, *convolutions = (node.input[1:] for node in graph.node if node.op_type == "Conv")
     (dense,) = (node.input[1] for node in graph.node if node.op_type == "MatMul")
     state = network.state_dict()
     matrices = [name for name in state if name.endswith("matrix")]
     for name, (source,) in zip(matrices, convolutions, strict=True):
-        stored[name] = stored[source].permute(0, 2, 3, 1).flatten(1)
-    kernel, bias = (stored[name] for name in stem)
+        stored[name] = stored[source].permute(0, 2, 3, 1)
+        state[name] = state[name].unflatten(1, (3, 3, -1))
+    stacked, bias = (stored[name] for name in first)
+    kernel = torch.tensor(stem.unstacked(stacked.numpy(), network.stride))
     variance, mean = torch.var_mean(functional.conv2d(cells, kernel, padding=2), (0, 2, 3))
     stored |= {
         "body.0.weight": kernel,
@@ -120,7 +126,8 @@ def load(network: Network, path: Path, cells: Tensor) -> None:
     }
     for name, values in state.items():
         if not name.endswith("num_batches_tracked"):
-            values[: len(stored[name])] = stored[name]
+            values[: len(stored[name])] = 0
+            values[tuple(map(slice, stored[name].shape))] = stored[name]
 
 
 def export(network: Network, path: Path) -> None:
@@ -134,3 +141,8 @@ def export(network: Network, path: Path) -> None:
         opset_version=13,
         dynamo=False,
     )
+    stem.stack(model := onnx.load(path))
+    onnx.save(model, path)
+    patches = np.random.default_rng(0).integers(256, size=(2, PATCH_PX, PATCH_PX), dtype=np.uint8)
+    trained = network(torch.from_numpy(network_input(patches)))[0].detach()
+    np.testing.assert_allclose(run.Network(path)(patches)[0], trained, atol=1e-3)

@@ -1,8 +1,9 @@
 """One run of the training: its folder, its cells and its networks."""
 
 import json
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict, dataclass, replace
+import shutil
+from dataclasses import asdict, dataclass
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -14,12 +15,12 @@ from kq_vision.digits.framing import find_ink
 from kq_vision.networks.models import Models
 from tools.datasets.digits import described
 from tools.training import manifest
-from tools.training.cells import Cells, draw_cells
+from tools.training.cells import CELL, Cells, draw_cells
 
-SHEETS_PER_JOB = 500
-WORKERS = 2
-STAGES = ("cells", "framer", "survey", "reader", "likeness", "calibration", "hands")
-MADE = {name: f"{name}.onnx" for name in ("framer", "survey", "reader")}
+SHEETS_PER_ROUND = 500
+NETWORKS = ("framer", "survey", "reader")
+STAGES = (*NETWORKS, "likeness", "calibration", "hands")
+MADE = {name: f"{name}.onnx" for name in NETWORKS}
 MADE |= {name: f"{name}.npy" for name in ("likeness", "hands")}
 
 
@@ -43,35 +44,51 @@ class Run:
             raise typer.BadParameter(f"{self.out} holds something else; name a new folder")
         if not path.exists():
             self.work.mkdir(parents=True)
+            np.lib.format.open_memmap(self.work / "cells.npy", "w+", CELL, (36 * self.sheets,))
             path.write_text(settings)
             manifest.record(self.out, "data", **described(self.digits))
 
-    def draw(self, start: int) -> Path:
-        path = self.work / f"cells-{start}.npz"
-        if not path.exists():
-            count = min(SHEETS_PER_JOB, self.sheets - start)
-            cells = draw_cells(self.digits, count, 10**6 * self.seed + start)
-            np.savez(unfinished := path.with_suffix(".part.npz"), **vars(cells))
-            unfinished.replace(path)
-        return path
+    def _cells(self) -> Cells:
+        return np.lib.format.open_memmap(self.work / "cells.npy")
 
-    def cells(self) -> Cells:
-        with ProcessPoolExecutor(WORKERS, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
-            paths = pool.map(self.draw, range(0, self.sheets, SHEETS_PER_JOB))
-            return Cells.joined(Cells(**np.load(path)) for path in paths)
+    def _draw(self, first_sheet: int) -> range:
+        sheets = range(first_sheet, min(first_sheet + SHEETS_PER_ROUND, self.sheets))
+        if not (done := self.work / f"drawn-{first_sheet}").exists():
+            cells = self._cells()
+            drawn = draw_cells(self.digits, len(sheets), 10**6 * self.seed + first_sheet)
+            for sheet, its_cells in zip(sheets, drawn, strict=True):
+                cells[36 * sheet : 36 * sheet + 36] = its_cells
+            done.touch()
+        return range(36 * sheets.start, 36 * sheets.stop)
+
+    def _frame(self, first_sheet: int) -> range:
+        """The reader gets its cells as this run's framer frames them."""
+        stretch, models = self._draw(first_sheet), Models(self.out)
+        for sheet in self._cells()[stretch.start : stretch.stop].reshape(-1, 36):
+            sheet["found"] = find_ink(sheet["patch"], models)
+        return stretch
 
     def train(self, name: str) -> None:
-        from tools.training import fit  # late: the workers that draw don't need PyTorch
+        """A second process draws the sheets while this one learns from those that are there."""
+        from tools.training import fit, networks  # late: drawing needs no PyTorch
 
-        cells, file = self.cells(), MADE[name]
-        if name == "reader":  # it gets its cells as this run's framer frames them
-            parts = np.array_split(cells.patches, 1 + len(cells.labels) // 256)
-            models = Models(self.out)
-            cells = replace(cells, inks=np.concatenate([find_ink(part, models) for part in parts]))
+        plan, file = fit.PLANS[name], MADE[name]
+        prepare = self._frame if name == "reader" else self._draw
         parent = self.start_from / file if self.start_from else None
-        passes = max(1, round(self.passes * fit.PLANS[name].passes))
-        fit.train(name, cells, passes, self.seed, parent, self.work / f"{name}.pt", self.out / file)
+        passes, saved = max(1, self.passes * plan.passes), self.work / f"{name}.pt"
+        with get_context("spawn").Pool(1, cv2.setNumThreads, (1,)) as pool:
+            rounds = pool.imap(prepare, range(0, self.sheets, SHEETS_PER_ROUND))
+            rounds = chain([next(rounds)], rounds)
+            network = fit.train(plan, self._cells(), rounds, passes, self.seed, parent, saved)
+        networks.export(network, self.out / file)
         older = manifest.read(self.start_from) if self.start_from else {}
         lineage = {"data": older["data"], **older[file]} if older else None
         made = {"seed": self.seed, "sheets": self.sheets, "passes": passes}
         manifest.record(self.out, file, **made, parent=lineage)
+
+    def keep(self, name: str) -> None:
+        """Take a network over as it is."""
+        if self.start_from is None:
+            raise typer.BadParameter("--keep needs --start-from")
+        shutil.copy(self.start_from / MADE[name], self.out)
+        manifest.record(self.out, MADE[name], **manifest.read(self.start_from)[MADE[name]])
