@@ -65,11 +65,11 @@ def test_the_rules_need_only_the_standard_library():
         (
             "scan",
             [SHEET, "--json"],
-            {"starlette", "uvicorn", "pytesseract", "reportlab", "rich", "torch"},
+            {"starlette", "uvicorn", "pytesseract", "reportlab", "rich", "torch", "typer"},
         ),
     ],
 )
 def test_commands_load_only_what_they_need(module, arguments, unwanted):
     loaded = loaded_by(f"from kq_vision.cli.{module} import main; main()", *arguments)
-    assert "typer" in loaded
+    assert "kq_vision" in loaded
     assert not loaded & unwanted

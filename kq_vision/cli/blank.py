@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from kq_vision.cli import command, output
+from kq_vision.cli.flags import Flag
 
 
 def sheet(
-    out: Annotated[str, typer.Argument()],
-    paper: Annotated[str, typer.Option("--paper", metavar="a4|letter", help="help.paper")] = "a4",
-    per_page: Annotated[str, typer.Option("--per-page", metavar="1|2", help="help.per-page")] = "1",
+    out: Annotated[str, Flag()],
+    paper: Annotated[str, Flag("--paper", value="a4|letter", help="help.paper")] = "a4",
+    per_page: Annotated[str, Flag("--per-page", value="1|2", help="help.per-page")] = "1",
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,

@@ -2,13 +2,12 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Annotated
 
 from kq_vision.app.book import find_game, find_kept_sheet, look_up
 from kq_vision.app.parsing import clean_name, parse_day
 from kq_vision.cli import command, output
+from kq_vision.cli.flags import Flag
 from kq_vision.cli.separator import separator_for, separator_hint
 from kq_vision.errors import KqError, UsageError
 from kq_vision.report import files
@@ -24,11 +23,11 @@ _GROUPS = {
 }
 
 
-def _option(flag: str, value: str | None = None) -> Any:
+def _option(flag: str, value: str | None = None) -> Flag:
     name = flag.removeprefix("--")
-    group = next(f"help.group.{group}" for group, own in _GROUPS.items() if name in own.split())
+    group = next(group for group, own in _GROUPS.items() if name in own.split())
     key = "help.separator" if name == "separator" else f"help.book.{name}"
-    return typer.Option(flag, metavar=value, help=key, rich_help_panel=group)
+    return Flag(flag, value, help=key, group=group)
 
 
 def home_stores(words: Words) -> Stores:

@@ -10,12 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NoReturn
 
-import typer
-
 import kq_vision
 from kq_rules import Rules, RulesError, load_rules
 from kq_rules.house_rules import DIAGONAL_CHOICES
 from kq_vision.cli import flags, output
+from kq_vision.cli.flags import Flag
 from kq_vision.errors import KqError, UsageError
 from kq_vision.store.home import home_folder
 from kq_vision.words import LANGUAGES, Words, system_language
@@ -23,14 +22,13 @@ from kq_vision.words import LANGUAGES, Words, system_language
 INTERRUPTED = 130
 GARBAGE_THRESHOLD = 100_000  # new objects between two searches for cycles; Python's own is 700
 
-# Each `help` is the key of its text.
-Language = Annotated[str | None, typer.Option("--lang", metavar="de|en", help="help.lang")]
-RulesFile = Annotated[str | None, typer.Option("--rules", metavar="FILE", help="help.rules")]
+Language = Annotated[str | None, Flag("--lang", value="de|en", help="help.lang")]
+RulesFile = Annotated[str | None, Flag("--rules", value="FILE", help="help.rules")]
 Diagonals = Annotated[
-    str | None, typer.Option("--diagonals", metavar="both|main|anti|none", help="help.diagonals")
+    str | None, Flag("--diagonals", value="both|main|anti|none", help="help.diagonals")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="help.json")]
-Version = Annotated[bool, typer.Option("--version", help="help.version")]
+AsJson = Annotated[bool, Flag("--json", help="help.json")]
+Version = Annotated[bool, Flag("--version", help="help.version")]
 
 
 def choice(flag: str, value: str, choices: Sequence[str]) -> str:

@@ -1,13 +1,11 @@
 """Parse a command line by a function's signature, and write its help.
 
-The flags are declared with typer. Its parser is not used: that speaks English only, hides its
-error classes, and from 0.29 on loads pydantic, which takes as long as the rest of `kq-score`.
+typer lays out the help, and is loaded for that alone: its parser speaks English only, and
+importing it takes a tenth of a scan's time.
 """
 
 import inspect
 import os
-import shutil
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, get_args, get_origin
 
@@ -15,8 +13,17 @@ from kq_vision.errors import UsageError
 from kq_vision.words import Words, catalogue
 
 HELP_FLAGS = ("-h", "--help")
-MAX_HELP_COLUMNS = 100
-HELP_INDENT = 28  # columns; a longer flag gets a line of its own
+MIN_HELP_COLUMNS, MAX_HELP_COLUMNS = 56, 100
+USAGE_COLUMNS = 24  # a longer flag gets a line of its own
+
+
+class Flag(NamedTuple):
+    """What `Annotated` says of a command's parameter. With no names, it is an argument."""
+
+    names: str = ""  # "--fix", or for a switch that can be turned off "--game/--no-game"
+    value: str | None = None  # stands for the value in the help
+    help: str = ""  # the key of its text
+    group: str = ""
 
 
 class Parameter(NamedTuple):
@@ -25,7 +32,7 @@ class Parameter(NamedTuple):
     is_switch: bool
     repeats: bool
     is_required: bool
-    declared: Any  # the typer.Option or typer.Argument
+    declared: Flag
 
 
 def parameters(function: Callable[..., int]) -> list[Parameter]:
@@ -36,8 +43,7 @@ def parameters(function: Callable[..., int]) -> list[Parameter]:
         kinds = {get_origin(kind) or kind for kind in (annotation, *get_args(annotation))}
         if not kinds & {str, list, bool}:
             raise TypeError(f"{name} is neither text nor a switch")
-        # Inside `Annotated`, typer takes its first argument for the flag.
-        flags = declared.default.split("/") if isinstance(declared.default, str) else []
+        flags = declared.names.split("/") if declared.names else []
         required = each.default is each.empty
         found.append(Parameter(name, flags, bool in kinds, list in kinds, required, declared))
     return found
@@ -99,26 +105,24 @@ def parse(declared: Sequence[Parameter], arguments: Sequence[str]) -> dict[str, 
 
 
 def help_text(command: str, declared: Sequence[Parameter], words: Words) -> str:
-    """A flag's `help` is the key of its text, and its `rich_help_panel` names its group."""
-    width = min(max(shutil.get_terminal_size().columns, 2 * HELP_INDENT), MAX_HELP_COLUMNS) - 1
+    import shutil
+
+    import typer
+
+    width = min(max(shutil.get_terminal_size().columns, MIN_HELP_COLUMNS), MAX_HELP_COLUMNS) - 1
+    page = typer.Context(typer.core.TyperCommand(command), terminal_width=width).make_formatter()
     groups: dict[str, list[tuple[str, str]]] = {}
-    for each in (each for each in declared if each.flags):
-        group = (each.declared.rich_help_panel or "").rpartition(".")[2]
-        usage = f"{' / '.join(each.flags)} {each.declared.metavar or ''}".strip()
-        groups.setdefault(group, []).append((usage, each.declared.help))
-    groups[""] = [*groups.pop("", []), (" / ".join(HELP_FLAGS), "help.help")]
-    lines = [words(f"usage.{command}"), "", textwrap.fill(words(f"help.{command}"), width)]
+    for flag in (each.declared for each in declared if each.flags):
+        usage = f"{flag.names.replace('/', ' / ')} {flag.value or ''}".strip()
+        groups.setdefault(flag.group, []).append((usage.ljust(USAGE_COLUMNS), words(flag.help)))
+    groups[""] = [*groups.pop("", []), (" / ".join(HELP_FLAGS), words("help.help"))]
+    page.write(words(f"usage.{command}") + "\n\n")
+    page.write_text(words(f"help.{command}"))
+    other = "help.other-options" if len(groups) > 1 else "help.options"
     for group, rows in groups.items():
-        other = "help.other-options" if len(groups) > 1 else "help.options"
-        lines += "", words(f"help.group.{group}" if group else other) + ":"
-        for usage, key in rows:
-            start, margin = f"  {usage}  ".ljust(HELP_INDENT), " " * HELP_INDENT
-            if len(start) > HELP_INDENT:
-                lines.append(start.rstrip())
-                start = margin
-            lines += textwrap.wrap(
-                words(key), width, initial_indent=start, subsequent_indent=margin
-            )
+        with page.section(words(f"help.group.{group}" if group else other)):
+            page.write_dl(rows, USAGE_COLUMNS)
     if (key := f"examples.{command}") in catalogue(words.language):
-        lines += "", words("help.examples") + ":", textwrap.indent(words(key), "  ")
-    return "\n".join(lines)
+        with page.section(words("help.examples")):
+            page.write("\n".join(f"  {line}" for line in words(key).splitlines()))
+    return page.getvalue().rstrip()

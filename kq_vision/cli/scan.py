@@ -2,14 +2,13 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
-
-import typer
+from typing import Annotated, NamedTuple
 
 from kq_rules import Rules
 from kq_vision.app.orders import Orders
 from kq_vision.app.parsing import parse_corners, parse_day
 from kq_vision.cli import command
+from kq_vision.cli.flags import Flag
 from kq_vision.cli.separator import separator_for
 from kq_vision.errors import UsageError
 from kq_vision.words import Words
@@ -43,14 +42,14 @@ class Request(NamedTuple):
     game: bool | None
 
 
-def _option(flags: str, value: str | None = None) -> Any:
+def _option(flags: str, value: str | None = None) -> Flag:
     name = flags.partition("/")[0].removeprefix("--")
-    group = next(f"help.group.{group}" for group, own in _GROUPS.items() if name in own.split())
-    return typer.Option(flags, metavar=value, help=f"help.{name}", rich_help_panel=group)
+    group = next(group for group, own in _GROUPS.items() if name in own.split())
+    return Flag(flags, value, help=f"help.{name}", group=group)
 
 
 def scan(
-    paths: Annotated[list[str], typer.Argument()],
+    paths: Annotated[list[str], Flag()],
     since: Annotated[str | None, _option("--since", "DATE")] = None,
     today: Annotated[bool, _option("--today")] = False,
     corners: Annotated[str | None, _option("--corners", "x,y,x,y,x,y,x,y")] = None,
@@ -102,6 +101,10 @@ def scan(
         forget=forget,
         game=game,
     )
+    if len(paths) == 1:
+        from kq_vision.app import head_start
+
+        head_start.begin(paths[0])
     from kq_vision.cli import scanning
 
     return scanning.run(request)

@@ -3,10 +3,9 @@
 import sys
 from typing import Annotated
 
-import typer
-
 from kq_rules import Rules, score_sheet
 from kq_vision.cli import command, output, typed_digits
+from kq_vision.cli.flags import Flag
 from kq_vision.errors import KqError, UsageError
 from kq_vision.report import phrases
 from kq_vision.report.document import typed_document
@@ -58,11 +57,9 @@ def _join(file: str, game: str, name: str, as_json: bool, words: Words) -> None:
 
 
 def score(
-    file: Annotated[str, typer.Argument()] = "-",
-    join: Annotated[str | None, typer.Option("--join", metavar="GAME", help="help.join")] = None,
-    name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="help.join-name")
-    ] = None,
+    file: Annotated[str, Flag()] = "-",
+    join: Annotated[str | None, Flag("--join", value="GAME", help="help.join")] = None,
+    name: Annotated[str | None, Flag("--name", value="NAME", help="help.join-name")] = None,
     as_json: command.AsJson = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,

@@ -5,9 +5,8 @@ import sys
 from itertools import zip_longest
 from typing import Annotated
 
-import typer
-
 from kq_vision.cli import command, network, output
+from kq_vision.cli.flags import Flag
 from kq_vision.errors import KqError, UsageError
 from kq_vision.store.home import home_folder
 from kq_vision.words import Words
@@ -65,12 +64,10 @@ def _announce(port: int, token: str, lan: bool, hosts: list[str], words: Words) 
 
 
 def serve(
-    port: Annotated[str, typer.Option("--port", metavar="N", help="help.port")] = "8066",
-    lan: Annotated[bool, typer.Option("--lan", help="help.lan")] = False,
-    address: Annotated[
-        str | None, typer.Option("--address", metavar="IP", help="help.address")
-    ] = None,
-    new_token: Annotated[bool, typer.Option("--new-token", help="help.new-token")] = False,
+    port: Annotated[str, Flag("--port", value="N", help="help.port")] = "8066",
+    lan: Annotated[bool, Flag("--lan", help="help.lan")] = False,
+    address: Annotated[str | None, Flag("--address", value="IP", help="help.address")] = None,
+    new_token: Annotated[bool, Flag("--new-token", help="help.new-token")] = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,

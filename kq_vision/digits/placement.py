@@ -1,7 +1,8 @@
 """Choose among the ways in which a field may lie, now that each has been read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,7 @@ MAX_MISREAD = 4  # cells expected to be wrong
 SERIOUS = 0.02  # a placement's chance, from which the cells that it reads otherwise are asked about
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     best: int  # among the field's placements
     reading: Reading
     contested: Flags  # [36]: a serious runner-up reads something else here

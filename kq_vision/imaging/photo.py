@@ -16,6 +16,7 @@ from kq_vision.imaging import decoding, headers, jpeg, kinds, pages, times
 from kq_vision.imaging.patches import ink_grey
 
 MAX_FILE_MB = 250  # above a 200-megapixel JPEG, and a 16-bit scan of A4
+SEARCH_PX = 1000  # longer side of the copy on which sheets are looked for first
 ENOUGH_PX = 3000  # longer side; ten sheets in one photo still have cells of 50 pixels
 # EXIF orientation: whether to transpose, then OpenCV's flip code.
 _TURNS: dict[object, tuple[bool, int | None]] = {
@@ -135,6 +136,10 @@ class Photo:
             with decoding.as_scan_error():
                 self._greys[wanted] = self._upright(ink_grey(self._as_stored(wanted)))
         return self._greys[max(ready, default=wanted)]
+
+    def grey_of_about(self, longer_side: int) -> View:
+        """Rather a tenth smaller than twice as large."""
+        return self.grey(0.9 * longer_side / max(self.size))
 
     def colour(self, scale: float) -> View:
         """As `grey`, but [h, w, 3]."""

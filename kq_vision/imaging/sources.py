@@ -11,10 +11,11 @@ from typing import IO, TYPE_CHECKING
 
 from kq_vision.errors import NotFoundError, ScanError, TooLargeError, UnreadableError
 from kq_vision.imaging import decoding, headers, kinds, pages, times
-from kq_vision.imaging.photo import Photo, check_bytes, open_file, read_file
+from kq_vision.imaging.photo import SEARCH_PX, Photo, check_bytes, open_file, read_file
 from kq_vision.imaging.times import PhotoTime
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
     from zipfile import ZipFile
 
 # For one ZIP with all that it holds. Videos and other junk are never unpacked, and add no bytes.
@@ -36,7 +37,20 @@ class Source:
         """For people and the JSON: "a.zip/b.jpg" in an archive."""
         return "/".join([self.path, *(name for _, name in self.members)])
 
+    def open_ahead(self, threads: "Executor") -> None:
+        """Begin to decode a single picture, for the next `open`."""
+
+        def decoded() -> Photo:
+            photo = Photo(_read(self), self.label)
+            with suppress(ScanError):
+                photo.grey_of_about(SEARCH_PX)
+            return photo
+
+        _ahead[self] = threads.submit(decoded)
+
     def open(self) -> Photo:
+        if ahead := _ahead.pop(self, None):
+            return ahead.result()
         if self.page is None:
             return Photo(_read(self), self.label)
         data, digest = _read_once(replace(self, page=None), _version(self))
@@ -58,6 +72,9 @@ class Unread:
     error: ScanError
     time: PhotoTime | None = None
     skipped: bool = False
+
+
+_ahead: dict[Source, "Future[Photo]"] = {}
 
 
 def _version(source: Source) -> object:

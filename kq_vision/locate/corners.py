@@ -49,10 +49,9 @@ def field_at(photo: Photo, numbers: Sequence[float], as_given: bool = False) -> 
     light_first = fits[0] < GOOD_FIT or survey(view.pixels, given).inverted
     gridlines = light if light_first and fits[1] > fits[0] else dark
     ordinary = ordinary_strength(gridlines.upright, gridlines.level)
-    if (
-        fit := fit_of(gridlines, ordinary)
-    ) < GOOD_FIT:  # nothing to go by, so the person's word stands
-        gridlines = replace(gridlines, crossings=given)
+    fit = fit_of(gridlines, ordinary)
+    if fit < GOOD_FIT:  # nothing to go by, so the person's word stands
+        gridlines = gridlines._replace(crossings=given)
     cells = survey(view.pixels, gridlines.crossings)
     field = as_field(view, rank_windows(gridlines, ordinary, cells, 0 if as_given else None))
     if field.lost_cells >= CELLS / 2:

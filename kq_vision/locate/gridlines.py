@@ -1,6 +1,6 @@
 """Follow each gridline of a roughly known lattice, to where it really runs."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,8 +22,7 @@ STRAY_COST = 0.007  # for each squared pixel from the expected place
 _SHIFTS = np.arange(-REACH_PX, REACH_PX + 1)
 
 
-@dataclass(frozen=True)
-class Gridlines:
+class Gridlines(NamedTuple):
     """Strengths are darkness against the paper, and NaN outside the photo."""
 
     crossings: Points  # [rows + 1, columns + 1, 2] as x, y

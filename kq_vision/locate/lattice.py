@@ -1,6 +1,6 @@
 """Grow a seed into its whole lattice, a strip of cells at a time."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,8 +20,7 @@ MIN_SPAN = 3  # cells each way; with fewer, a homography has too little to go on
 _HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47
 
 
-@dataclass(frozen=True)
-class Lattice:
+class Lattice(NamedTuple):
     gridlines: Gridlines
     ordinary: float  # the strength of its ordinary gridlines
     # Top, right, bottom, left: whether the lattice may go on beyond the photo's edge.

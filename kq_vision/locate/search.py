@@ -9,7 +9,7 @@ import numpy as np
 from kq_vision.arrays import Grey, Points
 from kq_vision.errors import CutOffError, NoSheetError
 from kq_vision.imaging.patches import cell_size, corners_of
-from kq_vision.imaging.photo import Photo, View, shrink
+from kq_vision.imaging.photo import SEARCH_PX, Photo, View, shrink
 from kq_vision.locate.field import (
     GOOD_FIT,
     MAX_BLANK_LATTICE,
@@ -22,7 +22,6 @@ from kq_vision.locate.hints import too_small, why_no_sheet
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
 
-SEARCH_PX = 1000  # the longer side of the first search copy
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
 ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them
 WORKING_CELL_PX = 44  # gridlines are followed on a copy with cells this large
@@ -80,7 +79,7 @@ def _bridged(ink: View) -> View:
 def _copy(photo: Photo, longer_side: int) -> Grey:
     """Of about that size, and at most twice the photo's."""
     scale = min(longer_side / max(photo.size), 2)
-    source = photo.grey(0.9 * scale)
+    source = photo.grey_of_about(longer_side)
     factor = scale / source.scale
     if factor > 1.4:
         larger = cv2.resize(

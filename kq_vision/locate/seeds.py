@@ -1,7 +1,7 @@
 """Find groups of neighbouring, cell-like holes in the ink. Each may be part of a lattice."""
 
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -27,8 +27,7 @@ _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 _DIRECTIONS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 
 
-@dataclass(frozen=True)
-class Seed:
+class Seed(NamedTuple):
     places: Integers  # int [n, 2]: each cell's column and row, from 0
     corners: Points  # [n, 4, 2] as x, y: clockwise from the cell's top left
 

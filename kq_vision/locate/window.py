@@ -7,7 +7,7 @@ lattice of [rows, columns] cells, a clue is [rows - 5, columns - 5]: one value f
 cell. Clues that concern columns are run again on the transposed lattice, for the rows.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -47,8 +47,7 @@ OTHER_MARGINS_WEIGHT = -6.0
 _SIDES = ("top", "right", "bottom", "left")
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     crossings: Points  # [7, 7, 2]; [0, 0] is the top left as the digits read
     weight: float
     way: int

@@ -10,6 +10,7 @@ import numpy as np
 
 from kq_vision.arrays import Floats
 from kq_vision.errors import EngineError
+from kq_vision.imaging.patches import PATCH_PX
 from kq_vision.networks.run import Network
 
 MANIFEST = "manifest.json"
@@ -27,6 +28,11 @@ class Models:
         self.survey = Network(folder / "survey.onnx")
         self.framer = Network(folder / "framer.onnx")
         self.reader = Network(folder / "reader.onnx")
+
+    def warm_up(self) -> None:
+        """A network's first pass packs its weights, which takes as long as reading a sheet."""
+        for network in (self.survey, self.framer, self.reader):
+            network(np.zeros((1, PATCH_PX, PATCH_PX), np.uint8))
 
     @cached_property
     def manifest(self) -> dict[str, Any]:

@@ -11,20 +11,23 @@ from kq_vision.imaging.patches import network_input
 
 
 class Network:
-    """Loaded on first use, once for each thread: a `cv2.dnn.Net` keeps its input and its output."""
+    """Loaded on first use. Threads take turns, as a `cv2.dnn.Net` keeps its input and output."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._local = threading.local()
+        self._net: cv2.dnn.Net | None = None
+        self._turn = threading.Lock()
 
     def __call__(self, patches: Patches) -> tuple[Floats, Floats]:
         """uint8 [n, 48, 48] to the logits [n, classes] and the features [n, many]."""
-        if not hasattr(self._local, "net"):
-            # From bytes, as OpenCV on Windows can't open a path with an umlaut.
-            self._local.net = cv2.dnn.readNetFromONNX(np.fromfile(self._path, np.uint8))
-        self._local.net.setInput(network_input(patches))
-        logits, features = self._local.net.forward(["logits", "features"])
-        return logits.astype(float), features.copy()
+        cells = network_input(patches)
+        with self._turn:
+            if self._net is None:
+                # From bytes, as OpenCV on Windows can't open a path with an umlaut.
+                self._net = cv2.dnn.readNetFromONNX(np.fromfile(self._path, np.uint8))
+            self._net.setInput(cells)
+            logits, features = self._net.forward(["logits", "features"])
+            return logits.astype(float), np.array(features)
 
 
 def softmax(logits: Floats) -> Chances:

@@ -3,13 +3,10 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 
 def home_folder() -> Path:
-    chosen = os.environ.get("KQ_HOME")
-    return (
-        Path(chosen).expanduser()
-        if chosen
-        else platformdirs.user_data_path("kreuz-und-quer", False)
-    )
+    if chosen := os.environ.get("KQ_HOME"):
+        return Path(chosen).expanduser()
+    import platformdirs  # late: only this case needs it
+
+    return platformdirs.user_data_path("kreuz-und-quer", False)

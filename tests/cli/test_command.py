@@ -5,7 +5,6 @@ import sys
 from typing import Annotated
 
 import pytest
-import typer
 
 from kq_vision.cli import flags, output
 from kq_vision.errors import UsageError
@@ -14,12 +13,10 @@ from tests.helpers import SAMPLES, SHEET, need, run
 
 
 def example(
-    paths: Annotated[list[str], typer.Argument()],
-    fixes: Annotated[
-        list[str] | None, typer.Option("--fix", help="help.lang", rich_help_panel="mend")
-    ] = None,
-    game: Annotated[bool | None, typer.Option("--game/--no-game", help="help.lang")] = None,
-    corners: Annotated[str | None, typer.Option("--corners", help="help.lang")] = None,
+    paths: Annotated[list[str], flags.Flag()],
+    fixes: Annotated[list[str] | None, flags.Flag("--fix", help="help.lang", group="mend")] = None,
+    game: Annotated[bool | None, flags.Flag("--game/--no-game", help="help.lang")] = None,
+    corners: Annotated[str | None, flags.Flag("--corners", help="help.lang")] = None,
 ):
     pass
 
