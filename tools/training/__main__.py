@@ -24,8 +24,10 @@ def main(
     start_from: Annotated[Path | None, typer.Option(help="a folder of models")] = None,
     only: Annotated[list[str] | None, typer.Option(help=f"some of {STAGES}")] = None,
     keep: Annotated[list[str] | None, typer.Option(help="networks not to train")] = None,
-    sheets: Annotated[int, typer.Option(min=8, help="simulated, to learn from")] = 28_000,
-    passes: Annotated[int, typer.Option(min=1, help="of the reader over a cell, on average")] = 3,
+    sheets: Annotated[int, typer.Option(min=8, help="simulated, to learn from")] = 46_000,
+    passes: Annotated[
+        float, typer.Option(min=1, help="of the reader over a cell, on average")
+    ] = 1.4,
     seed: int = 0,
 ) -> None:
     if unknown := set(only or ()) - set(STAGES) | set(keep or ()) - set(NETWORKS):
@@ -42,11 +44,11 @@ def main(
         if stage in (keep or ()):
             run.keep(stage)
         elif stage == "likeness":
-            likeness.fit_likeness(Models(out), digits, sheets // 16 + 8, seed + 1)
+            likeness.fit_likeness(Models(out), digits, sheets // 28 + 8, seed + 1)
         elif stage == "calibration":
-            calibrate.calibrate(Models(out), digits, sheets // 8 + 8, seed + 2)
+            calibrate.calibrate(Models(out), digits, sheets // 14 + 8, seed + 2)
         elif stage == "hands":
-            hands.fit_hands(Models(out), digits, sheets // 10 + 8, seed + 3)
+            hands.fit_hands(Models(out), digits, sheets // 16 + 8, seed + 3)
         else:
             run.train(stage)
 

@@ -81,16 +81,15 @@ def _framer_loss(network: Network, cells: Cells, _: np.random.Generator) -> Tens
 class Plan:
     build: Callable[[], Network]
     loss: Loss
-    passes: float  # against the reader's
     warm_rate: float  # of the learning rate, when it starts from a trained network
     # Losses between which a cell's chance to come again grows. Most are soon easy.
     hardness: tuple[float, float] = (1, 1)
 
 
 PLANS = {
-    "framer": Plan(networks.framer, _framer_loss, 0.5, 0.7),
-    "survey": Plan(networks.survey, _survey_loss, 1.25, 1),
-    "reader": Plan(networks.reader, _reader_loss, 1, 0.45, (0.03, 0.35)),
+    "framer": Plan(networks.framer, _framer_loss, 0.5),
+    "survey": Plan(networks.survey, _survey_loss, 0.5),
+    "reader": Plan(networks.reader, _reader_loss, 0.25, (0.03, 0.35)),
 }
 
 

@@ -30,7 +30,7 @@ class Run:
     digits: Path | None
     start_from: Path | None
     sheets: int
-    passes: int
+    passes: float
     seed: int
 
     @property
@@ -75,15 +75,15 @@ class Run:
         plan, file = fit.PLANS[name], MADE[name]
         prepare = self._frame if name == "reader" else self._draw
         parent = self.start_from / file if self.start_from else None
-        passes, saved = max(1, self.passes * plan.passes), self.work / f"{name}.pt"
+        saved = self.work / f"{name}.pt"
         with get_context("spawn").Pool(1, cv2.setNumThreads, (1,)) as pool:
             rounds = pool.imap(prepare, range(0, self.sheets, SHEETS_PER_ROUND))
             rounds = chain([next(rounds)], rounds)
-            network = fit.train(plan, self._cells(), rounds, passes, self.seed, parent, saved)
+            network = fit.train(plan, self._cells(), rounds, self.passes, self.seed, parent, saved)
         networks.export(network, self.out / file)
         older = manifest.read(self.start_from) if self.start_from else {}
         lineage = {"data": older["data"], **older[file]} if older else None
-        made = {"seed": self.seed, "sheets": self.sheets, "passes": passes}
+        made = {"seed": self.seed, "sheets": self.sheets, "passes": self.passes}
         manifest.record(self.out, file, **made, parent=lineage)
 
     def keep(self, name: str) -> None:
