@@ -4,15 +4,16 @@ import numpy as np
 
 from kq_vision.arrays import Chances, Floats, Patches
 from kq_vision.digits.framing import find_ink, frame
-from kq_vision.digits.reader import UNREADABLE, Reading
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.networks.run import softmax
 
 TEN, ELEVEN, TWELVE, OTHER_NUMBER = 12, 13, 14, 15  # the network's outputs after a reading's
 COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE])  # each output, in a reading
+UNTIDY = (-8, -3)  # log odds of being spoiled; past the upper, a quarter of the cells may really be
 SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
-MAX_SECOND_LOOKS = 6  # cells a sheet; it bounds the time that a poor photo takes
-SECOND_LOOKS = ((0.86, 0), (1.05, 5), (0.96, -5))  # zoom, and turn in degrees
+MAX_SECOND_LOOKS = 5  # cells a sheet; it bounds the time that a poor photo takes
+SECOND_LOOKS = ((0.9, 4), (1.08, -4))  # zoom, and turn in degrees; more add next to nothing
 
 
 def shapes_of(features: Floats, models: Models = SHIPPED) -> Floats:
@@ -35,11 +36,21 @@ def look(patches: Patches, models: Models = SHIPPED) -> tuple[Floats, Floats]:
 
 
 def calibrated(
-    logits: Floats, sharpness: float, unreadable_bias: float, number_bias: float
+    logits: Floats,
+    sharpness: float,
+    unreadable_bias: float,
+    number_bias: float,
+    untidy_weight: float,
 ) -> Chances:
-    """[n, 16]. Training shows far more spoiled cells and numbers than a game does."""
+    """A sheet's [..., n, 16]. Training shows far more spoiled cells and numbers than a game does.
+
+    On a badly wiped or blurred sheet all cells look a little overwritten, which then says less.
+    """
+    spoiled = np.sort(logits[..., UNREADABLE] - logits[..., :EMPTY].max(axis=-1))
+    untidy = spoiled[..., 3 * spoiled.shape[-1] // 4, None, None].clip(*UNTIDY)
     outputs = np.arange(len(COUNTS_AS))
-    biases = unreadable_bias * (outputs == UNREADABLE) + number_bias * (outputs >= TEN)
+    biases = (unreadable_bias + untidy_weight * untidy) * (outputs == UNREADABLE)
+    biases += number_bias * (outputs >= TEN)
     return softmax(sharpness * logits + biases)
 
 

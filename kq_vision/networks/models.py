@@ -44,6 +44,12 @@ class Models:
         return np.asarray(np.load(self.folder / "likeness.npy"), np.float32)
 
     @cached_property
+    def weighing(self) -> np.void:
+        """A record of the arrays in `weigh.clues.Weights`."""
+        record: np.void = np.load(self.folder / "weighing.npy")[0]
+        return record
+
+    @cached_property
     def calibration(self) -> dict[str, dict[str, float]]:
         """Refused for other files than it was fitted for: its confidences would mean nothing."""
         stored = self.manifest["calibration"]

@@ -3,18 +3,20 @@
 The model is a logistic regression over a cell's ten digits. A digit's log odds are those of the
 dice plus a weighted sum of the `CLUES`; calibration fits the weights on held-out writers. Several
 clues depend on what the other cells hold, so it runs twice: first with those cells as they were
-read, then as the first round left them. Whether a cell is empty or unreadable is settled apart,
-and an unreadable cell's share follows the dice.
+read, then as the first round left them. A small hidden layer then corrects the sum, as what a
+likeness is worth depends on the `CONTEXT`. Whether a cell is empty or unreadable is settled
+apart, and an unreadable cell's share follows the dice.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
 from kq_vision.arrays import Chances, Floats
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.networks.models import SHIPPED
+from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.networks.run import softmax
 from kq_vision.weigh.questions import doubtful_cells
 
@@ -40,24 +42,52 @@ CLUES = (
     "too_many",  # log of their count against what the dice lead one to expect
     "answered_alike",  # likeness to a cell for which a person gave this digit
 )
+CONTEXT = (
+    "others",  # log of the count of other cells that hold the digit
+    "steadiness",  # their mean cosine to each other
+    "their_doubt",  # the reader's, on them
+    "hardness",  # the reader's doubt on all other cells
+    "usual",  # the cell's cosine to how everybody writes the digit
+)
+FULL_SHEET = (24, 32)  # digits; the hidden layer is fitted on full sheets, and fades out below
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
 
 
-def _digits(found: Floats, weights: Floats) -> Chances:
-    return softmax(found @ weights + np.log(DICE))
+class Weights(NamedTuple):
+    direct: Floats  # [CLUES]
+    usual: Floats  # [10, m]: each digit's mean shape
+    hidden: Floats  # [CLUES + CONTEXT + 1, units], the last row being the bias
+    mixed: Floats  # [units]
+
+    @staticmethod
+    def of(models: Models) -> "Weights":
+        direct = np.array([models.calibration["clues"][name] for name in CLUES])
+        return Weights(direct, *(models.weighing[name] for name in Weights._fields[1:]))
 
 
-def clues(reading: Reading, answers: Answers, weights: Floats | None) -> Floats:
-    """[n, 10, len(CLUES)]: what speaks for each digit in each cell. Calibration weighs them.
+def _log_odds(found: Floats, direct: Floats) -> Floats:
+    return np.asarray(found[..., : len(CLUES)] @ direct + np.log(DICE))
 
-    With `weights`, the other cells count as a first round leaves them, not as they were read.
+
+def _of_others(values: Floats) -> Floats:
+    """[n, 10]: for each cell, the sum over all the others."""
+    return np.asarray(values.sum(axis=0) - values)
+
+
+def clues(
+    reading: Reading, answers: Answers, direct: Floats | None, usual: Floats | None = None
+) -> Floats:
+    """[n, 10, CLUES]: what speaks for each digit in each cell; with `usual`, the CONTEXT too.
+
+    With the `direct` weights, the other cells count as a first round leaves them, not as read.
     """
     seen = reading.chances[:, :10] + 1e-9
     own = np.log(seen / seen.max(axis=1, keepdims=True))
     belief, answered = seen.copy(), np.zeros_like(seen)  # each [n, 10]
-    if weights is not None:
-        belief = _digits(clues(reading, answers, None), weights) * seen.sum(axis=1, keepdims=True)
+    if direct is not None:
+        belief = softmax(_log_odds(clues(reading, answers, None), direct))
+        belief *= seen.sum(axis=1, keepdims=True)
     for cell, value in answers.items():
         if reading.chances[cell, value] > NO_RESEMBLANCE:
             belief[cell] = answered[cell] = np.arange(10) == value
@@ -67,20 +97,32 @@ def clues(reading: Reading, answers: Answers, weights: Floats | None) -> Floats:
 
     doubt = seen.sum(axis=1) - seen.max(axis=1)
     hardness = np.sqrt((doubt.sum() - doubt) / len(doubt))  # on the other cells
-    others = belief.sum(axis=0) - belief
+    others = _of_others(belief).clip(0)
     shaped = shapes.any(axis=1, keepdims=True)
-    samples = (belief * shaped).sum(axis=0) - belief * shaped
+    samples = _of_others(belief * shaped)
     resemblance = cosine @ belief / (samples + 0.5)
     comparable = np.minimum(samples, 1) * shaped
     too_many = np.log((others + COUNT_SLACK) / (DICE * belief.sum() + COUNT_SLACK))
     told = (np.interp(cosine, ALIKE, (0, 1))[:, :, None] * answered).max(axis=1)
     ruled_out = np.minimum(own - RULED_OUT, 0)
     found = [own, ruled_out, own * hardness[:, None], resemblance, comparable, too_many, told]
-    return np.stack(found, axis=2)
+    if usual is not None:
+        pairs = others**2 - _of_others(belief**2)
+        steadiness = (_of_others(belief * (cosine @ belief)) - belief * (cosine @ belief)) / (
+            pairs + 1
+        )
+        their_doubt = np.sqrt(_of_others((1 - seen) * belief).clip(0) / (others + 0.5))
+        found += [np.log1p(others), steadiness, their_doubt, hardness[:, None], shapes @ usual.T]
+    return np.stack(np.broadcast_arrays(*found), axis=2)
 
 
-def _weights() -> Floats:
-    return np.array([SHIPPED.calibration["clues"][name] for name in CLUES])
+def _digits(reading: Reading, answers: Answers, weights: Weights) -> Chances:
+    if reading.shapes.shape[1] != weights.usual.shape[1]:  # another reader than the fitted one
+        return softmax(_log_odds(clues(reading, answers, weights.direct), weights.direct))
+    found = clues(reading, answers, weights.direct, weights.usual)
+    correction = np.tanh(found @ weights.hidden[:-1] + weights.hidden[-1]) @ weights.mixed
+    trust = np.interp(reading.chances[:, :EMPTY].sum(), FULL_SHEET, (0, 1))
+    return softmax(_log_odds(found, weights.direct) + trust * correction)
 
 
 def keep_clear_digits(before: Chances, after: Chances) -> Chances:
@@ -91,8 +133,8 @@ def keep_clear_digits(before: Chances, after: Chances) -> Chances:
     return np.asarray(np.where(overturned[:, None], KEPT * before + (1 - KEPT) * after, after))
 
 
-def _chances(reading: Reading, answers: Answers, weights: Floats) -> Chances:
-    digits = _digits(clues(reading, answers, weights), weights)
+def _chances(reading: Reading, answers: Answers, weights: Weights) -> Chances:
+    digits = _digits(reading, answers, weights)
     empty = reading.chances[:, EMPTY]
     # The fewer other cells are empty, the less likely this one is.
     odds = np.minimum((empty.sum() - empty + EMPTY_SLACK) / EMPTY_CELLS_IN_TRAINING, 1)
@@ -105,9 +147,9 @@ def _chances(reading: Reading, answers: Answers, weights: Floats) -> Chances:
     return np.column_stack([written[:, None] * digits + unreadable[:, None] * DICE, empty])
 
 
-def weigh(reading: Reading, answers: Answers, weights: Floats | None = None) -> Chances:
+def weigh(reading: Reading, answers: Answers, weights: Weights | None = None) -> Chances:
     """[n, 11]: the chance of each digit, and of an empty cell."""
-    weights = _weights() if weights is None else weights
+    weights = weights or Weights.of(SHIPPED)
     chances = _chances(reading, {}, weights)
     if answers:
         chances = keep_clear_digits(chances, _chances(reading, answers, weights))

@@ -40,7 +40,7 @@ def test_any_pen(pen):
 
 @pytest.mark.parametrize("kind", spoil.INKED + spoil.COVERS)
 def test_what_nobody_could_read_is_asked_about(kind):
-    (sheet,) = kq_vision.scan(shoot(page(DIGITS, seed=1, spoiled={7: kind, 22: kind})).jpeg())
+    (sheet,) = kq_vision.scan(shoot(page(DIGITS, spoiled={7: kind, 22: kind})).jpeg())
     assert {"B2", "E4"} <= set(sheet.uncertain)
 
 

@@ -10,9 +10,9 @@ from kq_vision.networks.models import SHIPPED, Models, sha256_of
 FILES = [SHIPPED.folder / name for name in SHIPPED.manifest if "." in name]
 
 
-def test_the_models_fit_in_four_megabytes():
+def test_the_models_fit_in_five_megabytes():
     assert len(FILES) >= 4
-    assert sum(path.stat().st_size for path in FILES) <= 4_000_000
+    assert sum(path.stat().st_size for path in FILES) <= 5_000_000
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
@@ -28,7 +28,7 @@ def test_the_manifest_credits_the_data_and_counts_the_held_out_writers():
     assert sum(SHIPPED.manifest["calibration"]["writers"].values()) > 10
 
 
-@pytest.mark.parametrize("name", ["reader.onnx", "framer.onnx", "likeness.npy"])
+@pytest.mark.parametrize("name", ["reader.onnx", "framer.onnx", "likeness.npy", "weighing.npy"])
 def test_a_stale_calibration_is_refused(name, tmp_path):
     folder = shutil.copytree(SHIPPED.folder, tmp_path / "models")
     blank = np.full((36, 96, 96), 200, np.uint8)

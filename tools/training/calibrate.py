@@ -68,29 +68,38 @@ def draw_sheets(folder: Path | None, count: int, seed: int) -> Iterator[HeldOutS
 
 
 def _fit_reader(logits: Floats, labels: Integers) -> dict[str, float]:
-    logits, labels = logits[labels != cells.DROPPED], labels[labels != cells.DROPPED]
     alike = network.COUNTS_AS[labels, None] == network.COUNTS_AS
 
     def loss(values: Floats) -> float:
-        right = (network.calibrated(logits, *values) * alike).sum(axis=1)
+        right = (network.calibrated(logits, *values) * alike).sum(axis=2)[labels != cells.DROPPED]
         return float(-np.log(right).sum() + CLUE_PENALTY * values @ values)
 
-    values = minimize(loss, [1.0, -1.0, -1.0], method="Nelder-Mead").x.round(3).tolist()
-    return dict(zip(("sharpness", "unreadable_bias", "number_bias"), values, strict=True))
+    values = minimize(loss, [1.2, -4, -1.5, -0.4], method="Nelder-Mead").x.round(3).tolist()
+    return dict(
+        zip(("sharpness", "unreadable_bias", "number_bias", "untidy_weight"), values, strict=True)
+    )
 
 
-def _fit_clues(
-    sheets: list[HeldOutSheet], readings: list[Reading], earlier: Floats | None
-) -> Floats:
+def _clues(
+    sheets: list[HeldOutSheet],
+    readings: list[Reading],
+    direct: Floats | None,
+    usual: Floats | None = None,
+) -> tuple[Floats, Integers]:
+    """Those of the legible cells, and their true digits."""
     clue_rows, truths = [], []
     for index, (sheet, reading) in enumerate(zip(sheets, readings, strict=True)):
         legible = sheet.legible
         asked = np.argsort(reading.chances.max(axis=1))[: ANSWERED_CELLS * (index % 2)].tolist()
         legible[asked] = False
         answers = {cell: int(sheet.digits[cell]) for cell in asked}
-        clue_rows.append(clues.clues(reading, answers, earlier)[legible])
+        clue_rows.append(clues.clues(reading, answers, direct, usual)[legible])
         truths.append(sheet.digits[legible])
-    found, truth = np.concatenate(clue_rows), np.eye(10)[np.concatenate(truths)]
+    return np.concatenate(clue_rows), np.concatenate(truths)
+
+
+def _fit_direct(found: Floats, digits: Integers) -> Floats:
+    truth = np.eye(10)[digits]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         chances = softmax(found @ weights + np.log(clues.DICE))
@@ -100,6 +109,25 @@ def _fit_clues(
 
     bounds = [(None, HARD_HAND_AT_MOST if name == "hard_hand" else None) for name in clues.CLUES]
     return np.asarray(minimize(loss, np.eye(len(bounds))[0], jac=True, bounds=bounds).x.round(3))
+
+
+def _fit_weights(sheets: list[HeldOutSheet], readings: list[Reading], seed: int) -> clues.Weights:
+    from tools.training.weighing import fit_layer  # late: only fitting needs PyTorch
+
+    first_round = _fit_direct(*_clues(sheets, readings, None))
+    direct = _fit_direct(*_clues(sheets, readings, first_round))
+    digits = np.eye(10)[np.concatenate([sheet.digits for sheet in sheets])]
+    usual = digits.T @ np.concatenate([reading.shapes for reading in readings])
+    usual /= np.linalg.norm(usual, axis=1, keepdims=True)
+    return clues.Weights(
+        direct, usual, *fit_layer(*_clues(sheets, readings, direct, usual), direct, seed)
+    )
+
+
+def _save(models: Models, weights: clues.Weights, seed: int) -> None:
+    fields = [(name, np.float32, part.shape) for name, part in weights._asdict().items()][1:]
+    np.save(models.folder / "weighing.npy", np.array([weights[1:]], fields))
+    manifest.record(models.folder, "weighing.npy", seed=seed)
 
 
 def report(title: str, sheets: list[HeldOutSheet], chances: list[Chances]) -> None:
@@ -121,22 +149,31 @@ def calibrate(models: Models, folder: Path | None, count: int, seed: int) -> Non
     """Fit on two thirds of the sheets, and print the figures of the last third."""
     sheets, fitted = list(draw_sheets(folder, count, seed)), 2 * count // 3
     logits, features = zip(*(network.look(sheet.patches, models) for sheet in sheets), strict=True)
-    labels = np.concatenate([sheet.labels for sheet in sheets[:fitted]])
-    reader = _fit_reader(np.concatenate(logits[:fitted]), labels)
+    labels = np.array([sheet.labels for sheet in sheets[:fitted]])
+    reader = _fit_reader(np.array(logits[:fitted]), labels)
     readings = []
     for sheet, sheet_logits, sheet_features in zip(sheets, logits, features, strict=True):
         chances = network.calibrated(sheet_logits, **reader)
         reading = network.reading_of(chances, network.shapes_of(sheet_features, models))
         readings.append(without_ghosts(reading, sheet.patches))
-    first_round = _fit_clues(sheets[:fitted], readings[:fitted], None)
-    weights = _fit_clues(sheets[:fitted], readings[:fitted], first_round)
+    weights = _fit_weights(sheets[:fitted], readings[:fitted], seed)
+    _save(models, weights, seed)
     manifest.record_calibration(
         models.folder,
         seed=seed,
         sheets=count,
         writers={name: len(writers) for name, writers in held_out(folder).items()},
-        weights={"reader": reader, "clues": dict(zip(clues.CLUES, weights.tolist(), strict=True))},
+        weights={
+            "reader": reader,
+            "clues": dict(zip(clues.CLUES, weights.direct.tolist(), strict=True)),
+        },
     )
-    for title, used in (("cell by cell", np.eye(len(weights))[0]), ("with the hand", weights)):
+    linear = weights._replace(mixed=0 * weights.mixed)
+    alone = linear._replace(direct=np.eye(len(clues.CLUES))[0])
+    for title, used in (
+        ("cell by cell", alone),
+        ("with the hand", linear),
+        ("in context", weights),
+    ):
         weighed = [clues.weigh(reading, {}, used) for reading in readings[fitted:]]
         report(title, sheets[fitted:], weighed)

@@ -100,7 +100,7 @@ def fit_whitening(writers: list[Writer]) -> Floats:
     return np.array(parts, np.float16)
 
 
-def _lesson(sheet: Written, weights: Floats, rng: np.random.Generator) -> Lesson:
+def _lesson(sheet: Written, weights: clues.Weights, rng: np.random.Generator) -> Lesson:
     """As a person would leave it, who answers every question, and now and then mistypes."""
     seen = clues.weigh(sheet.reading, {}, weights)
     answers = {
@@ -112,7 +112,7 @@ def _lesson(sheet: Written, weights: Floats, rng: np.random.Generator) -> Lesson
 
 
 def _trials(
-    writers: list[Writer], weights: Floats, rng: np.random.Generator
+    writers: list[Writer], weights: clues.Weights, rng: np.random.Generator
 ) -> Iterator[tuple[Writer, Hand, list[Written]]]:
     """A writer, a hand that some of their sheets teach, and their other sheets."""
     lessons = [[_lesson(sheet, weights, rng) for sheet in each.sheets] for each in writers]
@@ -134,7 +134,7 @@ def _trials(
 
 
 def _pairs(
-    writers: list[Writer], model: HandModel, weights: Floats, rng: np.random.Generator
+    writers: list[Writer], model: HandModel, weights: clues.Weights, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """`Portrait.clues` for a writer's own sheets, and for others' from the same source."""
 
@@ -153,7 +153,9 @@ def _pairs(
     return np.array(same), np.array(different)
 
 
-def fit_same_hand(writers: list[Writer], weights: Floats, rng: np.random.Generator) -> Floats:
+def fit_same_hand(
+    writers: list[Writer], weights: clues.Weights, rng: np.random.Generator
+) -> Floats:
     """Each half of the writers is seen through the other half's whitening, as strangers are."""
     found = []
     for half in range(2):
@@ -174,7 +176,7 @@ def fit_same_hand(writers: list[Writer], weights: Floats, rng: np.random.Generat
     return np.asarray(fitted)
 
 
-def fit_digits(writers: list[Writer], weights: Floats, rng: np.random.Generator) -> Floats:
+def fit_digits(writers: list[Writer], weights: clues.Weights, rng: np.random.Generator) -> Floats:
     model = HandModel(fit_whitening([each for each in writers if not each.unseen] or writers))
     trials = [
         (sheet, hand.clues(sheet.reading, model))
@@ -214,7 +216,7 @@ def fit_hands(models: Models, folder: Path | None, sheets: int, seed: int) -> No
         for source, unseen, own in draw_sheets(folder, count, seed)
     ]
     rng = np.random.default_rng(seed)
-    weights = np.array([models.calibration["clues"][name] for name in clues.CLUES])
+    weights = clues.Weights.of(models)
     np.save(models.folder / FILE_NAME, fit_whitening(writers))
     manifest.record(
         models.folder,

@@ -6,7 +6,7 @@ from typing import Any
 
 from kq_vision.networks.models import MANIFEST, sha256_of
 
-CALIBRATED = ("framer.onnx", "reader.onnx", "likeness.npy")
+CALIBRATED = ("framer.onnx", "reader.onnx", "likeness.npy", "weighing.npy")
 
 
 def read(folder: Path) -> dict[str, Any]:
