@@ -38,6 +38,12 @@ def _flaws(photo: Evidence) -> float:
     return float((1 - photo.seen[:, :EMPTY].max(axis=1)).sum())
 
 
+def _poorness(photo: Evidence) -> float:
+    """The reader's own doubt counts too, as weighing can make a blurred photo just as sure."""
+    read = photo.sighting.reading.chances[:, :EMPTY]
+    return round(_flaws(photo) + float((1 - read.max(axis=1)).sum()), 2)
+
+
 def _same_digits(one: Evidence, other: Evidence) -> bool:
     """A cell that is empty in either says nothing, as a sheet may be photographed early."""
     first, second = (each.seen[:, :EMPTY] + each.seen[:, EMPTY:] * DICE for each in (one, other))
@@ -127,7 +133,7 @@ def _worth_comparing(photos: Sequence[Evidence]) -> list[list[int]]:
 
 def find_retakes(evidence: Sequence[Evidence], fuse: bool) -> list[Retakes]:
     """Each sheet once, in the order given. With `fuse`, its best photo is helped by the others."""
-    photos = sorted(evidence, key=lambda photo: round(_flaws(photo), 2))
+    photos = sorted(evidence, key=_poorness)
     sheets: dict[int, list[Evidence]] = {}
     copies: dict[Evidence, str] = {}
     for index, near in enumerate(_worth_comparing(photos) if photos else []):

@@ -9,7 +9,7 @@ import numpy as np
 from kq_rules import Rules, score_sheet
 from kq_rules.sheet import CELL_NAMES, as_rows
 from kq_vision.arrays import Chances, Flags, Integers
-from kq_vision.digits.reader import EMPTY
+from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.throws import count_digits, cross_check
@@ -20,6 +20,7 @@ from kq_vision.weigh import questions
 
 MAX_READ_CONFIDENCE = 0.9999  # 1 is kept for what a person has set
 WORTH_OFFERING = 0.5  # chance; for an unreadable cell, a guess with less is only the dice's
+NOTHING_SEEN = 0.9  # chance of being unreadable; below it, a guess is twice as good as the dice's
 MAX_BLIND_CELLS = 5  # with more, as with a whole row, no total is given
 MAX_SUSPECTS = 3  # cells asked about before a player is said to have miswritten
 SUSPECT_SHARE = 0.1  # of the likeliest suspect's odds
@@ -47,12 +48,16 @@ def _open_cells(evidence: Evidence, chances: Chances) -> set[int]:
 
 
 def _guesses(evidence: Evidence, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
-    """The digits, and the cells that nobody saw. Those are unknown, or add the fewest points."""
+    """The digits, and the cells with no guess to offer.
+
+    Where nothing of a digit was seen, it is unknown, or adds the fewest points.
+    """
     seen, guesses = evidence.sighting, chances.argmax(axis=1).tolist()
     blind = _cells((seen.unreadable | seen.twelves) & (chances.max(axis=1) < WORTH_OFFERING))
     unknown = blind if len(blind) > MAX_BLIND_CELLS else blind & _cells(seen.cut)
     guesses = [EMPTY if cell in unknown else guess for cell, guess in enumerate(guesses)]
-    for cell in sorted(blind) if EMPTY not in guesses else ():
+    unseen = _cells((seen.reading.chances[:, UNREADABLE] > NOTHING_SEEN) | seen.twelves | seen.cut)
+    for cell in sorted(blind & unseen) if EMPTY not in guesses else ():
         likely = questions.likely_digits(chances[cell])
         guesses[cell] = min(
             likely, key=lambda digit: questions.points_with(guesses, cell, digit, rules)

@@ -12,12 +12,12 @@ from tools.synth.photos import photo_set
 # For each kind: photos, then the most sheets missed, cells wrong, questions, and silent sheets.
 # Each leaves a little room, as OpenCV's versions draw and decode slightly differently.
 LIMITS = {
-    "everyday": (24, 0, 9, 92, 4),
-    "hard": (12, 1, 10, 48, 2),
-    "designs": (18, 0, 5, 97, 1),
-    "habits": (18, 0, 18, 142, 3),
-    "mirrored": (6, 0, 6, 22, 2),
-    "dark": (6, 1, 6, 22, 2),
+    "everyday": (24, 0, 9, 66, 2),
+    "hard": (12, 1, 9, 35, 1),
+    "designs": (18, 0, 4, 77, 1),
+    "habits": (18, 0, 15, 118, 3),
+    "mirrored": (6, 0, 5, 17, 1),
+    "dark": (6, 1, 5, 14, 2),
     "forms": (12, 0, 0, 0, 0),
 }
 

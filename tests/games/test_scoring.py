@@ -101,6 +101,11 @@ def test_a_hidden_column_is_not_six_sevens():
     assert ([row[5] for row in sheet.digits], sheet.score) == ([None] * 6, None)
 
 
+def test_a_messy_cell_counts_as_the_digit_that_shows_through():
+    sheet = score_alone(evidence([7] * 36, doubts={1: {UNREADABLE: 0.8, 7: 0.2}}), Rules())
+    assert (sheet.unreadable, sheet.uncertain, sheet.digits[0][1]) == (["B1"], ["B1"], 7)
+
+
 def test_a_covered_cell_adds_no_points_by_its_guess():
     sheet = score_alone(evidence([7] * 36, doubts={1: {UNREADABLE: 1}}), Rules())
     assert (sheet.unreadable, sheet.score.total, sheet.total_range) == (["B1"], 260, (260, 280))
