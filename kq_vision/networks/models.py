@@ -30,9 +30,10 @@ class Models:
         self.reader = Network(folder / "reader.onnx")
 
     def warm_up(self) -> None:
-        """A network's first pass packs its weights, which takes as long as reading a sheet."""
+        """Load and check all that a scan needs. A network's first pass packs its weights."""
         for network in (self.survey, self.framer, self.reader):
             network(np.zeros((1, PATCH_PX, PATCH_PX), np.uint8))
+        _ = self.likeness, self.weighing, self.calibration
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
