@@ -12,9 +12,8 @@ def _is_one_picture(path: str) -> bool:
     with suppress(OSError, ValueError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return kinds.by_content(file.read(kinds.HEAD_BYTES)) in kinds.PICTURES.keys() - {
-                    "Tiff"
-                }
+                kind = kinds.by_content(file.read(kinds.HEAD_BYTES))
+            return kind in kinds.PICTURES and kind != "Tiff"  # which may have pages
     return False
 
 

@@ -107,10 +107,8 @@ def clues(
     ruled_out = np.minimum(own - RULED_OUT, 0)
     found = [own, ruled_out, own * hardness[:, None], resemblance, comparable, too_many, told]
     if usual is not None:
-        pairs = others**2 - _of_others(belief**2)
-        steadiness = (_of_others(belief * (cosine @ belief)) - belief * (cosine @ belief)) / (
-            pairs + 1
-        )
+        pairs, alike = others**2 - _of_others(belief**2), belief * (cosine @ belief)
+        steadiness = (_of_others(alike) - alike) / (pairs + 1)
         their_doubt = np.sqrt(_of_others((1 - seen) * belief).clip(0) / (others + 0.5))
         found += [np.log1p(others), steadiness, their_doubt, hardness[:, None], shapes @ usual.T]
     return np.stack(np.broadcast_arrays(*found), axis=2)
