@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kq_vision.arrays import Floats
+from kq_vision.arrays import Chances, Floats
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.games.evidence import Evidence, Saying
 from kq_vision.sheets import OWN
@@ -33,15 +33,14 @@ class Retakes:
         return self.best, *self.others
 
 
-def _flaws(photo: Evidence) -> float:
+def _flaws(chances: Chances) -> float:
     """Cells that are empty, or expected to be misread."""
-    return float((1 - photo.seen[:, :EMPTY].max(axis=1)).sum())
+    return float((1 - chances[:, :EMPTY].max(axis=1)).sum())
 
 
 def _poorness(photo: Evidence) -> float:
     """The reader's own doubt counts too, as weighing can make a blurred photo just as sure."""
-    read = photo.sighting.reading.chances[:, :EMPTY]
-    return round(_flaws(photo) + float((1 - read.max(axis=1)).sum()), 2)
+    return round(_flaws(photo.seen) + _flaws(photo.sighting.reading.chances), 2)
 
 
 def _same_digits(one: Evidence, other: Evidence) -> bool:
@@ -55,7 +54,7 @@ def _other_ink(one: Evidence, other: Evidence) -> bool:
     """Whether two good photos show that somebody copied a neighbour."""
     first, second = one.sighting.reading.shapes, other.sighting.reading.shapes
     both = first.any(axis=1) & second.any(axis=1)
-    good = max(_flaws(one), _flaws(other)) < GOOD_PHOTO and both.any()
+    good = max(_flaws(one.seen), _flaws(other.seen)) < GOOD_PHOTO and both.any()
     return bool(good and (first.astype(float) * second).sum(axis=1)[both].mean() < SAME_INK)
 
 

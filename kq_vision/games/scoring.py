@@ -56,7 +56,7 @@ def _guesses(evidence: Evidence, chances: Chances, rules: Rules) -> tuple[list[i
     blind = _cells((seen.unreadable | seen.twelves) & (chances.max(axis=1) < WORTH_OFFERING))
     unknown = blind if len(blind) > MAX_BLIND_CELLS else blind & _cells(seen.cut)
     guesses = [EMPTY if cell in unknown else guess for cell, guess in enumerate(guesses)]
-    unseen = _cells((seen.reading.chances[:, UNREADABLE] > NOTHING_SEEN) | seen.twelves | seen.cut)
+    unseen = _cells((seen.reading.chances[:, UNREADABLE] > NOTHING_SEEN) | seen.twelves)
     for cell in sorted(blind & unseen) if EMPTY not in guesses else ():
         likely = questions.likely_digits(chances[cell])
         guesses[cell] = min(
