@@ -1,6 +1,7 @@
 """What all pictures share: colours, the font, and text that fits. Loads no OpenCV or NumPy."""
 
 import io
+import re
 import unicodedata
 from functools import cache
 from importlib.resources import files
@@ -14,12 +15,13 @@ WIDTH = 1080  # pixels; chats scale a wider picture down
 PAPER, INK, MUTED = "#faf7f0", "#1d2a2b", "#5d6a6a"
 ACCENT, BAR, DOUBT = "#0f6b5c", "#e0efe9", "#ffb300"
 MIN_TEXT_PX = 14  # smaller text is lost on a phone, so it is cut short instead
+_IN_NO_FONT = "\U0010ffff"  # Unicode will never assign it
 Box = tuple[float, float, float, float]
 
 
 @cache
 def _font_file() -> bytes:
-    return (files("fontpkg_noto_sans") / "files" / "NotoSans[wdth,wght].ttf").read_bytes()
+    return (files("kq_vision.report") / "font" / "NotoSans.ttf").read_bytes()
 
 
 @cache
@@ -28,6 +30,24 @@ def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     loaded = ImageFont.truetype(io.BytesIO(_font_file()), size)
     loaded.set_variation_by_name("Bold" if bold else "Regular")
     return loaded
+
+
+@cache
+def _glyph(character: str) -> bytes:
+    """The pixels that the font draws for one character alone."""
+    plain = ImageFont.truetype(io.BytesIO(_font_file()), 32, layout_engine=ImageFont.Layout.BASIC)
+    return bytes(plain.getmask(character))
+
+
+def drawable(text: str) -> str:
+    """The text without the characters that the font would draw as boxes, such as emojis."""
+    # Composed, as Pillow places a separate accent only where the system has FriBiDi.
+    text = unicodedata.normalize("NFC", printable(text))
+    kept = "".join(c for c in text if _glyph(c) != _glyph(_IN_NO_FONT))
+    if kept == text:
+        return text
+    # The spaces around an emoji, and the joiners between its parts, go with it.
+    return re.sub(" +", " ", kept.replace("\u200d", "")).strip()
 
 
 def as_jpeg(image: Image.Image) -> bytes:
@@ -40,7 +60,7 @@ def as_jpeg(image: Image.Image) -> bytes:
 def wrapped(text: str, size: int, room: float) -> list[str]:
     """In lines of at most `room` pixels, where the words allow it."""
     lines: list[str] = []
-    for word in text.split():
+    for word in drawable(text).split():
         if lines and font(size).getlength(f"{lines[-1]} {word}") <= room:
             lines[-1] += f" {word}"
         else:
@@ -63,9 +83,8 @@ class Canvas:
         bold: bool = False,
         room: float = WIDTH,
     ) -> None:
-        """One line, made smaller and then shorter until it fits into `room` pixels."""
-        # Composed, as Pillow places a separate accent only where the system has FriBiDi.
-        text = unicodedata.normalize("NFC", printable(text))
+        """Draws one line, made smaller and then shorter until it fits into `room` pixels."""
+        text = drawable(text)
         length = font(size, bold).getlength(text)
         if length > room:
             size = min(size, max(int(size * room / length) - 1, MIN_TEXT_PX))
