@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import IO
 
 import numpy as np
@@ -51,9 +50,8 @@ def open_picture(file: IO[bytes]) -> Image.Image:
     if (kind := kinds.by_content(head)) not in kinds.PICTURES:
         keys = {"foreign": "error.foreign", "archive": "error.archive", "Zip": "error.archive"}
         raise UnreadableError(keys.get(kind, "error.not-a-picture") if head else "error.empty-file")
-    module = f"PIL.{kind}ImagePlugin"
-    if kind == "Heif":
-        module = "pi_heif.as_plugin" if find_spec("pi_heif") else "pillow_heif.as_plugin"
+    # Imported by name, so that the heavy HEIC decoder is loaded only for a HEIC.
+    module = "pillow_heif.as_plugin" if kind == "Heif" else f"PIL.{kind}ImagePlugin"
     # Not Image.open, whose own size limit is global and below what phones make.
     opener = getattr(importlib.import_module(module), f"{kind}ImageFile")
     with as_scan_error():
