@@ -101,10 +101,6 @@ def scan(
         forget=forget,
         game=game,
     )
-    if len(paths) == 1:
-        from kq_vision.app import head_start
-
-        head_start.begin(paths[0])
     from kq_vision.cli import scanning
 
     return scanning.run(request)

@@ -24,7 +24,7 @@ def _within_limit(count: int) -> int:
 
 @contextmanager
 def _pdf(file: IO[bytes] | bytes) -> Iterator[Any]:
-    import pypdfium2
+    import pypdfium2  # late: it is heavy, and only a PDF needs it
 
     with _PDFIUM, decoding.as_scan_error("error.damaged-file"):
         try:
@@ -52,7 +52,7 @@ def pdf_time(file: IO[bytes] | bytes) -> times.PhotoTime | None:
 
 def render_pdf(data: bytes, number: int, longer_px: int) -> Image.Image:
     """As a viewer shows it: scanners crop, turn and layer their pictures."""
-    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE  # late, as above
 
     with _pdf(data) as document:
         page = document[number - 1]

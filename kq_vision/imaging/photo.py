@@ -84,6 +84,13 @@ def _open_page(data: bytes, page: int) -> tuple[Image.Image, times.PhotoTime | N
     return image, time
 
 
+def page_digest(file_digest: str, page: int) -> str:
+    """The digest that names one page of a file. The first page has the file's own."""
+    if page == 1:
+        return file_digest
+    return hashlib.sha256(f"{file_digest} page {page}".encode()).hexdigest()
+
+
 def shrink(pixels: Grey | Colour, factor: float) -> Grey | Colour:
     size = [max(1, round(side * factor)) for side in pixels.shape[1::-1]]
     if factor >= 1:
@@ -108,9 +115,7 @@ class Photo:
         self._stored_size = image.size
         self.size = image.size[::-1] if self._turn[0] else image.size
         self.time = times.best(stated, times.from_name(name))
-        self.digest = file_digest or hashlib.sha256(data).hexdigest()
-        if page > 1:
-            self.digest = hashlib.sha256(f"{self.digest} page {page}".encode()).hexdigest()
+        self.digest = page_digest(file_digest or hashlib.sha256(data).hexdigest(), page)
 
     def _reduction(self, scale: float) -> int:
         scale = min(scale, 1, ENOUGH_PX / max(self.size))

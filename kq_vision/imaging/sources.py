@@ -7,16 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import IO, TYPE_CHECKING
+from typing import IO
+from zipfile import ZipFile
 
 from kq_vision.errors import NotFoundError, ScanError, TooLargeError, UnreadableError
-from kq_vision.imaging import decoding, headers, kinds, pages, times
-from kq_vision.imaging.photo import SEARCH_PX, Photo, check_bytes, open_file, read_file
+from kq_vision.imaging import archives, decoding, headers, kinds, pages, times
+from kq_vision.imaging.photo import Photo, check_bytes, open_file, page_digest, read_file
 from kq_vision.imaging.times import PhotoTime
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-    from zipfile import ZipFile
 
 # For one ZIP with all that it holds. Videos and other junk are never unpacked, and add no bytes.
 MAX_MEMBERS = 10_000  # files and pages; years of a family's chat
@@ -34,30 +31,33 @@ class Source:
 
     @property
     def label(self) -> str:
-        """For people and the JSON: "a.zip/b.jpg" in an archive."""
+        """The photo's name for people and the JSON, such as "a.zip/b.jpg" in an archive."""
         return "/".join([self.path, *(name for _, name in self.members)])
 
-    def open_ahead(self, threads: "Executor") -> None:
-        """Begin to decode a single picture, for the next `open`."""
+    def data(self) -> bytes:
+        """The bytes of the file or the ZIP's member, with all its pages. Raises `ScanError`."""
+        if not self.members:
+            return self.load() if self.load else read_file(self.path)
+        size = check_bytes(_member_bytes(self))
+        with _opened(self) as file:
+            return file.read(size)  # no more than it claims, whatever it would unpack to
 
-        def decoded() -> Photo:
-            photo = Photo(_read(self), self.label)
-            with suppress(ScanError):
-                photo.grey_of_about(SEARCH_PX)
-            return photo
-
-        _ahead[self] = threads.submit(decoded)
+    def digest(self) -> str:
+        """The same as `open().digest`, with nothing decoded. Raises `ScanError`."""
+        if self.page is None:
+            return hashlib.sha256(self.data()).hexdigest()
+        _, digest = _read_once(replace(self, page=None), _version(self))
+        return page_digest(digest, self.page)
 
     def open(self) -> Photo:
-        if ahead := _ahead.pop(self, None):
-            return ahead.result()
+        """Reads the photo. Raises `ScanError`."""
         if self.page is None:
-            return Photo(_read(self), self.label)
+            return Photo(self.data(), self.label)
         data, digest = _read_once(replace(self, page=None), _version(self))
         return Photo(data, self.label, self.page, digest)
 
     def time(self) -> PhotoTime | None:
-        """From the header and the name, with nothing decoded. Never raises."""
+        """When the photo was taken, by its header and name. Decodes nothing, and never raises."""
         stated = None
         with suppress(ScanError):
             stated = _stated_time(replace(self, page=None), _version(self))
@@ -74,11 +74,8 @@ class Unread:
     skipped: bool = False
 
 
-_ahead: dict[Source, "Future[Photo]"] = {}
-
-
 def _version(source: Source) -> object:
-    """Changes when the file does. It is part of the key of each cache below."""
+    """A value that changes when the file does. It is part of the key of each cache below."""
     if source.load:
         return None
     with open_file(source.path) as file:
@@ -87,14 +84,12 @@ def _version(source: Source) -> object:
 
 
 @lru_cache(MAX_NESTING)
-def _open_zip(source: Source, _version: object) -> "ZipFile":
-    from kq_vision.imaging import archives  # late, as elsewhere: most runs meet no ZIP
-
+def _open_zip(source: Source, _version: object) -> ZipFile:
     with decoding.as_scan_error("error.damaged-file"):
-        return archives.open_zip(_read(source) if source.load or source.members else source.path)
+        return archives.open_zip(source.data() if source.load or source.members else source.path)
 
 
-def _zip_around(member: Source) -> "ZipFile":
+def _zip_around(member: Source) -> ZipFile:
     return _open_zip(
         Source(member.path, member.load, members=member.members[:-1]), _version(member)
     )
@@ -109,8 +104,6 @@ def _member_bytes(member: Source) -> int:
 def _opened(source: Source) -> Iterator[IO[bytes]]:
     with decoding.as_scan_error():
         if source.members:
-            from kq_vision.imaging import archives
-
             file = archives.open_member(_zip_around(source), source.members[-1][0])
         else:
             file = io.BytesIO(source.load()) if source.load else open_file(source.path)
@@ -118,17 +111,9 @@ def _opened(source: Source) -> Iterator[IO[bytes]]:
             yield file
 
 
-def _read(source: Source) -> bytes:
-    if not source.members:
-        return source.load() if source.load else read_file(source.path)
-    size = check_bytes(_member_bytes(source))
-    with _opened(source) as file:
-        return file.read(size)  # no more than it claims, whatever it would unpack to
-
-
 @lru_cache(1)
 def _read_once(source: Source, _version: object) -> tuple[bytes, str]:
-    data = _read(source)
+    data = source.data()
     return data, hashlib.sha256(data).hexdigest()
 
 
@@ -139,7 +124,7 @@ def _head(source: Source) -> bytes:
 
 
 def _seekable(source: Source) -> IO[bytes]:
-    """A member is unpacked from its start for each step back, so a PDF or TIFF is held whole."""
+    """Opens a PDF or TIFF. A member is held whole, or each step back would unpack it anew."""
     if source.members or source.load:
         return io.BytesIO(_read_once(source, _version(source))[0])
     return open_file(source.path)
@@ -174,8 +159,6 @@ class _Tally:
 
 
 def _members(source: Source, tally: _Tally) -> list[Source | Unread]:
-    from kq_vision.imaging import archives
-
     if len(source.members) >= MAX_NESTING:
         raise TooLargeError("error.too-deep", limit=MAX_NESTING)
     archive = _open_zip(replace(source, optional=False), _version(source))

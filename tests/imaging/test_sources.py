@@ -52,10 +52,21 @@ def test_every_page_is_a_photo_with_a_digest_of_its_own(kind, tmp_path):
     assert [round(photo.grey(0.1).pixels.mean(), -1) for photo in photos] == [0, 100, 200]
     assert photos[0].digest == hashlib.sha256(data).hexdigest()
     assert len({photo.digest for photo in photos}) == 3
+    assert [source.digest() for source in sources] == [photo.digest for photo in photos]
+    assert sources[2].data() == data
     assert [each.open().digest for each in given(zipped({"b": data}))] == [p.digest for p in photos]
 
     (tmp_path / "scan").write_bytes(paged(kind, SHADES * 2))
     assert sources[1].open().digest != photos[1].digest
+
+
+def test_bytes_and_digest_need_no_decoding(tmp_path):
+    (member,) = given(zipped({"1.jpg": PHOTO}))
+    for source in (Source(str(SHEET)), member):
+        assert (source.data(), source.digest()) == (PHOTO, source.open().digest)
+    assert Source("a", lambda: b"no picture").digest() == hashlib.sha256(b"no picture").hexdigest()
+    with pytest.raises(kq_vision.NotFoundError):
+        Source(str(tmp_path / "missing.jpg")).digest()
 
 
 def test_a_sheet_in_a_pdf_is_read_and_dated():
