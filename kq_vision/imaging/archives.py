@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from kq_vision.errors import UnreadableError
+from kq_vision.errors import TooLargeError, UnreadableError
 from kq_vision.imaging import kinds
 
+MAX_MEMBERS = 10_000  # files and pages, with those of ZIPs within; years of a family's chat
+MAX_DIRECTORY_BYTES = 400 * MAX_MEMBERS  # an entry takes 46, besides its name and times
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 
 
@@ -38,11 +40,26 @@ class _Reopened(io.RawIOBase):
         return count
 
 
+class _Guarded(io.BufferedReader):
+    """Refuses a ZIP's directory that is too large, before zipfile makes an object of each entry.
+
+    zipfile has no limit of its own, but asks for the whole directory in one read.
+    """
+
+    is_opening = True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.is_opening and size and size > MAX_DIRECTORY_BYTES:
+            raise TooLargeError("error.too-many-members", limit=MAX_MEMBERS)
+        return super().read(size)
+
+
 def open_zip(content: str | bytes) -> zipfile.ZipFile:
-    """From a path or from bytes. It needs no closing."""
-    if isinstance(content, bytes):
-        return zipfile.ZipFile(io.BytesIO(content))
-    return zipfile.ZipFile(io.BufferedReader(_Reopened(content)))
+    """Opens a ZIP from a path or from bytes. It needs no closing."""
+    file = _Guarded(io.BytesIO(content) if isinstance(content, bytes) else _Reopened(content))
+    archive = zipfile.ZipFile(file)
+    file.is_opening = False
+    return archive
 
 
 def open_member(archive: zipfile.ZipFile, index: int) -> IO[bytes]:

@@ -12,11 +12,11 @@ from zipfile import ZipFile
 
 from kq_vision.errors import NotFoundError, ScanError, TooLargeError, UnreadableError
 from kq_vision.imaging import archives, decoding, headers, kinds, pages, times
+from kq_vision.imaging.archives import MAX_MEMBERS
 from kq_vision.imaging.photo import Photo, check_bytes, open_file, page_digest, read_file
 from kq_vision.imaging.times import PhotoTime
 
 # For one ZIP with all that it holds. Videos and other junk are never unpacked, and add no bytes.
-MAX_MEMBERS = 10_000  # files and pages; years of a family's chat
 MAX_UNPACKED_GB = 4  # twice a cloud's usual download
 MAX_NESTING = 2  # a chat's export in a cloud's download
 

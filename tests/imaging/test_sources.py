@@ -1,6 +1,8 @@
 import hashlib
 import io
 import pickle
+import struct
+import tracemalloc
 import zipfile
 from contextlib import suppress
 
@@ -10,8 +12,9 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 import kq_vision
+from kq_vision.imaging.archives import MAX_DIRECTORY_BYTES, MAX_MEMBERS
 from kq_vision.imaging.pages import MAX_PAGES
-from kq_vision.imaging.sources import MAX_MEMBERS, Source, photos_among, photos_in
+from kq_vision.imaging.sources import Source, photos_among, photos_in
 from tests.helpers import SHEET, TRUTH, encode
 
 PHOTO = SHEET.read_bytes()
@@ -142,6 +145,25 @@ def test_what_is_refused_is_an_error_when_named_and_skipped_in_a_folder(message)
     (named,), (met,) = given(data, name), photos_among([Source(name, lambda: data)])
     assert (named.photo, named.skipped, met.photo, met.skipped) == (name, False, name, True)
     assert message in str(named.error) == str(met.error)
+
+
+def test_a_zip_of_a_million_entries_is_refused_before_it_takes_the_memory(tmp_path):
+    one = zipped({"1.jpg": ""})
+    start, end = one.index(b"PK\1\2"), one.index(b"PK\5\6")
+    directory = one[start:end] * 10**6
+    closing = struct.pack("<4s4H2LH", b"PK\5\6", 0, 0, 1, 1, len(directory), start, 0)
+    (tmp_path / "a.zip").write_bytes(one[:start] + directory + closing)
+    tracemalloc.start()
+    (refused,) = photos_in(Source(str(tmp_path / "a.zip")))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert "files and pages" in str(refused.error)
+    assert peak < 10**6
+
+
+def test_a_member_may_be_larger_than_a_directory():
+    large = PHOTO + bytes(2 * MAX_DIRECTORY_BYTES)
+    assert given(zipped({"1.jpg": large}, zipfile.ZIP_STORED))[0].data() == large
 
 
 def test_archives_are_read_two_deep():
