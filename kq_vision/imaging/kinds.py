@@ -31,6 +31,12 @@ _SUFFIXES = {
 }
 _ENDINGS = {kind: tuple(f".{end}" for end in ends.split()) for kind, ends in _SUFFIXES.items()}
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+# Folders that macOS shows as one file. It lets no other program into a photo library.
+_PHOTO_LIBRARIES = (".photoslibrary", ".photolibrary", ".migratedphotolibrary", ".aplibrary")
+_MEDIA_LIBRARIES = (".imovielibrary", ".theater", ".fcpbundle", ".tvlibrary", ".musiclibrary")
+_OTHER_PACKAGES = (".app", ".lrlibrary", ".lrdata", ".lrcat-data", ".cocatalog")
+_PHOTO_BOOTH = ("photo booth library", "photo booth-mediathek")
+_PACKAGES = _PHOTO_LIBRARIES + _MEDIA_LIBRARIES + _OTHER_PACKAGES + _PHOTO_BOOTH
 _PLACEHOLDER = re.compile(r"\.(.+)\.icloud")
 
 
@@ -47,6 +53,16 @@ def by_name(name: str) -> str:
 def is_hidden(name: str) -> bool:
     dotted = name.startswith(".") and name not in (".", "..")
     return name in _SYSTEM_FOLDERS or (dotted and not _PLACEHOLDER.fullmatch(name))
+
+
+def is_photo_library(folder: str) -> bool:
+    """Whether a folder is the library of Apple's Photos or one of its forerunners."""
+    return folder.lower().rstrip("/").endswith(_PHOTO_LIBRARIES)
+
+
+def is_package(folder: str) -> bool:
+    """Whether a folder is some program's own store, full of previews and copies."""
+    return folder.lower().endswith(_PACKAGES)
 
 
 def _shot(name: str) -> str:

@@ -1,12 +1,13 @@
 """When a photo was taken, from its EXIF tags, a PDF's date or the file's name."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple, get_args
 
-Origin = Literal["camera", "name", "day", "edit"]  # the most telling first
+Origin = Literal["camera", "name", "day", "edit", "sent"]  # the most telling first
+DAY_STARTS = timedelta(hours=5)  # after midnight; the longest evening is over by then
 
 # The tag of each time, and the tag of its offset from UTC.
 _EXIF_TIMES: tuple[tuple[int, int, Origin], ...] = (
@@ -32,20 +33,52 @@ _CLOCKS = (
 )
 
 
+def game_day(clock: datetime) -> date:
+    """The day that a moment counts for. A day runs until five in the morning."""
+    return (clock - DAY_STARTS).date()
+
+
 class PhotoTime(NamedTuple):
+    """When a photo was taken, and how that is known."""
+
     clock: datetime  # as the phone's clock showed it, without a zone
     offset: timedelta | None = None  # of that clock from UTC, where the photo says
     # "name" is a file name's date and time; "day" is one with only a date, and `clock` is midnight.
     # An "edit" may be any time after the photo was taken.
+    # "sent" is when a photo without a time reached the page. No file gives it.
     origin: Origin = "camera"
+
+    @property
+    def day(self) -> date:
+        """The day that the photo counts for. A date without a time is not in the small hours."""
+        return self.clock.date() if self.origin == "day" else game_day(self.clock)
+
+
+def on_one_clock(times: Sequence[PhotoTime]) -> list[datetime]:
+    """The times as moments that can be compared and subtracted, whatever their zones.
+
+    When clocks go back, 2:50 in summer time comes before 2:10. A photo that names no zone is
+    taken to be in that of the photo before it, or else of the first that names one.
+    """
+    by_clock = sorted(range(len(times)), key=lambda index: times[index].clock)
+    offsets = (times[index].offset for index in by_clock)
+    offset = next((each for each in offsets if each is not None), timedelta())
+    moments = {}
+    for index in by_clock:
+        clock, own_offset, _ = times[index]
+        if own_offset is not None:
+            offset = own_offset
+        moments[index] = clock - offset
+    return [moments[index] for index in range(len(times))]
 
 
 def best(*times: PhotoTime | None) -> PhotoTime | None:
+    """The time with the most telling origin."""
     return min(filter(None, times), key=lambda t: get_args(Origin).index(t.origin), default=None)
 
 
 def _from_utc(clock: datetime, origin: Origin) -> PhotoTime:
-    """Nobody's clock showed UTC, so take it that the phone was in this computer's zone."""
+    """Moves a time in UTC to this computer's zone, where the phone most likely was too."""
     local = clock.replace(tzinfo=UTC).astimezone()
     return PhotoTime(local.replace(tzinfo=None), local.utcoffset(), origin)
 
@@ -73,7 +106,7 @@ def from_exif(tags: Mapping[int, object]) -> PhotoTime | None:
 
 
 def from_pdf(created: str) -> PhotoTime | None:
-    """As in "D:20261107193000+01'00'". A PDF can be made long after its photos."""
+    """The time in a PDF's "D:20261107193000+01'00'". It can be long after the photos."""
     if found := re.match(r"(?:D:)?(\d{4})" + r"(\d\d)" * 4 + r"(\d\d)?(.*)", created):
         *parts, zone = found.groups("0")
         with suppress(ValueError):
@@ -107,7 +140,7 @@ def _at_clock(day: datetime, rest: str) -> datetime | None:
 
 
 def from_name(path: str) -> PhotoTime | None:
-    """As cameras, chats, scanners and screenshots name their files, in German and English."""
+    """The time in a file's name, as cameras, chats and scanners write it in either language."""
     name = re.split(r"[/\\]", path)[-1].lower().replace("a\u0308", "ä")  # as macOS spells it
     for day, rest in _days(name):
         if clock := _at_clock(day, rest):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime, from_name, from_pdf
+from kq_vision.imaging.times import PhotoTime, best, from_name, from_pdf, game_day, on_one_clock
 from tests.helpers import encode, need
 
 DAY, EVENING = datetime(2026, 11, 7), datetime(2026, 11, 7, 19, 52)
@@ -96,3 +96,25 @@ def test_the_camera_comes_before_the_name_and_an_edit_last(kind, tags, name, exp
     exif[0x0132], exif[0x8769] = "2026:12:01 00:00:00", tags
     source = Source(name, lambda: encode(Image.new("RGB", (16, 16)), kind, exif=exif.tobytes()))
     assert source.time() == source.open().time == expected
+
+
+def test_a_day_runs_until_five_in_the_morning():
+    days = [game_day(DAY + hours * HOUR).day for hours in (0, 4.99, 5, 23.99, 24.2)]
+    assert days == [6, 6, 7, 7, 7]
+    assert (PhotoTime(DAY).day.day, PhotoTime(DAY, None, "day").day.day) == (6, 7)
+
+
+def test_the_hour_when_clocks_go_back():
+    def at(hour, minute, offset):
+        return PhotoTime(datetime(2026, 10, 25, hour, minute), offset)
+
+    photos = [at(2, 10, HOUR), at(1, 30, None), at(2, 50, 2 * HOUR), at(2, 11, None)]
+    moments = on_one_clock([*photos, at(1, 0, 2 * HOUR)])
+    assert [(each - moments[-1]) / HOUR * 60 for each in moments] == pytest.approx(
+        [130, 30, 110, 131, 0]
+    )
+    assert on_one_clock([PhotoTime(EVENING), PhotoTime(DAY)]) == [EVENING, DAY]
+
+
+def test_when_a_photo_was_sent_tells_least():
+    assert best(PhotoTime(EVENING, None, "sent"), PhotoTime(DAY, None, "edit")).origin == "edit"
