@@ -1,6 +1,8 @@
 """The choices that the written rules leave open, and the TOML file that makes them."""
 
 import codecs
+import re
+import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from os import PathLike
@@ -9,12 +11,17 @@ from typing import Any
 DIAGONAL_CHOICES = ("both", "main", "anti", "none")
 MAX_POINTS = 1000
 MAX_FILE_BYTES = 65_536
+CURLY_QUOTES = (
+    "\u201c\u201d\u201e\u2018\u2019\u201a\u00ab\u00bb"  # as editors replace straight ones
+)
 _PROBLEMS = {
     "key": "unknown key '{key}'; the keys are {detail}",
     "choice": "'{key}' must be one of {detail}",
     "points": "'{key}' must be a whole number from 0 to {detail}",
     "table": "'{key}' must be a table, written [{key}]",
     "syntax": "not valid TOML: {detail}",
+    "quotes": 'not valid TOML: it has curly quotes in place of straight ones (")',
+    "rich-text": "not valid TOML: it was saved as rich text",
     "size": "larger than {detail} bytes, so not a rules file",
 }
 
@@ -93,15 +100,18 @@ def decode_text(data: bytes) -> str:
 
 def load_rules(path: str | PathLike[str]) -> Rules:
     """Read a TOML file. Raises `RulesError` for its content, and `OSError` as `open` does."""
-    import tomllib  # late: most runs have no rules file
-
     with open(path, "rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise RulesError("size", detail=str(MAX_FILE_BYTES))
+    text = "\n".join(decode_text(data).splitlines())
     try:
-        table = tomllib.loads("\n".join(decode_text(data).splitlines()))
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
+        if text.startswith("{\\rtf"):
+            raise RulesError("rich-text") from error
+        if re.search(f"=\\s*[{CURLY_QUOTES}]", text):
+            raise RulesError("quotes") from error
         raise RulesError("syntax", detail=str(error)) from error
     _refuse_unknown(table, Rules, "")
     if isinstance(table.get("points"), dict):

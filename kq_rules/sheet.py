@@ -27,9 +27,13 @@ class SheetScore:
     anti: LineScore | None
 
     @property
+    def lines(self) -> list[LineScore]:
+        """The rows, the columns and the diagonals that count."""
+        return [line for line in (*self.rows, *self.columns, self.main, self.anti) if line]
+
+    @property
     def total(self) -> int:
-        lines = (*self.rows, *self.columns, self.main, self.anti)
-        return sum(line.points for line in lines if line)
+        return sum(line.points for line in self.lines)
 
 
 def counted_diagonals(rules: Rules) -> dict[str, range]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Standing:
     average: float
 
 
+@lru_cache(maxsize=1024)  # a few names come thousands of times
 def name_key(name: str) -> str:
     """The same for two spellings that differ only in case, spacing or Unicode form."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())

@@ -45,7 +45,7 @@ def scan(
     Raises a `ScanError` where the photo can't be scored, and `EngineError` where the engine
     ("network" or "tesseract") can't run.
     """
-    from kq_vision.app import library  # late: importing the package must not load OpenCV
+    from kq_vision import library  # late: the commands explain an OpenCV that fails to load
 
     return library.scan(path_or_bytes, rules or Rules(), engine)
 
@@ -59,6 +59,6 @@ def scan_games(
 
     A photo that can't be scored is listed in `errors`. Raises `EngineError` as `scan` does.
     """
-    from kq_vision.app import library
+    from kq_vision import library  # late: the commands explain an OpenCV that fails to load
 
     return library.scan_games(paths, rules or Rules(), engine)

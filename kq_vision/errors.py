@@ -23,7 +23,15 @@ class UsageError(KqError):
 
 
 class GoneError(KqError):
-    """The sheet that an action was meant for is no longer on hand."""
+    """The sheet or game that an edit was meant for is not there."""
+
+
+class ConflictError(KqError):
+    """An edit doesn't fit the scorebook as it now stands."""
+
+
+class StoreError(KqError):
+    """The scorebook can't be read or written."""
 
 
 class EngineError(KqError):

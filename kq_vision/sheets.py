@@ -3,25 +3,29 @@
 The fields mean what they do in the JSON (docs/programs.md). Cells go by name, and sheets by id.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
+from functools import cached_property
 
 from kq_rules import Rules, SheetScore, rank
 from kq_rules.sheet import CELL_NAMES
-from kq_rules.standings import Standing, standings
+from kq_rules.standings import Standing, name_key, standings
 from kq_vision.errors import ScanError
-from kq_vision.words import Words
+from kq_vision.words import Words, listing
 
 EMPTY = 10  # in place of a digit: the class of an empty cell, and the answer that it is one
 OWN = "own"  # in place of another sheet's id: a game of its own, or no retake of any
 MAX_SLIPS = 2  # with more digits missing, a sheet isn't miswritten but of other throws
-MAX_NAMES_TOLD = 3
+MAX_LISTED_NAMES = 3  # in a doubt's message
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
-    """Grids are six rows of six. Two sheets are equal whatever their files are called."""
+    """One player's sheet, scored. Two are equal whatever their files are called.
+
+    Its grids are six rows of six. They are empty lists where only the total is known.
+    """
 
     id: str
     index: int
@@ -44,14 +48,34 @@ class Sheet:
     dropped: bool = False
     answered: list[str] = field(default_factory=list)  # set by a person
     unreadable: list[str] = field(default_factory=list)  # uncertain, with no guess to offer
-    twelves: list[str] = field(default_factory=list)  # uncertain, as "12" is written there
+    twelves: list[str] = field(default_factory=list)  # uncertain, as a joker's sign stands there
     options: dict[str, list[int]] = field(default_factory=dict)  # by uncertain cell, best first
     remarks: list[str] = field(default_factory=list)  # "place-in-doubt", "cut", "beside-cut-sheet"
+    known_total: int | None = None  # counts where there is no `score`
+
+    @property
+    def total(self) -> int | None:
+        return self.score.total if self.score else self.known_total
+
+    @property
+    def unsure(self) -> bool:
+        """Whether its uncertain cells could move the total."""
+        return self.total_range is not None and self.total_range[0] < self.total_range[1]
 
     @property
     def status(self) -> str:
         """One of "incomplete", "check" and "scored"."""
-        return "incomplete" if self.score is None else "check" if self.uncertain else "scored"
+        if self.total is None:
+            return "incomplete"
+        return "check" if self.uncertain else "scored"
+
+
+def total_only(sheet: str, total: int | None, **more: object) -> Sheet:
+    """Make a sheet without digits. `more` are further fields."""
+    blank: dict[str, object] = {"index": 0, "taken": None, "score": None}
+    blank |= {"digits": [], "confidence": [], "uncertain": [], "settled": [], "corners": []}
+    blank["total_range"] = None if total is None else (total, total)
+    return Sheet(id=sheet, known_total=total, **(blank | more))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -64,7 +88,7 @@ class Placing:
 
 @dataclass(frozen=True)
 class Disagreement:
-    """Against the throws that the sheets share. `extra` includes the sheet's jokers."""
+    """How a sheet differs from the throws that the sheets share. `extra` includes its jokers."""
 
     sheet: str
     extra: list[int]
@@ -74,7 +98,7 @@ class Disagreement:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Why a game is not decided."""
+    """A reason why a game is not decided."""
 
     code: str
     sheet: str | None = None
@@ -83,23 +107,39 @@ class Doubt:
     names: tuple[str, ...] = ()  # of unread files, or of the players who are waited for
     message: str = ""  # in English
 
-    def told(self, sheets: Mapping[str, Sheet], words: Words) -> str:
-        """What is in doubt and what to do. `sheets` are those of all games, by id."""
-        own, other = (sheets.get(each or "") for each in (self.sheet, self.other))
-        names = [*self.names[:MAX_NAMES_TOLD], *["…"] * (len(self.names) > MAX_NAMES_TOLD)]
+    def describe(self, sheets: Mapping[str, Sheet], words: Words) -> str:
+        """Say what is in doubt and what to do. `sheets` are those that a person sees, by id."""
+        own, other = sheets.get(self.sheet or ""), sheets.get(self.other or "")
+        key = f"doubt.{self.code}"
+        if self.sheet and not own:
+            key = "doubt.sheet-elsewhere"
+        elif self.code in ("which-game", "retake") and not other:
+            key += "-unknown"
+        elif self.code in ("waiting", "unread-photo") and not self.names:
+            key = "doubt.waiting-for-anyone"
         return words(
-            f"doubt.{self.code}" + "-for-anyone" * (self.code == "waiting" and not names),
+            key,
             player=own and own.player,
             game=own and own.game + 1,
             other=other and other.player,
             other_game=other and other.game + 1,
             cells=", ".join(self.cells),
-            names=", ".join(names),
+            names=listing(self.names, MAX_LISTED_NAMES),
         )
+
+
+@dataclass(frozen=True)
+class OpenCells:
+    """Cells that are worth a question, although the winners are sure."""
+
+    sheet: str
+    cells: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
+    """Sheets that are ranked together."""
+
     id: str
     played: datetime | None
     rules: Rules
@@ -108,19 +148,42 @@ class Game:
     disagreements: list[Disagreement]
     doubts: list[Doubt]
     kept: bool = False  # it is in the scorebook
+    accepted: bool = False  # a person lets the ranking stand, whatever is in doubt
+    questions: list[OpenCells] = field(default_factory=list)
+    day: date | None = None  # of a kept game; it runs until early morning
+    number: int = 0  # among the kept games of that day, from 1
+
+    @property
+    def label(self) -> str:
+        """What a person calls a kept game, such as "2026-11-07/2"."""
+        return f"{self.day}/{self.number}"
 
     @property
     def decided(self) -> bool:
-        return bool(self.ranking) and not self.doubts
+        return bool(self.ranking) and (self.accepted or not self.doubts)
 
     @property
     def counted(self) -> list[Sheet]:
         """Each sheet once, without its further photos, and none that was dropped."""
         return [sheet for sheet in self.sheets if not sheet.duplicate_of and not sheet.dropped]
 
-    @property
+    @cached_property
     def ranking(self) -> list[Placing]:
-        return ranking_of([(s.id, s.player, s.score.total) for s in self.counted if s.score])
+        totals = [(s.id, s.player, s.total) for s in self.counted if s.total is not None]
+        ranks = rank(total for _, _, total in totals)
+        placings = [Placing(place, *each) for place, each in zip(ranks, totals, strict=True)]
+        return sorted(placings, key=lambda placing: placing.rank)
+
+    @cached_property
+    def winners(self) -> set[str]:
+        """The sheets that won. Nobody wins an undecided game, or one with nobody to beat."""
+        if not self.decided or len(self.ranking) < 2:
+            return set()
+        return {placing.sheet for placing in self.ranking if placing.rank == 1}
+
+    def sheets_of(self, player: str) -> list[Sheet]:
+        """The player's sheets that count."""
+        return [s for s in self.counted if not s.unnamed and name_key(s.player) == name_key(player)]
 
     def rank_of(self, sheet: Sheet) -> int | None:
         return next((each.rank for each in self.ranking if each.sheet == sheet.id), None)
@@ -145,33 +208,24 @@ class Problem:
 
 @dataclass(frozen=True)
 class ScanResult:
+    """The sheets and games in some photos, and the files that gave none."""
+
     sheets: list[Sheet]  # in the order of their photos
     games: list[Game]
     errors: list[Problem]
     skipped: list[Problem]
 
 
-def ranking_of(totals: Sequence[tuple[str, str, int]]) -> list[Placing]:
-    """From each sheet's id, player and total."""
-    ranks = rank(total for _, _, total in totals)
-    placings = (Placing(place, *each) for place, each in zip(ranks, totals, strict=True))
-    return sorted(placings, key=lambda placing: placing.rank)
-
-
-def winners(ranking: Sequence[Placing], decided: bool) -> set[str]:
-    """Nobody wins an undecided game, or one with nobody to beat."""
-    return {each.sheet for each in ranking if each.rank == 1 and decided and len(ranking) > 1}
-
-
-def standings_of(games: Sequence[Game]) -> list[Standing]:
-    """Without sheets that have no player yet."""
+def standings_of(games: Iterable[Game]) -> list[Standing]:
+    """Work out how each player has done. Sheets without a player are left out."""
     return standings(
-        (sheet.player, sheet.score.total, sheet.id in winners(game.ranking, game.decided))
+        (sheet.player, sheet.total, sheet.id in game.winners)
         for game in games
         for sheet in game.counted
-        if sheet.score and not sheet.unnamed
+        if sheet.total is not None and not sheet.unnamed
     )
 
 
 def digits_by_cell(sheet: Sheet) -> dict[str, int | None]:
-    return dict(zip(CELL_NAMES, (digit for row in sheet.digits for digit in row), strict=True))
+    """The sheet's digits by their cells' names; nothing where only its total is known."""
+    return dict(zip(CELL_NAMES, (digit for row in sheet.digits for digit in row), strict=False))

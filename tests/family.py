@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
-
-from kq_rules import Rules
 from kq_vision.app.reading import Outcome
 from kq_vision.app.scorekeeper import Scorekeeper
-from kq_vision.games.assemble import Settings
 from kq_vision.store.database import write
 from kq_vision.store.stores import Stores
+
+from kq_rules import Rules
+from kq_vision.games.assemble import Settings
 from tests.helpers import evidence, keeper_with, shuffled, throws
 
 EVENING = datetime(2026, 11, 7, 19, 30)

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -14,16 +15,19 @@ import pytest
 from PIL import Image
 
 from kq_rules import Rules
-from kq_vision.app.reading import Outcome
-from kq_vision.app.scorekeeper import Scorekeeper
+from kq_vision.book.answers import now, set_answer
+from kq_vision.book.scan import Scan
+from kq_vision.book.scorebook import Scorebook
 from kq_vision.digits.reader import Reading
 from kq_vision.digits.sighting import Sighting
+from kq_vision.games.answers import Answer
 from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import Evidence, Saying
+from kq_vision.games.evidence import Evidence
 from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.locate.lattice import from_corners
-from kq_vision.store.stores import Stores
+from kq_vision.reading import pictures
+from kq_vision.reading.job import Outcome
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling, draw_page
 from tools.synth.photos import photograph, throw_digits
@@ -33,6 +37,7 @@ SAMPLES = ROOT / "samples"
 TRUTH = {
     name: sheets[0] for name, sheets in json.loads((SAMPLES / "truth.json").read_text()).items()
 }
+PICTURE = pictures.encode(np.full((576, 576), 255, np.uint8))  # of a made-up sheet
 SHEET, SCRIBBLED = SAMPLES / "sheet.jpg", SAMPLES / "scribbled.jpg"
 
 
@@ -119,7 +124,12 @@ def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more
         digest=more.pop("digest", name),
         source=Source(more.pop("photo", f"{name}.jpg")),
         time=PhotoTime(time) if isinstance(time, datetime) else time,
-        said={key: Saying(0, value) for key, value in said.items()},
+        answers={
+            topic: Answer(name, 0, 0, "cell" if isinstance(topic, int) else topic, value, 0)
+            for topic, value in said.items()
+        },
+        sheets_in_photo=more.pop("sheets_in_photo", 1),
+        picture=PICTURE,
         sighting=Sighting(
             index=more.pop("index", 0),
             crossings=from_corners(np.array(corners), 6),
@@ -129,8 +139,13 @@ def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more
     )
 
 
-def keeper_with(*sheets, home=None, warn=pytest.fail, rules=None, **options):
-    """A scorekeeper that has these on hand, as if it had read their photos."""
-    keeper = Scorekeeper(Settings(rules or Rules()), home and Stores(home, warn), **options)
-    keeper.add(Outcome(each.source, each.digest, each.time, [each]) for each in sheets)
-    return keeper
+def scan_of(*photos, home=None, warn=pytest.fail, rules=None, force_rules=False, **settings):
+    """A scan that has read these made-up photos. Their answers are stored first."""
+    book = Scorebook(home, warn)
+    for photo in photos:
+        for topic, answer in photo.answers.items():
+            with book.write() as db:
+                set_answer(db, photo, topic, answer.value, now(db))
+    scan = Scan(book, Settings(rules or Rules(), **settings), force_rules=force_rules)
+    scan.add(Outcome(p.source, p.digest, p.time, [replace(p, answers={})]) for p in photos)
+    return scan

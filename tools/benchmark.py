@@ -26,19 +26,19 @@ import cv2
 import httpx
 import psutil
 import typer
+from kq_vision.app.learning import MAX_LESSONS
+from kq_vision.app.reading import Job
+from kq_vision.store.stores import Stores
 
 import kq_rules
 import kq_vision
 from kq_rules import Rules
 from kq_vision import pipeline
-from kq_vision.app.learning import MAX_LESSONS
-from kq_vision.app.reading import Job
 from kq_vision.digits import network
 from kq_vision.games.assemble import Settings, assemble
 from kq_vision.imaging.photo import SEARCH_PX, Photo
 from kq_vision.imaging.sources import Source
 from kq_vision.locate.search import find_fields
-from kq_vision.store.stores import Stores
 from tools.fill_scorebook import fill_scorebook
 from tools.synth import rolls
 

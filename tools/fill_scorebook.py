@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from kq_vision.store.database import write
+from kq_vision.store.scorebook import KeptGame, KeptSheet, Scorebook
+
 from kq_rules import Rules, score_sheet
 from kq_rules.dice import THROW_CHANCES
 from kq_rules.sheet import CELLS, as_rows
-from kq_vision.store.database import write
-from kq_vision.store.scorebook import KeptGame, KeptSheet, Scorebook
 
 LAST_EVENING = datetime(2026, 11, 7, 19)
 PLAYERS = "Anna", "Ben", "Oma", "Jürgen"

@@ -1,1 +1,1 @@
-"""The four commands. Only this package prints, prompts or exits."""
+"""The five commands. Only this package prints, prompts or exits."""

@@ -1,140 +1,194 @@
 """kq-book: show the scorebook, or change it."""
 
+import re
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Annotated
 
-from kq_vision.app.book import find_game, find_kept_sheet, look_up
-from kq_vision.app.parsing import clean_name, parse_day
-from kq_vision.cli import command, output
-from kq_vision.cli.flags import Flag
-from kq_vision.cli.separator import separator_for, separator_hint
+from kq_rules import Rules
+from kq_vision.book.backup import write_backup
+from kq_vision.book.queries import BookView, Filter, chosen_games, look_up
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.book.selection import Selection
+from kq_vision.book.verdicts import load_games
+from kq_vision.cli import command, output, reviewing, saving
+from kq_vision.cli.book_changes import Changes
+from kq_vision.cli.corrections import NEW_GAME
+from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
-from kq_vision.report import files
-from kq_vision.report.book_view import BookView, book_document, book_rows, label
-from kq_vision.store.home import home_folder
-from kq_vision.store.stores import Stores
+from kq_vision.home import home_folder
+from kq_vision.parsing import parse_day
+from kq_vision.report import book_terminal, files, standings
+from kq_vision.report.book_document import book_document, book_rows
+from kq_vision.report.book_picture import book_picture
+from kq_vision.report.evening_picture import evening_picture
+from kq_vision.report.spreadsheet import csv_bytes
 from kq_vision.words import Words
 
-_GROUPS = {
-    "show": "since today player game all",
-    "save": "csv separator out",
-    "change": "name drop restore accept reopen remove rename forget-player",
-}
+Text = str | None
+Texts = list[str] | None
+MAX_REVIEWED = 12  # games, the last that have questions; an answer loads them all again
 
 
-def _option(flag: str, value: str | None = None) -> Flag:
-    name = flag.removeprefix("--")
-    group = next(group for group, own in _GROUPS.items() if name in own.split())
-    key = "help.separator" if name == "separator" else f"help.book.{name}"
-    return Flag(flag, value, help=key, group=group)
+def _flag(name: str, group: str, value: str | None = None) -> object:
+    return option(f"--{name}", f"help.book.{name}", value, group)
 
 
-def home_stores(words: Words) -> Stores:
-    return Stores(home_folder(), lambda warning: output.tell(warning.message(words.language)))
+def _days(since: Text, until: Text, today: bool, year: Text) -> tuple[date | None, date | None]:
+    """Read the flags that say which days count."""
+    first = command.first_day(since, today)
+    last = None if until is None else parse_day(until, "--until")
+    if year is None:
+        return first, last
+    if not re.fullmatch(r"[1-9][0-9]{3}", year.strip()):
+        raise UsageError("error.year", value=year)
+    start, end = date(int(year), 1, 1), date(int(year), 12, 31)
+    return max(start, first or start), min(end, last or end)
 
 
-def _with_name(flag: str, text: str) -> tuple[str, str]:
-    whom, equals, name = text.partition("=")
-    if not equals or not whom.strip():
-        raise UsageError(f"book.form.{flag}", value=text)
-    return whom, clean_name(name)
+def _review(book: Scorebook, chosen: Filter, warnings: reviewing.Warnings) -> None:
+    """Look through the chosen games that have questions, or else through the last of them."""
+    with book.read() as db:
+        games = chosen_games(db, chosen)
+        unsure = [
+            g for g in games if not g.decided or any(s.unsure or s.unnamed for s in g.counted)
+        ]
+        games = load_games(db, [game.id for game in unsure[-MAX_REVIEWED:] or games[-1:]])
+    sheets = [sheet for game in games for sheet in game.sheets]
+    if not any(sheet.digits for sheet in sheets):
+        raise UsageError("book.nothing-to-review")
+    if reviewing.has_terminal(asked_for=True):
+        reviewing.run(Selection(book, [sheet.id for sheet in sheets]), warnings, "leave")
+    else:
+        output.tell(warnings.words("book.review-needs-terminal"))
 
 
-def _change(stores: Stores, flag: str, text: str, within: str | None, words: Words) -> str:
-    """Returns what it did. A sheet is looked for `within` a game, where one is given."""
-    text, name = _with_name(flag, text) if flag in ("name", "rename") else (text, "")
-    from kq_vision.app.book_edits import Editor  # late: showing does without NumPy
-    from kq_vision.report.book_terminal import game_line
-
-    editor, done = Editor(stores), f"book.done.{flag}"
-    if flag == "rename":
-        old, count = editor.rename(text, name)
-        return words(done, old=old, new=name, count=count)
-    if flag == "forget-player":
-        old, count = editor.forget(text)
-        copies = (words("book.copy-left", path=path) for path in editor.copies())
-        return "\n".join([words(done, player=old, count=count), *copies])
-    if flag in ("accept", "reopen", "remove"):
-        game = find_game(text, editor.games)
-        editor.remove(game) if flag == "remove" else editor.accept(game, flag == "accept")
-        return words(done, game=game.id, line=game_line(game, words).plain)
-    among = editor.games if within is None else [find_game(within, editor.games)]
-    game, sheet = find_kept_sheet(text, among)
-    editor.name(game, sheet, name) if name else editor.drop(game, sheet, flag == "drop")
-    done += "-typed" * (flag == "drop" and not sheet.photos)
-    return words(done, sheet=sheet.id, player=name or label(sheet), game=game.id)
-
-
-def _save_csv(view: BookView, path: Path, separator: str | None, words: Words) -> None:
-    from kq_vision.report.spreadsheet import csv_bytes
-
-    files.write_file(path, csv_bytes(book_rows(view, words), words, separator))
-    output.tell(words("saved", path=path))
-    if not separator and (hint := separator_hint(words)):
-        output.tell(hint)
-
-
-def _save_picture(view: BookView, folder: Path, words: Words) -> None:
-    from kq_vision.report.book_picture import book_picture
-    from kq_vision.report.canvas import as_jpeg
-
+def _save_pictures(folder: Path, book: Scorebook, view: BookView, words: Words) -> None:
+    """Draw one game, one evening, or else the standings."""
+    if view.filter.game is not None and view.games:
+        saving.save_pictures(folder, Selection(book, [s.id for s in view.games[0].sheets]), words)
+        return
     if not view.standings:
         raise KqError("book.no-picture")
-    jpeg = as_jpeg(book_picture(view, words))
-    files.write_picture(folder, view.title(words), view.games[-1].played.date().isoformat(), jpeg)
-    output.tell(words("saved", path=folder))
+    day = view.games[-1].day
+    if view.filter.since == day and not view.filter.player:
+        stem, image = files.file_stem(day, words("book.evening")), evening_picture(view, words)
+    else:
+        stem, image = files.file_stem(day, standings.title(view, words)), book_picture(view, words)
+    files.write_picture(folder, stem, "", image)
+    saving.tell_saved(folder, words)
 
 
-def book(
-    since: Annotated[str | None, _option("--since", "DATE")] = None,
-    today: Annotated[bool, _option("--today")] = False,
-    player: Annotated[str | None, _option("--player", "NAME")] = None,
-    game: Annotated[str | None, _option("--game", "GAME")] = None,
-    every_game: Annotated[bool, _option("--all")] = False,
-    csv: Annotated[str | None, _option("--csv", "FILE")] = None,
-    separator: Annotated[str | None, _option("--separator", "comma|semicolon|tab")] = None,
-    out: Annotated[str | None, _option("--out", "DIR")] = None,
-    name: Annotated[list[str] | None, _option("--name", "SHEET=Anna")] = None,
-    drop: Annotated[list[str] | None, _option("--drop", "SHEET")] = None,
-    restore: Annotated[list[str] | None, _option("--restore", "SHEET")] = None,
-    accept: Annotated[list[str] | None, _option("--accept", "GAME")] = None,
-    reopen: Annotated[list[str] | None, _option("--reopen", "GAME")] = None,
-    remove: Annotated[list[str] | None, _option("--remove", "GAME")] = None,
-    rename: Annotated[list[str] | None, _option("--rename", "OLD=NEW")] = None,
-    forget: Annotated[list[str] | None, _option("--forget-player", "NAME")] = None,
-    as_json: command.AsJson = False,
-    language: command.Language = None,
-    _version: command.Version = False,
-) -> int:
-    if today and since is not None:
-        raise UsageError("error.either", flag="--today", other="--since")
-    words, separator = command.words_for(language), separator_for(separator)
-    day = date.today() if today else None if since is None else parse_day(since, "--since")
-    if csv is not None:
-        files.refuse_overwriting(Path(csv), "csv")
-    stores, given = (
-        home_stores(words),
-        (name, drop, restore, accept, reopen, remove, rename, forget),
-    )
-    asked = zip(_GROUPS["change"].split(), given, strict=True)
-    for flag, text in [(flag, text) for flag, texts in asked for text in texts or ()]:
-        (output.tell if as_json else print)(_change(stores, flag, text, game, words))
-    if any(given) and not as_json and csv is None and out is None:
-        return 0
-    view = look_up(stores, day, game, player)
+def _show(
+    book: Scorebook, chosen: Filter, rules: Rules, words: Words, as_json: bool, every_game: bool
+) -> BookView:
+    with book.read() as db:
+        view = look_up(db, chosen)
     if as_json:
         output.show_json(book_document(view))
     else:
-        from kq_vision.report.book_terminal import report  # late: --json does without rich
+        output.show(book_terminal.report(view, rules, words, every_game))
+    return view
 
-        output.show(report(view, words, every_game))
+
+def _save(
+    book: Scorebook, view: BookView, words: Words, csv: Text, separator: Text, out: Text
+) -> None:
     if csv is not None:
-        _save_csv(view, Path(csv), separator, words)
+        with book.read() as db:
+            rows = book_rows(load_games(db, [game.id for game in view.games]), words)
+        saving.save_file(Path(csv), csv_bytes(rows, words, separator), words)
     if out is not None:
-        _save_picture(view, Path(out), words)
+        _save_pictures(Path(out), book, view, words)
+
+
+def _todays_rules(needed: bool, words: Words) -> Rules:
+    """Load the house rules. A faulty file stops only a change that needs them."""
+    try:
+        return command.rules_for(None, None)
+    except UsageError as error:
+        if needed:
+            raise
+        output.tell(error.message(words.language))
+        return Rules()
+
+
+def book(
+    today: Annotated[bool, _flag("today", "show")] = False,
+    year: Annotated[Text, _flag("year", "show", "2026")] = None,
+    since: Annotated[Text, _flag("since", "show", "DATE")] = None,
+    until: Annotated[Text, _flag("until", "show", "DATE")] = None,
+    player: Annotated[Text, _flag("player", "show", "NAME")] = None,
+    game: Annotated[Text, _flag("game", "show", "GAME")] = None,
+    every_game: Annotated[bool, _flag("all", "show")] = False,
+    review: Annotated[bool, _flag("review", "sheets")] = False,
+    undo: Annotated[bool, _flag("undo", "sheets")] = False,
+    fix: Annotated[Texts, _flag("fix", "sheets", "SHEET:C2=7")] = None,
+    name: Annotated[Texts, _flag("name", "sheets", "SHEET=Anna")] = None,
+    move: Annotated[Texts, _flag("move", "sheets", "SHEET=OTHER")] = None,
+    drop: Annotated[Texts, _flag("drop", "sheets", "SHEET")] = None,
+    restore: Annotated[Texts, _flag("restore", "sheets", "SHEET")] = None,
+    total: Annotated[Texts, _flag("total", "kept-games", "NAME=POINTS")] = None,
+    on: Annotated[Text, _flag("on", "kept-games", "DATE")] = None,
+    accept: Annotated[Texts, _flag("accept", "kept-games", "GAME")] = None,
+    reopen: Annotated[Texts, _flag("reopen", "kept-games", "GAME")] = None,
+    remove: Annotated[Texts, _flag("remove", "kept-games", "GAME")] = None,
+    rescore: Annotated[bool, _flag("rescore", "kept-games")] = False,
+    rename: Annotated[Texts, _flag("rename", "players", "OLD=NEW")] = None,
+    guest: Annotated[Texts, _flag("guest", "players", "NAME")] = None,
+    regular: Annotated[Texts, _flag("regular", "players", "NAME")] = None,
+    forget: Annotated[Texts, _flag("forget-player", "players", "NAME")] = None,
+    out: Annotated[Text, _flag("out", "files", "DIR")] = None,
+    csv: Annotated[Text, _flag("csv", "files", "FILE")] = None,
+    separator: Annotated[Text, _flag("separator", "files", "comma|semicolon|tab")] = None,
+    backup: Annotated[Text, _flag("backup", "files", "FILE")] = None,
+    imports: Annotated[Texts, _flag("import", "files", "FILE")] = None,
+    as_json: command.AsJson = False,
+    language: command.Language = None,
+    version: command.Version = False,
+) -> int:
+    words, separator = command.words_for(language), command.separator_for(separator)
+    chosen = Filter(*_days(since, until, today, year), player, game)
+    new_day = None if on is None else parse_day(on, "--on")
+    for path, kind in ((csv, "csv"), (backup, "backup")):
+        if path is not None:
+            files.refuse_overwriting(Path(path), kind)
+    # By their methods, in the order in which they are made.
+    given = {"import_": imports, "total": total, "fix": fix, "name": name, "move": move}
+    given |= {"drop": drop, "restore": restore, "rescore": ["all"] if rescore else None}
+    given |= {"accept": accept, "reopen": reopen, "remove": remove, "rename": rename}
+    given |= {"guest": guest, "regular": regular, "forget_player": forget}
+    wanted = {method: texts for method, texts in given.items() if texts}
+    if undo and wanted:
+        raise UsageError("book.undo-alone")
+    if on is not None and not (total and str(game).lower() in NEW_GAME):
+        raise UsageError("book.total-needs-game")
+    rules, warnings = (
+        _todays_rules(bool(imports or total or rescore), words),
+        reviewing.Warnings(words),
+    )
+    scorebook, done = Scorebook(home_folder(), warnings), []
+    if undo:
+        done = [words("undo.done", action=scorebook.undo().describe(words))]
+    if wanted:
+        with scorebook.edit(create=bool(imports or total)) as edit:
+            changes = Changes(edit, chosen, home_folder(), rules, words, new_day)
+            done, chosen = changes.make(wanted), changes.chosen
+            if chosen.game is not None and not load_games(edit.db, [chosen.game]):
+                chosen = replace(chosen, game=None)  # it is gone
+    for line in done:
+        (output.tell if as_json else print)(line)
+    if review and not as_json:
+        _review(scorebook, chosen, warnings)
+    if backup is not None:
+        files.write_whole(Path(backup), lambda path: write_backup(scorebook, path))
+        saving.tell_saved(Path(backup), words)
+    if as_json or csv is not None or out is not None or not (done or backup is not None):
+        view = _show(scorebook, chosen, rules, words, as_json, every_game)
+        _save(scorebook, view, words, csv, separator, out)
     return 0
 
 
-def main() -> None:
-    command.run("kq-book", book)
+def main() -> int:
+    return command.run("kq-book", book)

@@ -1,11 +1,12 @@
 """Without a review: which flags to type, to answer what is open."""
 
-from kq_vision.app import agenda, choices
-from kq_vision.app.choices import Choice
 from kq_vision.report.phrases import unknown_cells
+from kq_vision.review import choices, questions
+from kq_vision.review.choices import Choice
 from kq_vision.sheets import OWN, ScanResult, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
+MAX_FIXES = 3  # flags to paste; a longer line of guesses gets pasted unread
 HINTED_GAMES = 3  # a sheet's own, and those before and after it
 _FLAGS = {
     "move": "--move {sheet}={other}",
@@ -23,7 +24,7 @@ def _flag(choice: Choice) -> str:
 
 
 def _fixes(sheet: Sheet, words: Words) -> str:
-    """A cell that nobody saw gets no guess, so that pasting the line can't confirm one."""
+    """Write a sheet's --fix flags. A cell that nobody saw gets no guess for a paste to confirm."""
     digits = digits_by_cell(sheet)
 
     def value(cell: str) -> object:
@@ -34,26 +35,33 @@ def _fixes(sheet: Sheet, words: Words) -> str:
     return " ".join(f"--fix {sheet.id}:{cell}={value(cell)}" for cell in sheet.uncertain)
 
 
-def hints(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
-    sheets = {sheet.id: sheet for sheet in result.sheets}
-    questions, told = agenda.pressing(result), []
-    for question in questions:
-        if question.doubt:
-            offered = choices.about_doubt(
-                question.doubt, sheets[question.sheet], result, HINTED_GAMES
-            )
-            told.append(f"  {question.doubt.told(sheets, words)}")
-            told += (
-                f"    {_flag(c):28}{c.told(result, words)}" for c in offered if c.kind in _FLAGS
-            )
-    deciding = {question.sheet for question in questions if question.kind == "cell"}
-    fixes = [
-        f"  {printable(sheet.player)}:  {_fixes(sheet, words)}"
+def _game_hints(result: ScanResult, words: Words) -> list[str]:
+    sheets, lines = {sheet.id: sheet for sheet in result.sheets}, []
+    for question in questions.pressing(result):
+        if doubt := question.doubt:
+            lines.append(f"  {doubt.describe(sheets, words)}")
+            for choice in choices.about_doubt(doubt, sheets[question.sheet], result, HINTED_GAMES):
+                if choice.kind in _FLAGS:
+                    lines.append(f"    {_flag(choice):28}{choice.describe(result, words)}")
+    return [words("game-hint"), *lines] if lines else []
+
+
+def _cell_hints(result: ScanResult, words: Words, only_deciding: bool) -> list[str]:
+    deciding = {each.sheet for each in questions.pressing(result) if each.kind == "cell"}
+    sheets = [
+        sheet
         for game in result.games
         for sheet in game.counted
         if sheet.uncertain and (sheet.id in deciding or not only_deciding)
     ]
-    return [
-        *([words("game-hint"), *told] if told else []),
-        *([words("fix-hint"), *fixes] if fixes else []),
-    ]
+    count = sum(len(sheet.uncertain) for sheet in sheets)
+    if count > MAX_FIXES:
+        first = min(sheets, key=lambda sheet: sheet.id not in deciding)
+        return [words("fix-hint.many", count=count, sheet=first.id, cell=first.uncertain[0])]
+    fixes = [f"  {printable(sheet.player)}:  {_fixes(sheet, words)}" for sheet in sheets]
+    return [words("fix-hint"), *fixes] if fixes else []
+
+
+def hints(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
+    """Say which flags settle the games' doubts and the open cells."""
+    return _game_hints(result, words) + _cell_hints(result, words, only_deciding)

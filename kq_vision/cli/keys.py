@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from kq_vision.app.review import Review
+from kq_vision.review.session import Review
 from kq_vision.sheets import EMPTY
 
 Commands = dict[str, Callable[[], None]]  # by a character, or prompt_toolkit's name for the key

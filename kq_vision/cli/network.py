@@ -2,10 +2,13 @@
 
 import ipaddress
 import re
+import subprocess
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+import ifaddr
 
 _VIRTUAL = re.compile(
     r"(?i)docker|podman|^br-|^bridge|veth|virbr|lx[cd]br|vmnet|vbox|virtual|vmware"
@@ -20,8 +23,6 @@ _DEFAULT_ROUTES = (
 
 
 def _routes() -> str:
-    import subprocess
-
     with suppress(OSError, subprocess.SubprocessError):
         if sys.platform == "linux":
             return Path("/proc/net/route").read_text()
@@ -46,7 +47,5 @@ def likeliest_first(adapters: Iterable[tuple[str, str]], routes: str) -> list[st
 
 
 def own_addresses() -> list[str]:
-    import ifaddr
-
     adapters = ((each.nice_name, ip.ip) for each in ifaddr.get_adapters() for ip in each.ips)
     return likeliest_first(((name, ip) for name, ip in adapters if isinstance(ip, str)), _routes())

@@ -7,10 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
-if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
+from rich.console import Console, RenderableType
 
 _PLAIN = dict(zip("─│┌┐└┘↗↘–…·×„“”", '-|++++/\\-.-x"""', strict=True))
 _PLAIN |= {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}
@@ -49,7 +48,7 @@ def _prepared(stream: TextIO | None) -> TextIO:
 
 
 def prepare_streams() -> None:
-    """From here on, printing never raises. `failure` says what was lost."""
+    """Make sure that printing never raises from here on. `failure` says what was lost."""
     codecs.register_error("kq-plain", _plainer)
     sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
 
@@ -59,13 +58,11 @@ def failure() -> OSError | None:
     return next(iter(_failures.values()), None)
 
 
-def console(stderr: bool = False) -> "Console":
-    from rich.console import Console  # late: --json does without
-
+def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def show(parts: Iterable["RenderableType"]) -> None:
+def show(parts: Iterable[RenderableType]) -> None:
     screen = console()
     for part in parts:
         screen.print(part)
@@ -77,5 +74,7 @@ def show_json(document: object) -> None:
     print(json.dumps(json.loads(text)))
 
 
-def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def tell(*messages: str) -> None:
+    """Print messages on standard error, a line each."""
+    for message in messages:
+        print(message, file=sys.stderr, flush=True)

@@ -29,11 +29,11 @@ from prompt_toolkit.output import ColorDepth, create_output
 from rich.console import Console
 from rich.text import Text
 
-from kq_vision.app.review import Review
 from kq_vision.cli import keys, output
 from kq_vision.cli.screens import Screen, Screens
 from kq_vision.errors import KqError
 from kq_vision.report.grid import DOUBT_STYLE
+from kq_vision.review.session import Review
 from kq_vision.words import Words
 
 ESCAPE_SECONDS = 0.05  # the bytes of an arrow key come at once; a lone Esc has none after it
@@ -42,7 +42,7 @@ _EDITING = (*keys.ARROWS, "backspace", "delete", "tab", "s-tab")  # a name's lin
 
 
 class _Terminal:
-    def __init__(self, review: Review, words: Words, keeps: bool, warnings: list[KqError]) -> None:
+    def __init__(self, review: Review, words: Words, ending: str, warnings: list[KqError]) -> None:
         self._review, self._words, self._warnings = review, words, warnings
         real = output.console(stderr=True)
         greys = real.color_system in ("256", "truecolor")
@@ -53,7 +53,7 @@ class _Terminal:
             no_color=real.no_color,
             legacy_windows=False,
         )
-        self._screens = Screens(review, self._console, words, keeps)
+        self._screens = Screens(review, self._console, words, ending)
         if sys.platform == "win32" and "WT_SESSION" not in os.environ:
             self._screens.shows_field = False  # the classic console's fonts have no Braille
         self._screen = Screen([], [], [])
@@ -184,7 +184,7 @@ def _endings_as_interrupts() -> Iterator[None]:
             signal.signal(ending, handler)
 
 
-def run(review: Review, words: Words, keeps: bool, warnings: list[KqError]) -> bool:
-    """Whether the person asks to keep the games. What is added to `warnings` meanwhile is shown."""
+def run(review: Review, words: Words, ending: str, warnings: list[KqError]) -> bool:
+    """Show the review, with any new `warnings`. Returns whether the person asks to keep."""
     with _endings_as_interrupts():
-        return _Terminal(review, words, keeps, warnings).app.run()
+        return _Terminal(review, words, ending, warnings).app.run()

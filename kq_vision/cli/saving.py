@@ -1,80 +1,61 @@
-"""--keep, --csv, --out and --debug. Each loads its report only when it is asked for."""
+"""Write tables and pictures, and say where they are."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path, PurePath
 
-from kq_vision.app.scorekeeper import Scorekeeper
+from PIL import Image
+
+from kq_vision.book.selection import Selection
 from kq_vision.cli import output
-from kq_vision.cli.scan import Request
-from kq_vision.cli.separator import separator_hint
 from kq_vision.digits.sighting import Sighting
-from kq_vision.errors import KqError, ScanError
+from kq_vision.errors import ScanError
 from kq_vision.imaging.photo import Photo
 from kq_vision.imaging.sources import Source
+from kq_vision.imaging.times import game_day
 from kq_vision.locate.search import Trace
-from kq_vision.report import files
+from kq_vision.report import files, picture, stages
+from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.words import Words
 
 
-def keep(keeper: Scorekeeper, request: Request) -> None:
-    keeper.keep(with_rules=request.rules_given)
+def tell_saved(path: Path, words: Words) -> None:
+    """Name a file in full, as Windows shows some folders under other names than they have."""
+    output.tell(words("saved", path=path.absolute()))
 
 
-def save_csv(keeper: Scorekeeper, request: Request) -> None:
-    from kq_vision.report.spreadsheet import as_csv
-
-    assert request.csv
-    files.write_file(request.csv, as_csv(keeper.result.games, request.words, request.separator))
-    output.tell(request.words("saved", path=request.csv))
-    if not request.separator and (hint := separator_hint(request.words)):
-        output.tell(hint)
+def save_file(path: Path, data: bytes, words: Words) -> None:
+    files.write_file(path, data)
+    tell_saved(path, words)
 
 
-def _pictures(keeper: Scorekeeper, words: Words) -> Iterator[tuple[str, str, bytes] | KqError]:
-    """Each with its name and tag, or why there is none."""
-    from kq_vision.report import picture
-    from kq_vision.report.ranking_picture import ranking_picture
-
-    result = keeper.result
-    for number, game in enumerate(result.games, 1):
-        fields = {}
+def save_pictures(folder: Path, selection: Selection, words: Words) -> None:
+    """Write a picture of each sheet and of each ranking, named by day, game and player."""
+    result, games_by_day = selection.result, Counter[object]()
+    for game in result.games:
+        day = game.day or game_day(game.played or datetime.now())
+        games_by_day[day] += 1
+        title = words("game", number=game.number or games_by_day[day])
+        fields: dict[str, Image.Image] = {}
         for sheet in game.sheets:
-            try:
-                photo, seen = keeper.photo(sheet.id), keeper.evidence(sheet.id).sighting
-            except ScanError as error:
-                reason = error.message(words.language)
-                yield KqError("error.no-picture", photo=sheet.photo, reason=reason)
-                continue
-            fields[sheet.id] = picture.field_picture(photo, seen)
-            drawn = picture.result_picture(fields[sheet.id], sheet, game, words)
-            yield sheet.player, sheet.id, picture.as_jpeg(drawn)
+            with suppress(ScanError):  # a typed sheet is drawn from its digits
+                fields[sheet.id] = picture.field_picture(*selection.photo(sheet.id))
+            drawn = picture.result_picture(fields.get(sheet.id), sheet, game, words)
+            files.write_picture(folder, files.file_stem(day, title, sheet.player), sheet.id, drawn)
         if len(game.counted) > 1:
-            title = words("game", number=number) if result.games[1:] else ""
             drawn = ranking_picture(game, fields, words, title, result.sheets)
-            yield words("ranking"), game.id, picture.as_jpeg(drawn)
-
-
-def save_pictures(keeper: Scorekeeper, request: Request) -> None:
-    """A photo that is gone costs its own picture alone."""
-    assert request.out
-    lost = []
-    for made in _pictures(keeper, request.words):
-        if isinstance(made, KqError):
-            lost.append(made)
-        else:
-            files.write_picture(request.out, *made)
-    for error in lost[:-1]:
-        output.tell(error.message(request.words.language))
-    if lost:
-        raise lost[-1]
-    output.tell(request.words("saved", path=request.out))
+            files.write_picture(
+                folder, files.file_stem(day, title, words("ranking")), game.id, drawn
+            )
+    tell_saved(folder, words)
 
 
 def save_stages(
     folder: Path, source: Source, photo: Photo, trace: Trace, sightings: Sequence[Sighting]
 ) -> None:
-    from kq_vision.report import picture, stages
-
+    """Write a picture of each stage of reading a photo."""
     for stage, image in stages.stage_pictures(photo, trace, sightings):
-        tag = f"{photo.digest[:6]}-{stage}"
-        files.write_picture(folder, PurePath(source.label).stem, tag, picture.as_jpeg(image))
+        stem = f"{files.file_stem(PurePath(source.label).stem)}-{stage}"
+        files.write_picture(folder, stem, photo.digest[:8], image)

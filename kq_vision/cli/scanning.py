@@ -1,123 +1,154 @@
-"""One run of `kq-scan`: its request goes to the scorekeeper, and the result to the outputs."""
+"""One run of `kq-scan`: read, correct, review, keep, show and save."""
 
-import os
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from datetime import date
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from kq_vision.app.scorekeeper import Scorekeeper
-from kq_vision.cli import output, saving
-from kq_vision.cli.scan import Request
-from kq_vision.errors import KqError, UsageError
+from kq_vision.book.scan import Scan
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.cli import output, progress, reviewing, saving
+from kq_vision.cli.corrections import Corrections
+from kq_vision.cli.hints import hints
+from kq_vision.errors import KqError, NotFoundError, UsageError
 from kq_vision.games.assemble import Settings
+from kq_vision.home import home_folder
 from kq_vision.imaging.folders import gather
 from kq_vision.imaging.sources import Source, Unread
-from kq_vision.report import files, notes, phrases
+from kq_vision.report import files, notes, terminal
 from kq_vision.report.document import scan_document
-from kq_vision.store.home import home_folder
-from kq_vision.store.stores import Stores
+from kq_vision.report.spreadsheet import as_csv
+from kq_vision.review.questions import worth_asking
+from kq_vision.sheets import ScanResult
+from kq_vision.words import Words
 
 
-def _read(keeper: Scorekeeper, request: Request, warn: Callable[[KqError], None]) -> bool:
-    """False where a picture of --debug couldn't be written."""
+class Request(NamedTuple):
+    """What the flags ask for."""
+
+    paths: list[str]
+    words: Words
+    settings: Settings
+    rules_given: bool
+    corrections: Corrections
+    since: date | None
+    corners: list[float] | None
+    engine: str
+    as_json: bool
+    summary: bool
+    csv: Path | None
+    separator: str | None
+    out: Path | None
+    debug: Path | None
+    keep: bool
+    review: bool | None
+    forget: bool
+
+
+def _read(scan: Scan, request: Request) -> list[KqError]:
+    """Read the photos and sort them into games. Returns what went wrong with --debug."""
     found = gather(request.paths, request.since)
     sources = [each for each in found if isinstance(each, Source)]
     if request.corners and len(sources) > 1:
         raise UsageError("error.corners-many", count=len(sources))
-    witness = partial(saving.save_stages, request.debug) if request.debug else None
-    outcomes = keeper.read(sources, request.corners, request.forget, witness, parallel=True)
-    unread = [each for each in found if isinstance(each, Unread)]
+    if request.forget:
+        scan.forget(sources)
+    observer = partial(saving.save_stages, request.debug) if request.debug else None
+    outcomes = scan.read(sources, request.corners, observer, parallel=True)
     with ExitStack() as bars:
         if len(sources) > 1 and not request.as_json:
-            from kq_vision.cli import progress
-
-            about = len(sources), request.rules, request.words, not request.summary
+            about = len(sources), request.settings.rules, request.words, not request.summary
             read = list(progress.with_progress(outcomes, *about))
-            keeper.progress = bars.enter_context(progress.grouping(request.words))
+            scan.progress = bars.enter_context(progress.grouping(request.words))
         else:
             read = list(outcomes)
-        keeper.add([*unread, *read], request.corners, request.forget)
-        if keeper.result.sheets:
-            request.orders.carry_out(keeper)
-    warnings = [warning for outcome in read for warning in outcome.warnings]
-    for warning in warnings[:1]:
-        warn(warning)
-    return not warnings
+        scan.add([*(each for each in found if isinstance(each, Unread)), *read])
+        if request.corners:
+            scan.remember_corners(request.corners)
+        if request.since:
+            scan.leave_out_before(request.since)
+            if not scan.result.sheets and not scan.result.errors:
+                scan.add(
+                    [
+                        Unread(
+                            request.paths[0],
+                            NotFoundError("error.no-photos-since", day=request.since),
+                        )
+                    ]
+                )
+        scan.pass_answers_on()
+    return [warning for outcome in read for warning in outcome.warnings]
 
 
-def _wants_review(keeper: Scorekeeper, request: Request) -> bool:
-    if request.as_json or request.review is False or not keeper.result.sheets:
-        return False
-    # On Windows, prompt_toolkit can draw only through standard output.
-    may_pipe = request.review and sys.platform != "win32"
-    streams = [sys.stdin, sys.stderr, *[sys.stdout] * (not may_pipe)]
-    there = all(each and each.isatty() for each in streams) and os.environ.get("TERM") != "dumb"
-    if not there or request.review:
-        return there
-    from kq_vision.app.agenda import worth_asking  # late, like all that only some runs need
-
-    return worth_asking(keeper.result)
-
-
-def _show(keeper: Scorekeeper, request: Request, with_hints: bool) -> None:
-    """What matters most comes last: a single sheet's hints, or else the rankings."""
-    result, words = keeper.result, request.words
+def _show(result: ScanResult, request: Request, reviewed: bool) -> None:
+    """Print the result. What matters most comes last: a sheet's hints, or else the rankings."""
+    words, rules = request.words, request.settings.rules
     if request.as_json:
-        output.show_json(scan_document(result, request.rules, words))
-        for problem in notes.problems(result, words):
-            output.tell(problem)
+        output.show_json(scan_document(result, rules, words))
+        output.tell(*notes.problems(result, words))
         return
-    from kq_vision.cli.hints import hints
-    from kq_vision.report import terminal
-
-    rules = [phrases.house_rules(request.rules, words)] * bool(result.games)
-    output.show([*(() if request.summary else terminal.grids(result, words)), *filter(None, rules)])
-    told = notes.problems(result, words) + (hints(result, words, request.summary) * with_hints)
     ranked = request.summary or len(result.sheets) > 1
-    for line in told + [""] * bool(told and ranked and result.games):
-        output.tell(line)
+    if not request.summary and not (reviewed and ranked):  # a review has just shown the sheets
+        output.show(terminal.grids(result, words))
+    output.show(terminal.rules_notes(result.games, rules, words))
+    lines = notes.problems(result, words)
+    if not reviewed:
+        lines += hints(result, words, request.summary)
+    output.tell(*lines)
     if ranked:
+        if lines and result.games:
+            output.tell("")
         output.show(terminal.rankings(result, words))
+    elif result.games:
+        remarks = [
+            *notes.other_totals(result.games[0], words),
+            *notes.rest_of_game(result.games[0], words),
+        ]
+        output.tell(*remarks)
+
+
+def _succeeds(work: Callable[[], object], words: Words) -> bool:
+    """Do one output, and say why where it fails. That doesn't cost the others."""
+    try:
+        work()
+    except KqError as error:
+        output.tell(error.message(words.language))
+        return False
+    return True
 
 
 def run(request: Request) -> int:
-    held: list[KqError] = []  # the review shows warnings itself, and they are told after it
-    reviewing = False
-
-    def warn(error: KqError) -> None:
-        held.append(error) if reviewing else output.tell(error.message(request.words.language))
-
-    def attempt(step: Callable[[Scorekeeper, Request], None]) -> bool:
-        """One output that fails doesn't cost the others."""
-        try:
-            step(keeper, request)
-        except KqError as error:
-            warn(error)
-            return False
-        return True
-
-    settings = Settings(request.rules, request.game is True, request.game is not False)
-    keeper = Scorekeeper(settings, Stores(home_folder(), warn), request.engine, lenient=True)
+    """Do what was asked, and return the exit status."""
+    words, warnings = request.words, reviewing.Warnings(request.words)
+    scan = Scan(
+        Scorebook(home_folder(), warnings), request.settings, request.engine, request.rules_given
+    )
     if request.csv:
         files.refuse_overwriting(request.csv, "csv")
-    fine, keep = [_read(keeper, request, warn)], request.keep
-    if reviewed := _wants_review(keeper, request):
-        from kq_vision.app.review import Review
-        from kq_vision.cli import review
-
-        reviewing = True
-        keep |= review.run(Review(keeper), request.words, keep, held)
-        reviewing = False
-        for message in dict.fromkeys(each.message(request.words.language) for each in held):
-            output.tell(message)
-    keep &= bool(keeper.result.games)
-    fine += [attempt(saving.keep)] if keep else []
-    _show(keeper, request, with_hints=not reviewed)
-    result = keeper.result
-    if keep and fine[-1]:
-        output.tell(request.words("kept", count=sum(game.kept for game in result.games)))
-    wanted = {saving.save_csv: request.csv, saving.save_pictures: request.out}
-    fine += [attempt(step) for step, path in wanted.items() if path and result.games]
-    fine += [bool(sheet.score) for game in result.games for sheet in game.counted]
+    failures = _read(scan, request)
+    output.tell(*(failure.message(words.language) for failure in failures[:1]))
+    fine, keep = [not failures], request.keep
+    if request.corrections and scan.result.sheets:
+        scan.change(request.corrections.edits_on(scan.result), continues=True)
+    may_review = request.review is not False and not request.as_json and bool(scan.result.sheets)
+    reviewed = may_review and reviewing.has_terminal(asked_for=bool(request.review))
+    reviewed = reviewed and (request.review or worth_asking(scan.result))
+    if reviewed:
+        keep |= reviewing.run(scan, warnings, "keep-anyway" if keep else "keep")
+    kept = keep and bool(scan.result.games)
+    if kept:
+        kept = _succeeds(lambda: scan.keep(continues=not reviewed), words)
+        fine.append(kept)
+    result = scan.result
+    _show(result, request, bool(reviewed))
+    if kept:
+        output.tell(words("kept", count=sum(game.kept for game in result.games)))
+    if request.csv and result.games:
+        table = as_csv(result.games, words, request.separator)
+        fine.append(_succeeds(partial(saving.save_file, request.csv, table, words), words))
+    if request.out and result.games:
+        fine.append(_succeeds(partial(saving.save_pictures, request.out, scan, words), words))
+    fine += [sheet.total is not None for game in result.games for sheet in game.counted]
     return 0 if all(fine) and not result.errors else 1

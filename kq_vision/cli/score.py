@@ -3,12 +3,19 @@
 import sys
 from typing import Annotated
 
+import typer
+
 from kq_rules import Rules, score_sheet
+from kq_vision.book.game_edits import add_typed
+from kq_vision.book.queries import find_game
 from kq_vision.cli import command, output, typed_digits
-from kq_vision.cli.flags import Flag
+from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
+from kq_vision.parsing import clean_name
 from kq_vision.report import phrases
+from kq_vision.report.book_terminal import game_ranking
 from kq_vision.report.document import typed_document
+from kq_vision.report.grid import grid_lines
 from kq_vision.words import Words
 
 
@@ -26,45 +33,41 @@ def _read(file: str, words: Words) -> bytes:
         raise KqError("typed.cannot-open", path=file, reason=error) from error
 
 
-def _show(digits: list[list[int]], rules: Rules, words: Words, in_game: bool = False) -> None:
-    from kq_vision.report.grid import grid_lines  # late: --json does without rich
-
+def _show(digits: list[list[int]], rules: Rules, words: Words) -> None:
     scored = score_sheet(digits, rules)
     output.show([*grid_lines(digits, scored, words), phrases.total(scored.total, None, words)])
-    if not in_game and (house_rules := phrases.house_rules(rules, words)):
+    if house_rules := phrases.house_rules(rules, words):
         output.show([house_rules])
 
 
-def _join(file: str, game: str, name: str, as_json: bool, words: Words) -> None:
-    from kq_vision.app.book import find_game
-    from kq_vision.app.book_edits import Editor
-    from kq_vision.app.parsing import clean_name
-    from kq_vision.cli.book import home_stores
-    from kq_vision.report.book_terminal import game_ranking
-
-    stores, name = home_stores(words), clean_name(name)
-    game = find_game(game, stores.scorebook.everything()).id  # before 36 digits are typed in vain
+def _join(file: str, text: str, name: str, as_json: bool, words: Words) -> None:
+    book, name = command.home_book(words), clean_name(name)
+    with book.read() as db:  # before 36 digits are typed in vain
+        key = find_game(db, text).id
     digits = typed_digits.parse_digits(_read(file, words))
-    editor = Editor(stores)
-    kept, replaced = editor.join(find_game(game, editor.games), digits, name)
+    with book.edit() as edit:
+        cells = [digit for row in digits for digit in row]
+        replaced = add_typed(edit, find_game(edit.db, key), cells, name)
+        edit.settle()
+        game = find_game(edit.db, key)
     if as_json:
-        document = typed_document(digits, score_sheet(digits, kept.rules), kept.rules)
-        output.show_json(document | {"game": game, "sheet": kept.sheets_of(name)[0].id})
+        document = typed_document(digits, score_sheet(digits, game.rules), game.rules)
+        output.show_json(document | {"game": key, "sheet": game.sheets_of(name)[0].id})
     else:
-        _show(digits, kept.rules, words, in_game=True)
-        output.show(["", *game_ranking(kept, words)])
-    output.tell(words("book.replaced" if replaced else "book.joined", player=name, game=game))
+        _show(digits, game.rules, words)
+        output.show(["", *game_ranking(game, words)])
+    output.tell(words("book.replaced" if replaced else "book.joined", player=name, game=game.label))
 
 
 def score(
-    file: Annotated[str, Flag()] = "-",
-    join: Annotated[str | None, Flag("--join", value="GAME", help="help.join")] = None,
-    name: Annotated[str | None, Flag("--name", value="NAME", help="help.join-name")] = None,
+    file: Annotated[str, typer.Argument()] = "-",
+    join: Annotated[str | None, option("--join", "help.join", "GAME")] = None,
+    name: Annotated[str | None, option("--name", "help.join-name", "NAME")] = None,
     as_json: command.AsJson = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
-    _version: command.Version = False,
+    version: command.Version = False,
 ) -> int:
     words = command.words_for(language)
     if join is not None or name is not None:
@@ -83,5 +86,5 @@ def score(
     return 0
 
 
-def main() -> None:
-    command.run("kq-score", score)
+def main() -> int:
+    return command.run("kq-score", score)

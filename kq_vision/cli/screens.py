@@ -11,13 +11,13 @@ from rich.text import Text
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
-from kq_vision.app import agenda
-from kq_vision.app.review import Review
 from kq_vision.errors import ScanError
 from kq_vision.pipeline import straighten
-from kq_vision.report import blocks, notes, phrases, terminal
+from kq_vision.report import handwriting, notes, phrases, terminal
+from kq_vision.report.evening import evening_winner
 from kq_vision.report.grid import DOUBT_STYLE, sheet_lines
-from kq_vision.report.overall import overall_winner
+from kq_vision.review import questions
+from kq_vision.review.session import Review
 from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
@@ -36,36 +36,36 @@ class Screen:
 
 
 class Screens:
-    def __init__(self, review: Review, console: Console, words: Words, keeps: bool) -> None:
-        self.review, self.console, self.words, self._keeps = review, console, words, keeps
+    def __init__(self, review: Review, console: Console, words: Words, ending: str) -> None:
+        self.review, self.console, self.words, self._ending = review, console, words, ending
         self._unicode = not console.options.ascii_only
         self.shows_field = self._unicode  # else the digits with their bars
-        self._pictures: dict[str, blocks.Handwriting | ScanError] = {}
+        self._pictures: dict[str, handwriting.Handwriting | ScanError] = {}
 
     def _wrapped(self, text: str | Text, style: str = "", width: int = 0) -> list[Text]:
         whole = Text(text, style) if isinstance(text, str) else text
         return list(whole.wrap(self.console, width or self.console.width))
 
-    def _handwriting(self, sheet: Sheet) -> blocks.Handwriting | ScanError:
-        key, keeper = f"{sheet.id} {sheet.corners}", self.review.keeper
+    def _handwriting(self, sheet: Sheet) -> handwriting.Handwriting | ScanError:
+        key = f"{sheet.id} {sheet.corners}"
         if key not in self._pictures:
             try:
-                photo, seen = keeper.photo(sheet.id), keeper.evidence(sheet.id).sighting
-                self._pictures[key] = blocks.Handwriting(straighten(photo, seen.crossings))
-            except ScanError as error:  # moved, changed or deleted since it was read
+                photo, seen = self.review.selection.photo(sheet.id)
+                self._pictures[key] = handwriting.Handwriting(straighten(photo, seen.crossings))
+            except ScanError as error:  # it was typed, or kept by an earlier release
                 return error
         return self._pictures[key]
 
     def _heading(self, sheet: Sheet) -> Text:
-        words, several = self.words, len(self.review.keeper.result.games) > 1
+        words, several = self.words, len(self.review.selection.result.games) > 1
         about = [
             words("status.dropped") if sheet.dropped else terminal.total_line(sheet, words),
-            words("game", number=sheet.game + 1) * several,
+            words("game", number=sheet.game + 1) if several else "",
             sheet.taken.strftime("%H:%M") if sheet.taken else "",
-            printable(PurePath(sheet.photo).name) * (not sheet.unnamed),
+            "" if sheet.unnamed else printable(PurePath(sheet.photo).name),
         ]
-        told = "".join(f" · {part}" for part in about if part)
-        return Text.assemble((phrases.player(sheet), "bold"), told)
+        described = "".join(f" · {part}" for part in about if part)
+        return Text.assemble((phrases.player(sheet), "bold"), described)
 
     def _cell_question(self, sheet: Sheet, cell: str) -> str:
         digit = digits_by_cell(sheet)[cell]
@@ -89,8 +89,8 @@ class Screens:
         ]
 
     def _players(self, sheet: Sheet) -> list[tuple[int, Text]]:
-        fellows = self.review.keeper.result.games[sheet.game].counted
-        taken = {name_key(each.player) for each in fellows if each.id != sheet.id}
+        others = self.review.selection.result.games[sheet.game].counted
+        taken = {name_key(each.player) for each in others if each.id != sheet.id}
         entries = []
         for number, name in enumerate(self.review.players(), 1):
             if name in sheet.suggested[:1]:
@@ -100,19 +100,21 @@ class Screens:
             else:
                 entry = Text(printable(name))
             entries.append((number, entry))
-        return entries + [(0, Text(self.words("review.unname")))] * (sheet.named_by == "person")
+        if sheet.named_by == "person":
+            entries.append((0, Text(self.words("review.unname"))))
+        return entries
 
     def _progress(self) -> list[Text]:
         waiting = self.review.waiting()
-        deciding = len(set(waiting) & set(agenda.pressing(self.review.keeper.result)))
-        lines = [self.words("review.left", count=len(waiting))] * bool(waiting)
+        deciding = len(set(waiting) & set(questions.pressing(self.review.selection.result)))
+        lines = [self.words("review.left", count=len(waiting))] if waiting else []
         if deciding < len(waiting):
             offer = "review.only-deciding" if deciding else "review.none-deciding"
             lines.append(self.words(offer, count=deciding))
         return [Text(line, "dim") for line in lines]
 
     def _panel(
-        self, sheet: Sheet, written: blocks.Handwriting | ScanError, width: int
+        self, sheet: Sheet, written: handwriting.Handwriting | ScanError, width: int
     ) -> list[Text]:
         """Beside the field: the choices, or the cell at full size."""
         review, words, kind = self.review, self.words, self.review.question.kind
@@ -120,12 +122,13 @@ class Screens:
         if kind == "name":
             lines = self._numbered(self._players(sheet), width)
         elif kind in ("doubt", "belongs", "repeats"):
-            told = (Text(each.told(review.keeper.result, words)) for each in review.choices())
-            lines = self._numbered(list(enumerate(told, 1)), width)
+            described = (
+                Text(each.describe(review.selection.result, words)) for each in review.choices()
+            )
+            lines = self._numbered(list(enumerate(described, 1)), width)
         side = min(width, MAX_ZOOM, 2 * (self.console.height - FRAME_LINES - 4))
         if isinstance(written, ScanError):
-            photo, reason = PurePath(sheet.photo).name, written.message(words.language)
-            lines += self._wrapped(words("error.no-picture", photo=photo, reason=reason), "", width)
+            lines += self._wrapped(written.message(words.language), "", width)
         elif kind == "cell" and side >= MIN_ZOOM:
             greys = self.console.color_system in ("256", "truecolor") and not self.console.no_color
             lines = written.cell(review.question.cell, side, greys, self._unicode)
@@ -140,10 +143,13 @@ class Screens:
             lines
             for lines in CELL_LINES
             if SIZE * lines + FRAME_LINES <= rows
-            and blocks.field_width(lines) + PANEL_WIDTH <= columns
+            and handwriting.field_width(lines) + PANEL_WIDTH <= columns
         ]
         if self.shows_field and fitting and not isinstance(written, ScanError):
-            field, width = written.field(sheet, fitting[0], cursor), blocks.field_width(fitting[0])
+            field, width = (
+                written.field(sheet, fitting[0], cursor),
+                handwriting.field_width(fitting[0]),
+            )
         else:
             field, width = sheet_lines(sheet, None, cursor), GRID_WIDTH
         body = [self._heading(sheet)]
@@ -154,14 +160,14 @@ class Screens:
         keys = question.kind if question.kind in ("cell", "name", "field") else "choice"
         keys = "unknown" if cursor in phrases.unknown_cells(sheet) else keys
         if question.doubt:
-            sheets = {each.id: each for each in self.review.keeper.result.sheets}
-            asked = question.doubt.told(sheets, words)
+            sheets = {each.id: each for each in self.review.selection.result.sheets}
+            asked = question.doubt.describe(sheets, words)
         elif cursor:
             asked = self._cell_question(sheet, cursor)
         else:
             asked = words(f"review.{question.kind}", player=sheet.player)
-        keys_told = self._wrapped(words(f"review.keys.{keys}"), "dim")
-        return Screen(body, self._wrapped(asked, "bold"), keys_told)
+        key_lines = self._wrapped(words(f"review.keys.{keys}"), "dim")
+        return Screen(body, self._wrapped(asked, "bold"), key_lines)
 
     def _row(self, game: Game, sheet: Sheet, name_width: int) -> Text:
         rank, chosen = game.rank_of(sheet), sheet.id == self.review.sheet.id
@@ -169,12 +175,12 @@ class Screens:
         name.truncate(name_width, overflow="ellipsis", pad=True)
         status = "dropped" if sheet.dropped else "incomplete"
         remark = terminal.still_open(sheet, self.words) if rank else self.words(f"status.{status}")
-        total = sheet.score.total if sheet.score else ""
-        row = Text(f"{'>' if chosen else ' '}{rank or '–':>3}  ", "reverse" * chosen)
+        total = "" if sheet.total is None else sheet.total
+        row = Text(f"{'>' if chosen else ' '}{rank or '–':>3}  ", "reverse" if chosen else "")
         return Text.assemble(row + name + f" {total:>4} ", " ", (remark, DOUBT_STYLE))
 
     def _ranking(self) -> Screen:
-        result, words = self.review.keeper.result, self.words
+        result, words = self.review.selection.result, self.words
         widest = max(Text(phrases.player(sheet)).cell_len for sheet in result.sheets)
         body, focus = list[Text](), 0
         for number, game in enumerate(result.games, 1):
@@ -186,16 +192,14 @@ class Screens:
             for line in (*terminal.verdict(game, result.sheets, words), *map(Text, remarks)):
                 body += self._wrapped(line)
             body.append(Text())
-        if overall := overall_winner(result.games, words):
+        if overall := evening_winner(result.games, words):
             body += self._wrapped(overall, terminal.WINNER_STYLE)
         if footnote := notes.recognised(result.sheets, words):
             body.append(Text(footnote, "dim"))
-        count = len(agenda.everything(result))
-        state = "open" if agenda.pressing(result) else "minor" if count else "settled"
+        count = len(questions.everything(result))
+        state = "open" if questions.pressing(result) else "minor" if count else "settled"
         asked = [Text(), *self._wrapped(words(f"review.{state}", count=count))]
-        asked += self._wrapped(
-            words("review.keep-anyway" if self._keeps else "review.keep"), "bold"
-        )
+        asked += self._wrapped(words(f"review.{self._ending}"), "bold")
         return Screen(body, asked, self._wrapped(words("review.keys.ranking"), "dim"), focus)
 
     def current(self) -> Screen:

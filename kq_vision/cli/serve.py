@@ -1,17 +1,29 @@
 """kq-serve: the phone page."""
 
+import asyncio
 import socket
+import sqlite3
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import zip_longest
+from pathlib import Path
 from typing import Annotated
 
+import segno
+import uvicorn
+
+from kq_vision.book import page
 from kq_vision.cli import command, network, output
-from kq_vision.cli.flags import Flag
-from kq_vision.errors import KqError, UsageError
-from kq_vision.store.home import home_folder
+from kq_vision.cli.usage import option
+from kq_vision.errors import KqError, StoreError, UsageError
+from kq_vision.home import home_folder
+from kq_vision.web.app import create_app
 from kq_vision.words import Words
 
 LOOPBACK = "127.0.0.1"
+LOCK_NAME, LOCK_SECONDS = "server.lock", 1  # that long, for a server that is just ending
 SHUTDOWN_SECONDS = 3  # for a scan under way; a stalled upload must not hold up Ctrl-C
 # White on black from the fixed part of the palette, whatever the terminal's own colours are.
 QR_STYLE = "color(231) on color(16)"
@@ -34,9 +46,23 @@ def _listen(port: str, lan: bool) -> socket.socket:
         raise KqError("serve.port-taken", port=port, reason=error) from error
 
 
-def _show_qr_code(address: str) -> None:
-    import segno
+@contextmanager
+def _only_server(home: Path) -> Iterator[None]:
+    """Keep a second server out. SQLite's lock works on every system, and ends with the process."""
+    with ExitStack() as stack:
+        try:
+            home.mkdir(parents=True, exist_ok=True)
+            lock = stack.enter_context(closing(sqlite3.connect(home / LOCK_NAME, LOCK_SECONDS)))
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
+                raise StoreError("web.second-server", path=home) from error
+            raise StoreError("store.unusable", path=home / LOCK_NAME, reason=error) from error
+        yield
 
+
+def _show_qr_code(address: str) -> None:
     screen = output.console()
     screen.no_color = False  # here the colours are the content
     rows = [list(row) for row in segno.make_qr(address).matrix_iter()]  # 1 is dark
@@ -64,33 +90,24 @@ def _announce(port: int, token: str, lan: bool, hosts: list[str], words: Words) 
 
 
 def serve(
-    port: Annotated[str, Flag("--port", value="N", help="help.port")] = "8066",
-    lan: Annotated[bool, Flag("--lan", help="help.lan")] = False,
-    address: Annotated[str | None, Flag("--address", value="IP", help="help.address")] = None,
-    new_token: Annotated[bool, Flag("--new-token", help="help.new-token")] = False,
+    port: Annotated[str, option("--port", "help.port", "N")] = "8066",
+    lan: Annotated[bool, option("--lan", "help.lan")] = False,
+    address: Annotated[str | None, option("--address", "help.address", "IP")] = None,
+    new_token: Annotated[bool, option("--new-token", "help.new-token")] = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
-    _version: command.Version = False,
+    version: command.Version = False,
 ) -> int:
-    import asyncio  # late, like the rest: --help does without
-
-    import uvicorn
-
-    from kq_vision.app.evening import Evening
-    from kq_vision.store.stores import Stores
-    from kq_vision.store.uploads import only_server
-    from kq_vision.web.app import create_app
-
-    words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
+    words, rules = command.words_for(language), partial(command.rules_for, rules_file, diagonals)
+    rules()  # a faulty file is reported now
     lan = lan or address is not None
     hosts = _hosts(lan, address)
-    with _listen(port, lan) as listener, only_server(home_folder()):
-        stores = Stores(home_folder(), lambda error: output.tell(error.message(words.language)))
-        evening = Evening(stores, rules)
-        token = evening.uploads.token(new_token)
+    with _listen(port, lan) as listener, _only_server(home_folder()):
+        book = command.home_book(words)
+        token = page.token(book, new_token)
         config = uvicorn.Config(
-            create_app(evening, token, language and words.language),
+            create_app(book, rules, token, language and words.language),
             log_level="error",  # an access log would hold the token
             lifespan="off",
             ws="none",
@@ -105,5 +122,5 @@ def serve(
     return 0
 
 
-def main() -> None:
-    command.run("kq-serve", serve)
+def main() -> int:
+    return command.run("kq-serve", serve)

@@ -1,1 +1,1 @@
-"""Many sheets: retakes, who played which game, rankings and their doubts."""
+"""Many sheets, with no I/O: retakes, who played which game, rankings and their doubts."""

@@ -1,190 +1,183 @@
-"""From all the evidence to games. The order of the steps, and the person's last word on each."""
+"""Match photos with each other and with kept games: retakes first, then games, then names."""
 
-import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from pathlib import PurePath
+from datetime import timedelta
 
 from kq_rules import Rules
-from kq_rules.standings import name_key
-from kq_vision.games import doubts, players
+from kq_vision.games import players
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import Grouping, Progress, group
-from kq_vision.games.players import Naming
-from kq_vision.games.recognition import recognise
-from kq_vision.games.retakes import Retakes, find_retakes
-from kq_vision.games.scoring import score_alone, score_together
+from kq_vision.games.lineup import Entry, Lineup, Naming
+from kq_vision.games.membership import membership_doubts, with_missing_sheets
+from kq_vision.games.placing import Placement, place_sheets, place_together
+from kq_vision.games.recognition import Odds, recognise
+from kq_vision.games.retakes import Photos, find_retakes
+from kq_vision.games.waiting import mark_waiting
 from kq_vision.imaging.sources import Unread
-from kq_vision.sheets import OWN, Doubt, Game, Sheet
+from kq_vision.imaging.times import PhotoTime, on_one_clock
 from kq_vision.weigh.hands import Lesson
-from kq_vision.words import Words
 
 ONE_GAME = timedelta(minutes=45)  # from a game's middle photo; beyond it, a clock is wrong
 
 
 @dataclass(frozen=True)
 class Settings:
-    rules: Rules
-    one_game: bool = False  # whatever the evidence or an earlier move says
+    """How photos are matched and scored."""
+
+    rules: Rules  # for new games
+    one_game: bool = False  # the photos are of one game, whatever the evidence or a move says
     together: bool = True  # sheets and retakes are evidence for each other
-    # Where sheets are still coming in: the players to wait for, or () where nobody knows who.
-    expected: tuple[str, ...] | None = None
+    on_page: bool = False  # more sheets may follow
 
 
-def _obey_moves(sheets: Sequence[Retakes], grouping: Grouping, kept: Mapping[str, str]) -> Grouping:
-    """Afterwards, so that moving one sheet never drags its old game along."""
-    index_of = {photo.id: index for index, sheet in enumerate(sheets) for photo in sheet.all}
-    game_of = {index: game for game in grouping.games for index in game}
-
-    def destination(index: int, passed: tuple[int, ...] = ()) -> object:
-        told = sheets[index].best.told("game")
-        if index in passed:
-            return min(passed[passed.index(index) :])
-        if told in index_of:
-            return destination(index_of[told], (*passed, index))
-        return index if told == OWN else told or game_of[index]
-
-    games: dict[object, list[int]] = {}
-    for index in range(len(sheets)):
-        games.setdefault(destination(index), []).append(index)
-    placed = {i for i, s in enumerate(sheets) if s.best.told("game") or s.best.told("dropped")}
-    for game in games.values():  # what was kept as a decided game is not asked about again
-        homes = [kept.get(sheets[index].best.id) for index in game]
-        placed |= {i for i, home in zip(game, homes, strict=True) if home and homes.count(home) > 1}
-    joined = {index_of.get(sheet.best.told("game")) for sheet in sheets}
-    calls = [
-        (sheet, other)
-        for sheet, other in grouping.close_calls
-        if sheet not in placed
-        and (sheet not in joined if other is None else destination(sheet) != destination(other))
-    ]
-    return Grouping([tuple(game) for game in games.values()], grouping.priors, calls)
+def _entries(
+    photos: Sequence[Evidence], kept: Sequence[Lineup], rematch: Collection[str], fuse: bool
+) -> tuple[list[Entry], dict[str, str]]:
+    """Make sheets of the kept and the new photos, and find those that copy another's digits."""
+    given = {photo.id: photo for photo in photos}
+    old_of = {photo.id: entry for game in kept for entry in game.entries for photo in entry.photos}
+    known, loose = list[Photos](), list[Evidence]()
+    for entry in dict.fromkeys(old_of.values()):
+        own = tuple(given.get(photo.id, photo) for photo in entry.photos)
+        if entry.id in rematch:
+            loose += own
+        else:
+            known.append(own)
+    loose += [photo for photo in photos if photo.id not in old_of]
+    sheets, copies = find_retakes(known, loose)
+    entries = []
+    for sheet in sheets:
+        olds = [old_of[photo.id] for photo in sheet if photo.id in old_of]
+        old = min(olds, key=lambda old: old.id in rematch, default=Entry(sheet))
+        if not {p.id for p in old.photos} <= {p.id for p in sheet}:  # they were two sheets
+            old = Entry(sheet, game=old.game)
+        is_given = any(photo.id in given for photo in sheet)
+        entries.append(replace(old, photos=sheet, fuse=fuse if is_given else old.fuse))
+    return entries, copies
 
 
-def _played(sheets: Sequence[Retakes]) -> datetime | None:
-    times = [photo.time for sheet in sheets for photo in sheet.all if photo.time and photo.taken]
-    exact = [time for time in times if time.origin != "day"]
-    clocks = sorted(time.clock for time in exact or times)
-    return next((clock for clock in clocks if clocks[len(clocks) // 2] - clock < ONE_GAME), None)
+def _with_hands(
+    entries: Sequence[Entry], names: Sequence[Naming], lessons: Sequence[Lesson]
+) -> tuple[list[Entry], dict[str, Odds]]:
+    """Give each sheet its known hand, and find by sheet the odds of each player."""
+    helped, odds = [], {}
+    for entry, name in zip(entries, names, strict=True):
+        hand, own = recognise(entry, name.player, lessons)
+        helped.append(replace(entry, hand=hand))
+        odds[entry.id] = players.with_kept_name(entry, own)
+    return helped, odds
 
 
-def _score(
-    number: int, own: Mapping[Retakes, Naming], settings: Settings, prior: float
-) -> tuple[Game, dict[str, list[str]]]:
-    counted = tuple(sheet.best for sheet in own if not sheet.best.told("dropped"))
-    scores = score_together(counted, settings.rules, prior if settings.together else None)
-    scored = dict(zip(counted, scores.sheets, strict=True))
-    sheets = [
-        replace(
-            scored.get(photo) or score_alone(photo, settings.rules),
-            player=players.file_label(photo) if name.unnamed else name.player,
-            named_by=name.by,
-            unnamed=name.unnamed,
-            suggested=name.suggested,
-            game=number,
-            duplicate_of=None if photo is sheet.best else sheet.best.id,
-        )
-        for sheet, name in own.items()
-        for photo in sheet.all
-    ]
-    game = Game(
-        id=hashlib.sha256(min(sheet.id for sheet in sheets).encode()).hexdigest()[:8],
-        played=_played(list(own)),
-        rules=settings.rules,
-        sheets=sheets,
-        cross_checked=scores.cross_checked,
-        disagreements=scores.disagreements,
-        doubts=[],
-    )
-    return game, scores.deciding
+def _dated(game: Lineup, entries: Sequence[Entry]) -> Lineup:
+    """Date a game by its first sheet's first photo, passing over clocks that are wrong."""
+    exact, vague = [], []
+    for entry in entries:
+        times = sorted((photo.time for photo in entry.photos if photo.time), key=lambda t: t.clock)
+        exact += [time for time in times if time.origin not in ("day", "edit")][:1]
+        vague += [time for time in times if time.origin == "day"]
+    times = sorted(exact or vague, key=lambda time: time.clock)
+    for time in times:
+        if times[len(times) // 2].clock - time.clock < ONE_GAME:
+            return replace(game, played=time.clock, zone=time.offset)
+    return game
 
 
-def _about_membership(
-    sheets: Sequence[Retakes], grouping: Grouping, unread: Sequence[Unread]
-) -> Iterator[tuple[int, Doubt]]:
-    """Doubts, each with the number of its game."""
-    number_of = {index: number for number, game in enumerate(grouping.games) for index in game}
-    for index, other in grouping.close_calls:
-        if other is None and sheets[index].best.complete:
-            yield number_of[index], Doubt("stray-sheet", sheets[index].best.id)
-        elif other is not None:
-            doubt = Doubt("which-game", sheets[index].best.id, other=sheets[other].best.id)
-            yield from ((number_of[each], doubt) for each in (index, other))
-    dropped = {sheet.best.id for sheet in sheets if sheet.best.told("dropped")}
-    for index, sheet in enumerate(sheets):
-        settled = dropped | {photo.id for photo in sheet.others}
-        if sheet.copy_of and not settled & {sheet.best.id, sheet.copy_of}:
-            yield number_of[index], Doubt("retake", sheet.best.id, other=sheet.copy_of)
-    for number, (first, *others) in enumerate(grouping.games if grouping.games[1:] else ()):
-        if not others and not sheets[first].best.said.keys() & {"game", "dropped"}:
-            yield number, Doubt("lone-sheet", sheets[first].best.id)
-    photos = [[photo for index in game for photo in sheets[index].all] for game in grouping.games]
-    missing: dict[int, list[str]] = {}
-    for file in unread:
-        for number in doubts.games_missing(file, photos):
-            missing.setdefault(number, []).append(PurePath(file.photo).name)
-    for number, files in missing.items():
-        yield number, Doubt("unread-photo", names=tuple(dict.fromkeys(files)))
+def _in_order_played(games: Sequence[Lineup]) -> list[Lineup]:
+    """Sort games by their time, if all have one."""
+    times = [PhotoTime(game.played, game.zone) for game in games if game.played]
+    if len(times) < len(games):
+        return list(games)
+    moments = dict(zip(games, on_one_clock(times), strict=True))
+    return sorted(games, key=lambda game: (moments[game], game.entered))
 
 
-def _waiting(counted: Sequence[Sheet], expected: tuple[str, ...] | None) -> list[Doubt]:
-    here = {name_key(sheet.player) for sheet in counted}
-    absent = tuple(name for name in expected or () if name_key(name) not in here)
-    # A sheet without a name may well be the one that is waited for.
-    short = expected is not None and len(absent) > sum(sheet.unnamed for sheet in counted)
-    return [Doubt("waiting", names=absent)] if counted and (short or expected == ()) else []
+def _lineup(
+    place: Placement, entries: Sequence[Entry], kept: Mapping[str, Lineup], settings: Settings
+) -> Lineup:
+    """Make a game of these sheets: the kept one that they are in, or else a new one."""
+    if place.game:
+        old = kept[place.game]
+        stays = old.totals or any(entry.placed and entry.game == old.id for entry in entries)
+        lineup = old if stays else _dated(old, entries)
+    elif origins := Counter(entry.game for entry in entries if entry.game):
+        old = kept[origins.most_common(1)[0][0]]
+        on_page = old.on_page and old.recent
+        lineup = _dated(Lineup(rules=old.rules, played=old.played, on_page=on_page), entries)
+    else:
+        lineup = _dated(Lineup(rules=settings.rules, on_page=settings.on_page), entries)
+    prior = lineup.prior
+    if any(not entry.placed or entry.game != place.game for entry in entries):
+        prior = place.prior
+    if not all(entry.fuse for entry in entries):
+        prior = None
+    elif prior is None:
+        prior = place.prior
+    own = tuple(replace(entry, placed=entry.placed or place.by_person) for entry in entries)
+    return replace(lineup, entries=own, prior=prior)
 
 
-def with_doubts(game: Game, more: Sequence[Doubt], sheets: Mapping[str, Sheet]) -> Game:
-    told = [replace(doubt, message=doubt.told(sheets, Words("en"))) for doubt in more]
-    found = dict.fromkeys([*game.doubts, *told])
-    return replace(game, doubts=sorted(found, key=lambda doubt: doubts.ORDER.index(doubt.code)))
+def _is_unchanged(new: Lineup, old: Lineup) -> bool:
+    """Whether matching left a kept game as it was. A later lesson names only recent sheets."""
+
+    def sheets(game: Lineup) -> set[object]:
+        return {
+            (frozenset(photo.id for photo in entry.photos), entry.naming if old.recent else None)
+            for entry in game.entries
+        }
+
+    return sheets(new) == sheets(old) and set(new.doubts) == set(old.doubts)
 
 
 def assemble(
-    evidence: Sequence[Evidence],
+    photos: Sequence[Evidence],
     settings: Settings,
+    kept: Sequence[Lineup] = (),
+    *,
     unread: Sequence[Unread] = (),
     lessons: Sequence[Lesson] = (),
-    kept: Mapping[str, str] | None = None,
+    edited: Collection[str] = (),
+    rematch: Collection[str] = (),
     progress: Progress = lambda share: None,
-) -> list[Game]:
-    """In the order in which they were played, where all say when; else in their photos' order.
+) -> list[Lineup]:
+    """Sort photos into games, beside the `kept` games that they could belong to.
 
-    `kept` gives, by sighting, the decided game of the scorebook that holds it.
+    A kept game comes back as the same object, unless it is `edited` or has changed, and without
+    sheets where all have left it. The photos of the sheets in `rematch` are matched anew.
+    The games are in the order played, where all say when, and else in their photos' order.
     """
-    sheets = find_retakes(evidence, fuse=settings.together)
-    names = players.stated_names(sheets)
-    hands = [
-        recognise(sheet, name.player, lessons) for sheet, name in zip(sheets, names, strict=True)
-    ]
-    sheets, odds = [sheet for sheet, _ in hands], [odds for _, odds in hands]
+    entries, copies = _entries(photos, kept, rematch, settings.together)
+    names = players.stated_names(entries)
+    entries, odds = _with_hands(entries, names, lessons)
+    given = {photo.id for photo in photos}
+    grouping = Grouping([(index,) for index in range(len(entries))], [0.0] * len(entries), [])
     if settings.one_game:
-        grouping = Grouping([tuple(range(len(sheets)))] * bool(sheets), [0.0] * len(sheets), [])
+        places = place_together(entries, given)
     else:
-        found = group(
-            [sheet.best for sheet in sheets], players.same_player(sheets, names, odds), progress
-        )
-        grouping = _obey_moves(sheets, found, kept or {})
-    times = {game: _played([sheets[index] for index in game]) for game in grouping.games}
-    if all(times.values()):
-        grouping.games.sort(key=lambda game: times[game] or datetime.min)
-    names = players.names_in_games(sheets, names, odds, grouping.games)
+        if len(entries) > 1 and not all(entry.placed for entry in entries):
+            same_player = players.same_player(entries, names, list(odds.values()))
+            grouping = group(entries, kept, same_player, progress)
+        likely = list(map(players.likely_player, names, odds.values()))
+        places = place_sheets(entries, likely, grouping, kept)
 
-    games, open_doubts = [], []
-    for number, members in enumerate(grouping.games):
-        prior = max(grouping.priors[index] for index in members)
-        own = {sheets[index]: names[index] for index in members}
-        game, deciding = _score(number, own, settings, round(prior, 1))
-        games.append(game)
-        waiting = _waiting(game.counted, settings.expected)
-        open_doubts.append([*waiting, *doubts.of_sheets(game.counted, deciding)])
-    for number, doubt in _about_membership(sheets, grouping, unread):
-        open_doubts[number].append(doubt)
-    by_id = {sheet.id: sheet for game in games for sheet in game.sheets}
-    for number, members in enumerate(grouping.games):
-        complete = any(sheets[index].best.told("complete") for index in members)
-        left = [d for d in open_doubts[number] if not (complete and d.code in doubts.MISSING_SHEET)]
-        games[number] = with_doubts(games[number], left, by_id)
-    return games
+    members = [[entries[index] for index in place.members] for place in places]
+    named = players.name_sheets(members, odds)
+    by_id = {game.id: game for game in kept}
+    games = [
+        _lineup(place, [replace(each, naming=named[each.id]) for each in own], by_id, settings)
+        for place, own in zip(places, members, strict=True)
+    ]
+    taken = {game.id for game in games}
+    games += [replace(game, entries=()) for game in kept if game.id not in taken]
+    calls = [(entries[a].id, "" if b is None else entries[b].id) for a, b in grouping.close_calls]
+    games = membership_doubts(games, calls, copies, given)
+    games = with_missing_sheets(games, unread)
+    playing = _in_order_played([game for game in games if game.size])
+    games = mark_waiting(playing) + [game for game in games if not game.size]
+    return [
+        by_id[game.id]
+        if game.id in by_id and game.id not in edited and _is_unchanged(game, by_id[game.id])
+        else game
+        for game in games
+    ]

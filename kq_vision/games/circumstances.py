@@ -5,13 +5,14 @@ chats strip times, and a sheet is photographed late.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from pathlib import PurePath
 
 import numpy as np
 
 from kq_vision.arrays import Flags, Floats
+from kq_vision.games.lineup import Entry
 from kq_vision.imaging.times import PhotoTime
 
 MAX_PLAYERS = 10
@@ -23,14 +24,16 @@ LATE = ((8, 60, 720), (0.5, 0.15, 0.02))
 SAME_PHOTO, SMALL_FOLDER = 7.0, 5.0  # the second for sheets without times, as few as one game has
 OTHER_FOLDER = -2.0  # a folder is mostly a game or an evening, but can be a player's
 SECOND_GAME = -2.0  # two games may be photographed in one go
+KEPT_TOGETHER = 5.0  # in place of the folder that showed it, which is not kept
+CLOSED_GAME = -2.0  # at most, for joining a game of which a person said that it is complete
 SAME_PLAYER = -8.0  # outweighs any time or folder, but not shared throws
 # How many other sheets share a sheet's throws: in a pile of unknown ones, and in a game.
-FEWEST_FELLOWS, USUAL_FELLOWS = 0.2, 3.0
+FEWEST_SHARERS, USUAL_SHARERS = 0.2, 3.0
 DAY_MINUTES = 24 * 60
 
 
 def minutes_apart(times: Sequence[PhotoTime | None]) -> tuple[Floats, Flags]:
-    """[n, n]: the least that can lie between two photos, and whether it is known exactly."""
+    """The least time [n, n] that can lie between two photos, and whether it is known exactly."""
     known = [time if time and time.origin != "edit" else None for time in times]
     start = datetime(2000, 1, 1)
     clock = np.array([(t.clock - start).total_seconds() / 60 if t else np.nan for t in known])
@@ -49,46 +52,55 @@ def _equal(values: Sequence[str]) -> Flags:
 
 
 class Circumstances:
-    """Sheets go by their index. `players` [n, n] is the chance that one person wrote both."""
+    """The odds of sheets being of one game. They go by their index.
+
+    `players` [n, n] is the chance that one person wrote both, and `closed` holds kept games' ids.
+    """
 
     def __init__(
-        self,
-        photos: Sequence[str],
-        digests: Sequence[str],
-        times: Sequence[PhotoTime | None],
-        players: Floats,
-        fellows: float,
+        self, entries: Sequence[Entry], players: Floats, closed: Collection[str], sharers: float
     ) -> None:
-        minutes, self._exact = minutes_apart(times)
-        folder = _equal([str(PurePath(photo).parent) for photo in photos])
+        photos = [entry.best for entry in entries]
+        minutes, self._exact = minutes_apart([photo.time for photo in photos])
+        folder = _equal([str(PurePath(photo.source.label).parent) for photo in photos])
+        stored = np.logical_or.outer(*[[photo.stored for photo in photos]] * 2)
+        folder &= ~stored
         # Among many sheets that might be the one, each is less likely to be it.
         evening = (minutes < LATE[0][-1]) & (folder | self._exact)
         rivals = np.where(evening, evening.sum(axis=1), len(photos))
         rivals = np.maximum(rivals, rivals.T)
-        odds = np.log(np.minimum(fellows / rivals, 1))
-        odds += np.log(np.interp(minutes, *LATE)) * (minutes > 0)
+        odds = np.log(np.minimum(sharers / rivals, 1))
+        odds += np.where(minutes > 0, np.log(np.interp(minutes, *LATE)), 0)
         odds[~self._exact & folder & (minutes == 0) & (rivals <= MAX_PLAYERS)] = SMALL_FOLDER
         sitting = self._exact & (minutes < SITTING[0][-1])
         odds[sitting] = np.interp(minutes[sitting], *SITTING)
-        odds += OTHER_FOLDER * ~folder
-        odds[_equal(digests)] = SAME_PHOTO
+        odds[~folder & ~(stored & self._exact)] += OTHER_FOLDER
+        together = _equal([entry.game or f"new {entry.id}" for entry in entries])
+        odds[together] = np.maximum(odds[together], KEPT_TOGETHER)
+        is_closed = [entry.game in closed for entry in entries]
+        shut_out = np.logical_or.outer(is_closed, is_closed) & ~together
+        odds[shut_out] = np.minimum(odds[shut_out], CLOSED_GAME)
+        odds[_equal([photo.digest for photo in photos])] = SAME_PHOTO
         self.pairs, self._players = odds, players
         self._crowds = (odds > 0).sum(axis=1)
-        self._fellows = fellows
+        self._sharers = sharers
 
     def odds(self, some: Sequence[int], others: Sequence[int]) -> float:
-        """That two sets of sheets are of one game: by their closest two, and exact times first."""
+        """The odds that two sets of sheets are of one game, by their closest two."""
         pairs = np.array(some)[:, None], np.array(others)
         odds, exact = self.pairs[pairs], self._exact[pairs]
         clash = math.log1p(self._players[pairs].max() * math.expm1(SAME_PLAYER))
         return float((odds[exact] if exact.any() else odds).max()) + clash
 
     def sharing_odds(self, some: Sequence[int], others: Sequence[int]) -> float:
-        """That they share their throws. One sitting alone doesn't make that likelier than not,
-        until some of its sheets have shown that this family writes every throw."""
+        """The odds that two sets of sheets share their throws.
+
+        One sitting alone doesn't make that likelier than not, until some of its sheets have shown
+        that this family writes every throw.
+        """
         odds, crowd = self.odds(some, others), self._crowds[[*some, *others]].max()
         if crowd > MAX_PLAYERS:
-            return min(odds, math.log(self._fellows / crowd))
+            return min(odds, math.log(self._sharers / crowd))
         if len(some) + len(others) > 2 and odds > 0:
             return odds + SECOND_GAME
-        return min(odds, math.log(USUAL_FELLOWS / crowd), 0)
+        return min(odds, math.log(USUAL_SHARERS / crowd), 0)

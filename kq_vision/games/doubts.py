@@ -28,18 +28,17 @@ ORDER = (
     "uncertain-cells",
 )
 MISSING_SHEET = ("waiting", "unread-photo", "cut-off-sheet", "lone-sheet")
+WHICH_GAME = ("which-game", "stray-sheet", "lone-sheet")
 
 
 def of_sheets(sheets: Sequence[Sheet], deciding: Mapping[str, list[str]]) -> Iterator[Doubt]:
-    """For the sheets that count in one game."""
+    """Find the doubts that the sheets of one game raise by themselves."""
     first_of: dict[str, str] = {}
     for sheet in sheets:
-        if "beside-cut-sheet" in sheet.remarks:
-            yield Doubt("cut-off-sheet", sheet.id)
         first = sheet.id if sheet.unnamed else first_of.setdefault(name_key(sheet.player), sheet.id)
         if first != sheet.id:
             yield Doubt("same-player", sheet.id, other=first)
-        if not sheet.score:
+        if sheet.total is None:
             yield Doubt("incomplete-sheet", sheet.id, tuple(sheet.uncertain))
         elif "place-in-doubt" in sheet.remarks:
             yield Doubt("place-in-doubt", sheet.id, tuple(sheet.uncertain))
@@ -48,14 +47,14 @@ def of_sheets(sheets: Sequence[Sheet], deciding: Mapping[str, list[str]]) -> Ite
 
 
 def _lies_among(file: PurePath, photos: Sequence[Evidence]) -> bool:
-    """Where a game's sheets lie in several folders, one beside them is a further player's."""
+    """Whether a file lies in a game's folder, or beside its players' folders."""
     folders = {PurePath(photo.source.label).parent for photo in photos}
     beside = len(folders) > 1 and any(file.parent.parent == each.parent for each in folders)
     return file.parent in folders or beside
 
 
 def _without_time(file: PurePath, games: Mapping[int, Sequence[Evidence]]) -> list[int]:
-    """The games in its folder; of a camera roll, only the evenings next to it by name."""
+    """Pick the games in a file's folder; of a camera roll, the evenings next to it by name."""
     games = {n: photos for n, photos in games.items() if _lies_among(file, photos)} or games
     timed = {
         PurePath(p.source.label).name: p.taken for each in games.values() for p in each if p.taken
@@ -73,9 +72,11 @@ def _without_time(file: PurePath, games: Mapping[int, Sequence[Evidence]]) -> li
 
 
 def games_missing(file: Unread, games: Sequence[Sequence[Evidence]]) -> list[int]:
-    """The games from which an unread file may be. Each is given as all of its photos."""
+    """Find the games from which an unread file may be. Each is given as all of its photos."""
+    if not file.error.may_hold_sheet:
+        return []
     timed, vague = dict[int, float](), dict[int, Sequence[Evidence]]()
-    for number, photos in enumerate(games if file.error.may_hold_sheet else ()):
+    for number, photos in enumerate(games):
         minutes, exact = minutes_apart([file.time, *(photo.time for photo in photos)])
         if exact[0, 1:].any():
             timed[number] = minutes[0, 1:][exact[0, 1:]].min()

@@ -1,76 +1,88 @@
-"""What goes into the scoring of a sheet: a sighting, where it is from, and what a person said."""
+"""What goes into the scoring of a sheet: a sighting, where it is from, and the answers on it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from kq_vision.arrays import Chances, Integers
-from kq_vision.digits.reader import EMPTY
+from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
+from kq_vision.games.answers import Answers
 from kq_vision.games.throws import Candidates
 from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
-from kq_vision.weigh.clues import keep_clear_digits, weigh
+from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
 from kq_vision.weigh.hands import Hand, Portrait, shares_of, with_hand
 
-
-class Saying(NamedTuple):
-    at: float  # of two, the later holds
-    value: Any
-
-
-# By cell, 0..9 or EMPTY. By "name", the player; by "game" and "retake", a sheet's id or OWN;
-# by "dropped" and "complete" (no sheet is missing from its game), 1.
-Said = Mapping[int | str, Saying]
+# In place of an engine, for a sighting made from digits. Its chances need no weighing.
+TYPED, MIGRATED = "typed", "migrated"
+RIVAL_SHARE = 0.4  # of a cell's chance, for a digit that only another photo shows there
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """One sighting, with all that is known about it."""
+
     id: str
     digest: str  # of the photo's content
     source: Source
     time: PhotoTime | None
     sighting: Sighting
-    alone: bool = True  # in its photo
-    said: Said = field(default_factory=dict)
-    disputed: frozenset[int] = frozenset()  # answered, but a retake clearly shows another digit
+    engine: str = "network"  # what read it
+    sheets_in_photo: int = 1  # 0 where that isn't known
+    stored: bool = False  # it comes from the scorebook, which has its file's name but no path
+    picture: bytes = b""  # of the field and its bars; only the scorebook has a kept one's
+    answers: Answers = field(default_factory=dict)
+    disputed: Mapping[int, int] = field(default_factory=dict)  # by cell, what another photo shows
     hand: Hand | None = None  # the known one that it is written in
 
-    def told(self, kind: str) -> str:
-        """What the person said of this kind, or nothing."""
-        return str(self.said[kind].value) if kind in self.said else ""
+    def answer(self, kind: str) -> str:
+        """The value of its answer of this kind, or nothing."""
+        return str(self.answers[kind].value) if kind in self.answers else ""
+
+    @property
+    def dropped(self) -> bool:
+        return "dropped" in self.answers
 
     @property
     def taken(self) -> datetime | None:
-        return self.time.clock if self.time and self.time.origin != "edit" else None
+        return self.time.taken if self.time else None
 
     @cached_property
-    def answers(self) -> dict[int, int]:
-        return {cell: said.value for cell, said in self.said.items() if isinstance(cell, int)}
+    def answered_cells(self) -> dict[int, int]:
+        return {cell: each.value for cell, each in self.answers.items() if isinstance(cell, int)}
 
     @cached_property
     def seen(self) -> Chances:
-        """[36, 11], from the photo alone."""
+        """The cells' chances [36, 11], from the photo alone."""
+        chances = self.sighting.reading.chances
+        if self.engine in (TYPED, MIGRATED):
+            return np.asarray(chances[:, :UNREADABLE] + chances[:, UNREADABLE:] * [*DICE, 0])
         return weigh(self.sighting.reading, {})
 
     @cached_property
     def chances(self) -> Chances:
-        """[36, 11], with the answers and the known hand."""
-        reading = self.sighting.reading
-        alone = weigh(reading, self.answers) if self.answers else self.seen
-        if not self.hand:
-            return alone
-        return keep_clear_digits(alone, weigh(with_hand(reading, self.hand), self.answers))
+        """The cells' chances [36, 11], with the answers, the known hand and the other photos."""
+        reading, answered = self.sighting.reading, self.answered_cells
+        chances = self.seen.copy()
+        if answered and self.engine not in (TYPED, MIGRATED):
+            chances = weigh(reading, answered)
+        if self.hand:
+            chances = keep_clear_digits(chances, weigh(with_hand(reading, self.hand), answered))
+        for cell, digit in self.disputed.items():
+            chances[cell] *= 1 - RIVAL_SHARE
+            chances[cell, digit] += RIVAL_SHARE
+        for cell, value in answered.items():
+            chances[cell] = np.arange(EMPTY + 1) == value
+        return chances
 
     @cached_property
     def portrait(self) -> Portrait:
-        return Portrait.of(
-            self.sighting.reading.shapes, shares_of(self.sighting.reading, self.seen)
-        )
+        reading = self.sighting.reading
+        return Portrait.of(reading.shapes, shares_of(reading, self.seen))
 
     @cached_property
     def guesses(self) -> Integers:
@@ -82,4 +94,5 @@ class Evidence:
 
     @cached_property
     def rough(self) -> Candidates:
+        """Its few likeliest fillings, which are enough to sort it into a game."""
         return Candidates(self.chances, rough=True)

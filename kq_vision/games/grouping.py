@@ -4,6 +4,8 @@
    even. Each then moves to where it fits best, which mends a join that was made by chance.
 2. The rest are joined by circumstances alone, as some families write only their own throws.
 3. Each sheet's place is held against every other that it could have, and close calls are reported.
+
+Sheets that are placed in a kept game stay together, and two such games never become one.
 """
 
 import math
@@ -14,12 +16,13 @@ import numpy as np
 
 from kq_vision.arrays import Floats
 from kq_vision.games.circumstances import (
-    FEWEST_FELLOWS,
+    FEWEST_SHARERS,
     MAX_PLAYERS,
-    USUAL_FELLOWS,
+    USUAL_SHARERS,
     Circumstances,
 )
 from kq_vision.games.evidence import Evidence
+from kq_vision.games.lineup import Entry, Lineup
 from kq_vision.games.throws import sharing_odds
 from kq_vision.weigh.clues import DICE
 
@@ -31,13 +34,14 @@ STRAY = 0.5  # a sheet with other throws, in the same sitting: ranked, and asked
 LATE_STRAY = -3.0  # on top of its circumstances, where those speak against it too
 CLEAR_CHOICE = 1.0  # between two games; with less, a stray stays out of both
 CLOSE_CALL = math.log(0.01)
+CLOSE_CALL_KEPT = math.log(0.2)  # for a game that is only in the scorebook, and not scanned now
 
 Members = tuple[int, ...]
-Progress = Callable[[float], None]  # told the share of the work that is done
+Progress = Callable[[float], None]  # is called with the share of the work that is done
 
 
 class Grouping(NamedTuple):
-    """Sheets go by their index."""
+    """The games that were found. Sheets go by their index."""
 
     games: list[Members]
     priors: list[float]  # by sheet: log odds, before digits are seen, that it shares its game's
@@ -46,7 +50,7 @@ class Grouping(NamedTuple):
 
 
 def _different_digits(sheets: Sequence[Evidence]) -> Floats:
-    """[n, n]: by how many digits two sheets differ, beyond what their doubts could explain."""
+    """Count [n, n] by how many digits two sheets differ, beyond what their doubts explain."""
     digits = np.array([each.chances[:, :10] + each.chances[:, 10:] * DICE for each in sheets])
     counts, doubts = digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
     apart = np.array([np.abs(counts - own).sum(axis=1) for own in counts]) / 2
@@ -54,14 +58,29 @@ def _different_digits(sheets: Sequence[Evidence]) -> Floats:
 
 
 class _Grouper:
-    def __init__(self, sheets: Sequence[Evidence], circumstances: Circumstances) -> None:
-        self.sheets, self.circumstances = sheets, circumstances
-        self.different = _different_digits(sheets)
+    def __init__(
+        self, entries: Sequence[Entry], kept: Sequence[Lineup], circumstances: Circumstances
+    ) -> None:
+        self.sheets, self.circumstances = [entry.best for entry in entries], circumstances
+        self.different = _different_digits(self.sheets)
         self.promise = circumstances.pairs.clip(max=1) + DIFFERENT_DIGIT * self.different.clip(0)
         self.promise[self.different > MAX_DIFFERENT_DIGITS] = -np.inf
         np.fill_diagonal(self.promise, -np.inf)
-        self.game_of: list[Members] = [(index,) for index in range(len(sheets))]
+        self.game_of: list[Members] = [(index,) for index in range(len(entries))]
         self.sharing: set[int] = set()
+        self.placed = {index for index, entry in enumerate(entries) if entry.placed}
+        self.unshared: set[Members] = set()  # placed games whose sheets have their own throws
+        for game in kept:
+            members = tuple(
+                index for index in sorted(self.placed) if entries[index].game == game.id
+            )
+            self._join(members)
+            if not game.cross_checked:
+                self.unshared.add(members)
+
+    def _may_join(self, some: Members, others: Members) -> bool:
+        both_placed = self.placed & set(some) and self.placed & set(others)
+        return len(some + others) <= MAX_PLAYERS and not both_placed
 
     def _join(self, members: Sequence[int]) -> None:
         for member in members:
@@ -82,7 +101,7 @@ class _Grouper:
         return sharing_odds(*([self.sheets[n].rough for n in each] for each in (some, others)))
 
     def _shared(self, some: Members, others: Members) -> float:
-        if len(some + others) > MAX_PLAYERS or not others:
+        if not others or not self._may_join(some, others):
             return -math.inf
         if (throws := self._throws(some, others)) == -math.inf:
             return throws
@@ -107,14 +126,15 @@ class _Grouper:
             if some != others and self._shared(some, others) > 0:
                 self._join(some + others)
             progress(done / len(pairs) / 2)
-        for sheet in every:
+        for sheet in sorted(set(every) - self.placed):
             rest = tuple(member for member in self.game_of[sheet] if member != sheet)
             odds = {g: self._shared((sheet,), g) for g in (rest, *self._rival_games(sheet))}
             best = max(odds, key=odds.__getitem__)
             self._join(rest)
             self._join((sheet, *best) if odds[best] > 0 else (sheet,))
             progress((1 + sheet / len(every)) / 2)
-        self.sharing = {sheet for sheet in every if len(self.game_of[sheet]) > 1}
+        games = set(self.game_of) - self.unshared
+        self.sharing = {sheet for game in games if len(game) > 1 for sheet in game}
 
     def join_by_circumstances(self) -> None:
         odds = self.circumstances
@@ -122,10 +142,11 @@ class _Grouper:
         loose = [sheet for sheet in loose if (odds.pairs[sheet, loose] > 0).sum() <= MAX_PLAYERS]
 
         def margin(some: Members, others: Members) -> float:
-            """A sheet is rarely alone, but two sets of sheets may well be two games."""
-            if len(some + others) > MAX_PLAYERS:
+            if not self._may_join(some, others):
                 return -math.inf
-            return odds.odds(some, others) - CLEAR_CHOICE * (min(len(some), len(others)) > 1)
+            if min(len(some), len(others)) > 1:  # a sheet is rarely alone, but two sets may be
+                return odds.odds(some, others) - CLEAR_CHOICE
+            return odds.odds(some, others)
 
         pairs = [(a, b) for a in loose for b in loose if a < b and odds.pairs[a, b] > 0]
         for a, b in sorted(pairs, key=lambda pair: -odds.pairs[pair]):
@@ -139,42 +160,50 @@ class _Grouper:
             if best > max(0, second + CLEAR_CHOICE):
                 self._join(strays + game)
 
+    def _close(self, game: Members) -> float:
+        return CLOSE_CALL_KEPT if all(self.sheets[n].stored for n in game) else CLOSE_CALL
+
     def close_calls(self) -> Iterator[tuple[int, int | None]]:
         for sheet, own in enumerate(self.game_of):
-            least = self._fit(sheet, own) + CLOSE_CALL
+            if sheet in self.placed:
+                continue
+            fit = self._fit(sheet, own)
             rivals = [game for game in self._rival_games(sheet) if len(game) > 1]
-            close = [game for game in rivals if self._fit(sheet, game) > least]
+            close = [game for game in rivals if self._fit(sheet, game) > fit + self._close(game)]
             if sheet == own[0] and len(own) > 1:  # or the two games are one
-                close += [game for game in rivals if self._shared(own, game) > CLOSE_CALL]
+                close += [game for game in rivals if self._shared(own, game) > self._close(game)]
             yield from ((sheet, game[0]) for game in dict.fromkeys(close))
-            if not close and len(own) > 1 and least < 0:
+            if not close and len(own) > 1 and fit + CLOSE_CALL < 0:
                 yield sheet, None
 
 
 def group(
-    sheets: Sequence[Evidence], players: Floats, progress: Progress = lambda share: None
+    entries: Sequence[Entry], kept: Sequence[Lineup], players: Floats, progress: Progress
 ) -> Grouping:
-    """`players` [n, n] is the chance that one person wrote both sheets."""
-    if len(sheets) < 2:
-        return Grouping([(0,)] * len(sheets), [0.0] * len(sheets), [])
-    about = [e.source.label for e in sheets], [e.digest for e in sheets], [e.time for e in sheets]
+    """Sort sheets into games. `players` [n, n] is the chance that one person wrote both."""
+    closed = {game.id for game in kept if game.closed}
     # Among many sheets some agree by chance, unless most have shown that they come in games.
-    fellows = USUAL_FELLOWS if len(sheets) <= MAX_PLAYERS else FEWEST_FELLOWS
-    grouper = _Grouper(sheets, Circumstances(*about, players, fellows))
+    sharers = USUAL_SHARERS if len(entries) <= MAX_PLAYERS else FEWEST_SHARERS
+    grouper = _Grouper(entries, kept, Circumstances(entries, players, closed, sharers))
     grouper.join_by_throws(progress)
-    if fellows < USUAL_FELLOWS and len(grouper.sharing) > len(sheets) / 2:
-        grouper.circumstances = Circumstances(*about, players, USUAL_FELLOWS)
+    if sharers < USUAL_SHARERS and len(grouper.sharing) > len(entries) / 2:
+        grouper.circumstances = Circumstances(entries, players, closed, USUAL_SHARERS)
         grouper.join_by_throws(lambda share: None)
     grouper.join_by_circumstances()
     priors = [
         min(grouper.circumstances.sharing_odds([sheet], [n for n in game if n != sheet] or game), 0)
         for sheet, game in enumerate(grouper.game_of)
     ]
-    return Grouping(sorted(set(grouper.game_of)), priors, list(grouper.close_calls()))
+    calls = [
+        (sheet, other)
+        for sheet, other in grouper.close_calls()
+        if other is None or entries[other].game not in closed
+    ]
+    return Grouping(sorted(set(grouper.game_of)), priors, calls)
 
 
 def sharing_throws(sheets: Sequence[Evidence], prior: float) -> list[list[Evidence]]:
-    """Within one game, the sets of two or more sheets whose digits show that they share throws."""
+    """Find the sets of two or more of a game's sheets whose digits show that they share throws."""
     different = _different_digits(sheets) if len(sheets) > 1 else np.zeros((0, 0))
     sets = [[sheet] for sheet in sheets]
     for a, b in sorted(zip(*np.triu_indices_from(different, 1), strict=True), key=different.item):

@@ -1,20 +1,23 @@
 """Whose sheet it is: by a person's word, else by its file or folder, else by its hand."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
+from kq_rules.house_rules import decode_text
 from kq_rules.standings import name_key
 from kq_vision.arrays import Floats
 from kq_vision.games.evidence import Evidence
+from kq_vision.games.lineup import Entry, Naming
 from kq_vision.games.recognition import STATED, SUGGESTED, Odds, chances_alone, chances_in_game
-from kq_vision.games.retakes import Retakes
 
+KEPT_NAME_ODDS = 1e12  # a name that a hand gave stays, unless its player has another sheet there
 # What cameras, chats and scanners call their files and folders, and people their evenings.
 _NO_NAME = """img image images bild bilder photo photos foto fotos pic picture pictures dsc dscn
 dscf dcim pxl mvimg cimg gopr camera kamera roll apple whatsapp wa signal telegram threema
@@ -30,111 +33,134 @@ _ANYBODY = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Naming:
-    player: str
-    by: str = "file"  # or "person", or "handwriting"
-    unnamed: bool = False  # `player` only tells the sheet from others
-    suggested: list[str] = field(default_factory=list)
-
-
-def _is_name(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text.lower())
-    return not _SERIAL.search(text) and not set(words) <= set(_NO_NAME.split())
+def as_text(name: str) -> str:
+    """Decode a file's name. One from an old disk may not be UTF-8."""
+    return decode_text(os.fsencode(name))
 
 
 def file_label(photo: Evidence) -> str:
     """The file's stem, numbered where it holds several sheets."""
-    numbers = [photo.source.page, None if photo.alone else photo.sighting.index + 1]
-    return " ".join(
-        [PurePath(photo.source.label).stem.strip() or photo.id, *map(str, filter(None, numbers))]
-    )
+    parts = [as_text(PurePath(photo.source.label).stem).strip() or photo.id]
+    if photo.source.page:
+        parts.append(str(photo.source.page))
+    if photo.sheets_in_photo > 1:
+        parts.append(str(photo.sighting.index + 1))
+    return " ".join(parts)
 
 
-def _by_file(sheet: Retakes) -> Naming:
-    """With the counter of "Oma 2.jpg" still on."""
-    for photo in sheet.all:
-        stem = unicodedata.normalize("NFC", file_label(photo))
-        if photo.alone and (photo.source.page or 1) == 1 and _is_name(stem):
-            return Naming(file_label(photo))
-    return Naming(file_label(sheet.best), unnamed=True)
+def _is_name(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text).lower())
+    return not _SERIAL.search(text) and not set(words) <= set(_NO_NAME.split())
 
 
-def _uncounted(name: str) -> str:
+def _name_of_file(entry: Entry) -> str:
+    """The first of the sheet's file names that is a name, with the counter of "Oma 2.jpg" on."""
+    for photo in entry.photos:
+        alone = photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1
+        if alone and (label := file_label(photo)) != photo.id and _is_name(label):
+            return label
+    return ""
+
+
+def _without_counter(name: str) -> str:
     found = _COUNTED.fullmatch(unicodedata.normalize("NFC", name))
     return found[1] if found and not _ANYBODY.fullmatch(found[1]) else name
 
 
-def stated_names(sheets: Sequence[Retakes]) -> list[Naming]:
-    """By the person or the file. "Oma 1" is Oma, unless all files are numbered like that."""
-    names = [_by_file(sheet) for sheet in sheets]
-    several = len({name_key(_uncounted(each.player)) for each in names if not each.unnamed}) > 1
-    return [
-        Naming(sheet.best.told("name"), "person")
-        if sheet.best.told("name")
-        else Naming(_uncounted(name.player))
-        if several and not name.unnamed
-        else name
-        for sheet, name in zip(sheets, names, strict=True)
-    ]
+def _settled_name(entry: Entry) -> Naming | None:
+    """The name that a person gave, or that a file gave when the sheet was kept."""
+    if name := entry.best.answer("name"):
+        return Naming(name, "person")
+    if entry.naming.player and entry.naming.by == "file":
+        return entry.naming
+    return None
 
 
-def same_player(sheets: Sequence[Retakes], names: Sequence[Naming], odds: Sequence[Odds]) -> Floats:
-    """[n, n]: the chance that one person wrote both sheets, by their names or else their hands."""
+def stated_names(entries: Sequence[Entry]) -> list[Naming]:
+    """Name the sheets by a person's word or their files. "Oma 1" is Oma, unless all are so."""
+    files = [_name_of_file(entry) for entry in entries]
+    if len({name_key(_without_counter(name)) for name in files if name}) > 1:
+        files = [_without_counter(name) for name in files]
+    return [_settled_name(e) or Naming(name) for e, name in zip(entries, files, strict=True)]
+
+
+def with_kept_name(entry: Entry, odds: Odds) -> Odds:
+    """Make sure of the player who was recognised when the sheet was kept."""
+    if entry.naming.by != "handwriting":
+        return odds
+    others = {p: o for p, o in odds.items() if name_key(p) != name_key(entry.naming.player)}
+    return others | {entry.naming.player: KEPT_NAME_ODDS * max([1, *others.values()])}
+
+
+def likely_player(name: Naming, odds: Odds) -> str:
+    """Whose sheet it is before its game is known, or nothing."""
+    sure = [player for player, chance in chances_alone(odds).items() if chance >= STATED]
+    return name.player or "".join(sure)
+
+
+def same_player(entries: Sequence[Entry], names: Sequence[Naming], odds: Sequence[Odds]) -> Floats:
+    """The chance [n, n] that one person wrote both sheets, by their names or else their hands."""
     columns: dict[str, int] = {}
-    chances = np.zeros((len(sheets), len(sheets) + max(map(len, odds), default=0) + 1))
-    for row, sheet, name, own in zip(chances, sheets, names, odds, strict=True):
-        players = chances_alone(own) if name.unnamed else {name.player: 1.0}
-        for player, chance in players.items() if not sheet.best.told("dropped") else ():
+    chances = np.zeros((len(entries), len(entries) + max(map(len, odds), default=0) + 1))
+    for row, entry, name, own in zip(chances, entries, names, odds, strict=True):
+        if entry.best.dropped:
+            continue
+        for player, chance in ({name.player: 1.0} if name.player else chances_alone(own)).items():
             row[columns.setdefault(name_key(player), len(columns))] = chance
     return np.minimum(chances @ chances.T, 1)
 
 
-def _folder(sheet: Retakes) -> PurePath:
-    return PurePath(sheet.best.source.label).parent
+def _folder(entry: Entry) -> PurePath:
+    return PurePath(entry.best.source.label).parent
 
 
-def _by_hand(names: Sequence[Naming], odds: Sequence[Odds]) -> Iterator[Naming]:
-    """For one game's sheets. A hand replaces only a camera's name, and never a person's word."""
-    taken = {name_key(name.player) for name in names if not name.unnamed}
-    unnamed = [own for name, own in zip(names, odds, strict=True) if name.unnamed]
-    found = iter(chances_in_game(unnamed, taken))
-    for name, own in zip(names, odds, strict=True):
-        chances = next(found) if name.unnamed else chances_in_game([own], ())[0]
-        likely = [player for player, chance in chances.items() if chance >= SUGGESTED]
-        if name.unnamed and likely and chances[likely[0]] >= STATED:
-            yield Naming(likely[0], "handwriting")
-        else:
-            others = [player for player in likely if name_key(player) not in taken]
-            yield replace(name, suggested=others * (name.by != "person"))
-
-
-def names_in_games(
-    sheets: Sequence[Retakes],
-    names: Sequence[Naming],
-    odds: Sequence[Odds],
-    games: Sequence[Sequence[int]],
-) -> list[Naming]:
-    """A player has one sheet in a game. So what never comes twice in one can be a player."""
-    folders = [Counter(_folder(sheets[index]) for index in game) for game in games]
-    shared = {folder for game in folders for folder, count in game.items() if count > 1}
-    own = {folder for game in folders if len(game) > 1 for folder in game} - shared
+def _players_folders(games: Sequence[Sequence[Entry]]) -> set[PurePath]:
+    """Find the folders that each hold one player's photos. A player has one sheet in a game."""
+    counts = [Counter(map(_folder, game)) for game in games]
+    shared = {folder for game in counts for folder, count in game.items() if count > 1}
+    own = {folder for game in counts if len(game) > 1 for folder in game} - shared
     own = {folder for folder in own if _is_name(folder.name) and not re.search(r"\d", folder.name)}
-    own = {folder for folder in own if sum(folder.parent == each.parent for each in own) > 1}
-    found = list(names)
+    return {folder for folder in own if sum(folder.parent == each.parent for each in own) > 1}
+
+
+def _by_files(game: Sequence[Entry], folders: set[PurePath]) -> list[Naming]:
+    """Name one game's sheets by all but their hands. "Enkel 1" and "Enkel 2" are two players."""
+    names = [_settled_name(entry) or Naming(_name_of_file(entry)) for entry in game]
+    stems = Counter(name_key(_without_counter(name.player)) for name in names)
+    for index, (entry, name) in enumerate(zip(game, names, strict=True)):
+        short = _without_counter(name.player)
+        if not name.player and _folder(entry) in folders:
+            names[index] = Naming(as_text(_folder(entry).name))
+        elif not _settled_name(entry) and stems[name_key(short)] == 1:
+            names[index] = Naming(short)
+    return names
+
+
+def _by_hands(names: Sequence[Naming], odds: Sequence[Odds]) -> list[Naming]:
+    """Name those of a game's sheets by their hands that have no name yet, or suggest players."""
+    taken = {name_key(name.player) for name in names}
+    unnamed = [own for name, own in zip(names, odds, strict=True) if not name.player]
+    in_game, found = iter(chances_in_game(unnamed, taken)), []
+    for name, own in zip(names, odds, strict=True):
+        chances = chances_in_game([own], ())[0] if name.player else next(in_game)
+        likely = [player for player, chance in chances.items() if chance >= SUGGESTED]
+        if not name.player and likely and chances[likely[0]] >= STATED:
+            found.append(Naming(likely[0], "handwriting"))
+        elif name.by == "person":
+            found.append(name)
+        else:
+            free = tuple(player for player in likely if name_key(player) not in taken)
+            found.append(replace(name, suggested=free))
+    return found
+
+
+def name_sheets(games: Sequence[Sequence[Entry]], odds: dict[str, Odds]) -> dict[str, Naming]:
+    """Name every sheet, now that its game is known. `odds` and the result go by sheet."""
+    folders, found = _players_folders(games), dict[str, Naming]()
     for game in games:
-        stems = Counter(name_key(_uncounted(names[index].player)) for index in game)
-        for index in game:
-            name, short = names[index], _uncounted(names[index].player)
-            if name.unnamed and _folder(sheets[index]) in own:
-                found[index] = Naming(_folder(sheets[index]).name)
-            elif name.by == "file" and not name.unnamed:
-                found[index] = (
-                    Naming(short) if stems[name_key(short)] == 1 else _by_file(sheets[index])
-                )
-        for dropped in (False, True):
-            seats = [index for index in game if bool(sheets[index].best.told("dropped")) == dropped]
-            named = _by_hand([found[seat] for seat in seats], [odds[seat] for seat in seats])
-            for seat, name in zip(seats, named, strict=True):
-                found[seat] = name
+        names = dict(zip((entry.id for entry in game), _by_files(game, folders), strict=True))
+        for dropped in (False, True):  # a dropped sheet takes nobody's name away
+            ids = [entry.id for entry in game if entry.best.dropped == dropped]
+            named = _by_hands([names[each] for each in ids], [odds[each] for each in ids])
+            found.update(zip(ids, named, strict=True))
     return found

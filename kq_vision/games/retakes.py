@@ -1,14 +1,15 @@
-"""Photos with the same digits in the same places show one sheet."""
+"""Find the photos that show one sheet, and merge what they show."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from kq_vision.arrays import Chances, Floats
+from kq_vision.arrays import Chances, Floats, Integers
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.games.evidence import Evidence, Saying
+from kq_vision.games.answers import Answer, Topic
+from kq_vision.games.evidence import TYPED, Evidence
 from kq_vision.sheets import OWN
 from kq_vision.weigh.clues import CLEAR, DICE
 
@@ -18,33 +19,37 @@ FEWEST_EQUAL_CELLS, LEAST_EQUAL_SHARE = 5, 0.4  # of the written ones; two playe
 SAME_INK = 0.65  # mean cosine by cell: a second photo gives over 0.75, another hand under 0.6
 GOOD_PHOTO = 1.0  # cells expected to be misread; in a poorer one, blur changes the ink too much
 LEAST_SHEET_DOUBT, LEAST_CELL_DOUBT = 0.3, 0.02  # so that no photo has all the say
+RULED_OUT = 0.03  # a photo that leaves a digit less chance than this shows another one
 
-
-@dataclass(frozen=True, eq=False)
-class Retakes:
-    """One sheet's photos. All of them hold whatever was said about any."""
-
-    best: Evidence
-    others: tuple[Evidence, ...] = ()
-    copy_of: str | None = None  # a sheet with the same digits in other ink
-
-    @property
-    def all(self) -> tuple[Evidence, ...]:
-        return self.best, *self.others
+Photos = tuple[Evidence, ...]  # of one sheet, the one that is ranked first
 
 
 def _flaws(chances: Chances) -> float:
-    """Cells that are empty, or expected to be misread."""
+    """Count the cells that are empty, or expected to be misread."""
     return float((1 - chances[:, :EMPTY].max(axis=1)).sum())
 
 
 def _poorness(photo: Evidence) -> float:
-    """The reader's own doubt counts too, as weighing can make a blurred photo just as sure."""
+    """Add up a photo's flaws before and after weighing, which can make a blurred one as sure."""
     return round(_flaws(photo.seen) + _flaws(photo.sighting.reading.chances), 2)
 
 
-def _same_digits(one: Evidence, other: Evidence) -> bool:
-    """A cell that is empty in either says nothing, as a sheet may be photographed early."""
+def equal_cells(some: Integers, others: Integers) -> Floats:
+    """Count the equal digits of sheets [n, 36] and [m, 36] as [n, m]; 0 where it is chance."""
+    first, second = (
+        (guesses[..., None] == np.arange(EMPTY)).reshape(len(guesses), 36 * EMPTY).astype("f")
+        for guesses in (some, others)
+    )
+    equal = first @ second.T
+    written = np.minimum.outer(first.sum(axis=1), second.sum(axis=1))
+    return np.asarray(equal * (equal >= (LEAST_EQUAL_SHARE * written).clip(FEWEST_EQUAL_CELLS)))
+
+
+def same_digits(one: Evidence, other: Evidence) -> bool:
+    """Whether two photos show the same digits in the same places.
+
+    A cell that is empty in either says nothing, as a sheet may be photographed early.
+    """
     first, second = (each.seen[:, :EMPTY] + each.seen[:, EMPTY:] * DICE for each in (one, other))
     odds = (first * second / DICE).sum(axis=1)
     return bool(np.log(CHANGED_CELL + (1 - CHANGED_CELL) * odds).sum() > SAME_SHEET)
@@ -58,8 +63,68 @@ def _other_ink(one: Evidence, other: Evidence) -> bool:
     return bool(good and (first.astype(float) * second).sum(axis=1)[both].mean() < SAME_INK)
 
 
+def _relation(one: Evidence, other: Evidence) -> str:
+    """Say "same" for two photos of one sheet, "copied" for its digits in other ink, or nothing."""
+    if one.digest == other.digest:
+        return "same" if one.sighting.index == other.sighting.index else ""
+    if OWN in (one.answer("retake"), other.answer("retake")) or not same_digits(one, other):
+        return ""
+    return "copied" if _other_ink(one, other) else "same"
+
+
+def _best_first(photos: Collection[Evidence]) -> Photos:
+    """Order a sheet's photos: the latest that a person called a retake, and else the sharpest."""
+    ids = {photo.id for photo in photos}
+
+    def order(photo: Evidence) -> tuple[float, bool, float]:
+        replaces = photo.answer("retake") in ids
+        return (
+            -photo.answers["retake"].at if replaces else 0,
+            photo.engine == TYPED,
+            _poorness(photo),
+        )
+
+    return tuple(sorted(photos, key=order))
+
+
+def _obey_retakes(sheet_of: dict[str, list[Evidence]], photos: Sequence[Evidence]) -> None:
+    """Join the sheets of which a person said that one replaces the other."""
+    for photo in photos:
+        new, old = sheet_of[photo.id], sheet_of.get(photo.answer("retake"))
+        if old is not None and new is not old:
+            old += new
+            sheet_of.update((each.id, old) for each in new)
+
+
+def find_retakes(
+    known: Sequence[Photos], photos: Sequence[Evidence]
+) -> tuple[list[Photos], dict[str, str]]:
+    """Add each photo to the sheet that it shows, which may be one of the `known` or a new one.
+
+    Returns all sheets in the order given, and by photo the one whose digits it has in other ink.
+    """
+    sheet_of = {photo.id: sheet for sheet in map(list, known) for photo in sheet}
+    every = [*(sheet[0] for sheet in known), *sorted(photos, key=_poorness)]
+    guesses = np.array([photo.seen.argmax(axis=1) for photo in every], int).reshape(-1, 36)
+    digests = np.array([photo.digest for photo in every])
+    near = (equal_cells(guesses, guesses) > 0) | (digests[:, None] == digests)
+    copies = {}
+    for index in range(len(known), len(every)):
+        photo = every[index]
+        earlier = [every[other] for other in np.flatnonzero(near[index, :index])]
+        firsts = [other for other in earlier if sheet_of[other.id][0] is other]
+        found = {_relation(other, photo): other.id for other in reversed(firsts)}
+        sheet_of[photo.id] = sheet_of[found["same"]] if "same" in found else []
+        sheet_of[photo.id].append(photo)
+        if "copied" in found and "same" not in found:
+            copies[photo.id] = found["copied"]
+    _obey_retakes(sheet_of, photos)
+    in_order = [sheet_of[photo.id] for photo in (*every[: len(known)], *photos)]
+    return [_best_first(sheet) for sheet in {id(each): each for each in in_order}.values()], copies
+
+
 def _fused(photos: Sequence[Evidence]) -> Reading:
-    """A weighted mean by cell, not a product: all photos show the same ink, with the same traps."""
+    """Average the photos' readings by cell. It is no product, as all show the same ink."""
 
     def weights(photo: Evidence) -> Floats:
         digits = photo.sighting.reading.chances[:, :EMPTY]
@@ -68,89 +133,64 @@ def _fused(photos: Sequence[Evidence]) -> Reading:
         sheet = (LEAST_SHEET_DOUBT + doubt.sum()) ** -2 / (1 + 100 * photo.sighting.contested)
         return np.asarray(sheet * (written + 1e-4) / (LEAST_CELL_DOUBT + 1 - digits.max(axis=1)))
 
+    best = photos[0]
     shares = np.array([weights(photo) for photo in photos])
     chances = np.array([photo.sighting.reading.chances for photo in photos])
     mean = np.einsum("pc,pck->ck", shares / shares.sum(axis=0), chances)
-    return replace(photos[0].sighting.reading, chances=mean)
+    if best.answer("retake") not in ("", OWN):  # it replaces the others wherever it is clear
+        clear = best.seen[:, :EMPTY].max(axis=1) >= CLEAR
+        mean[clear] = best.sighting.reading.chances[clear]
+    return replace(best.sighting.reading, chances=mean)
 
 
-def _pooled(photos: Sequence[Evidence], alike: Sequence[Evidence]) -> dict[int | str, Saying]:
-    """The latest of each kind. "Empty" no longer holds where a better photo shows a digit."""
-    best, said = photos[0], dict[int | str, Saying]()
+def _pooled_answers(photos: Photos, alike: Sequence[Evidence]) -> dict[Topic, Answer]:
+    """Collect the latest answer on each topic, of cells only from photos with the same digits."""
+    best, pooled = photos[0], dict[Topic, Answer]()
     for photo in photos:
-        for key, saying in photo.said.items():
-            if isinstance(key, int) and photo is not best:
-                filled_since = saying.value == EMPTY != best.seen[key].argmax()
+        for topic, answer in photo.answers.items():
+            if isinstance(topic, int) and photo is not best:
+                filled_since = answer.value == EMPTY and best.seen[topic].argmax() != EMPTY
                 if filled_since or photo not in alike:
                     continue
-            said[key] = max(saying, said.get(key, saying), key=lambda each: each.at)
-    return said
+            if topic not in pooled or answer.at > pooled[topic].at:
+                pooled[topic] = answer
+    return pooled
 
 
-@lru_cache(maxsize=512)  # the same result again keeps all that was worked out from it
-def _merge(photos: tuple[Evidence, ...], fuse: bool) -> tuple[Evidence, ...]:
+def _disputed(merged: Evidence, photos: Sequence[Evidence]) -> dict[int, int]:
+    """Find the cells that may have been rewritten between two photos, each with its other digit."""
+    guesses, disputed = merged.chances.argmax(axis=1), {}
+    replaced = merged.answer("retake") not in ("", OWN)
+    for photo in photos:
+        shown = photo.seen.argmax(axis=1)
+        differing = (photo.seen[range(len(shown)), guesses] < RULED_OUT) & (shown != EMPTY)
+        for cell in np.flatnonzero(differing & ~photo.sighting.contested).tolist():
+            if cell in merged.answers:
+                # The answer stands against the misreading that it has put right.
+                corrected = [each.seen[cell].argmax() for each in photos if cell in each.answers]
+                is_new = shown[cell] not in corrected and photo.seen[cell].max() >= CLEAR
+            else:
+                is_new = photo is photos[0] or not replaced
+            if is_new and not photo.sighting.unreadable[cell]:
+                disputed[cell] = int(shown[cell])
+    return disputed
+
+
+@lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
+def merge(photos: Photos, fuse: bool) -> Evidence:
+    """Give a sheet's best photo the answers on all, and with `fuse` what the others show."""
     best = photos[0]
-    alike = [best, *(photo for photo in photos[1:] if _same_digits(best, photo))]
-    said = _pooled(photos, alike)
-    # The person may have rewritten a cell between the photos, after answering for the first.
-    disputed = frozenset(
-        cell
-        for photo in alike[1:]
-        for cell, value in photo.answers.items()
-        if cell in said and cell not in best.said and best.seen[cell].max() >= CLEAR
-        if best.seen[cell].argmax() not in (value, photo.seen[cell].argmax())
+    if len(photos) == 1:
+        return best
+    alike = [best, *(photo for photo in photos[1:] if same_digits(best, photo))]
+    merged = replace(best, answers=_pooled_answers(photos, alike))
+    if not fuse:
+        return merged
+    sighting = replace(
+        best.sighting,
+        reading=_fused(alike),
+        contested=np.logical_and.reduce([each.sighting.contested for each in alike]),
+        cut=np.logical_and.reduce([each.sighting.cut for each in alike]),
     )
-    sighting = best.sighting
-    if fuse:
-        sighting = replace(
-            sighting,
-            reading=_fused(alike),
-            contested=np.logical_and.reduce([each.sighting.contested for each in alike]),
-            cut=np.logical_and.reduce([each.sighting.cut for each in alike]),
-        )
-    merged = replace(best, sighting=sighting, said=said, disputed=disputed)
-    return merged, *(replace(photo, said=said) for photo in photos[1:])
-
-
-def _relation(one: Evidence, other: Evidence) -> str:
-    """One of "same", "copied" and nothing."""
-    if one.digest == other.digest:
-        return "same" if one.sighting.index == other.sighting.index else ""
-    if OWN in (one.told("retake"), other.told("retake")) or not _same_digits(one, other):
-        return ""
-    return "copied" if _other_ink(one, other) else "same"
-
-
-def _worth_comparing(photos: Sequence[Evidence]) -> list[list[int]]:
-    guesses = np.array([photo.seen.argmax(axis=1) for photo in photos])
-    digits = (guesses[..., None] == np.arange(EMPTY)).reshape(len(photos), -1).astype(np.float32)
-    equal, written = digits @ digits.T, digits.sum(axis=1)
-    needed = (LEAST_EQUAL_SHARE * np.minimum.outer(written, written)).clip(FEWEST_EQUAL_CELLS)
-    same_file = np.equal.outer(*[np.array([photo.digest for photo in photos])] * 2)
-    return [np.flatnonzero(row).tolist() for row in (equal >= needed) | same_file]
-
-
-def find_retakes(evidence: Sequence[Evidence], fuse: bool) -> list[Retakes]:
-    """Each sheet once, in the order given. With `fuse`, its best photo is helped by the others."""
-    photos = sorted(evidence, key=_poorness)
-    sheets: dict[int, list[Evidence]] = {}
-    copies: dict[Evidence, str] = {}
-    for index, near in enumerate(_worth_comparing(photos) if photos else []):
-        photo = photos[index]
-        found = {_relation(photos[best], photo): best for best in reversed(near) if best in sheets}
-        sheets.setdefault(found.get("same", index), []).append(photo)
-        if "copied" in found:
-            copies[photo] = photos[found["copied"]].id
-    sheet_of = {photo.id: sheet for sheet in sheets.values() for photo in sheet}
-    told = [photo for photo in photos if photo.told("retake") in sheet_of]
-    for photo in sorted(told, key=lambda each: each.said["retake"].at):
-        new, old = sheet_of[photo.id], sheet_of[photo.told("retake")]
-        if new is not old:  # the person's word joins them, and the retake replaces the other
-            new += old
-            sheet_of |= dict.fromkeys((each.id for each in old), new)
-    found_sheets = {id(sheet_of[photo.id]): sheet_of[photo.id] for photo in evidence}.values()
-    merged = (_merge(tuple(sheet), fuse) if sheet[1:] else sheet for sheet in found_sheets)
-    return [
-        Retakes(best, tuple(others), copies.get(sheet[0]))
-        for sheet, (best, *others) in zip(found_sheets, merged, strict=True)
-    ]
+    merged = replace(merged, sighting=sighting)
+    return replace(merged, disputed=_disputed(merged, alike))

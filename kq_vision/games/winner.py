@@ -1,4 +1,4 @@
-"""How sure a game's winners are, and on which cells that hangs."""
+"""How sure a game's winners and totals are, and on which cells that hangs."""
 
 import math
 from collections import defaultdict
@@ -13,13 +13,14 @@ from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
 SURE = 0.99  # the chance that the winners are right, from which a game is decided
+SURE_TOTAL = 0.85  # the chance that a total is right, below which it is worth a question
 SMALLEST_CHANCE = 1e-4  # of another digit in a cell; all below it together can't tip that
 
 Spread = Mapping[int, float]  # the chance of each number of points
 
 
 def _shifts(sheet: Sheet, chances: Chances, rules: Rules) -> dict[str, Spread]:
-    """For each cell that can move the total, by how much."""
+    """Work out for each cell that can move the total, by how much."""
     digits = [digit or 0 for digit in digits_by_cell(sheet).values()]
     others = chances[:, :10] * (np.arange(10) != np.array(digits)[:, None])
     shifts: dict[str, Spread] = {}
@@ -44,7 +45,7 @@ def _added(total: int, shifts: Iterable[Spread]) -> Spread:
 
 
 def _chance(spreads: Mapping[str, Spread], leaders: Sequence[str]) -> float:
-    """That just these sheets share the highest total."""
+    """The chance that just these sheets share the highest total."""
     return sum(
         math.prod(
             spread.get(best, 0)
@@ -56,7 +57,7 @@ def _chance(spreads: Mapping[str, Spread], leaders: Sequence[str]) -> float:
     )
 
 
-def contenders(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
+def _contenders(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
     """The sheets whose totals could, within these ranges, change who wins."""
     floor = max((low for low, _ in ranges.values()), default=0)
     within_reach = [sheet for sheet, (_, high) in ranges.items() if high >= floor]
@@ -64,19 +65,19 @@ def contenders(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
 
 
 def deciding_cells(
-    sheets: Sequence[Sheet], chances: Sequence[Chances], rules: Rules
+    sheets: Sequence[Sheet], chances: Mapping[str, Chances], rules: Rules
 ) -> dict[str, list[str]]:
-    """By sheet: the cells that must be answered before the winners are sure.
+    """Find, by sheet, the cells that must be answered before the winners are sure.
 
     Cells are taken to move the total independently. Several that nobody saw may well make a
     combination together, so their sheet's whole range must leave no other winner either.
     """
-    totals = {sheet.id: sheet.score.total for sheet in sheets if sheet.score}
+    totals = {sheet.id: sheet.total for sheet in sheets if sheet.total is not None}
     if len(totals) < 2:
         return {}
     leaders = [sheet for sheet, total in totals.items() if total == max(totals.values())]
-    shifts = {s.id: _shifts(s, c, rules) for s, c in zip(sheets, chances, strict=True) if s.score}
-    moving = contenders({sheet.id: sheet.total_range for sheet in sheets if sheet.total_range})
+    shifts = {s.id: _shifts(s, chances[s.id], rules) if s.score else {} for s in sheets}
+    moving = _contenders({sheet.id: sheet.total_range for sheet in sheets if sheet.total_range})
     deciding = {s.id: list(s.unreadable) for s in sheets if s.id in moving and s.unreadable[1:]}
 
     def spread(sheet: str, *more: str) -> Spread:
@@ -88,3 +89,19 @@ def deciding_cells(
         sheet, cell = max(left, key=lambda at: _chance({**spreads, at[0]: spread(*at)}, leaders))
         deciding.setdefault(sheet, []).append(cell)
     return deciding
+
+
+def cells_for_total(
+    sheet: Sheet, chances: Chances, rules: Rules, asked: Sequence[str]
+) -> list[str]:
+    """Find the fewest cells, beyond those `asked` anyway, whose answers make the total sure."""
+    harmless = {
+        cell: spread.get(0, 0)
+        for cell, spread in _shifts(sheet, chances, rules).items()
+        if cell in sheet.uncertain and cell not in asked
+    }
+    cells = []
+    while math.prod(harmless.values()) < SURE_TOTAL:
+        cells.append(min(harmless, key=harmless.__getitem__))
+        del harmless[cells[-1]]
+    return cells

@@ -34,7 +34,12 @@ _CLOCKS = (
 
 
 def game_day(clock: datetime) -> date:
-    """The day that a moment counts for. A day runs until five in the morning."""
+    """The day that a moment counts for. A day runs until five in the morning.
+
+    Midnight to the second stands for a date without a time, which counts for itself.
+    """
+    if clock.time() == datetime.min.time():
+        return clock.date()
     return (clock - DAY_STARTS).date()
 
 
@@ -50,8 +55,13 @@ class PhotoTime(NamedTuple):
 
     @property
     def day(self) -> date:
-        """The day that the photo counts for. A date without a time is not in the small hours."""
-        return self.clock.date() if self.origin == "day" else game_day(self.clock)
+        """The day that the photo counts for."""
+        return game_day(self.clock)
+
+    @property
+    def taken(self) -> datetime | None:
+        """The clock, unless it may be from any time after the photo."""
+        return None if self.origin in ("edit", "sent") else self.clock
 
 
 def on_one_clock(times: Sequence[PhotoTime]) -> list[datetime]:

@@ -1,46 +1,31 @@
-"""The standings above a plot of the totals, as one picture. Loads neither OpenCV nor NumPy.
+"""The standings above a plot of the totals, as one picture.
 
 The games are evenly spaced: on a true time axis, an evening's would lie on top of each other.
 """
 
 import itertools
 import math
-import statistics
 from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
-from kq_rules.standings import Standing
-from kq_vision.report.book_view import BookView, average
-from kq_vision.report.canvas import BAR, INK, MUTED, WIDTH, Canvas
+from kq_vision.book.queries import BookView
+from kq_vision.report import phrases, standings
+from kq_vision.report.canvas import ACCENT, BAR, INK, MUTED, WIDTH, Canvas
 from kq_vision.words import Words
 
-# Okabe and Ito's colours, which the colour-blind tell apart too. Their yellow is too pale here.
-COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"
 MAX_ROWS = 20  # of the standings
-EDGE, HEAD, ROW, AXIS, PLOT_HEIGHT = 40, 170, 52, 70, 480  # pixels
+EDGE, HEAD, ROW, RECORD, AXIS, PLOT_HEIGHT = 40, 210, 52, 40, 70, 480  # pixels
 PLOT_WIDTH, INSET = WIDTH - 2 * EDGE - AXIS, 30
-COLUMN_ENDS = 580, 720, 880, WIDTH - EDGE
-MAX_SINGLE_GAMES = 24  # with more, lines from game to game are a tangle, so averages are drawn
-AVERAGED_SHARE = 1 / 10  # of the games, to either side
-MAX_TICKS, SMOOTHING = 5, 3  # Pillow's lines are jagged, so they are drawn that much larger
+COLUMN_ENDS = 520, 630, 750, 890, WIDTH - EDGE
+MAX_JOINED_GAMES = 40  # with more, lines from game to game are a tangle, so only dots are drawn
+MAX_TICKS, OVERSAMPLING = 5, 3  # Pillow's lines are jagged, so they are drawn that much larger
 
 Series = list[tuple[int, float]]  # a game's place in the order, and a total
 
 
-def averaged(totals: Series, reach: int) -> Series:
-    """Each over the games up to `reach` before and after it, the nearer ones counting more."""
-
-    def around(centre: int) -> float:
-        near = [(total, reach + 1 - abs(at - centre)) for at, total in totals]
-        return statistics.fmean(*zip(*(each for each in near if each[1] > 0), strict=True))
-
-    step = max(1, reach // 8)  # finer would not show
-    return [(at, around(at)) for at, _ in (*totals[:-1:step], totals[-1])]
-
-
 def ticks(low: float, high: float) -> range:
-    """Round numbers from below `low` to above `high`."""
+    """Pick round numbers from below `low` to above `high`."""
     steps = (first * 10**power for power in itertools.count() for first in (1, 2, 5))
     step = next(step for step in steps if step * MAX_TICKS >= high - low)
     return range(math.floor(low / step) * step, math.floor(high / step) * step + step + 1, step)
@@ -50,9 +35,7 @@ def _plot(
     canvas: Canvas, view: BookView, series: dict[str, Series], top: int, words: Words
 ) -> None:
     count = len(view.games)
-    if many := count > MAX_SINGLE_GAMES:
-        reach = math.ceil(count * AVERAGED_SHARE)
-        series = {colour: averaged(own, reach) for colour, own in series.items()}
+    radius = max(2, min(7, 60 / math.sqrt(count)))  # pixels; many dots must not hide each other
     totals = [total for own in series.values() for _, total in own]
     scale, left = ticks(min(totals), max(totals)), EDGE + AXIS
 
@@ -62,71 +45,74 @@ def _plot(
         return INSET + across * (PLOT_WIDTH - 2 * INSET), INSET + down * (PLOT_HEIGHT - 2 * INSET)
 
     def fine(points: Series) -> list[tuple[float, float]]:
-        return [(x * SMOOTHING, y * SMOOTHING) for x, y in itertools.starmap(place, points)]
+        return [(x * OVERSAMPLING, y * OVERSAMPLING) for x, y in itertools.starmap(place, points)]
 
-    image = Image.new("RGB", (PLOT_WIDTH * SMOOTHING, PLOT_HEIGHT * SMOOTHING), "white")
+    image = Image.new("RGB", (PLOT_WIDTH * OVERSAMPLING, PLOT_HEIGHT * OVERSAMPLING), "white")
     draw = ImageDraw.Draw(image)
     for total in scale:
         y = place(0, total)[1]
-        draw.line([(0, y * SMOOTHING), (image.width, y * SMOOTHING)], BAR, 2 * SMOOTHING)
+        draw.line([(0, y * OVERSAMPLING), (image.width, y * OVERSAMPLING)], BAR, 2 * OVERSAMPLING)
         canvas.text((left - 14, top + y), str(total), 24, MUTED, "rm", room=AXIS)
     for colour, own in series.items():
-        draw.line(fine(own), colour, 4 * SMOOTHING, "curve")
-        for centre in fine([own[0], own[-1]] if many else own):
-            draw.circle(centre, 7 * SMOOTHING, colour)
-    canvas.image.paste(image.reduce(SMOOTHING), (left, top))
+        if count <= MAX_JOINED_GAMES:
+            draw.line(fine(own), colour, 3 * OVERSAMPLING, "curve")
+        for centre in fine(own):
+            draw.circle(centre, radius * OVERSAMPLING, colour)
+    canvas.image.paste(image.reduce(OVERSAMPLING), (left, top))
 
-    one_day = view.games[0].played.date() == view.games[-1].played.date()
+    one_day = view.games[0].day == view.games[-1].day
     shown = ""
     for at in (round(tick * (count - 1) / (MAX_TICKS - 1)) for tick in range(MAX_TICKS)):
-        day = view.games[at].played.strftime("%H:%M" if one_day else words("format.date"))
+        game = view.games[at]
+        day = words("game", number=game.number) if one_day else phrases.day(game.day, words)
         x, bottom = left + place(at, 0)[0], top + PLOT_HEIGHT
         if day != shown:
             canvas.draw.line([(x, bottom), (x, bottom + 8)], MUTED, 2)
             canvas.text((x, bottom + 28), day, 22, MUTED)
         shown = day
-    caption = words("book.plot-averaged" if many else "book.plot")
+    caption = words("book.plot")
     canvas.text((EDGE, top - 30), caption, 26, INK, "lm", True, WIDTH - 2 * EDGE)
 
 
-def _row(canvas: Canvas, y: int, cells: Sequence[object], size: int, colour: str) -> None:
-    canvas.text((EDGE + 40, y), str(cells[0]), size, colour, "lm", room=COLUMN_ENDS[0] - 180)
+def _row(canvas: Canvas, y: int, cells: Sequence[str], size: int, colour: str) -> None:
+    canvas.text((EDGE + 40, y), cells[0], size, colour, "lm", room=COLUMN_ENDS[0] - 170)
     for end, cell in zip(COLUMN_ENDS, cells[1:], strict=True):
-        canvas.text((end, y), str(cell), size, colour, "rm", room=145)
+        canvas.text((end, y), cell, size, colour, "rm", room=125)
 
 
-def _totals(view: BookView, standing: Standing) -> Series:
-    own = ((at, s) for at, game in enumerate(view.games) for s in game.sheets_of(standing.player))
+def _totals(view: BookView, player: str) -> Series:
+    own = ((at, sheet) for at, game in enumerate(view.games) for sheet in game.sheets_of(player))
     return [(at, sheet.total) for at, sheet in own if sheet.total is not None]
 
 
 def book_picture(view: BookView, words: Words) -> Image.Image:
-    """The view has standings. Those who played most are plotted, as far as the colours go."""
-    rows = view.standings[:MAX_ROWS]
-    plotted = set(sorted(rows, key=lambda each: -each.games)[: len(COLOURS)])
-    colours = dict(zip((each for each in rows if each in plotted), COLOURS, strict=False))
-    top = HEAD + ROW * (len(rows) + 1) + 70
+    """Draw the standings and records, and plot those who played most, as far as the colours go."""
+    rows, records = standings.rows(view, words)[:MAX_ROWS], standings.records(view, words)
+    plotted: dict[str, str] = {}  # by colour
+    for each in sorted(view.standings[:MAX_ROWS], key=lambda each: -each.games):
+        plotted.setdefault(standings.colour_of(each.player, view), each.player)
+    below = HEAD + ROW * (len(rows) + 1) + 30
+    top = below + RECORD * len(records) + 60
     canvas = Canvas(top + PLOT_HEIGHT + 80)
-    days = (view.games[end].played.strftime(words("format.date")) for end in (0, -1))
+    days = (phrases.day(game.day, words) for game in (view.games[0], view.games[-1]))
     games = words("book.games", count=len(view.games))
     about = f"Kreuz & Quer  ·  {games}  ·  {' – '.join(dict.fromkeys(days))}"
-    canvas.text((EDGE, 50), about, 26, MUTED, "lm", room=WIDTH - 2 * EDGE)
-    canvas.text((EDGE, 112), view.title(words), 58, INK, "lm", True, WIDTH - 2 * EDGE)
-    columns = "player", "games", "wins", "best", "average"
-    _row(canvas, HEAD + ROW // 2, [words(f"column.{name}") for name in columns], 24, MUTED)
-    for number, each in enumerate(rows, 1):
-        y = HEAD + ROW * number + ROW // 2
+    room = WIDTH - 2 * EDGE
+    canvas.text((EDGE, 50), about, 26, MUTED, "lm", room=room)
+    canvas.text((EDGE, 112), standings.title(view, words), 58, INK, "lm", True, room)
+    canvas.text((EDGE, 176), standings.leader(view, words), 34, ACCENT, "lm", True, room)
+    _row(
+        canvas, HEAD + ROW // 2, [words(f"column.{name}") for name in standings.COLUMNS], 24, MUTED
+    )
+    for number, (each, row) in enumerate(zip(view.standings, rows, strict=False), 1):
+        y, colour = HEAD + ROW * number + ROW // 2, standings.colour_of(each.player, view)
         canvas.draw.line([(EDGE, y - ROW // 2), (WIDTH - EDGE, y - ROW // 2)], BAR, 2)
-        _row(
-            canvas,
-            y,
-            (each.player, each.games, each.wins, each.best, average(each, words)),
-            32,
-            INK,
-        )
-        if each in colours:
-            canvas.draw.rectangle((EDGE + 2, y - 10, EDGE + 24, y + 12), colours[each])
+        _row(canvas, y, row, 32, INK)
+        if plotted[colour] == each.player:
+            canvas.draw.rectangle((EDGE + 2, y - 10, EDGE + 24, y + 12), colour)
+    for number, record in enumerate(records):
+        canvas.text((EDGE, below + RECORD * number), record, 26, INK, "lm", room=room)
     _plot(
-        canvas, view, {colour: _totals(view, each) for each, colour in colours.items()}, top, words
+        canvas, view, {colour: _totals(view, each) for colour, each in plotted.items()}, top, words
     )
     return canvas.image

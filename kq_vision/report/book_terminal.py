@@ -1,110 +1,116 @@
-"""The scorebook for a terminal. Loads neither OpenCV nor NumPy."""
+"""The scorebook for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from datetime import time
 
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
-from kq_vision.report import phrases
-from kq_vision.report.book_view import BookView, average, label, ranked, score_of
-from kq_vision.report.grid import DOUBT_STYLE, grid_lines
-from kq_vision.sheets import Doubt, winners
-from kq_vision.store.scorebook import KeptGame
+from kq_rules import Rules
+from kq_vision.book.queries import BookView
+from kq_vision.report import notes, phrases, standings, terminal
+from kq_vision.report.evening import evening_winner
+from kq_vision.report.grid import DOUBT_STYLE
+from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words, printable
 
 RECENT_GAMES = 10
 TITLE_STYLE = "bold underline"
-_TOLD_APART = ("same-player", "incomplete-sheet", "uncertain-cells", "place-in-doubt", "retake")
-_MISSING = ("waiting", "unread-photo", "cut-off-sheet")
 
 
-def _table(words: Words, columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Table:
-    table = Table(box=None, header_style="dim")
-    for column in columns:
-        table.add_column(
-            words(f"column.{column}"), justify="left" if column == "player" else "right"
-        )
-    for row in rows:
-        table.add_row(*(Text(printable(str(value)), overflow="fold") for value in row))
-    return table
+def _name(sheet: Sheet) -> str:
+    """The sheet's player, in brackets where it is nobody's name."""
+    return printable(f"({sheet.player})" if sheet.unnamed else sheet.player)
 
 
-def _played(game: KeptGame, words: Words) -> str:
-    return game.played.strftime(f"{words('format.date')} %H:%M")
-
-
-def game_line(game: KeptGame, words: Words) -> Text:
-    won = winners(game.ranking, game.decided)
-    results = (
-        Text(f"{label(s)} {'–' if s.total is None else s.total}", "bold" if s.id in won else "")
-        for _, s in ranked(game)
-    )
+def game_line(game: Game, words: Words) -> Text:
+    """Put a game on one line: its day and number, and each player's total."""
+    results = [
+        Text(f"{_name(sheet)} {phrases.points(sheet)}", "bold" if sheet.id in game.winners else "")
+        for sheet in notes.in_order(game)
+        if not sheet.dropped
+    ]
+    day = f"{phrases.day(game.day, words)}/{game.number}  "
     doubt = "" if game.decided else f"  {words('book.undecided')}"
-    start = f"{_played(game, words)}  ", (printable(game.id), "dim"), "  "
-    return Text.assemble(*start, Text(", ").join(results), (doubt, DOUBT_STYLE))
+    return Text.assemble(day, Text(", ").join(results), (doubt, DOUBT_STYLE))
 
 
-def _doubt(doubt: Doubt, game: KeptGame, words: Words) -> str:
-    kind = doubt.code if doubt.code in _TOLD_APART else "missing" if doubt.code in _MISSING else ""
-    sheet = game.doubted(doubt)
-    player = label(sheet) if sheet else doubt.sheet
-    return words(f"book.doubt.{kind or 'game'}", player=player, cells=", ".join(doubt.cells))
-
-
-def game_ranking(game: KeptGame, words: Words) -> Iterator[RenderableType]:
-    yield Text(f"{words('game', number=game.id)}, {_played(game, words)}", TITLE_STYLE)
-    rows = [(rank or "–", label(s), s.total if rank else "–", s.id) for rank, s in ranked(game)]
-    yield _table(words, ("rank", "player", "total", "id"), rows)
-    if won := [label(s) for s in game.sheets if s.id in winners(game.ranking, game.decided)]:
-        players = f" {words('and')} ".join(won)
-        yield Text(words("wins", players=players, count=len(won)), "bold green")
-    for doubt in dict.fromkeys(_doubt(doubt, game, words) for doubt in game.doubts):
-        yield Text(doubt, "dim" if game.stands else DOUBT_STYLE)
+def game_ranking(game: Game, words: Words) -> Iterator[RenderableType]:
+    """Show a kept game's ranking, its doubts, and the commands that put it right."""
+    timed = game.played and game.played.time() != time()
+    yield Text(
+        phrases.game_title(game, words) + (f", {game.played:%H:%M}" if timed else ""), TITLE_STYLE
+    )
+    if game.ranking:
+        yield terminal.ranking_table(game, words)
+    if winner := notes.winner(game, words):
+        yield Text(winner, terminal.WINNER_STYLE if game.decided else "bold")
+    sheets = {sheet.id: sheet for sheet in game.sheets}
+    for doubt in dict.fromkeys(doubt.describe(sheets, words) for doubt in game.doubts):
+        yield Text(doubt, "dim" if game.accepted else DOUBT_STYLE)
+    yield from map(Text, notes.game_remarks(game, words))
+    if footnote := notes.recognised(game.counted, words):
+        yield Text(footnote, "dim")
     if game.doubts:
-        yield Text(words("book.accepted" if game.stands else "book.accept-hint", game=game.id))
-    for sheet in game.dropped:
-        yield Text(words("book.dropped", player=label(sheet), sheet=sheet.id))
-    for sheet in [sheet for sheet in game.sheets if not sheet.named_by][:1]:
-        yield Text(words("book.name-hint", sheet=sheet.id))
-    yield from map(Text, filter(None, [phrases.house_rules(game.rules, words)]))
+        yield Text(words("book.accepted" if game.accepted else "book.accept-hint", game=game.label))
+    for sheet in notes.in_order(game):
+        if sheet.dropped:
+            yield Text(words("book.dropped", player=_name(sheet), sheet=sheet.id))
+    if nameless := [sheet.id for sheet in game.counted if sheet.unnamed]:
+        yield Text(words("book.name-hint", sheet=nameless[0]))
 
 
-def _game(game: KeptGame, words: Words) -> Iterator[RenderableType]:
-    for _, sheet in ranked(game):
-        score = score_of(sheet, game.rules)
-        yield Text.assemble((label(sheet), "bold"), (printable(f"  {sheet.id}"), "dim"))
-        yield from grid_lines(sheet.rows, score, words, sheet.options)
-        total = phrases.total(score.total, None, words) if score else words("status.incomplete")
-        yield from (Text(total, "bold"), Text())
-    yield from game_ranking(game, words)
-
-
-def _overview(view: BookView, words: Words, every_game: bool) -> Iterator[RenderableType]:
-    if view.standings:
-        rows = ((s.player, s.games, s.wins, s.best, average(s, words)) for s in view.standings)
-        yield Text(view.title(words), TITLE_STYLE)
-        yield from (_table(words, ("player", "games", "wins", "best", "average"), rows), Text())
-    shown = view.games if every_game else view.games[-RECENT_GAMES:]
-    heading = "book.games" if len(shown) == len(view.games) else "book.last-games"
-    yield Text(words(heading, count=len(view.games), shown=len(shown)), TITLE_STYLE)
-    yield Text("\n").join(game_line(game, words) for game in shown)
+def _standings(view: BookView, words: Words) -> Iterator[RenderableType]:
+    table = terminal.new_table(words, *standings.COLUMNS)
+    for row in standings.rows(view, words):
+        table.add_row(*map(Text, row))
+    yield from (Text(standings.title(view, words), TITLE_STYLE), table)
+    one_evening = view.filter.since and view.games[0].day == view.games[-1].day
+    if verdict := (one_evening and evening_winner(view.games, words)) or standings.leader(
+        view, words
+    ):
+        yield Text(verdict, terminal.WINNER_STYLE)
+    yield from map(Text, standings.records(view, words))
     yield Text()
-    if undecided := [game.id for game in view.games if not game.decided]:
-        yield Text(words("book.undecided-hint", count=len(undecided), game=undecided[-1]))
-    if nameless := [game.id for game in view.games for s in game.sheets if not s.named_by]:
-        yield Text(words("book.nameless-hint", count=len(nameless), game=nameless[-1]))
-    if not undecided and not nameless:
-        yield Text(words("book.game-hint"), "dim")
 
 
-def report(view: BookView, words: Words, every_game: bool = False) -> Iterator[RenderableType]:
+def _hints(view: BookView, in_force: Rules, words: Words) -> list[str]:
+    hints = []
+    if undecided := [game.label for game in view.games if not game.decided]:
+        hints.append(words("book.undecided-hint", count=len(undecided), game=undecided[-1]))
+    if nameless := [game.label for game in view.games for sheet in game.counted if sheet.unnamed]:
+        hints.append(words("book.nameless-hint", count=len(nameless), game=nameless[-1]))
+    if unsure := sum(sheet.unsure for game in view.games for sheet in game.counted):
+        hints.append(words("book.unsure-hint", count=unsure))
+    if other := sum(game.rules != in_force for game in view.games):
+        hints.append(words("book.rules-hint", count=other))
+    elif house_rules := phrases.house_rules(in_force, words):
+        hints.append(house_rules)
+    return hints or [words("book.game-hint")]
+
+
+def report(
+    view: BookView, in_force: Rules, words: Words, every_game: bool
+) -> Iterator[RenderableType]:
+    """Show one game with its sheets, or else the standings and the last games."""
     if not view.games:
         yield Text(words("book.empty" if view.is_empty else "book.none-found"))
-    elif view.one_game:
-        yield from _game(view.games[0], words)
+    elif view.filter.game is not None:
+        (game,) = view.games
+        for sheet in notes.in_order(game):
+            if not sheet.dropped:
+                yield from terminal.sheet_report(sheet, words)
+        yield from game_ranking(game, words)
+        yield from map(Text, terminal.rules_notes([game], in_force, words))
+        return
     else:
-        yield from _overview(view, words, every_game)
-    if view.known and not view.one_game:
+        if view.standings:
+            yield from _standings(view, words)
+        shown = view.games if every_game else view.games[-RECENT_GAMES:]
+        heading = "book.games" if len(shown) == len(view.games) else "book.last-games"
+        yield Text(words(heading, count=len(view.games), shown=len(shown)), TITLE_STYLE)
+        yield from (Text("\n").join(game_line(game, words) for game in shown), Text())
+        yield from map(Text, _hints(view, in_force, words))
+    if view.known:
         known = ", ".join(f"{player} ({count})" for player, count in sorted(view.known.items()))
         yield Text(words("book.known", players=known))

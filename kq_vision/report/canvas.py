@@ -1,4 +1,4 @@
-"""What all pictures share: colours, the font, and text that fits. Loads no OpenCV or NumPy."""
+"""What all pictures share: colours, the font, and text that fits."""
 
 import io
 import re
@@ -50,10 +50,10 @@ def drawable(text: str) -> str:
     return re.sub(" +", " ", kept.replace("\u200d", "")).strip()
 
 
-def as_jpeg(image: Image.Image) -> bytes:
-    """Marked as the scanner's own, and without any of the photo's EXIF."""
+def as_jpeg(image: Image.Image, subject: str = "") -> bytes:
+    """Encode a picture without any EXIF, marked as the scanner's own and with what it shows."""
     file = io.BytesIO()
-    image.save(file, "JPEG", quality=88, subsampling=0, comment=OWN_PICTURE_MARK)
+    image.save(file, "JPEG", quality=88, subsampling=0, comment=OWN_PICTURE_MARK + subject.encode())
     return file.getvalue()
 
 

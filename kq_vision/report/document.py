@@ -1,4 +1,4 @@
-"""The JSON that outside scripts rely on. Loads neither OpenCV nor NumPy."""
+"""The JSON that outside scripts rely on."""
 
 from dataclasses import asdict
 from typing import Any
@@ -44,9 +44,16 @@ def _game(game: Game, sheets: dict[str, Sheet], words: Words) -> Json:
         "kept": game.kept,
         "decided": game.decided,
         "doubts": [
-            {"code": d.code, "sheet": d.sheet, "cells": d.cells, "message": d.told(sheets, words)}
+            {
+                "code": d.code,
+                "sheet": d.sheet,
+                "cells": d.cells,
+                "message": d.describe(sheets, words),
+            }
             for d in game.doubts
         ],
+        "rules": asdict(game.rules),
+        "questions": list(map(asdict, game.questions)),
     }
 
 

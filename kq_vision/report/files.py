@@ -3,13 +3,18 @@
 import itertools
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from PIL import Image
+
+from kq_vision.book.backup import is_backup
 from kq_vision.errors import KqError, UsageError
 from kq_vision.imaging import kinds
+from kq_vision.report.canvas import as_jpeg
 
-MAX_STEM_LENGTH = 50  # characters of up to four bytes, and file systems stop at 255 bytes
+MAX_STEM_LENGTH = 60  # characters of up to four bytes, and file systems stop at 255 bytes
 MAX_BLANK_BYTES = 200_000  # a blank sheet is a few lines and letters; a scan is larger
 
 
@@ -36,23 +41,29 @@ def _is_table(start: bytes, path: Path) -> bool:
 
 
 def refuse_overwriting(path: Path, kind: str) -> None:
-    """An output of `kind` ("csv" or "pdf") replaces only an empty file, or one of its own kind."""
+    """Let a "csv", "pdf" or "backup" replace only an empty file, or one of its own kind."""
     start = _start_of(path, MAX_BLANK_BYTES)
-    if start and not (_is_blank_sheet(start) if kind == "pdf" else _is_table(start, path)):
+    own = {"csv": _is_table(start, path), "pdf": _is_blank_sheet(start), "backup": is_backup(start)}
+    if start and not own[kind]:
         raise UsageError("error.would-overwrite", path=path)
 
 
-def write_file(path: Path, data: bytes) -> None:
-    """Whole or not at all."""
+def _is_special(path: Path) -> bool:
+    """Whether the path is a device, a pipe or a folder."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    """Have `write` fill a new file, which then takes the path's place. It is whole or not there."""
     try:
-        if path.exists() and not path.is_file():  # a device or a pipe is written to, not replaced
-            path.write_bytes(data)
+        if _is_special(path):  # a device or a pipe is written to, not replaced
+            write(path)
             return
         target = Path(os.path.realpath(path))  # through a link, not over it
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".kq-{os.getpid()}.partial")
         try:
-            partial.write_bytes(data)
+            write(partial)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
@@ -60,11 +71,20 @@ def write_file(path: Path, data: bytes) -> None:
         raise KqError("error.cannot-write", path=path, reason=error) from error
 
 
-def write_picture(folder: Path, name: str, tag: str, jpeg: bytes) -> None:
-    """`name` is a user's text, and `tag` is unique. Only the scanner's own picture is replaced."""
-    stem = re.sub(r"[^\w\-]+", "_", name).strip("_-")[:MAX_STEM_LENGTH] or "sheet"
+def write_file(path: Path, data: bytes) -> None:
+    write_whole(path, lambda target: target.write_bytes(data))
+
+
+def file_stem(*parts: object) -> str:
+    """Join words and users' text into a name that any file system takes."""
+    return re.sub(r"[\W_]+", "-", " ".join(map(str, parts))).strip("-")[:MAX_STEM_LENGTH] or "sheet"
+
+
+def write_picture(folder: Path, stem: str, subject: str, image: Image.Image) -> None:
+    """Write a picture. It replaces only the scanner's own of the same `subject`, such as an id."""
+    mark = kinds.OWN_PICTURE_MARK + subject.encode()
     for suffix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
-        path = folder / f"{stem}-{tag}{suffix}.jpg"
-        if not os.path.lexists(path) or kinds.OWN_PICTURE_MARK in _start_of(path):
-            write_file(path, jpeg)
+        path = folder / f"{stem}{suffix}.jpg"
+        if not os.path.lexists(path) or mark in _start_of(path):
+            write_file(path, as_jpeg(image, subject))
             return

@@ -1,6 +1,6 @@
-"""A sheet as text, laid out like the real one. Loads neither OpenCV nor NumPy."""
+"""A sheet as text, laid out like the real one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from rich.text import Text
 
@@ -37,24 +37,14 @@ def _cell(label: str, style: str, chosen: bool) -> Text:
 
 
 def sheet_lines(sheet: Sheet, words: Words | None, cursor: str = "") -> list[Text]:
-    """As `grid_lines`, with all that is known about each cell."""
+    """Lay out a sheet with its bars. Without `words`, the combinations are left out."""
     cells = [_cell(*marked_cell(sheet, name), name == cursor) for name in CELL_NAMES]
     return _lines(cells, sheet.score, words)
 
 
-def grid_lines(
-    digits: Sequence[Sequence[int | None]],
-    score: SheetScore | None,
-    words: Words | None,
-    uncertain: Collection[str] = (),
-    cursor: str = "",
-) -> list[Text]:
-    """Without `words`, the combinations are left out, which makes it narrow."""
-    cells = []
-    for name, digit in zip(CELL_NAMES, (digit for row in digits for digit in row), strict=True):
-        mark, style = ("?", DOUBT_STYLE) if name in uncertain else ("", "")
-        cells.append(_cell(f"{'.' if digit is None else digit}{mark}", style, name == cursor))
-    return _lines(cells, score, words)
+def grid_lines(digits: Sequence[Sequence[int]], score: SheetScore, words: Words) -> list[Text]:
+    """Lay out typed digits with their bars."""
+    return _lines([_cell(str(digit), "", False) for row in digits for digit in row], score, words)
 
 
 def _lines(cells: Sequence[Text], score: SheetScore | None, words: Words | None) -> list[Text]:

@@ -4,8 +4,18 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from kq_vision.report.phrases import RECOGNISED
-from kq_vision.sheets import MAX_SLIPS, Disagreement, Game, ScanResult, Sheet, digits_by_cell
+from kq_vision.sheets import (
+    MAX_SLIPS,
+    Disagreement,
+    Game,
+    Problem,
+    ScanResult,
+    Sheet,
+    digits_by_cell,
+)
 from kq_vision.words import Words, printable
+
+MAX_LISTED_FILES = 3  # with one message; more are summed up
 
 
 def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
@@ -21,8 +31,10 @@ def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
         notes.append(words("note.settled", cells=", ".join(sheet.settled)))
     if sheet.named_by == "handwriting":
         notes.append(words("note.recognised", player=sheet.player))
+    if not sheet.digits:
+        notes.append(words("note.total-only"))
     if sheet.duplicate_of:
-        notes.append(words("note.duplicate", sheet=sheet.duplicate_of))
+        notes.append(words("note.duplicate"))
     if sheet.dropped:
         notes.append(words("note.dropped", player=sheet.player))
     return notes
@@ -46,12 +58,9 @@ def _disagreement(found: Disagreement, player: str, words: Words) -> str:
 
 def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
     """The one thing to do towards deciding the game. `sheets` are those of all games."""
-    if not game.doubts:
+    if not game.doubts or game.accepted:
         return ""
-    doubt, by_id = game.doubts[0], {sheet.id: sheet for sheet in sheets}
-    if any(each and each not in by_id for each in (doubt.sheet, doubt.other)):
-        return words("undecided")
-    return doubt.told(by_id, words)
+    return game.doubts[0].describe({sheet.id: sheet for sheet in sheets}, words)
 
 
 def disagreements(game: Game, words: Words) -> list[str]:
@@ -59,17 +68,48 @@ def disagreements(game: Game, words: Words) -> list[str]:
     return [_disagreement(found, players[found.sheet], words) for found in game.disagreements]
 
 
-def game_remarks(game: Game, words: Words) -> list[str]:
-    """Where the sheets disagree, and every sheet that is in no ranking, with the reason."""
-    return disagreements(game, words) + [
-        words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
-        for sheet in game.sheets
-        if not sheet.duplicate_of and (sheet.dropped or not sheet.score)
+def other_totals(game: Game, words: Words) -> list[str]:
+    """Say where a photo has taken the place of a known total, and gives another."""
+    return [
+        words("note.other-total", player=sheet.player, known=sheet.known_total, total=sheet.total)
+        for sheet in game.counted
+        if sheet.known_total not in (None, sheet.total)
     ]
 
 
+def rest_of_game(game: Game, words: Words) -> list[str]:
+    """Say that the scorebook has further sheets of the game, if so."""
+    return [doubt.describe({}, words) for doubt in game.doubts if doubt.code == "kept-sheet"]
+
+
+def changed_winners(games: Sequence[tuple[Game, Game]], words: Words) -> list[str]:
+    """Say who won each game before and after a change, where that differs."""
+
+    def names(game: Game) -> str:
+        won = [placing.player for placing in game.ranking if placing.sheet in game.winners]
+        return f" {words('and')} ".join(won) or words("book.nobody")
+
+    lines = [
+        words("book.other-winner", game=new.label, old=names(old), new=names(new))
+        for old, new in games
+        if old.winners != new.winners
+    ]
+    return lines if lines or not games else [words("book.same-winners")]
+
+
+def game_remarks(game: Game, words: Words) -> list[str]:
+    """Where the sheets disagree, and every sheet that is in no ranking, with the reason."""
+    unranked = [
+        words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
+        for sheet in in_order(game)
+        if sheet.dropped or sheet.total is None
+    ]
+    return disagreements(game, words) + unranked + other_totals(game, words)
+
+
 def game_notes(game: Game, words: Words) -> list[str]:
-    return [words("note.cross-checked")] * game.cross_checked + game_remarks(game, words)
+    checked = [words("note.cross-checked")] if game.cross_checked else []
+    return checked + game_remarks(game, words)
 
 
 def recognised(sheets: Sequence[Sheet], words: Words) -> str:
@@ -79,7 +119,7 @@ def recognised(sheets: Sequence[Sheet], words: Words) -> str:
 
 
 def winner(game: Game, words: Words) -> str:
-    """Nothing where there is nobody to beat."""
+    """Say who wins or leads; nothing where there is nobody to beat."""
     names = [placing.player for placing in game.ranking if placing.rank == 1]
     if len(game.ranking) < 2:
         return ""
@@ -103,16 +143,26 @@ def retakes(game: Game, words: Words) -> list[str]:
     ]
 
 
+def _file_names(files: Sequence[Problem]) -> str:
+    first, last = (PurePath(each.photo).name for each in (files[0], files[-1]))
+    return f"{first} … {last}" if len(files) > 2 else f"{first}, {last}"
+
+
 def problems(result: ScanResult, words: Words) -> list[str]:
-    """One line for all photos that plainly hold no sheet, and one for each other file."""
-    every = [*result.errors, *result.skipped]
-    plain, lines = [each for each in every if not each.error.may_hold_sheet], []
-    if len(plain) > 1:
-        first, last = (PurePath(each.photo).name for each in (plain[0], plain[-1]))
-        names = f"{first} … {last}" if plain[2:] else f"{first}, {last}"
-        lines.append(words("without-sheet", count=len(plain), names=names))
-        every = [each for each in every if each.error.may_hold_sheet]
-    for each in every:
-        page = f" ({words('column.page')} {each.page})" if each.page else ""
-        lines.append(f"{printable(each.photo)}{page}: {each.error.message(words.language)}")
+    """Give each file that failed a line, but sum up those with no sheet or with one message."""
+    by_message: dict[str, list[Problem]] = {}
+    for each in [*result.errors, *result.skipped]:
+        message = each.error.message(words.language) if each.error.may_hold_sheet else ""
+        by_message.setdefault(message, []).append(each)
+    lines = []
+    for message, files in by_message.items():
+        if not message and len(files) > 1:
+            lines.append(words("without-sheet", count=len(files), names=_file_names(files)))
+        elif len(files) > MAX_LISTED_FILES:
+            names = _file_names(files)
+            lines.append(words("same-problem", count=len(files), names=names, message=message))
+        else:
+            for each in files:
+                page = f" ({words('column.page')} {each.page})" if each.page else ""
+                lines.append(f"{printable(each.photo)}{page}: {each.error.message(words.language)}")
     return lines

@@ -1,9 +1,10 @@
 """Scores and rules in words, the same in every report."""
 
 from dataclasses import asdict
+from datetime import date
 
 from kq_rules import LineScore, Rules
-from kq_vision.sheets import Sheet, digits_by_cell
+from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
 RECOGNISED = "*"  # after a name that the handwriting gave; `notes.recognised` explains it
@@ -39,19 +40,34 @@ def total(points: int, reach: tuple[int, int] | None, words: Words) -> str:
 
 
 def unknown_cells(sheet: Sheet) -> set[str]:
-    """Those for which no digit may be shown or offered, as it would be a blind guess."""
+    """The cells for which no digit may be shown or offered, as it would be a blind guess."""
     return {*sheet.unreadable, *sheet.twelves}
 
 
 def cell_label(sheet: Sheet, cell: str) -> str:
-    """As in "7", "7?" where it is uncertain, and "?" where it is unknown."""
-    digit = None if cell in unknown_cells(sheet) else digits_by_cell(sheet)[cell]
-    return ("" if digit is None else str(digit)) + "?" * (cell in sheet.uncertain)
+    """A cell as text: "7", "7?" where it is uncertain, and "?" where it is unknown."""
+    digit = None if cell in unknown_cells(sheet) else digits_by_cell(sheet).get(cell)
+    label = "" if digit is None else str(digit)
+    return f"{label}?" if cell in sheet.uncertain else label
 
 
 def points(sheet: Sheet) -> str:
-    return f"{sheet.score.total}{'?' * bool(sheet.uncertain)}" if sheet.score else "–"
+    """The total, with a question mark while it is unsure."""
+    if sheet.total is None:
+        return "–"
+    return f"{sheet.total}?" if sheet.unsure else str(sheet.total)
 
 
 def player(sheet: Sheet) -> str:
-    return printable(sheet.player) + RECOGNISED * (sheet.named_by == "handwriting")
+    """The sheet's player, marked where the handwriting gave the name."""
+    mark = RECOGNISED if sheet.named_by == "handwriting" else ""
+    return printable(sheet.player) + mark
+
+
+def day(when: date | None, words: Words) -> str:
+    return when.strftime(words("format.date")) if when else ""
+
+
+def game_title(game: Game, words: Words) -> str:
+    """A kept game by its day and number, as in "2026-11-07, game 2"."""
+    return words("game.of-day", day=day(game.day, words), number=game.number)

@@ -12,7 +12,6 @@ from kq_vision.imaging.patches import cell_size, flatten_smoothly
 from kq_vision.imaging.photo import Photo
 from kq_vision.report import notes, phrases
 from kq_vision.report.canvas import ACCENT, BAR, DOUBT, INK, MUTED, WIDTH, Box, Canvas, wrapped
-from kq_vision.report.canvas import as_jpeg as as_jpeg
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
@@ -83,16 +82,19 @@ class _SheetCanvas(Canvas):
         if score and score.anti:
             self.bar((BAR_LEFT, TOP - BAR_HEIGHT - GAP / 2, right, TOP - GAP / 2), score.anti, -1)
 
-    def digits(self, sheet: Sheet) -> None:
+    def digits(self, sheet: Sheet, over_photo: bool) -> None:
         for cell, name in enumerate(CELL_NAMES):
             row, column = divmod(cell, SIZE)
             x, y = LEFT + column * CELL, TOP + row * CELL
             label, doubtful = phrases.cell_label(sheet, name), name in sheet.uncertain
+            if not over_photo:
+                self.draw.rectangle((x, y, x + CELL, y + CELL), "white", MUTED)
+                self.text((x + CELL / 2, y + CELL / 2), label, CELL // 2, INK)
             if doubtful:
                 self.draw.rounded_rectangle(
                     (x + 2, y + 2, x + CELL - 2, y + CELL - 2), 10, None, DOUBT, 6
                 )
-            if label:
+            if label and over_photo:
                 badge = x + CELL - 19 - 15 * len(label), y + CELL - 36, x + CELL - 5, y + CELL - 5
                 self.draw.rounded_rectangle(badge, 9, DOUBT if doubtful else ACCENT)
                 self.text(
@@ -104,9 +106,14 @@ class _SheetCanvas(Canvas):
                 )
 
 
-def result_picture(field: Image.Image, sheet: Sheet, game: Game, words: Words) -> Image.Image:
-    remarks = [words("note.uncertain", cells=", ".join(sheet.uncertain))] * bool(sheet.uncertain)
-    if sheet.score and sheet.total_range and sheet.total_range[0] < sheet.total_range[1]:
+def result_picture(
+    field: Image.Image | None, sheet: Sheet, game: Game, words: Words
+) -> Image.Image:
+    """Draw a sheet with its bars, its total and what is noted about it."""
+    remarks = []
+    if sheet.uncertain:
+        remarks.append(words("note.uncertain", cells=", ".join(sheet.uncertain)))
+    if sheet.score and sheet.unsure:
         remarks.append(phrases.total(sheet.score.total, sheet.total_range, words))
     remarks += [
         *notes.sheet_notes(sheet, words),
@@ -114,9 +121,10 @@ def result_picture(field: Image.Image, sheet: Sheet, game: Game, words: Words) -
     ]
     remarks = [line for remark in remarks for line in wrapped(remark, 23, WIDTH - 88)]
     canvas = _SheetCanvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
-    canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
+    if field:
+        canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
     canvas.bars(sheet.score)
-    canvas.digits(sheet)
+    canvas.digits(sheet, over_photo=field is not None)
 
     about = ["Kreuz & Quer", *([sheet.taken.strftime(words("format.date"))] if sheet.taken else [])]
     if len(game.ranking) > 1 and (rank := game.rank_of(sheet)):
@@ -124,7 +132,7 @@ def result_picture(field: Image.Image, sheet: Sheet, game: Game, words: Words) -
         about.append(words(key, rank=rank, players=len(game.ranking)))
     canvas.text((LEFT - MARGIN, 56), "  ·  ".join(about), 26, MUTED, "lm")
     canvas.text((LEFT - MARGIN, 130), sheet.player, 64, INK, "lm", True, 780)
-    if sheet.score:
+    if sheet.total is not None:
         canvas.draw.rounded_rectangle((BAR_LEFT, 22, BAR_LEFT + BAR_WIDTH, 126), 14, ACCENT)
         middle, total = BAR_LEFT + BAR_WIDTH / 2, phrases.points(sheet)
         canvas.text((middle, 62), total, 58, "white", bold=True, room=BAR_WIDTH - 16)

@@ -1,4 +1,4 @@
-"""A game's ranking with its sheets, as one picture. Loads neither OpenCV nor NumPy."""
+"""A game's ranking with its sheets, as one picture."""
 
 from collections.abc import Mapping, Sequence
 
@@ -59,7 +59,7 @@ def _card(
     canvas.draw.rounded_rectangle((x, y, x + side, y + NAME_PX + side), 16, "white", BAR, 2)
     canvas.draw.rounded_rectangle((x, y, x + side, y + NAME_PX - 8), 16, fill)
     middle, size = y + NAME_PX / 2 - 4, side // 13
-    name = f"{rank}. " * bool(rank) + phrases.player(sheet)
+    name = f"{rank}. {phrases.player(sheet)}" if rank else phrases.player(sheet)
     canvas.text((x + 18, middle), name, size, colour, "lm", True, side - 36 - 3 * size)
     canvas.text((x + side - 18, middle), phrases.points(sheet), size + 6, colour, "rm", True)
     cell = side / (SIZE + 1.5)
@@ -68,7 +68,8 @@ def _card(
         margin, span = FIELD_MARGIN * cell, round((SIZE + 2 * FIELD_MARGIN) * cell)
         scaled = field.resize((span, span), Image.Resampling.LANCZOS)
         canvas.image.paste(scaled, (round(left - margin), round(top - margin)))
-    _cells(canvas, sheet, left, top, cell, typed=field is None)
+    if sheet.digits:
+        _cells(canvas, sheet, left, top, cell, typed=field is None)
     _points(canvas, sheet, left, top, cell)
 
 
@@ -79,14 +80,15 @@ def ranking_picture(
     title: str = "",
     others: Sequence[Sheet] = (),
 ) -> Image.Image:
-    """`fields` are from `field_picture`, by sheet id; a sheet without one is drawn from its digits.
+    """Draw a game's ranking, with a card for each sheet.
 
+    `fields` are from `field_picture`, by sheet; one without is drawn from its digits.
     `others` are the sheets of further games, which a doubt may mention.
     """
     sheets = [sheet for sheet in notes.in_order(game) if not sheet.dropped]
     shown, more = sheets[:MAX_CARDS], len(sheets[MAX_CARDS:])
     remarks = [
-        words("more-sheets", count=more) * bool(more),
+        words("more-sheets", count=more) if more else "",
         notes.next_step(game, [*others, *game.sheets], words),
         *notes.game_remarks(game, words),
         notes.recognised(shown, words),
@@ -99,7 +101,7 @@ def ranking_picture(
     bottom = HEAD + -(-len(shown) // across) * step
     canvas = Canvas(bottom + NOTE_STEP * len(lines) + EDGE - GAP // 2)
 
-    day = game.played.strftime(words("format.date")) if game.played else ""
+    day = phrases.day(game.day or game.played, words)
     about = "  ·  ".join(filter(None, ["Kreuz & Quer", title, day]))
     headline = notes.winner(game, words) or words("ranking")
     canvas.text((EDGE, 50), about, 26, MUTED, "lm", room=WIDTH - 2 * EDGE)

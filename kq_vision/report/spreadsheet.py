@@ -31,6 +31,12 @@ def csv_bytes(
     return text.getvalue().encode("utf-8-sig")
 
 
+def cells_of(sheet: Sheet) -> list[int | None]:
+    """The 36 cells, with none of the blind guesses."""
+    digits, unknown = digits_by_cell(sheet), phrases.unknown_cells(sheet)
+    return [None if cell in unknown else digits.get(cell) for cell in CELL_NAMES]
+
+
 def _header(words: Words) -> list[str]:
     def named(*columns: str) -> list[str]:
         return [words(f"column.{column}") for column in columns]
@@ -47,7 +53,7 @@ def _header(words: Words) -> list[str]:
 
 
 def _row(sheet: Sheet, game: Game, number: int, words: Words) -> list[object]:
-    score, unknown = sheet.score, phrases.unknown_cells(sheet)
+    score = sheet.score
     status = "duplicate" if sheet.duplicate_of else "dropped" if sheet.dropped else sheet.status
     lines = (*score.rows, *score.columns, score.main, score.anti) if score else (None,) * 14
     return [
@@ -56,9 +62,9 @@ def _row(sheet: Sheet, game: Game, number: int, words: Words) -> list[object]:
         sheet.player,
         game.rank_of(sheet),
         words(f"status.{status}"),
-        score and score.total,
+        sheet.total,
         *(line and line.points for line in lines),
-        *(None if cell in unknown else digit for cell, digit in digits_by_cell(sheet).items()),
+        *cells_of(sheet),
         " ".join(sheet.uncertain),
         sheet.photo,
         f"#{sheet.id}",  # Excel would take 12345e67 for a number
@@ -70,8 +76,13 @@ def _row(sheet: Sheet, game: Game, number: int, words: Words) -> list[object]:
     ]
 
 
-def as_csv(games: Sequence[Game], words: Words, separator: str | None = None) -> bytes:
+def as_csv(
+    games: Sequence[Game], words: Words, separator: str | None = None, by_day: bool = False
+) -> bytes:
+    """Make a row of each photo. Games are numbered as they come, or `by_day` as in the book."""
     rows = (
-        _row(s, game, number, words) for number, game in enumerate(games, 1) for s in game.sheets
+        _row(s, game, game.number if by_day else number, words)
+        for number, game in enumerate(games, 1)
+        for s in game.sheets
     )
     return csv_bytes([_header(words), *rows], words, separator)

@@ -6,9 +6,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from kq_rules import Rules
 from kq_vision.report import notes, phrases
+from kq_vision.report.evening import evening_winner
 from kq_vision.report.grid import DOUBT_STYLE, sheet_lines
-from kq_vision.report.overall import overall_winner
 from kq_vision.sheets import Game, ScanResult, Sheet, standings_of
 from kq_vision.words import Words, printable
 
@@ -16,21 +17,24 @@ WINNER_STYLE = "bold green"
 
 
 def total_line(sheet: Sheet, words: Words) -> str:
-    if sheet.score is None:
+    if sheet.total is None:
         return words("status.incomplete")
-    return phrases.total(sheet.score.total, sheet.total_range, words)
+    return phrases.total(sheet.total, sheet.total_range, words)
 
 
 def heading(sheet: Sheet) -> Text:
-    where = f"  {sheet.photo}  {sheet.id}"
+    """Head a sheet with its player and file. The id is only for one that has no other name."""
+    where = f"  {sheet.photo}  {sheet.id}" if sheet.unnamed else f"  {sheet.photo}"
     return Text.assemble((printable(sheet.player), "bold"), (printable(where), "dim"))
 
 
-def _sheet(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
+def sheet_report(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
+    """Show a sheet with its bars and all that is noted about it."""
     yield heading(sheet)
     if not sheet.duplicate_of:
-        yield from sheet_lines(sheet, words)
-        if sheet.score:
+        if sheet.digits:
+            yield from sheet_lines(sheet, words)
+        if sheet.total is not None:
             yield Text(total_line(sheet, words), "bold")
         if sheet.uncertain:
             yield Text(words("note.uncertain", cells=", ".join(sheet.uncertain)), DOUBT_STYLE)
@@ -43,10 +47,11 @@ def _sheet(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
 def grids(result: ScanResult, words: Words) -> Iterator[RenderableType]:
     for game in result.games:
         for sheet in game.sheets:
-            yield from _sheet(sheet, words)
+            yield from sheet_report(sheet, words)
 
 
-def _table(words: Words, *columns: str) -> Table:
+def new_table(words: Words, *columns: str) -> Table:
+    """Begin a table with these columns, given by the keys of their headings."""
     table = Table(box=None, header_style="dim")
     for column in columns:
         table.add_column(
@@ -72,27 +77,27 @@ def still_open(sheet: Sheet, words: Words) -> str:
 
 
 def verdict(game: Game, sheets: Sequence[Sheet], words: Words) -> Iterator[Text]:
-    """Who wins; or who leads, and the one thing to do. `sheets` are those of all games."""
+    """Say who wins; or who leads, and the one thing to do. `sheets` are those of all games."""
     if winner := notes.winner(game, words):
         yield Text(winner, WINNER_STYLE if game.decided else "bold")
     if step := notes.next_step(game, sheets, words):
         yield Text(step, DOUBT_STYLE)
 
 
-def _ranking(game: Game, words: Words) -> Table:
+def ranking_table(game: Game, words: Words) -> Table:
     sheets = [sheet for sheet in notes.in_order(game) if game.rank_of(sheet)]
     any_open = any(sheet.uncertain for sheet in sheets)
-    table = _table(words, "rank", "player", "total", *["open"] * any_open)
+    columns = ["rank", "player", "total", "open"] if any_open else ["rank", "player", "total"]
+    table = new_table(words, *columns)
     for sheet in sheets:
         rank = game.rank_of(sheet)
-        row = [rank, phrases.player(sheet), sheet.score and sheet.score.total]
-        row += [still_open(sheet, words)] * any_open
+        row = [rank, phrases.player(sheet), sheet.total, still_open(sheet, words)][: len(columns)]
         table.add_row(*(Text(str(each)) for each in row), style="bold" if rank == 1 else "")
     return table
 
 
 def _season(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
-    table = _table(words, "player", "games", "wins", "best")
+    table = new_table(words, "player", "games", "wins", "best")
     for each in standings_of(games):
         row = each.player, each.games, each.wins, each.best
         table.add_row(*(Text(printable(str(value))) for value in row))
@@ -100,11 +105,25 @@ def _season(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
         yield from (Text(words("season"), "bold underline"), table)
 
 
+def rules_notes(games: Sequence[Game], in_force: Rules, words: Words) -> list[str]:
+    """Name the house rules, and say where a kept game has others than those in force."""
+    lines = []
+    if any(game.rules == in_force for game in games):
+        lines.append(phrases.house_rules(in_force, words))
+    for game in games:
+        if game.rules != in_force:
+            own = phrases.house_rules(game.rules, words) or words("rule.usual")
+            lines.append(words("rule.kept", game=game.label, rules=own))
+    return [line for line in lines if line]
+
+
 def rankings(result: ScanResult, words: Words) -> Iterator[RenderableType]:
+    """Show each game's ranking and verdict, and of several games who won them."""
     games = result.games
     for number, game in enumerate(games, 1):
         yield game_title(game, number, len(games), words)
-        yield from [_ranking(game, words)] if game.ranking else []
+        if game.ranking:
+            yield ranking_table(game, words)
         yield from verdict(game, result.sheets, words)
         remarks = notes.game_remarks if games[1:] else notes.game_notes
         yield from map(Text, [*remarks(game, words), *notes.retakes(game, words)])
@@ -114,5 +133,5 @@ def rankings(result: ScanResult, words: Words) -> Iterator[RenderableType]:
     contests = [game for game in games if len(game.ranking) > 1]
     if len(contests) > 1:
         yield from _season(contests, words)
-    if overall := overall_winner(games, words):
+    if overall := evening_winner(games, words):
         yield Text(overall, WINNER_STYLE)

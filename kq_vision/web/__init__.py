@@ -1,1 +1,1 @@
-"""The phone page: a thin user of the pipeline."""
+"""The page and its routes. It keeps no state: each request reads or edits the scorebook."""

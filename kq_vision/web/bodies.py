@@ -19,6 +19,7 @@ IN_MEMORY_BYTES = 1_000_000  # a larger upload waits on disk
 
 Checks = Mapping[str, Callable[[Any], bool]]  # by the keys that a change may have
 GAME_CHANGE: Checks = dict.fromkeys(("complete", "one_game"), lambda value: value is True)
+KEPT_GAME_CHANGE: Checks = {"complete": lambda value: value is True}
 SHEET_CHANGE: Checks = {
     "name": lambda name: isinstance(name, str | None),
     "cells": lambda cells: all(

@@ -1,73 +1,59 @@
-"""A game's doubts as questions, each with the choices that settle it.
+"""A game's doubts as the page asks them, each with the choices that settle it.
 
 A choice either has a `request` for the page to send, or `opens` a part of a sheet's screen.
 """
 
-from collections.abc import Sequence
-
-from kq_vision.games.doubts import MISSING_SHEET
 from kq_vision.report.document import Json
-from kq_vision.sheets import OWN, Doubt, Game
+from kq_vision.review.choices import Choice, about_doubt
+from kq_vision.sheets import OWN, Doubt, Game, ScanResult
 from kq_vision.words import Words
 
+_OPENING = {  # by the doubts that only a look at the sheet settles
+    "place-in-doubt": {"page.check": "cells", "page.corners": "corners"},
+    "uncertain-cells": {"page.check": "cells"},
+}
 
-def _next_game(carried: Sequence[str]) -> Json:
-    return {"request": ["DELETE", f"/api/game?carry={','.join(dict.fromkeys(carried))}"]}
+
+def _label(choice: Choice, doubt: Doubt, game: Game, evening: ScanResult, words: Words) -> str:
+    if choice.kind == "retake" and doubt.code == "retake":
+        return words("page.two-sheets" if choice.other == OWN else "page.one-sheet")
+    if choice.kind != "move":
+        return words(f"page.choice.{choice.kind}")
+    if choice.other == OWN:
+        return words("page.is-next-game")
+    is_here = any(sheet.id == choice.other for sheet in game.sheets)
+    return words("page.same-game") if is_here else choice.describe(evening, words)
 
 
-def _choices(doubt: Doubt, game: Game, upcoming: Sequence[str]) -> dict[str, Json]:
-    """By the keys of their labels."""
-
-    def change(**what: object) -> Json:
-        return {"request": ["PATCH", f"/api/sheets/{doubt.sheet}", what]}
-
-    if doubt.code in MISSING_SHEET:
-        return {"page.everyone": {"request": ["PATCH", "/api/game", {"complete": True}]}}
-    strays = [each.sheet for each in game.doubts if each.code == "stray-sheet"]
-    fellow = next((sheet.id for sheet in game.counted if sheet.id not in strays), OWN)
-    by_code: dict[str, dict[str, Json]] = {
-        "kept-sheet": {"page.leave-to-book": _next_game(upcoming)},
-        "retake": {
-            "page.one-sheet": change(retake=doubt.other),
-            "page.two-sheets": change(retake=OWN),
-        },
-        "same-player": {
-            "page.is-retake": change(retake=doubt.other),
-            "page.is-next-game": _next_game([*upcoming, str(doubt.sheet)]),
-            "page.is-other-person": {"opens": "name"},
-        },
-        "stray-sheet": {  # another kept game has it, from which a drop would take it too
-            "page.same-game": change(move=fellow),
-            "page.remove": {"request": ["DELETE", f"/api/sheets/{doubt.sheet}"]},
-        },
-        "incomplete-sheet": {
-            "page.to-sheet": {"opens": "sheet"},
-            "page.drop": change(dropped=True),
-        },
-        "place-in-doubt": {"page.check": {"opens": "cells"}, "page.corners": {"opens": "corners"}},
-        "uncertain-cells": {"page.check": {"opens": "cells"}},
+def _action(choice: Choice, game: Game) -> Json:
+    changes: dict[str, Json] = {
+        "move": {"move": choice.other},
+        "retake": {"retake": choice.other},
+        "drop": {"dropped": True},
     }
-    return by_code.get(doubt.code, {"page.to-sheet": {"opens": "sheet"}})
+    if choice.kind in changes:
+        return {"request": ["PATCH", f"/api/sheets/{choice.sheet}", changes[choice.kind]]}
+    if choice.kind == "complete":
+        return {"request": ["PATCH", f"/api/book/{game.id}", {"complete": True}]}
+    return {"opens": "name" if choice.kind == "name" else "sheet"}
 
 
-def questions(game: Game, upcoming: Sequence[str], words: Words) -> list[Json]:
-    """The one to answer first comes first."""
-    sheets = {sheet.id: sheet for sheet in game.sheets}
-
-    def question(doubt: Doubt, message: str, choices: dict[str, Json]) -> Json:
-        about = {"code": doubt.code, "sheet": doubt.sheet, "other": doubt.other}
-        labelled = [{"label": words(key), **choice} for key, choice in choices.items()]
-        return {**about, "cells": doubt.cells, "message": message, "choices": labelled}
-
-    doubts = game.doubts
-    if upcoming:  # until that is settled, nothing else can be
-        doubts = [d for d in doubts if d.code == "same-player" and [d.sheet] == list(upcoming)]
-    if upcoming and not doubts:
-        names = ", ".join(sheets[each].player for each in upcoming)
-        choices = {
-            "page.start-next": _next_game(upcoming),
-            "page.same-game": {"request": ["PATCH", "/api/game", {"one_game": True}]},
+def questions(game: Game, evening: ScanResult, words: Words) -> list[Json]:
+    """Ask about a game's doubts, the one to answer first before the others."""
+    sheets, found = {sheet.id: sheet for sheet in evening.sheets}, []
+    for doubt in () if game.accepted else game.doubts:
+        sheet = sheets.get(doubt.sheet or game.sheets[0].id)
+        choices = [
+            {"label": _label(choice, doubt, game, evening, words), **_action(choice, game)}
+            for choice in (about_doubt(doubt, sheet, evening) if sheet else ())
+        ]
+        opening = _OPENING.get(doubt.code, {})
+        choices += [{"label": words(key), "opens": part} for key, part in opening.items()]
+        about = {
+            "code": doubt.code,
+            "sheet": doubt.sheet,
+            "other": doubt.other,
+            "cells": doubt.cells,
         }
-        message = words("web.upcoming", count=len(upcoming), names=names)
-        return [question(Doubt("next-game"), message, choices)]
-    return [question(d, d.told(sheets, words), _choices(d, game, upcoming)) for d in doubts]
+        found.append(about | {"message": doubt.describe(sheets, words), "choices": choices})
+    return found

@@ -1,65 +1,91 @@
-"""The evening and the scorebook as the page shows them, already in words."""
+"""The scorebook's games as the page shows them, already in words."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import date, datetime
 
-from kq_rules import Rules, SheetScore, score_sheet
-from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, as_rows, counted_diagonals
+from kq_rules import Rules, SheetScore
+from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, counted_diagonals
 from kq_rules.standings import name_key
-from kq_vision.app.book import book_standings
-from kq_vision.app.evening import Scene
+from kq_vision.book import page, steps
+from kq_vision.book.database import Database
+from kq_vision.book.players import recent_players
+from kq_vision.book.queries import Filter, game_ids, look_up
+from kq_vision.book.verdicts import load_games
+from kq_vision.errors import GoneError
+from kq_vision.games.circumstances import SAME_EVENING
+from kq_vision.games.scanned import numbered
+from kq_vision.games.waiting import WAITING
 from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
-from kq_vision.sheets import Game, Sheet, digits_by_cell, winners
-from kq_vision.store.scorebook import KeptGame, KeptSheet
+from kq_vision.report.files import file_stem
+from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, standings_of
 from kq_vision.web.questions import questions
 from kq_vision.words import Words
 
 MAX_OFFERED = 8  # players' names as buttons; more are quicker typed than found
 MAX_RECENT_GAMES = 20  # of the scorebook
+NO_GAME = Game(
+    id="", played=None, rules=Rules(), sheets=[], cross_checked=False, disagreements=[], doubts=[]
+)
 
 
-def with_names(scene: Scene, words: Words) -> Game:
-    """A sheet that nobody has named is called by its number, in the reader's language."""
+def _with_labels(game: Game, words: Words) -> Game:
+    """Call a sheet that nobody has named by its number, in the reader's language."""
+    numbers = {s.id: n for n, s in enumerate((s for s in game.sheets if not s.duplicate_of), 1)}
     sheets = [
-        replace(s, player=words("web.unnamed", number=scene.numbers[s.id])) if s.unnamed else s
-        for s in scene.game.sheets
+        replace(s, player=words("web.unnamed", number=numbers[s.duplicate_of or s.id]))
+        if s.unnamed
+        else s
+        for s in game.sheets
     ]
-    return replace(scene.game, sheets=sheets)
+    return replace(game, sheets=sheets)
 
 
-def without_upcoming(game: Game, upcoming: Sequence[str]) -> Game:
-    sheets = [sheet for sheet in game.sheets if (sheet.duplicate_of or sheet.id) not in upcoming]
-    return replace(game, sheets=sheets, disagreements=[] if upcoming else game.disagreements)
+def _with_absent(db: Database, game: Game) -> Game:
+    """Let a game that waits say for whom: those who played the one before."""
+    if WAITING not in game.doubts or not game.played:
+        return game
+    sql = "SELECT id FROM games WHERE played <= ? AND id != ? ORDER BY played DESC, entered DESC"
+    before = load_games(db, db.column(f"{sql} LIMIT 1", game.played.isoformat(), game.id), False)
+    players = [sheet.player for each in before for sheet in each.counted if not sheet.unnamed]
+    absent = tuple(player for player in players if not game.sheets_of(player))
+    if len(absent) <= sum(sheet.unnamed for sheet in game.counted):  # those may well be theirs
+        return game
+    return replace(
+        game, doubts=[replace(d, names=absent) if d == WAITING else d for d in game.doubts]
+    )
 
 
-def file_name(scene: Scene, words: Words, player: str = "") -> str:
-    day = (scene.game.played or datetime.now()).date()
-    name = f"kreuz-und-quer {day} {words('game', number=len(scene.earlier) + 1).lower()} {player}"
-    return re.sub(r"\W+", "-", name).strip("-")
+def evening_of(db: Database, key: str, words: Words) -> tuple[Game, ScanResult]:
+    """Load a kept game, and all games of its day. Only its own sheets have their digits."""
+    for game in load_games(db, [key]):
+        day = load_games(db, game_ids(db, game.day, game.day), digits=False)
+        games = [_with_absent(db, game) if each.id == key else each for each in day]
+        games = numbered([_with_labels(each, words) for each in games])
+        evening = ScanResult([sheet for each in games for sheet in each.sheets], games, [], [])
+        return next(each for each in games if each.id == key), evening
+    raise GoneError("web.not-kept")
+
+
+def current_evening(db: Database, words: Words) -> tuple[Game, ScanResult]:
+    """Load the game on the page and its day's. Between two games, that is tonight's last one's."""
+    if key := page.current_game(db):
+        return evening_of(db, key, words)
+    sql = "SELECT id FROM games WHERE on_page AND entered > ? ORDER BY entered DESC"
+    if key := db.value(sql, (datetime.now() - SAME_EVENING).isoformat()):
+        evening = evening_of(db, key, words)[1]
+        return replace(NO_GAME, number=len(evening.games) + 1), evening
+    return replace(NO_GAME, number=1), ScanResult([], [], [], [])
 
 
 def _bars(score: SheetScore | None, rules: Rules, words: Words) -> Json:
-    lines = {
-        **{
-            f"row-{i}": (words("line.row", name=i + 1), ROWS[i], score and score.rows[i])
-            for i in range(6)
-        },
-        **{
-            f"column-{i}": (
-                words("line.column", name=COLUMN_NAMES[i]),
-                COLUMNS[i],
-                score and score.columns[i],
-            )
-            for i in range(6)
-        },
-        **{
-            name: (words(f"line.{name}"), cells, score and getattr(score, name))
-            for name, cells in counted_diagonals(rules).items()
-        },
-    }
+    lines = {f"row-{n}": (words("line.row", name=n + 1), cells) for n, cells in enumerate(ROWS)}
+    for number, cells in enumerate(COLUMNS):
+        lines[f"column-{number}"] = words("line.column", name=COLUMN_NAMES[number]), cells
+    for name, cells in counted_diagonals(rules).items():
+        lines[name] = words(f"line.{name}"), cells
+    scores = score.lines if score else [None] * len(lines)
     return {
         key: {
             "label": label,
@@ -67,27 +93,34 @@ def _bars(score: SheetScore | None, rules: Rules, words: Words) -> Json:
             "points": line.points if line else None,
             "combination": phrases.combination(line, words) if line else "",
         }
-        for key, (label, cells, line) in lines.items()
+        for (key, (label, cells)), line in zip(lines.items(), scores, strict=True)
     }
 
 
-def _offered(sheet: Sheet, scene: Scene) -> list[str]:
-    """The recognised player first, and last those who have a sheet already."""
-    others = (each for each in scene.game.counted if each.id != sheet.id and not each.unnamed)
-    taken = {name_key(each.player) for each in others}
-    known = sorted(scene.players, key=lambda name: name_key(name) in taken)
-    names = [*[sheet.player] * (not sheet.unnamed), *sheet.suggested, *known]
+def _offered(sheet: Sheet, game: Game, players: Sequence[str]) -> list[str]:
+    """Order the names to offer: the recognised player first, and last those who have a sheet."""
+    taken = {name_key(each.player) for each in game.counted if each.id != sheet.id}
+    names = [*sheet.suggested, *sorted(players, key=lambda name: name_key(name) in taken)]
+    if not sheet.unnamed:
+        names.insert(0, sheet.player)
     return list({name_key(name): name for name in names}.values())[:MAX_OFFERED]
 
 
-def _sheet(sheet: Sheet, game: Game, scene: Scene, words: Words) -> Json:
+def _result(sheet: Sheet, game: Game) -> Json:
     return {
-        "id": sheet.id,
         "player": sheet.player,
+        "total": sheet.total,
+        "won": sheet.id in game.winners,
+        "unsure": sheet.unsure,
+    }
+
+
+def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Json:
+    return _result(sheet, game) | {
+        "id": sheet.id,
         "name": sheet.player if sheet.named_by == "person" else "",
         "rank": game.rank_of(sheet),
         "status": "duplicate" if sheet.duplicate_of else sheet.status,
-        "total": sheet.score and sheet.score.total,
         "range": sheet.total_range,
         "digits": digits_by_cell(sheet),
         "uncertain": sheet.uncertain,
@@ -96,76 +129,72 @@ def _sheet(sheet: Sheet, game: Game, scene: Scene, words: Words) -> Json:
         "bars": _bars(sheet.score, game.rules, words),
         "notes": notes.sheet_notes(sheet, words),
         "named_by": sheet.named_by,
-        "offered": _offered(sheet, scene),
+        "offered": _offered(sheet, game, players),
         "answered": sheet.answered,
         "twelves": sheet.twelves,
         "duplicate_of": sheet.duplicate_of,
         "dropped": sheet.dropped,
-        "upcoming": sheet.id in scene.upcoming,
+        "upcoming": False,  # released; the next game's sheets now go there by themselves
     }
 
 
-def _by_rank(sheets: Sequence[Json]) -> list[Json]:
-    return sorted(sheets, key=lambda sheet: sheet["rank"] or len(sheets) + 1)
-
-
-def kept_view(game: KeptGame, scene: Scene, words: Words) -> Json:
-    ranks = {each.sheet: each.rank for each in game.ranking}
-    won = winners(game.ranking, game.decided)
-
-    def view(sheet: KeptSheet, place: int) -> Json:
-        digits = [digit for row in sheet.rows for digit in row]
-        written = [digit for digit in digits if digit is not None]
-        score = score_sheet(as_rows(written), game.rules) if written == digits else None
-        unnamed = words("web.unnamed", number=scene.numbers.get(sheet.id, place))
-        return {
-            "id": sheet.id,
-            "player": sheet.player if sheet.named_by else unnamed,
-            "rank": ranks.get(sheet.id),
-            "total": sheet.total,
-            "won": sheet.id in won,
-            "digits": dict(zip(CELL_NAMES, digits, strict=True)),
-            "uncertain": list(sheet.options),
-            "bars": _bars(score, game.rules, words),
-        }
-
+def _summary(game: Game, words: Words) -> Json:
+    """Give a game without its digits, for a list."""
     return {
         "id": game.id,
-        "played": game.played.strftime(f"{words('format.date')} %H:%M"),
+        "played": game.played and game.played.strftime(f"{words('format.date')} %H:%M"),
         "decided": game.decided,
-        "sheets": _by_rank([view(sheet, place) for place, sheet in enumerate(game.sheets, 1)]),
+        "number": game.number,
+        "sheets": [_result(sheet, game) for sheet in notes.in_order(game) if not sheet.dropped],
     }
 
 
-def _summary(game: KeptGame, scene: Scene, words: Words) -> Json:
-    """Without the digits, as it goes to every phone each second."""
-    whole = kept_view(game, scene, words)
-    keys = "player", "total", "won"
-    return whole | {"sheets": [{key: each[key] for key in keys} for each in whole["sheets"]]}
-
-
-def book_view(games: Sequence[KeptGame], scene: Scene, words: Words) -> Json:
-    return {
-        "standings": list(map(asdict, book_standings(games))),
-        "games": [_summary(game, scene, words) for game in games[-MAX_RECENT_GAMES:]],
-    }
-
-
-def game_view(scene: Scene, words: Words) -> Json:
-    whole = with_names(scene, words)
-    game, asked = without_upcoming(whole, scene.upcoming), questions(whole, scene.upcoming, words)
-    return {
-        "sheets": _by_rank([_sheet(sheet, game, scene, words) for sheet in whole.sheets]),
+def _game(
+    db: Database, game: Game, evening: ScanResult, sheets: Sequence[Sheet], words: Words
+) -> Json:
+    players = recent_players(db)
+    ordered = sorted(sheets, key=lambda sheet: game.rank_of(sheet) or len(sheets) + 1)
+    return _summary(game, words) | {
+        "sheets": [_sheet(sheet, game, players, words) for sheet in ordered],
         "winner": notes.winner(game, words),
-        "notes": [
-            *notes.game_notes(game, words),
-            *filter(None, [phrases.house_rules(game.rules, words)]),
-        ],
-        "game": scene.key,
-        "number": len(scene.earlier) + 1,
-        "decided": game.decided,
-        "doubts": asked,
-        "earlier": [_summary(each, scene, words) for each in scene.earlier],
-        "standings": list(map(asdict, scene.standings)),
-        "way_back": scene.way_back,
+        "notes": list(
+            filter(None, [*notes.game_notes(game, words), phrases.house_rules(game.rules, words)])
+        ),
+        "doubts": questions(game, evening, words),
+        "questions": list(map(asdict, game.questions)),
     }
+
+
+def kept_view(db: Database, key: str, words: Words) -> Json:
+    """Give any kept game with the sheets that count. Those that were dropped come apart."""
+    game, evening = evening_of(db, key, words)
+    dropped = [sheet for sheet in notes.in_order(game) if sheet.dropped]
+    shown = _game(db, game, evening, game.counted, words)
+    return shown | {"dropped": [_sheet(sheet, game, (), words) for sheet in dropped]}
+
+
+def game_view(db: Database, words: Words) -> Json:
+    """Give the game on the page with all its photos, and the evening's other games."""
+    game, evening = current_evening(db, words)
+    earlier = [each for each in evening.games if each.id != game.id and each.counted]
+    last = steps.last_step(db)
+    return _game(db, game, evening, game.sheets, words) | {
+        "game": page.game_key(db),
+        "earlier": [_summary(each, words) for each in earlier],
+        "standings": list(map(asdict, standings_of([*earlier, game] if game.decided else earlier))),
+        "way_back": str(last.id) if last and last.key == page.NEW_GAME else None,
+        "last_step": last and {"id": str(last.id), "text": last.describe(words)},
+    }
+
+
+def book_view(db: Database, words: Words) -> Json:
+    view = look_up(db, Filter())
+    return {
+        "standings": list(map(asdict, view.standings)),
+        "games": [_summary(_with_labels(g, words), words) for g in view.games[-MAX_RECENT_GAMES:]],
+    }
+
+
+def file_name(game: Game, words: Words, player: str = "") -> str:
+    title = words("game", number=game.number).lower()
+    return file_stem("kreuz-und-quer", game.day or date.today(), title, player)

@@ -3,18 +3,18 @@
 from datetime import date
 
 import pytest
+from kq_vision.app.book import book_standings, find_game, find_kept_sheet, look_up
+from kq_vision.app.book_edits import Editor
+from kq_vision.store.database import write
+from kq_vision.store.hands import Learned
+from kq_vision.store.stores import Stores
 
 from kq_rules import Rules, score_sheet
 from kq_rules.sheet import as_rows
-from kq_vision.app.book import book_standings, find_game, find_kept_sheet, look_up
-from kq_vision.app.book_edits import Editor
 from kq_vision.errors import KqError, UnreadableError
 from kq_vision.imaging.sources import Unread
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.sheets import EMPTY
-from kq_vision.store.database import write
-from kq_vision.store.hands import Learned
-from kq_vision.store.stores import Stores
 from tests.family import EVENING, WEEK, Family, digits, other, sheet, sheets
 
 ALL = ["anna", "ben", "cleo"]

@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from PIL import Image
-
-from kq_rules import Rules
 from kq_vision.app.evening import ConflictError, Evening
 from kq_vision.app.sent_files import MAX_SHEETS
-from kq_vision.errors import NoSheetError, TooLargeError
 from kq_vision.store.database import write
 from kq_vision.store.stores import Stores
 from kq_vision.store.uploads import FILE_NAME
+from PIL import Image
+
+from kq_rules import Rules
+from kq_vision.errors import NoSheetError, TooLargeError
 from kq_vision.web.view import game_view
 from kq_vision.words import Words
 from tests.helpers import ROOT, SCRIBBLED, SHEET, encode

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kq_vision.store.database import write
 
 from kq_rules import Rules, score_sheet
 from kq_rules.sheet import as_rows
@@ -16,7 +17,6 @@ from kq_vision.errors import UnreadableError
 from kq_vision.imaging.sources import Unread
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.sheets import EMPTY, OWN
-from kq_vision.store.database import write
 from tests.family import EVENING, HOUR, PLAYERS, WEEK, Family, digits, other, outcome, sheet, sheets
 from tests.helpers import ROOT, evidence, shuffled, throws
 

@@ -6,14 +6,14 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-
-from kq_rules import Rules
 from kq_vision.app.learning import MAX_LESSONS
 from kq_vision.app.scorekeeper import Scorekeeper
-from kq_vision.games.assemble import Settings
-from kq_vision.imaging.folders import gather
 from kq_vision.store.hands import FILE_NAME
 from kq_vision.store.stores import Stores
+
+from kq_rules import Rules
+from kq_vision.games.assemble import Settings
+from kq_vision.imaging.folders import gather
 from tests.helpers import ROOT, shoot, shuffled, throws
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling, draw_page

@@ -1,6 +1,6 @@
 import pytest
-
 from kq_vision.app.orders import Orders
+
 from kq_vision.errors import UsageError
 from tests.helpers import evidence, keeper_with, shuffled, throws
 

@@ -1,8 +1,8 @@
 from datetime import date
 
 import pytest
-
 from kq_vision.app.parsing import clean_name, find_sheet, parse_day
+
 from kq_vision.errors import UsageError
 from tests.helpers import evidence, keeper_with, throws
 

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from kq_vision.app import agenda
+from kq_vision.app.review import Review
+from kq_vision.app.scorekeeper import Scorekeeper
 from rich.console import Console
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.app import agenda
-from kq_vision.app.review import Review
-from kq_vision.app.scorekeeper import Scorekeeper
 from kq_vision.cli.keys import commands
 from kq_vision.cli.screens import Screens
 from kq_vision.digits.reader import UNREADABLE

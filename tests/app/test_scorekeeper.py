@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from kq_vision.app.scorekeeper import Scorekeeper
+from kq_vision.store.answers import Note
+from kq_vision.store.database import StoreError, write
+from kq_vision.store.stores import Stores
 
 from kq_rules import Rules
-from kq_vision.app.scorekeeper import Scorekeeper
 from kq_vision.errors import GoneError, ScanError, UsageError
 from kq_vision.games.assemble import Settings
 from kq_vision.imaging.sources import Source
 from kq_vision.sheets import OWN
-from kq_vision.store.answers import Note
-from kq_vision.store.database import StoreError, write
-from kq_vision.store.stores import Stores
 from tests.games.common import THROWS, others
 from tests.helpers import SCRIBBLED, SHEET, TRUTH, evidence, keeper_with, page, shoot, throws
 

@@ -4,10 +4,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from kq_rules import Rules
 from kq_rules.dice import JOKER_CHANCE, THROW_CHANCES
-from kq_vision.games.assemble import Settings, assemble
-from tests.helpers import evidence, shuffled, throws
+from tests.helpers import evidence, scan_of, shuffled, throws
 
 THROWS = [7, *throws(6)[1:]]
 EVENING = datetime(2026, 11, 7, 19, 30)
@@ -30,7 +28,9 @@ def played(seed, players=4):
 
 
 def games_of(sheets, unread=(), **settings):
-    return assemble(sheets, Settings(Rules(), **settings), unread)
+    scan = scan_of(*sheets, **settings)
+    scan.add(unread)
+    return scan.result.games
 
 
 def one_game(*sheets, **settings):

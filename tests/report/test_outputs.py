@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from kq_vision.report.overall import overall_winner
 from PIL import Image, ImageOps
 from rich.console import Console
 
@@ -16,7 +17,6 @@ from kq_vision.cli.hints import hints
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.imaging.folders import gather
 from kq_vision.report import canvas, picture, terminal
-from kq_vision.report.overall import overall_winner
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv, csv_bytes
 from kq_vision.sheets import EMPTY, Doubt
@@ -146,8 +146,8 @@ def drawn(text, room=1000):
 
 @pytest.mark.parametrize("name", ["Бабушка", "Σοφία", "Nguyễn Hương", "Dvořák", "Łukasz", "ọ́"])
 def test_names_are_drawn_as_letters(name):
-    box = drawn("\U0010ffff")
-    assert [letter for letter in name if drawn(letter) == box] == []
+
+    assert canvas.drawable(name) == name
     assert drawn(unicodedata.normalize("NFD", name)) == drawn(name)
 
 

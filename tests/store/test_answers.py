@@ -3,8 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-
 from kq_vision.store.answers import FILE_NAME, Answers
+
 from tests.helpers import ROOT, SCRIBBLED, evidence, keeper_with, run, scan_json, throws
 
 FIXTURES = ROOT / "tests/fixtures"

@@ -4,8 +4,8 @@ import sys
 from contextlib import closing
 
 import pytest
-
 from kq_vision.store.database import Database, StoreError, write
+
 from tests.helpers import ROOT
 
 FIRST = [["CREATE TABLE numbers (value INTEGER UNIQUE)"]]

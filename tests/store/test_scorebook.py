@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 import pytest
+from kq_vision.store.database import write
+from kq_vision.store.scorebook import FILE_NAME, Scorebook
 
 from kq_rules import Rules
 from kq_vision.sheets import Doubt
-from kq_vision.store.database import write
-from kq_vision.store.scorebook import FILE_NAME, Scorebook
 from tests.helpers import ROOT
 
 

@@ -3,7 +3,6 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-
 from kq_vision.store.database import StoreError, write
 from kq_vision.store.uploads import FILE_NAME, Record, Uploads, only_server
 

@@ -9,12 +9,12 @@ from contextlib import ExitStack
 import httpx
 import numpy as np
 import pytest
-from PIL import Image
-
-from kq_rules import Rules
 from kq_vision.app.evening import Evening
 from kq_vision.store.stores import Stores
 from kq_vision.store.uploads import FILE_NAME
+from PIL import Image
+
+from kq_rules import Rules
 from kq_vision.web.app import MAX_WAITING, STATIC, create_app
 from kq_vision.web.bodies import IN_MEMORY_BYTES
 from tests.helpers import (

@@ -1,0 +1,35 @@
+"""Start a command: `python -m kq_vision PHOTO`, or with book, score, sheet or serve in front."""
+
+import importlib
+import os
+import sys
+from functools import partial
+from typing import NoReturn
+
+from kq_vision.words import Words, system_language
+
+INTERRUPTED = 130
+COMMANDS = ("scan", "book", "score", "sheet", "serve")
+
+
+def start(command: str) -> NoReturn:
+    """Import a command and run it. Ctrl-C or a broken OpenCV gives no traceback."""
+    # The matrices are tiny, and the workers of a folder already use every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        status = importlib.import_module(f"kq_vision.cli.{command}").main()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except ImportError as error:
+        # OpenCV's loader imports the binary, which on Windows needs the system's media libraries.
+        if "cv2" not in f"{error.name} {error.path}":
+            raise
+        key = "error.opencv-windows" if sys.platform == "win32" else "error.opencv"
+        status = f"kq-{command}: {Words(system_language())(key, reason=error)}"
+    sys.exit(status)
+
+
+scan, book, score, sheet, serve = (partial(start, command) for command in COMMANDS)
+
+if __name__ == "__main__":
+    start(sys.argv.pop(1) if sys.argv[1:] and sys.argv[1] in COMMANDS else "scan")

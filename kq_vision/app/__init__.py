@@ -1,1 +1,0 @@
-"""The scorekeeper, under the terminal, the page and the library."""

@@ -1,0 +1,53 @@
+"""The scorebook's tables. docs/architecture.md prints them."""
+
+VERSION = 2
+# Every table but `changes` has an `id`, by which the undo log finds a row.
+TABLES = """
+CREATE TABLE players (      -- rows whose names differ only in spelling are one player
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL, guest INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE games (        -- `zone` is in seconds; `day` runs until early morning
+  id TEXT PRIMARY KEY, played TEXT NOT NULL, zone REAL, day TEXT NOT NULL, entered TEXT NOT NULL,
+  rules TEXT NOT NULL, accepted INTEGER NOT NULL, on_page INTEGER NOT NULL);
+CREATE TABLE sheets (       -- `label` stands in for a player; `total` for sightings
+  id TEXT PRIMARY KEY, game TEXT NOT NULL REFERENCES games DEFERRABLE INITIALLY DEFERRED,
+  player INTEGER REFERENCES players, named_by TEXT NOT NULL, label TEXT, total INTEGER);
+CREATE TABLE sightings (    -- `photo` is a SHA-256; `reading` is a NumPy .npz
+  id TEXT PRIMARY KEY, sheet TEXT NOT NULL REFERENCES sheets DEFERRABLE INITIALLY DEFERRED,
+  photo TEXT NOT NULL, file TEXT NOT NULL, page INTEGER, place INTEGER NOT NULL,
+  sheets_in_photo INTEGER NOT NULL, time TEXT, corners TEXT NOT NULL, digits TEXT NOT NULL,
+  engine TEXT NOT NULL, model TEXT NOT NULL, reading BLOB NOT NULL);
+CREATE TABLE pictures (     -- of a sighting's field and bars
+  id TEXT PRIMARY KEY REFERENCES sightings DEFERRABLE INITIALLY DEFERRED, jpeg BLOB NOT NULL);
+CREATE TABLE answers (      -- by photo and place, so they hold for a photo that isn't kept
+  id INTEGER PRIMARY KEY AUTOINCREMENT, photo TEXT NOT NULL, x REAL NOT NULL, y REAL NOT NULL,
+  kind TEXT NOT NULL, value NOT NULL, at REAL NOT NULL);
+CREATE TABLE verdicts (     -- what scoring a game gave, as JSON
+  id TEXT PRIMARY KEY, best_line INTEGER NOT NULL, totals TEXT NOT NULL, doubts TEXT NOT NULL,
+  matching TEXT NOT NULL, details TEXT NOT NULL);
+CREATE TABLE lessons (      -- by sighting; `shapes` is what `model` sees in `picture`
+  id TEXT PRIMARY KEY, photo TEXT NOT NULL, player INTEGER NOT NULL REFERENCES players,
+  at REAL NOT NULL, labels TEXT NOT NULL, model TEXT NOT NULL, shapes BLOB NOT NULL,
+  picture BLOB NOT NULL);
+CREATE TABLE uploads (      -- tonight's files from the page, and the `photos` in each
+  id TEXT PRIMARY KEY, photos TEXT NOT NULL, sent TEXT NOT NULL, data BLOB NOT NULL);
+CREATE TABLE settings (     -- the page's token and its current game
+  id TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE steps (        -- one for each command or request
+  id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL);
+CREATE TABLE changes (      -- `inverse` is the SQL that puts a row back
+  step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE, tbl TEXT NOT NULL, row NOT NULL,
+  inverse TEXT);
+"""
+INDEXES = """
+CREATE INDEX games_by_time ON games (played);
+CREATE INDEX games_by_day ON games (day);
+CREATE INDEX games_by_entry ON games (entered);
+CREATE INDEX sheets_by_game ON sheets (game);
+CREATE INDEX sheets_by_player ON sheets (player);
+CREATE INDEX sightings_by_sheet ON sightings (sheet, digits);
+CREATE INDEX sightings_by_photo ON sightings (photo);
+CREATE INDEX answers_by_photo ON answers (photo);
+CREATE INDEX changes_by_step ON changes (step);
+CREATE INDEX changes_by_row ON changes (tbl, row, step);
+"""
+STATEMENTS = (TABLES + INDEXES).split(";\n")

@@ -1,0 +1,174 @@
+"""Score a game: weigh its sheets together, rank them, and say what is in doubt."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from kq_rules import Rules
+from kq_rules.sheet import CELL_NAMES
+from kq_rules.standings import name_key
+from kq_vision.arrays import Chances, Integers
+from kq_vision.games import doubts
+from kq_vision.games.evidence import Evidence
+from kq_vision.games.grouping import sharing_throws
+from kq_vision.games.lineup import Entry, KnownTotal, Lineup
+from kq_vision.games.players import file_label
+from kq_vision.games.scoring import cells_in, names_of, open_cells, score_alone
+from kq_vision.games.throws import count_digits, cross_check
+from kq_vision.games.winner import cells_for_total, deciding_cells
+from kq_vision.sheets import MAX_SLIPS, Disagreement, Doubt, Game, OpenCells, Sheet, total_only
+
+MAX_SUSPECTS = 3  # cells asked about before a player is said to have miswritten
+SUSPECT_SHARE = 0.1  # of the likeliest suspect's odds
+
+
+class _Scores(NamedTuple):
+    sheets: dict[str, Sheet]
+    cross_checked: bool
+    disagreements: list[Disagreement]
+    deciding: dict[str, list[str]]  # by sheet, the open cells that could change who wins
+    questions: list[OpenCells]
+
+
+def _disagreement(evidence: Evidence, chances: Chances, throws: Integers) -> Disagreement | None:
+    """Find how a sheet differs from the game's throws, and which cells may be to blame."""
+    guesses = chances.argmax(axis=1)
+    surplus = count_digits(guesses) - throws
+    extra, missing = (np.repeat(np.arange(10), s.clip(0)).tolist() for s in (surplus, -surplus))
+    suspects = cells_in(np.isin(guesses, extra))
+    hard = suspects & open_cells(evidence, evidence.chances) & open_cells(evidence, chances)
+    if len(missing) <= len(hard):  # cells that are asked about anyway can explain it
+        return None
+    if len(missing) > MAX_SLIPS:
+        return Disagreement(evidence.id, extra, missing, [])
+    # By the photo alone, so that an answer doesn't put the next suspect in its place.
+    odds = {cell: evidence.seen[cell, missing].max() for cell in suspects - hard}
+    likeliest = sorted(odds, key=lambda cell: (-odds[cell], cell))[:MAX_SUSPECTS]
+    asked = {cell for cell in likeliest if odds[cell] >= SUSPECT_SHARE * odds[likeliest[0]]}
+    return Disagreement(evidence.id, extra, missing, names_of(asked - set(evidence.answered_cells)))
+
+
+def _weigh_together(
+    sheets: Sequence[Evidence], prior: float
+) -> tuple[dict[str, Chances], list[Disagreement]]:
+    """Give new chances to the sheets that share their throws, and find where any differs."""
+    complete = [sheet for sheet in sheets if sheet.complete]
+    chances, throws = dict[str, Chances](), dict[str, Integers]()
+    parts = sorted(sharing_throws(complete, prior), key=len)
+    if not parts:
+        return {}, []
+    for part in parts:
+        check = cross_check([sheet.chances for sheet in part], prior)
+        for sheet, own in zip(part, check.chances, strict=True):
+            chances[sheet.id], throws[sheet.id] = own, check.throws
+    # A sheet that shares nobody's throws is held against those that most sheets share.
+    found = [
+        _disagreement(each, chances.get(each.id, each.chances), throws.get(each.id, check.throws))
+        for each in complete
+    ]
+    return chances, [each for each in found if each]
+
+
+@lru_cache(maxsize=256)  # an answer changes one game of many
+def _score_together(
+    evidence: tuple[Evidence, ...],
+    totals: tuple[KnownTotal, ...],
+    rules: Rules,
+    prior: float | None,
+) -> _Scores:
+    checked, disagreements = ({}, []) if prior is None else _weigh_together(evidence, prior)
+    chances = {each.id: checked.get(each.id, each.chances) for each in evidence}
+    suspects = {found.sheet: found.cells for found in disagreements if found.cells}
+
+    def score(each: Evidence, more: Sequence[str] = ()) -> Sheet:
+        ask = [CELL_NAMES.index(cell) for cell in (*suspects.get(each.id, ()), *more)]
+        return score_alone(each, rules, chances[each.id], ask)
+
+    sheets = {each.id: score(each) for each in evidence}
+    rivals = [total_only(each.id, each.total) for each in totals]
+    deciding = deciding_cells([*sheets.values(), *rivals], chances, rules)
+    for each in evidence:
+        # A doubt too small for a question becomes one where the winner hangs on it.
+        more = [cell for cell in deciding.get(each.id, ()) if cell not in sheets[each.id].uncertain]
+        if more and prior is not None:
+            sheets[each.id] = score(each, more)
+    for sheet, cells in suspects.items():  # a suspect could be any of the missing digits
+        deciding[sheet] = list(dict.fromkeys(cells + deciding.get(sheet, [])))
+    questions = [
+        OpenCells(key, cells)
+        for key, sheet in sheets.items()
+        if sheet.score and "place-in-doubt" not in sheet.remarks
+        if (cells := cells_for_total(sheet, chances[key], rules, deciding.get(key, ())))
+    ]
+    return _Scores(sheets, bool(checked), disagreements, deciding, questions)
+
+
+def _sheets_of(entry: Entry, ranked: Sheet | None, rules: Rules) -> list[Sheet]:
+    """Make a named sheet of each of an entry's photos. All but the first are duplicates."""
+    naming, sheets = entry.naming, []
+    for photo in entry.photos:
+        if photo.id == entry.id:
+            sheet = ranked or score_alone(entry.best, rules)
+        else:
+            sheet = score_alone(replace(photo, answers=entry.best.answers), rules)
+        sheets.append(
+            replace(
+                sheet,
+                player=naming.player or file_label(photo),
+                named_by=naming.by,
+                unnamed=not naming.player,
+                suggested=list(naming.suggested),
+                duplicate_of=None if photo.id == entry.id else entry.id,
+            )
+        )
+    return sheets
+
+
+def _lineup_doubts(lineup: Lineup) -> list[Doubt]:
+    """Pick those of the doubts from matching that no answer or later sheet has settled."""
+    settled = set(doubts.MISSING_SHEET if lineup.closed else ())
+    if lineup.size >= lineup.expected:
+        settled |= {"unread-photo", "cut-off-sheet"}
+    if lineup.size > 1:
+        settled.add("lone-sheet")
+    dropped = {entry.id for entry in lineup.entries if entry.best.dropped}
+    return [
+        doubt
+        for doubt in lineup.doubts
+        if doubt.code not in settled and dropped.isdisjoint([doubt.sheet, doubt.other])
+    ]
+
+
+def score_game(lineup: Lineup) -> Game:
+    """Score a game. A complete sheet takes the place of its player's known total."""
+    counted = [entry for entry in lineup.entries if not entry.best.dropped]
+    players = {name_key(entry.naming.player) for entry in counted if entry.best.complete} - {""}
+    totals = tuple(each for each in lineup.totals if name_key(each.player) not in players)
+    scores = _score_together(tuple(e.best for e in counted), totals, lineup.rules, lineup.prior)
+    known = {name_key(each.player): each.total for each in lineup.totals if each not in totals}
+    sheets = []
+    for entry in lineup.entries:
+        ranked = scores.sheets.get(entry.id)
+        if ranked and name_key(entry.naming.player) in known:
+            ranked = replace(ranked, known_total=known[name_key(entry.naming.player)])
+        sheets += _sheets_of(entry, ranked, lineup.rules)
+    for key, player, total in totals:
+        named_by = "person" if player else "file"
+        sheets.append(
+            total_only(key, total, player=player or key, named_by=named_by, unnamed=not player)
+        )
+    ranked_sheets = [sheet for sheet in sheets if not sheet.duplicate_of and not sheet.dropped]
+    found = [*_lineup_doubts(lineup), *doubts.of_sheets(ranked_sheets, scores.deciding)]
+    return Game(
+        id=lineup.id,
+        played=lineup.played,
+        rules=lineup.rules,
+        sheets=sheets,
+        cross_checked=scores.cross_checked,
+        disagreements=scores.disagreements,
+        doubts=sorted(dict.fromkeys(found), key=lambda doubt: doubts.ORDER.index(doubt.code)),
+        questions=scores.questions,
+    )

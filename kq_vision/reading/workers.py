@@ -1,0 +1,59 @@
+"""Read many photos on every core. One bad photo never stops the others."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from multiprocessing import get_context, parent_process
+
+import cv2
+
+from kq_vision.errors import UnreadableError
+from kq_vision.reading.job import Job, Outcome
+
+MAX_WORKERS = 4  # each takes about 80 MB
+MIN_PHOTOS_FOR_WORKERS = 3  # fewer are read before a worker has started
+
+
+def _start_worker() -> None:
+    def leave_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    cv2.setNumThreads(0)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+    # Forking saves each worker the imports, but only Linux does it safely.
+    context = get_context("fork" if sys.platform == "linux" else "spawn")
+    done = 0
+    while done < len(jobs):
+        pool = ProcessPoolExecutor(workers, context, _start_worker)
+        try:
+            for outcome in pool.map(Job.run, jobs[done:]):
+                done += 1
+                yield outcome
+        except BrokenProcessPool:
+            # A decoder crashed or ran out of memory. With one worker it is clear on which photo.
+            if workers == 1:
+                crashed = UnreadableError("error.crashed")
+                yield Outcome(jobs[done].source, error=crashed)
+                done += 1
+            workers = 1
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def read_photos(jobs: Sequence[Job]) -> Iterator[Outcome]:
+    """Run the jobs, and give their outcomes in the same order."""
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":  # a container may be held to fewer
+        cores = len(os.sched_getaffinity(0))
+    if len(jobs) < MIN_PHOTOS_FOR_WORKERS:
+        return map(Job.run, jobs)
+    return _in_workers(jobs, min(cores, MAX_WORKERS, len(jobs)))

@@ -1,0 +1,1 @@
+"""Which question comes next and what answers it, for the terminal and the page alike."""

@@ -1,0 +1,75 @@
+"""From a file that a phone sent to sheets in the scorebook."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kq_rules import Rules
+from kq_vision.book import edits, page, uploads
+from kq_vision.book.scan import Scan
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.book.sightings import identify
+from kq_vision.errors import KqError, ScanError, TooLargeError
+from kq_vision.games.assemble import Settings
+from kq_vision.games.evidence import Evidence
+from kq_vision.imaging.photo import Photo
+from kq_vision.imaging.sources import Source, Unread, photos_in
+
+MAX_PAGES = 20  # of a file
+LABEL = "photo"  # in place of a file's name, which on a phone tells nothing
+
+
+class Upload(NamedTuple):
+    """A file, and what its request says about it."""
+
+    data: bytes
+    name: str = ""
+    corners: Sequence[float] | None = None
+    replaces: str = ""
+    game_key: str | None = None
+
+
+class Added(NamedTuple):
+    step: int
+    sheets: list[str]
+    problems: list[KqError]  # with other pages of the file
+
+
+def _photos(data: bytes) -> tuple[list[Source], list[ScanError]]:
+    found = photos_in(Source(LABEL, lambda: data))
+    if len(found) > MAX_PAGES:
+        raise TooLargeError("error.too-many-pages", limit=MAX_PAGES)
+    sources = [each for each in found if isinstance(each, Source)]
+    errors = [each.error for each in found if isinstance(each, Unread)]
+    if not sources:
+        raise errors[0]
+    return sources, errors
+
+
+def first_photo(data: bytes) -> Photo:
+    """Open the photo that corners refer to."""
+    return _photos(data)[0][0].open()
+
+
+def _read(book: Scorebook, rules: Rules, upload: Upload) -> tuple[list[Evidence], list[KqError]]:
+    """Read a file's sheets, and the errors of pages that may hold more. With none, it raises."""
+    sources, errors = _photos(upload.data)
+    scan = Scan(book, Settings(rules))
+    outcomes = list(scan.read(sources[:1] if upload.corners else sources, upload.corners))
+    errors = [outcome.error for outcome in outcomes if outcome.error] + errors
+    found = [photo for outcome in outcomes for photo in outcome.evidence]
+    if not found:
+        raise max(errors, key=lambda error: error.may_hold_sheet)
+    return found, [error for error in errors if error.may_hold_sheet]
+
+
+def add_file(book: Scorebook, rules: Rules, upload: Upload) -> Added:
+    """Read a file and keep its sheets, as one step. The same file again adds nothing."""
+    found, problems = _read(book, rules, upload)
+    with page.page_edit(book, upload.game_key) as edit:
+        photos = identify(edit.db, found)
+        if upload.corners:
+            edits.set_corners(edit, photos[0], upload.corners)
+        sheets = page.add_photos(edit, photos, rules, upload.name, upload.replaces)
+        for data in {photo.source.data() for photo in photos}:
+            uploads.hold(edit.db, data, [p.digest for p in photos if p.source.data() == data])
+    return Added(edit.step, sheets, problems)
