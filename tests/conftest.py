@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.family import Family
 from tests.server import Server
 
 settings.register_profile(
@@ -17,6 +18,11 @@ def home(tmp_path, monkeypatch):
     for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def family(home):
+    return Family(home)
 
 
 @pytest.fixture

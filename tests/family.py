@@ -1,18 +1,17 @@
 """A family's made-up games and its scorebook. Each `Family.scan` is a run of its own."""
 
-from contextlib import contextmanager
-from dataclasses import replace
+import sqlite3
+from contextlib import closing
 from datetime import datetime, timedelta
 
 import pytest
-from kq_vision.app.reading import Outcome
-from kq_vision.app.scorekeeper import Scorekeeper
-from kq_vision.store.database import write
-from kq_vision.store.stores import Stores
 
 from kq_rules import Rules
-from kq_vision.games.assemble import Settings
-from tests.helpers import evidence, keeper_with, shuffled, throws
+from kq_vision.book import page
+from kq_vision.book.queries import Filter, game_ids, look_up
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.book.verdicts import load_games
+from tests.helpers import evidence, scan_of, shuffled, throws
 
 EVENING = datetime(2026, 11, 7, 19, 30)
 WEEK, HOUR = timedelta(days=7), timedelta(hours=1)
@@ -39,57 +38,63 @@ def other(player, cell, game=1):
     return (digits(game, player)[cell] + 1) % 10
 
 
-def outcome(each):
-    return Outcome(each.source, each.digest, each.time, [each])
-
-
-class AlwaysKeeping(Scorekeeper):
-    """As the page uses it."""
-
-    @contextmanager
-    def action(self):
-        with super().action() as action:
-            action.keeps = True
-            yield action
-
-
 class Family:
     def __init__(self, home):
-        self.home, self.book = home, Stores(home, pytest.fail).scorebook
+        self.home, self.book = home, Scorebook(home, pytest.fail)
 
     def scan(self, *photos, **options):
-        return keeper_with(*photos, home=self.home, **options)
+        return scan_of(*photos, home=self.home, **options)
 
     def keep(self, *photos, **options):
-        keeper = self.scan(*photos, **options)
-        keeper.keep()
-        return keeper
+        scan = self.scan(*photos, **options)
+        scan.keep()
+        return scan
 
-    def page(self, *photos, expected=None):
-        settings = Settings(Rules(), one_game=True, expected=expected)
-        keeper = AlwaysKeeping(settings, Stores(self.home, pytest.fail))
-        for each in photos:
-            keeper.add([outcome(each)])
-        return keeper
+    def edit(self, function, *arguments):
+        """Make one edit as a step of its own, and give what it returns."""
+        with self.book.edit() as edit:
+            return function(edit, *arguments)
+
+    def send(self, *photos, **about):
+        """Send each photo to the page, and give the last one's step."""
+        for photo in photos:
+            with page.page_edit(self.book) as edit:
+                page.add_photos(edit, [photo], Rules(), **about)
+        return edit.step
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.book.path)) as connection, connection:
+            return connection.execute(statement, values).fetchall()
 
     def wait_a_week(self):
-        games = self.book.everything()
-        write(self.book.put(*(replace(game, entered=game.entered - WEEK) for game in games)))
+        self.sql("UPDATE games SET entered = strftime('%Y-%m-%dT%H:%M:%f', entered, '-7 days')")
+
+    def view(self, **chosen):
+        with self.book.read() as db:
+            return look_up(db, Filter(**chosen))
+
+    def everything(self):
+        with self.book.read() as db:
+            return load_games(db, game_ids(db))
+
+    @property
+    def kept_games(self):
+        return [game for game in self.everything() if game.counted]
 
     @property
     def games(self):
-        return sorted(sorted(each.player for each in game.sheets) for game in self.book.games())
+        return sorted(sorted(each.player for each in game.counted) for game in self.kept_games)
 
     @property
     def game(self):
-        (game,) = self.book.games()
+        (game,) = self.kept_games
         return game
 
     @property
     def doubts(self):
-        return [doubt.code for game in self.book.games() for doubt in game.doubts]
+        return [doubt.code for game in self.kept_games for doubt in game.doubts]
 
     def kept(self, key):
-        (game,) = self.book.with_sightings([key])
-        (found,) = (each for each in game.all_sheets if key in each.photos)
-        return found
+        """The ranked sheet of which this is a photo."""
+        sheets = {sheet.id: sheet for game in self.everything() for sheet in game.sheets}
+        return sheets[sheets[key].duplicate_of or key]

@@ -8,6 +8,7 @@ import subprocess
 import sysconfig
 from dataclasses import replace
 from datetime import datetime
+from functools import partialmethod
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import pytest
 from PIL import Image
 
 from kq_rules import Rules
+from kq_vision.book import edits
 from kq_vision.book.answers import now, set_answer
 from kq_vision.book.scan import Scan
 from kq_vision.book.scorebook import Scorebook
@@ -23,6 +25,7 @@ from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answer
 from kq_vision.games.assemble import Settings
 from kq_vision.games.evidence import Evidence
+from kq_vision.imaging.folders import gather
 from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.locate.lattice import from_corners
@@ -33,7 +36,7 @@ from tools.synth.page import Filling, draw_page
 from tools.synth.photos import photograph, throw_digits
 
 ROOT = Path(__file__).parent.parent
-SAMPLES = ROOT / "samples"
+SAMPLES, FIXTURES = ROOT / "samples", ROOT / "tests/fixtures"
 TRUTH = {
     name: sheets[0] for name, sheets in json.loads((SAMPLES / "truth.json").read_text()).items()
 }
@@ -71,6 +74,17 @@ def scan_json(*arguments, status=0):
     done = run("kq-scan", "--json", *arguments)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
+
+
+def book(*arguments, status=0):
+    """Run `kq-book`, and give what it shows, or the message of its failure."""
+    done = run("kq-book", *arguments)
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
+def book_json(*arguments):
+    return json.loads(book("--json", *arguments))
 
 
 def flat(rows):
@@ -139,6 +153,34 @@ def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more
     )
 
 
+class Scanned(Scan):
+    """A scan with a method for each edit, which gives its step."""
+
+    def _edit(self, function, *arguments):
+        return self.change(lambda edit: function(edit, *arguments))
+
+    answer = partialmethod(_edit, edits.set_cell)
+    name = partialmethod(_edit, edits.set_name)
+    move = partialmethod(_edit, edits.move)
+    drop = partialmethod(_edit, edits.drop)
+    retake = partialmethod(_edit, edits.retake)
+    restore = partialmethod(_edit, edits.restore)
+    complete = partialmethod(_edit, edits.complete)
+    place = partialmethod(_edit, edits.place)
+
+
+def scan_files(home, *paths, warn=pytest.fail, forget=False, corners=None):
+    """A scan that has read these real photos and folders."""
+    scan = Scanned(Scorebook(home, warn), Settings(Rules()))
+    sources = gather(list(map(str, paths)))
+    if forget:
+        scan.forget(sources)
+    scan.add(scan.read(sources, corners))
+    if corners:
+        scan.remember_corners(corners)
+    return scan
+
+
 def scan_of(*photos, home=None, warn=pytest.fail, rules=None, force_rules=False, **settings):
     """A scan that has read these made-up photos. Their answers are stored first."""
     book = Scorebook(home, warn)
@@ -146,6 +188,7 @@ def scan_of(*photos, home=None, warn=pytest.fail, rules=None, force_rules=False,
         for topic, answer in photo.answers.items():
             with book.write() as db:
                 set_answer(db, photo, topic, answer.value, now(db))
-    scan = Scan(book, Settings(rules or Rules(), **settings), force_rules=force_rules)
+    scan = Scanned(book, Settings(rules or Rules(), **settings), force_rules=force_rules)
     scan.add(Outcome(p.source, p.digest, p.time, [replace(p, answers={})]) for p in photos)
+    scan.pass_answers_on()
     return scan

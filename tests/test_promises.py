@@ -1,4 +1,4 @@
-"""What release d306265 offered to programs, and what it stored. Add to this file; never take away.
+"""What releases d306265 and b5e42e4 offered to programs. Add to this file; never take away.
 
 It uses only what a program outside could: the public names, the commands and the routes.
 """
@@ -14,10 +14,9 @@ import pytest
 
 import kq_rules
 import kq_vision
-from tests.helpers import ROOT, SAMPLES, SHEET, TRUTH, run, scan_json
+from tests.helpers import FIXTURES, SAMPLES, SHEET, TRUTH, book, book_json, run, scan_json
 from tests.server import Server
 
-FIXTURES = ROOT / "tests/fixtures"
 POINTS = "pair triple full_house four five six short_straight long_straight"
 SHEET_FIELDS = "id index taken digits confidence uncertain settled corners score total_range"
 SIGNATURES = {
@@ -32,6 +31,9 @@ SIGNATURES = {
     kq_rules.Rules: "*diagonals= *pair_with_four= *pair_with_straight= *points=",
     kq_rules.RulesError: "problem key= detail=",
     kq_vision.scan: "path_or_bytes *rules= *engine=",
+    kq_vision.scan_games: "paths rules= engine=",
+    kq_vision.ScanResult: "sheets games errors skipped",
+    kq_vision.Game: "*id *played *rules *sheets *cross_checked *disagreements *doubts *kept=",
     kq_vision.Sheet: " ".join(f"*{name}" for name in SHEET_FIELDS.split()),
 }
 ERROR_CODES = {
@@ -44,10 +46,11 @@ ERROR_CODES = {
 SHARED_FLAGS = "--lang --rules --diagonals --version --help -h"
 FLAGS = {
     "kq-scan": "--json --csv --out --review --no-review --fix --name --corners --forget --game"
-    " --no-game --engine --debug",
-    "kq-score": "--json",
+    " --no-game --engine --debug --since --today --keep --move --drop --retake --complete"
+    " --restore --summary --separator",
+    "kq-score": "--json --join --name",
     "kq-sheet": "--paper --per-page",
-    "kq-serve": "--lan --port --new-token",
+    "kq-serve": "--lan --port --new-token --address",
 }
 SHEET_KEYS = f"{SHEET_FIELDS} photo player game duplicate_of status"
 PAGE_SHEET_KEYS = """id player name rank status total range digits uncertain unreadable corners bars
@@ -180,3 +183,91 @@ def test_the_pages_store_of_version_1_opens_whole(home):
         assert (server.token, sheet["name"], sheet["digits"]["C2"]) == ("a-fixture", "Käthe", 4)
     finally:
         server.stop()
+
+
+# Release b5e42e4 added the rest. tests/book/test_migration.py opens what it stored.
+
+BOOK_FLAGS = """--since --today --player --game --all --csv --separator --out --name --drop
+--restore --accept --reopen --remove --rename --forget-player --json --lang --version --help -h"""
+LATER_SHEET_FIELDS = """photo page player named_by unnamed suggested game duplicate_of dropped
+answered unreadable twelves options remarks status"""
+SHOWN = FIXTURES / "home-b5e42e4/shown"
+
+
+def keys_of(value, path=""):
+    """Every key in a JSON value, with the way to it."""
+    if isinstance(value, list):
+        return {key for each in value for key in keys_of(each, path)}
+    items = value.items() if isinstance(value, dict) else ()
+    return {path} | {key for name, each in items for key in keys_of(each, f"{path}/{name}")}
+
+
+def released(name):
+    return keys_of(json.loads((SHOWN / name).read_bytes()))
+
+
+def test_scan_games():
+    result = kq_vision.scan_games([SAMPLES / "two-games", "missing.jpg"])
+    game, sheet = result.games[0], result.sheets[0]
+    assert all(hasattr(sheet, name) for name in LATER_SHEET_FIELDS.split())
+    assert (game.decided, game.kept, len(game.counted), game.doubts) == (True, False, 2, [])
+    best = game.ranking[0]
+    assert (best.rank, best.player, best.total) == (1, "Oma", 36)
+    assert [game.rank_of(each) for each in game.counted if each.id == best.sheet] == [1]
+    (error,) = result.errors
+    assert (error.photo, error.code, error.page, result.skipped) == (
+        "missing.jpg",
+        "not-found",
+        None,
+        [],
+    )
+
+
+def test_keeping_and_the_books_flags_statuses_json_and_csv(tmp_path):
+    assert holds(book("--help").split(), BOOK_FLAGS)
+    document = scan_json(SAMPLES / "two-games", "--keep")
+    assert holds(document, "skipped")
+    assert holds(document["sheets"][0], "page named_by dropped suggested")
+    assert holds(document["games"][0], "id played kept decided doubts")
+    typed = run("kq-score", SAMPLES / "typed.txt", "--json", "--join", "last", "--name", "Opa")
+    assert holds(json.loads(typed.stdout), "game sheet")
+    book("--game", "last", "--fix", "Anna:A1=empty")
+    assert keys_of(book_json()) >= released("book.json")
+    assert keys_of(book_json("--game", "last")) >= released("game-b6e71163.json")
+    book("--csv", tmp_path / "a.csv")
+    columns = (SHOWN / "book.csv").read_text("utf-8-sig").splitlines()[0]
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").startswith(columns)
+    calls = [], ["--game", "nothing"], ["--rename", "Oma=Anna"], ["--csv", tmp_path / "a.csv/b"]
+    assert [run("kq-book", *call).returncode for call in calls] == [0, 2, 1, 1]
+
+
+def test_the_routes_of_an_evening(server):
+    client, folder = server.client, SAMPLES / "two-games"
+
+    def send(name):
+        return server.upload((folder / f"{name}.jpg").read_bytes(), name=name[:-2]).json()
+
+    (anna,), first = send("Anna 1")["added"], send("Oma 1")
+    assert holds(first, "problems undo game decided doubts earlier standings way_back")
+    assert holds(first["doubts"][0], "code sheet other cells message choices")
+    assert client.patch("/api/game", json={"one_game": True}).status_code == 200
+    assert client.patch("/api/game", json={"complete": True}).json()["decided"]
+    for path in ("game.jpg", f"sheets/{anna}/paper.jpg", f"sheets/{anna}/photo.jpg"):
+        assert client.get(f"/api/{path}").headers["content-type"] == "image/jpeg"
+    assert (
+        client.post("/api/preview", content=SHEET.read_bytes()).headers["Photo-Size"] == "1200,900"
+    )
+    before = server.sheets()
+    changes = {"dropped": True}, {"cells": {"A1": None}, "reset": ["B1"]}, {"corners": None}
+    for change in (*changes, {"retake": "own"}, {"move": first["added"][0]}):
+        step = client.patch(f"/api/sheets/{anna}", json=change).json()["undo"]
+        assert client.post(f"/api/undo/{step}").json()["sheets"] == before
+    assert client.post(f"/api/undo/{step}").status_code == 409
+    assert client.delete("/api/game", params={"game": first["game"]}).json()["sheets"] == []
+    assert client.delete("/api/game", params={"game": first["game"]}).status_code == 409
+    send("Anna 2"), send("Oma 2")
+    assert keys_of(server.game()) >= {k for k in released("page.json") if "/doubts/" not in k}
+    shown = client.get("/api/book").json()
+    assert (len(shown["standings"]), len(shown["games"])) == (2, 2)
+    kept = client.get(f"/api/book/{shown['games'][0]['id']}").json()
+    assert holds(kept["sheets"][0], "player total won digits bars")

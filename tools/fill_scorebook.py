@@ -1,39 +1,53 @@
 """Fill a home folder's scorebook with simulated games, three an evening and an evening a week.
 
-python -m tools.fill_scorebook FOLDER 2000
+python -m tools.fill_scorebook FOLDER 3000
 """
 
 import random
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from kq_vision.store.database import write
-from kq_vision.store.scorebook import KeptGame, KeptSheet, Scorebook
-
-from kq_rules import Rules, score_sheet
+from kq_rules import Rules
 from kq_rules.dice import THROW_CHANCES
-from kq_rules.sheet import CELLS, as_rows
+from kq_rules.sheet import CELLS
+from kq_vision.book.game_edits import typed_evidence
+from kq_vision.book.lineups import store_game
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.games.lineup import Entry, Lineup, Naming
+from kq_vision.games.verdict import score_game
 
-LAST_EVENING = datetime(2026, 11, 7, 19)
+LAST_EVENING = datetime(2026, 10, 31, 19)
 PLAYERS = "Anna", "Ben", "Oma", "Jürgen"
+PICTURE_BYTES = 25_000  # random ones stand in for each sheet's picture, so the file is as large
+
+
+def played_at(number: int, games: int) -> datetime:
+    weeks_ago = (games - 1) // 3 - number // 3
+    return LAST_EVENING + timedelta(weeks=-weeks_ago, minutes=30 * (number % 3))
 
 
 def fill_scorebook(home: Path, games: int, players: Sequence[str] = PLAYERS) -> None:
-    rng, kept = random.Random(0), []
-    for number in range(games):
-        digits, sheets = rng.choices(range(10), THROW_CHANCES, k=CELLS), []
-        for player in players:
-            rng.shuffle(digits)
-            key, total = rng.randbytes(4).hex(), score_sheet(as_rows(digits)).total
-            photos = {key: (rng.randbytes(32).hex(), 1500.0, 2000.0)}
-            text = "".join(map(str, digits))
-            sheets.append(KeptSheet(key, player, "file", text, total, photos=photos))
-        weeks_ago = (games - 1) // 3 - number // 3
-        played = LAST_EVENING + timedelta(weeks=-weeks_ago, minutes=30 * (number % 3))
-        kept.append(KeptGame(rng.randbytes(4).hex(), played, Rules(), (), sheets, entered=played))
-    write(Scorebook(home, print).put(*kept))
+    rng = random.Random(0)
+    with Scorebook(home, print).write() as db:
+        for number in range(games):
+            digits, entries = rng.choices(range(10), THROW_CHANCES, k=CELLS), []
+            for player in players:
+                rng.shuffle(digits)
+                photo = replace(typed_evidence(db, digits), picture=rng.randbytes(PICTURE_BYTES))
+                entries.append(Entry((photo,), Naming(player), placed=True))
+            played = played_at(number, games)
+            lineup = Lineup(
+                id=rng.randbytes(4).hex(),
+                rules=Rules(),
+                played=played,
+                entered=played,
+                entries=tuple(entries),
+                prior=None,
+            )
+            store_game(db, lineup, score_game(lineup))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from kq_vision import pipeline
 from kq_vision.book import edits
-from kq_vision.book.answers import placements, put_answer
+from kq_vision.book.answers import placements, put_answer, with_answers
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.editing import Edit
 from kq_vision.book.lessons import teach
@@ -234,6 +234,13 @@ class Scan(Selection):
         with self.book.edit(continues) as edit:
             edit.scanned = {p.id: entry.photos for entry in self._entries for p in entry.photos}
             make(edit)
+            # To call a photo the retake of a kept sheet is an edit to that sheet's game.
+            edit.pending.photos = [
+                photo
+                for photo in with_answers(edit.db, self._photos)
+                if photo.id in edit.answered & edit.scanned.keys()
+                and games_holding(edit.db, [photo.answer("retake")])
+            ]
             edit.settle()
             if answered := edit.answered & edit.scanned.keys():
                 for lineup in match(edit.db, self._pending(edit.db, self._current(edit.db))):

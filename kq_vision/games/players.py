@@ -57,8 +57,8 @@ def _name_of_file(entry: Entry) -> str:
     """The first of the sheet's file names that is a name, with the counter of "Oma 2.jpg" on."""
     for photo in entry.photos:
         alone = photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1
-        if alone and (label := file_label(photo)) != photo.id and _is_name(label):
-            return label
+        if alone and _is_name(as_text(PurePath(photo.source.label).stem)):
+            return file_label(photo)
     return ""
 
 

@@ -1,61 +1,60 @@
 import json
 import os
+import re
 import subprocess
 import sys
-from typing import Annotated
 
 import pytest
 
-from kq_vision.cli import flags, output
-from kq_vision.errors import UsageError
-from kq_vision.words import Words, catalogue
+from kq_vision.cli import output, usage
 from tests.helpers import SAMPLES, SHEET, need, run
 
 
-def example(
-    paths: Annotated[list[str], flags.Flag()],
-    fixes: Annotated[list[str] | None, flags.Flag("--fix", help="help.lang", group="mend")] = None,
-    game: Annotated[bool | None, flags.Flag("--game/--no-game", help="help.lang")] = None,
-    corners: Annotated[str | None, flags.Flag("--corners", help="help.lang")] = None,
-):
-    pass
+@pytest.mark.parametrize(
+    ("line", "english", "german"),
+    [
+        ("", "is missing", "fehlt"),
+        ("a --corner 1", "Did you mean --corners", "Meinst du --corners"),
+        ("a -x", "no option -x", "-x gibt es nicht"),
+        ("a --fix", "--fix lacks its value", "fehlt ihr Wert"),
+        ("a --name --json", "--name lacks its value", "fehlt ihr Wert"),
+        ("a --game=yes", "takes none", "nimmt keinen"),
+    ],
+)
+def test_a_slip_is_named_in_the_persons_language(line, english, german):
+    for language, message in (("en", english), ("de", german)):
+        done = run("kq-scan", *line.split(), LANGUAGE=language)
+        assert (done.returncode, done.stdout, message in done.stderr) == (2, "", True)
 
 
-def parse(line):
-    return flags.parse(flags.parameters(example), line.split())
+@pytest.mark.parametrize("command", ["kq-scan", "kq-book"])
+def test_the_german_help_has_no_english_placeholder(command):
+    text = run(command, "--help", "--lang", "de").stdout
+    assert not re.search(r"\b(SHEET|GAME|OTHER|FILE|DATE|DIR|Usage|Options)\b", text)
+    assert text.index("--today") < text.index("--fix") < text.index("Beispiele:")
 
 
-def test_flags_and_arguments_in_any_order():
-    assert parse("a --fix=C2=7 - --game --corners -5,3 --fix x --no-game -- --help") == {
-        "paths": ["a", "-", "--help"],
-        "fixes": ["C2=7", "x"],
-        "game": False,
-        "corners": "-5,3",
-    }
+@pytest.mark.parametrize(("words", "shown"), [([SHEET], "Total: 38"), (["book"], "is empty")])
+def test_python_starts_the_commands_where_the_path_is_not_set(words, shown):
+    call = [sys.executable, "-m", "kq_vision", *words]
+    assert shown in subprocess.run(call, capture_output=True, check=True).stdout.decode()
+
+
+def test_a_folder_that_powershell_ended_with_a_quote(tmp_path):
+    assert list(usage.expand_wildcards([f'{tmp_path}"'])) == [str(tmp_path)]
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
+    ("name", "text", "message"),
     [
-        ("", "is missing"),
-        ("a --corner 1", "Did you mean --corners"),
-        ("a -x", "no option -x"),
-        ("a --fix", "lacks its value"),
-        ("a --game=yes", "takes none"),
+        ("rules.toml.rtf", "{\\rtf1 diagonals}", "rules.toml.rtf is not used"),
+        ("rules.toml", "diagonals = \u201cmain\u201d", "curly quotes"),
     ],
 )
-def test_a_slip_is_named(line, message):
-    with pytest.raises(UsageError, match=message):
-        parse(line)
-
-
-def test_help_groups_the_flags_and_ends_with_examples(monkeypatch):
-    monkeypatch.setitem(catalogue("de"), "help.group.mend", "Berichtigen")
-    text = flags.help_text("kq-sheet", flags.parameters(example), Words("de"))
-    *_, mend, other, examples = text.split("\n\n")
-    assert (mend.split()[:2], "--fix" in other) == (["Berichtigen:", "--fix"], False)
-    assert other.startswith("Weitere Optionen:\n  --game / --no-game ")
-    assert examples.startswith("Beispiele:\n  kq-sheet blatt.pdf")
+def test_rules_as_textedit_saves_them(home, name, text, message):
+    home.mkdir()
+    (home / name).write_text(text, "utf-8")
+    assert message in run("kq-score", SAMPLES / "typed.txt").stderr
 
 
 def test_on_windows_brackets_are_part_of_a_name(tmp_path, monkeypatch):
@@ -63,7 +62,7 @@ def test_on_windows_brackets_are_part_of_a_name(tmp_path, monkeypatch):
     for name in ("Foto [1].jpg", "Foto 1.jpg"):
         (tmp_path / name).touch()
     given = ["Foto [1].jpg", "Foto [1].*", "*1.jpg", "C2=?"]
-    assert list(flags.expand_wildcards(given)) == [given[0], given[0], "Foto 1.jpg", "C2=?"]
+    assert list(usage.expand_wildcards(given)) == [given[0], given[0], "Foto 1.jpg", "C2=?"]
 
 
 CHATTY = """
@@ -71,7 +70,7 @@ from kq_vision.cli import command, output
 def chat():
     output.show(["a table"]), output.show_json({}), print("more"), output.tell("went on")
     return 0
-command.run("chat", chat)
+raise SystemExit(command.run("chat", chat))
 """
 
 

@@ -5,7 +5,7 @@ from kq_vision.games.doubts import ORDER
 from kq_vision.imaging.sources import Unread
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.words import catalogue
-from tests.games.common import THROWS, at, codes, games_of, one_game, others
+from tests.games.common import THROWS, at, codes, games_of, others
 from tests.helpers import ROOT, evidence, throws
 
 DAMAGED = UnreadableError("error.damaged")
@@ -47,16 +47,9 @@ def test_in_a_camera_roll_it_goes_by_the_files_next_to_it():
 def test_a_person_can_say_that_no_sheet_is_missing():
     def decided(**said):
         sheets = [evidence(THROWS, beside_cut_sheet=True, said=said), *others()]
-        return codes(games_of(sheets, [Unread("x.jpg", DAMAGED)], expected=())[0])
+        return codes(games_of(sheets, [Unread("x.jpg", DAMAGED)], on_page=True)[0])
 
     assert (decided(), decided(complete=1)) == (["waiting", "unread-photo", "cut-off-sheet"], [])
-
-
-def test_a_game_waits_for_those_who_are_expected():
-    anna, nobody = evidence(THROWS), others(1, name="IMG_")[0]
-    assert one_game(anna, expected=("ANNA", "Ben"))[0].doubts[0].names == ("Ben",)
-    assert one_game(anna, nobody, expected=("Anna", "Ben"))[0].decided
-    assert "all sheets in" in one_game(anna, nobody, expected=())[0].doubts[0].message
 
 
 @pytest.mark.parametrize("code", ORDER)

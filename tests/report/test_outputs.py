@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-from kq_vision.report.overall import overall_winner
 from PIL import Image, ImageOps
 from rich.console import Console
 
@@ -17,11 +16,12 @@ from kq_vision.cli.hints import hints
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.imaging.folders import gather
 from kq_vision.report import canvas, picture, terminal
+from kq_vision.report.evening import evening_winner
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv, csv_bytes
 from kq_vision.sheets import EMPTY, Doubt
 from kq_vision.words import Words
-from tests.helpers import SHEET, evidence, keeper_with, shuffled, throws
+from tests.helpers import SHEET, evidence, scan_of, shuffled, throws
 
 EN = Words("en")
 START = datetime(2026, 11, 7, 19)
@@ -61,7 +61,7 @@ def with_sheet(result, **changes):
 
 
 def test_a_player_wins_only_a_decided_game():
-    result = keeper_with(*played(1, "Anna", "Ben")).result
+    result = scan_of(*played(1, "Anna", "Ben")).result
     game = replace(result.games[0], doubts=[Doubt("unread-photo", names=("b.dng",))])
     sure, open_ = (shown(terminal.rankings(r, EN)) for r in (result, replace(result, games=[game])))
     assert "Anna wins!" in sure
@@ -72,17 +72,17 @@ def test_a_player_wins_only_a_decided_game():
 
 def test_every_sheet_in_no_ranking_is_mentioned():
     unfinished = evidence([EMPTY] * 3 + throws(1)[3:], "Eva", taken=START)
-    keeper = keeper_with(*played(1, "Anna", "Ben", "Max", "Kim"), unfinished)
-    keeper.drop("Ben1")
-    keeper.retake("Kim1", "Max1")
-    text = shown(terminal.rankings(keeper.result, EN))
+    scan = scan_of(*played(1, "Anna", "Ben", "Max", "Kim"), unfinished)
+    scan.drop("Ben1")
+    scan.retake("Kim1", "Max1")
+    text = shown(terminal.rankings(scan.result, EN))
     assert "was dropped: Ben" in text
     assert "is incomplete: Eva" in text
     assert "Max.jpg shows the sheet of" in text
 
 
 def test_every_output_shows_that_a_name_was_recognised():
-    said = keeper_with(*played(1, "Anna", "Ben")).result
+    said = scan_of(*played(1, "Anna", "Ben")).result
     guessed = with_sheet(said, named_by="handwriting")
     assert "Anna was recognised" in shown(terminal.grids(guessed, EN))
     assert "Anna*" in (text := shown(terminal.rankings(guessed, EN)))
@@ -99,7 +99,7 @@ def test_every_output_shows_that_a_name_was_recognised():
 def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     chances = {3: 1.0} if twelve else {UNREADABLE: 1.0}
     twelves = (np.arange(36) == 0) & twelve
-    result = keeper_with(evidence(throws(1), doubts={0: chances}, twelves=twelves)).result
+    result = scan_of(evidence(throws(1), doubts={0: chances}, twelves=twelves)).result
     text = shown(terminal.grids(result, EN))
     assert (" 1 │  ?  " in text, "12 is a joker" in text) == (True, twelve)
     assert hints(result, EN)[-1].endswith("A1=?")
@@ -122,20 +122,20 @@ def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     ],
 )
 def test_the_evenings_winner(second, minutes, expected):
-    result = keeper_with(*played(1, "Anna", "Ben"), *played(2, *second, minutes=minutes)).result
+    result = scan_of(*played(1, "Anna", "Ben"), *played(2, *second, minutes=minutes)).result
     assert expected in shown(terminal.rankings(result, EN)).splitlines()[-1]
 
 
 def test_nobody_wins_an_evening_that_is_still_open():
-    first, second = keeper_with(
+    first, second = scan_of(
         *played(1, "Anna", "Ben"), *played(2, "Ben", "Anna", minutes=30)
     ).result.games
     winner, other = second.sheets
-    assert "leads" in overall_winner([first, replace(second, doubts=[Doubt("waiting")])], EN)
+    assert "leads" in evening_winner([first, replace(second, doubts=[Doubt("waiting")])], EN)
     unsure = replace(second, sheets=[winner, replace(other, total_range=(0, 280))])
-    assert "leads" in overall_winner([first, unsure], EN)
+    assert "leads" in evening_winner([first, unsure], EN)
     nameless = replace(second, sheets=[replace(winner, player="IMG_1", unnamed=True), other])
-    assert overall_winner([first, nameless], EN) == overall_winner([first], EN) == ""
+    assert evening_winner([first, nameless], EN) == evening_winner([first], EN) == ""
 
 
 def drawn(text, room=1000):

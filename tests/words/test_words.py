@@ -18,7 +18,7 @@ def test_every_key_in_the_source_has_a_text():
         key for p in files for key in re.findall(rf'"((?:{kinds})\.[\w.-]+)"', p.read_text("utf-8"))
     }
     assert len(used) > 100
-    assert used - set(catalogue("en")) == {"rules.toml"}
+    assert used - set(catalogue("en")) == {"rules.toml", "rules.toml.txt"}
 
 
 def test_users_text_cannot_steer_a_terminal():

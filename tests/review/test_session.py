@@ -4,22 +4,18 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-from kq_vision.app import agenda
-from kq_vision.app.review import Review
-from kq_vision.app.scorekeeper import Scorekeeper
 from rich.console import Console
 
-from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.cli.keys import commands
 from kq_vision.cli.screens import Screens
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.errors import KqError, UsageError
-from kq_vision.games.assemble import Settings
-from kq_vision.imaging.folders import gather
+from kq_vision.review import questions
+from kq_vision.review.session import Review
 from kq_vision.sheets import EMPTY, OWN
 from kq_vision.words import Words
-from tests.helpers import SHEET, TRUTH, evidence, keeper_with, shuffled, throws
+from tests.helpers import SHEET, TRUTH, evidence, scan_files, scan_of, shuffled, throws
 
 HIGH = [7] * 18 + [5] * 18  # beyond any other sheet's reach
 START = datetime(2026, 11, 7, 19)
@@ -31,7 +27,8 @@ def unsure(digits, *cells):
 
 def up(review):
     question = review.question
-    return question.kind, question.sheet, *[CELL_NAMES[question.cell]] * (question.kind == "cell")
+    cell = [CELL_NAMES[question.cell]] if question.kind == "cell" else []
+    return question.kind, question.sheet, *cell
 
 
 def game(seed, *names, minutes=0, **more):
@@ -43,7 +40,7 @@ def game(seed, *names, minutes=0, **more):
 
 
 def screens_of(review):
-    return Screens(review, Console(width=80, height=24), Words("en"), keeps=False)
+    return Screens(review, Console(width=80, height=24), Words("en"), "keep")
 
 
 def choose(review, kind, other=None):
@@ -51,8 +48,8 @@ def choose(review, kind, other=None):
 
 
 def test_the_last_answer_leads_to_the_ranking_and_undo_leads_back():
-    keeper = keeper_with(evidence(throws(1), doubts=unsure(throws(1), 8)))
-    review = Review(keeper)
+    scan = scan_of(evidence(throws(1), doubts=unsure(throws(1), 8)))
+    review = Review(scan)
     assert up(review) == ("cell", "anna", "C2")
     review.accept()
     assert (up(review), review.sheet.answered) == (("ranking", "anna"), ["C2"])
@@ -66,7 +63,7 @@ def test_the_last_answer_leads_to_the_ranking_and_undo_leads_back():
 def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
     chances = {3: 1.0} if twelve else {UNREADABLE: 1.0}
     review = Review(
-        keeper_with(evidence(throws(1), doubts={8: chances}, twelves=(np.arange(36) == 8) & twelve))
+        scan_of(evidence(throws(1), doubts={8: chances}, twelves=(np.arange(36) == 8) & twelve))
     )
     with pytest.raises(UsageError, match="no guess"):
         review.accept()
@@ -76,13 +73,13 @@ def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
 
 
 def test_a_stray_enter_confirms_no_cell_that_was_not_asked_about():
-    review = Review(keeper_with(evidence(throws(1))))
+    review = Review(scan_of(evidence(throws(1))))
     review.accept()
     assert (up(review), review.sheet.answered) == (("ranking", "anna"), [])
 
 
 def test_a_correction_while_looking_through_a_sheet_stays_there():
-    review = Review(keeper_with(evidence(throws(1))))
+    review = Review(scan_of(evidence(throws(1))))
     review.step(-1, -1)
     review.answer(3)
     assert (up(review), review.sheet.answered) == (("cell", "anna", "F6"), ["F6"])
@@ -91,20 +88,20 @@ def test_a_correction_while_looking_through_a_sheet_stays_there():
 def test_cells_that_change_no_winner_come_last_and_can_be_left():
     far_behind = evidence(throws(1), doubts=unsure(throws(1), 0, 7))
     leaders = evidence(HIGH, "ben", unsure(HIGH, 3)), evidence([6] * 18 + [4] * 18, "eva")
-    keeper = keeper_with(far_behind, *leaders)
+    scan = scan_of(far_behind, *leaders)
     for sheet in ("ben", "eva"):
-        keeper.move(sheet, "anna")
-    review = Review(keeper)
+        scan.move(sheet, "anna")
+    review = Review(scan)
     assert [question.sheet for question in review.waiting()] == ["ben", "anna", "anna"]
     review.accept()
     review.ask_only_deciding()
-    assert (review.question.kind, keeper.result.games[0].decided) == ("ranking", True)
+    assert (review.question.kind, scan.result.games[0].decided) == ("ranking", True)
     review.ask_all()
     assert len(review.waiting()) == 2
 
 
 def test_what_was_skipped_is_asked_again_on_request():
-    review = Review(keeper_with(evidence(throws(1), doubts=unsure(throws(1), 8))))
+    review = Review(scan_of(evidence(throws(1), doubts=unsure(throws(1), 8))))
     review.skip()
     assert review.question.kind == "ranking"
     review.ask_all()
@@ -113,14 +110,14 @@ def test_what_was_skipped_is_asked_again_on_request():
 
 def test_names_come_first_but_for_a_single_sheet():
     doubtful = evidence(throws(1), "IMG_1", unsure(throws(1), 8))
-    assert Review(keeper_with(doubtful)).question.kind == "cell"
-    assert Review(keeper_with(doubtful, evidence(HIGH, "ben"))).question.kind == "name"
-    assert not agenda.worth_asking(keeper_with(evidence(throws(1), "IMG_1")).result)
+    assert Review(scan_of(doubtful)).question.kind == "cell"
+    assert Review(scan_of(doubtful, evidence(HIGH, "ben"))).question.kind == "name"
+    assert not questions.worth_asking(scan_of(evidence(throws(1), "IMG_1")).result)
 
 
 def test_a_player_keeps_their_key():
-    keeper = keeper_with(*game(1, "IMG_1", "IMG_2", "ben"), *game(2, "IMG_3", "IMG_4", minutes=30))
-    review = Review(keeper)
+    scan = scan_of(*game(1, "IMG_1", "IMG_2", "ben"), *game(2, "IMG_3", "IMG_4", minutes=30))
+    review = Review(scan)
     for name in ("Oma", "Anna"):
         assert review.players()[0] == "ben"
         review.name(name)
@@ -130,7 +127,7 @@ def test_a_player_keeps_their_key():
 
 
 def test_an_aside_returns_to_the_question():
-    review = Review(keeper_with(evidence(throws(1), doubts=unsure(throws(1), 8, 20))))
+    review = Review(scan_of(evidence(throws(1), doubts=unsure(throws(1), 8, 20))))
     review.skip()
     before = up(review)
     review.turn_to("name")
@@ -140,49 +137,48 @@ def test_an_aside_returns_to_the_question():
 
 def test_a_doubt_about_a_game_is_a_question():
     lone = evidence(throws(3), "kim", taken=START + timedelta(hours=5))
-    keeper = keeper_with(*game(1, "anna", "ben"), *game(2, "eva", "max", minutes=30), lone)
-    review = Review(keeper)
+    scan = scan_of(*game(1, "anna", "ben"), *game(2, "eva", "max", minutes=30), lone)
+    review = Review(scan)
     assert (up(review), review.question.doubt.code) == (("doubt", "kim"), "lone-sheet")
     assert [choice.other for choice in review.choices()] == ["anna", "eva", OWN, ""]
     review.choose(review.choices()[1])
-    assert (review.question.kind, keeper.sheet("kim").game) == ("ranking", 1)
+    assert (review.question.kind, scan.sheet("kim").game) == ("ranking", 1)
     review.undo()
-    assert (up(review), keeper.sheet("kim").game) == (("doubt", "kim"), 2)
+    assert (up(review), scan.sheet("kim").game) == (("doubt", "kim"), 2)
 
 
 def test_a_sheet_is_called_a_retake_and_parted_again():
-    keeper = keeper_with(*game(1, "anna", "ben", "eva"))
-    review = Review(keeper)
+    scan = scan_of(*game(1, "anna", "ben", "eva"))
+    review = Review(scan)
     chosen = review.sheet.id
     review.turn_to("belongs")
     choose(review, "repeats")
     review.choose(review.choices()[0])
-    assert (len(keeper.result.games[0].ranking), review.sheet.id) == (2, chosen)
+    assert (len(scan.result.games[0].ranking), review.sheet.id) == (2, chosen)
     review.turn_to("belongs")
     choose(review, "part")
-    assert len(keeper.result.games[0].ranking) == 3
+    assert len(scan.result.games[0].ranking) == 3
 
 
 def test_an_incomplete_sheet_is_filled_in_or_dropped():
     anna, ben = game(1, "anna", "ben")
-    keeper = keeper_with(anna, ben, evidence([EMPTY, EMPTY, *throws(1)[2:]], "eva", taken=START))
-    review = Review(keeper)
+    scan = scan_of(anna, ben, evidence([EMPTY, EMPTY, *throws(1)[2:]], "eva", taken=START))
+    review = Review(scan)
     while review.question.kind == "cell":
         review.answer(EMPTY)
     choose(review, "drop")
-    assert keeper.result.games[0].decided
+    assert scan.result.games[0].decided
     review.undo()
     choose(review, "fill")
     for cell in (0, 1):
         assert up(review) == ("cell", "eva", CELL_NAMES[cell])
         review.answer(throws(1)[cell])
-    assert (review.question.kind, len(keeper.result.games[0].ranking)) == ("ranking", 3)
+    assert (review.question.kind, len(scan.result.games[0].ranking)) == ("ranking", 3)
 
 
 def test_a_field_is_shifted_turned_and_mirrored_and_put_back():
-    keeper = Scorekeeper(Settings(Rules()))
-    keeper.add(keeper.read(gather([str(SHEET)], None)))
-    review, truth = Review(keeper), TRUTH["sheet.jpg"]["digits"]
+    scan = scan_files(None, SHEET)
+    review, truth = Review(scan), TRUTH["sheet.jpg"]["digits"]
     found = np.array(review.sheet.corners)
     review.place_field(right=1)
     assert [row[:5] for row in review.sheet.digits] == [row[1:] for row in truth]
@@ -200,8 +196,8 @@ def test_a_field_is_shifted_turned_and_mirrored_and_put_back():
 @pytest.mark.parametrize("seed", range(3))
 def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
     doubtful = evidence([EMPTY] * 9 + throws(2)[9:], "IMG_9", unsure(throws(2), 20), taken=START)
-    keeper = keeper_with(*game(1, "IMG_1", "ben", "eva"), *game(2, "IMG_2", minutes=30), doubtful)
-    before, review, rng = keeper.result, Review(keeper), random.Random(seed)
+    scan = scan_of(*game(1, "IMG_1", "ben", "eva"), *game(2, "IMG_2", minutes=30), doubtful)
+    before, review, rng = scan.result, Review(scan), random.Random(seed)
     screens = screens_of(review)
     for _ in range(100):
         screens.current()
@@ -210,4 +206,4 @@ def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
     with suppress(UsageError):
         while True:
             review.undo()
-    assert keeper.result == before
+    assert scan.result == before

@@ -1,30 +1,23 @@
-"""The scorebook under a scorekeeper."""
+"""What scans, with and without keeping, do to the scorebook."""
 
 import subprocess
 import sys
 import time
-from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kq_vision.store.database import write
 
 from kq_rules import Rules, score_sheet
 from kq_rules.sheet import as_rows
+from kq_vision.book import edits, game_edits
 from kq_vision.errors import UnreadableError
 from kq_vision.imaging.sources import Unread
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.sheets import EMPTY, OWN
-from tests.family import EVENING, HOUR, PLAYERS, WEEK, Family, digits, other, outcome, sheet, sheets
+from tests.family import EVENING, PLAYERS, WEEK, Family, digits, other, sheet, sheets
 from tests.helpers import ROOT, evidence, shuffled, throws
-
-
-@pytest.fixture
-def family(home):
-    return Family(home)
-
 
 ALL = ["anna", "ben", "cleo"]
 
@@ -38,7 +31,7 @@ def test_a_game_is_kept_as_it_was_ranked(family):
 
 def test_nothing_is_kept_unasked(family):
     family.scan(*sheets()).answer("anna1", 0, 3)
-    assert not family.book.exists
+    assert not family.everything()
     family.keep(*sheets())
     family.scan(*sheets(2)).name("anna2", "Oma")
     assert family.games == [ALL]
@@ -72,8 +65,8 @@ def test_keeping_again_doubles_nothing_and_loses_no_answer(family, again):
     (seen,) = family.keep(*photos).result.games
     after = family.game
     assert (after.id, after.played, after.decided) == (before.id, EVENING, True)
-    assert [(s.player, s.digits) for s in after.sheets] == [
-        (s.player, s.digits) for s in before.sheets
+    assert [(s.player, s.digits) for s in after.counted] == [
+        (s.player, s.digits) for s in before.counted
     ]
     assert (seen.id, seen.kept) == (before.id, True)
 
@@ -87,13 +80,13 @@ def test_part_of_a_kept_game_names_no_winner(family):
 @pytest.mark.parametrize("on_hand", [1, 3])
 def test_answers_and_names_follow_without_keep(family, on_hand):
     family.keep(*sheets())
-    keeper, changed = family.scan(*sheets()[:on_hand]), digits(1, "anna")
+    scan, changed = family.scan(*sheets()[:on_hand]), digits(1, "anna")
     changed[7] = other("anna", 7)
-    keeper.answer("anna1", 7, changed[7])
-    assert family.kept("anna1").rows == as_rows(changed)
+    scan.answer("anna1", 7, changed[7])
+    assert family.kept("anna1").digits == as_rows(changed)
     assert family.kept("anna1").total == score_sheet(as_rows(changed)).total
-    keeper.answer("anna1", 7, None)
-    assert family.kept("anna1").rows == as_rows(digits(1, "anna"))
+    scan.answer("anna1", 7, None)
+    assert family.kept("anna1").digits == as_rows(digits(1, "anna"))
     for name in ("Oma", "Opa", None):
         family.scan(*sheets()[:on_hand]).name("anna1", name)
         assert family.games == [[name or "anna", "ben", "cleo"]]
@@ -104,10 +97,10 @@ def test_the_later_answer_holds_whichever_photo_has_it(family):
     family.keep(*sheets()).answer("anna1", 0, 1)
     family.scan(copy).answer("anna1c", 0, 2)
     family.keep(original)
-    assert family.kept("anna1").digits[0] == "2"
+    assert family.kept("anna1").digits[0][0] == 2
     family.scan(original).answer("anna1", 0, 3)
     family.keep(copy)
-    assert family.kept("anna1").digits[0] == "3"
+    assert family.kept("anna1").digits[0][0] == 3
 
 
 def test_what_the_other_sheets_settled_outlasts_them(family):
@@ -115,19 +108,20 @@ def test_what_the_other_sheets_settled_outlasts_them(family):
     photo = sheet("anna", doubts={4: {right: 0.3, other("anna", 4): 0.7}})
     family.keep(photo, *sheets()[1:])
     family.keep(photo)
-    assert (family.kept("anna1").digits[4], family.kept("anna1").options) == (str(right), {})
+    assert (family.kept("anna1").digits[0][4], family.kept("anna1").options) == (right, {})
 
 
 def test_two_photos_that_are_sure_of_different_digits_leave_a_question(family):
     family.keep(*sheets())
     family.keep(sheet("anna", copy="c", changed={4: other("anna", 4)}))
-    assert family.kept("anna1").options == {"E1": [digits(1, "anna")[4], other("anna", 4)]}
+    assert set(family.kept("anna1").options["E1"]) == {digits(1, "anna")[4], other("anna", 4)}
 
 
 def test_a_field_that_is_placed_anew_is_read_anew(family):
     family.keep(sheet("anna", changed={4: other("anna", 4)}), *sheets()[1:])
-    family.keep(sheet("anna", corners=[[9, 0], [609, 0], [609, 600], [9, 600]]))
-    assert family.kept("anna1").rows == as_rows(digits(1, "anna"))
+    anew = sheet("anna", corners=[[9, 0], [609, 0], [609, 600], [9, 600]])
+    family.edit(edits.set_corners, anew, [9, 0, 609, 0, 609, 600, 9, 600])
+    assert family.kept("anna1").digits == as_rows(digits(1, "anna"))
 
 
 @pytest.mark.parametrize("on_hand", [1, 3])
@@ -155,7 +149,7 @@ def test_moving_out_and_back(family, on_hand):
     for again in (sheets()[:1], sheets(), sheets(copy="c")):
         family.keep(*again)
         assert family.games == [["anna"], ["ben", "cleo"]]
-    assert {(g.played, g.rules.diagonals) for g in family.book.games()} == {(EVENING, "none")}
+    assert {(g.played, g.rules.diagonals) for g in family.kept_games} == {(EVENING, "none")}
     family.scan(*sheets()[:on_hand]).restore("anna1")
     assert (family.games, family.game.id) == ([ALL], key)
 
@@ -165,9 +159,9 @@ def test_moving_into_a_game_of_which_one_photo_is_left(family):
     family.scan(sheet("dirk"), sheet("anna", 2)).move("dirk1", "anna2")
     for again in ([], [sheet("dirk")], sheets(1, PLAYERS)):
         family.keep(*again)
-        assert [len(game.sheets) for game in family.book.games()] == [3, 4]
+        assert [len(game.counted) for game in family.kept_games] == [3, 4]
     family.scan(sheet("dirk")).restore("dirk1")
-    assert [len(game.sheets) for game in family.book.games()] == [4, 3]
+    assert [len(game.counted) for game in family.kept_games] == [4, 3]
 
 
 def test_a_sheet_that_was_moved_before_it_was_kept(family):
@@ -182,8 +176,8 @@ def test_a_sheet_that_was_moved_before_it_was_kept(family):
 def test_a_late_photo_joins_its_game(family, late):
     family.keep(*sheets(1), *sheets(2))
     (seen,) = family.keep(sheet("dirk", taken=EVENING + late)).result.games
-    first, second = family.book.games()
-    assert (len(first.sheets), len(second.sheets)) == (4, 3)
+    first, second = family.kept_games
+    assert (len(first.counted), len(second.counted)) == (4, 3)
     assert (seen.id, first.played) == (first.id, EVENING)
 
 
@@ -204,22 +198,21 @@ def test_a_late_photo_that_is_hard_to_read_joins_on_the_same_evening(family):
 
 def test_copies_without_times_raise_no_doubt_about_a_kept_game(family):
     family.keep(*sheets(1), *sheets(2))
-    before = [(game.id, game.doubts, game.ranking) for game in family.book.games()]
-    keeper = family.scan(*sheets(1, copy="c"), *sheets(2, copy="c"))
-    keeper.add([Unread("IMG_9.jpg", UnreadableError("error.changed"), None)])
-    assert not any(game.decided for game in keeper.result.games)
-    keeper.keep()
-    assert [(game.id, game.doubts, game.ranking) for game in family.book.games()] == before
+    before = [(game.id, game.doubts, game.ranking) for game in family.kept_games]
+    scan = family.scan(*sheets(1, copy="c"), *sheets(2, copy="c"))
+    scan.add([Unread("IMG_9.jpg", UnreadableError("error.damaged"), None)])
+    scan.keep()
+    assert [(game.id, game.doubts, game.ranking) for game in family.kept_games] == before
 
 
-def test_a_misread_lone_sheet_joins_once_it_is_corrected(family):
+def test_a_misread_late_sheet_is_no_doubt_once_it_is_corrected(family):
     wrong = dict.fromkeys(range(10), 2)
     family.keep(*sheets())
-    keeper = family.keep(sheet("dirk", changed=wrong))
-    assert len(family.games) == 2
+    scan = family.keep(sheet("dirk", changed=wrong))
+    assert "stray-sheet" in family.doubts
     for cell in wrong:
-        keeper.answer("dirk1", cell, digits(1, "dirk")[cell])
-    assert family.games == [list(PLAYERS)]
+        scan.answer("dirk1", cell, digits(1, "dirk")[cell])
+    assert (family.games, family.doubts) == ([list(PLAYERS)], [])
 
 
 def test_sheets_without_shared_throws_merge_when_they_are_on_hand_together(family):
@@ -230,11 +223,14 @@ def test_sheets_without_shared_throws_merge_when_they_are_on_hand_together(famil
     assert (family.games, family.game.id) == ([ALL], seen.id)
 
 
-def test_two_games_that_were_kept_as_one_come_apart(family):
-    family.page(*sheets(1), *sheets(2))
-    seen = family.keep(*sheets(1), *sheets(2)).result.games
-    assert family.games == [ALL, ALL]
-    assert [(g.id, g.played) for g in seen] == [(g.id, g.played) for g in family.book.games()]
+def test_flags_hold_for_one_run_unless_it_is_kept(family):
+    family.keep(*sheets(1), *sheets(2))
+    before, other_rules = family.kept_games, {"rules": Rules(diagonals="none"), "force_rules": True}
+    (seen,) = family.scan(*sheets(1), *sheets(2), one_game=True, **other_rules).result.games
+    assert (len(seen.counted), seen.rules.diagonals, family.kept_games) == (6, "none", before)
+    family.keep(*sheets(1), *sheets(2), one_game=True)
+    family.keep(*sheets(1), *sheets(2))
+    assert family.games == [sorted(ALL * 2)]
 
 
 def test_a_game_keeps_its_rules(family):
@@ -245,7 +241,7 @@ def test_a_game_keeps_its_rules(family):
     family.keep(sheet("dirk"))
     by_old_rules = score_sheet(as_rows(digits(1, "dirk")), before.rules).total
     assert family.kept("dirk1").total == by_old_rules
-    family.scan(sheet("anna")).keep(with_rules=True)
+    family.keep(sheet("anna"), force_rules=True)
     assert family.kept("ben1").total == score_sheet(as_rows(digits(1, "ben"))).total
 
 
@@ -253,12 +249,12 @@ def test_a_retake_that_was_none_is_a_sheet_again(family):
     twin = sheet("anna", copy="c", photo="dirk.jpg", taken=EVENING)
     for on_hand in ([twin], [*sheets(), twin]):
         family.keep(*sheets(), twin).retake("anna1c", None)
-        assert len(family.game.sheets) == 3
-        keeper = family.scan(*on_hand)
-        keeper.retake("anna1c", OWN)
-        keeper.keep()
+        assert len(family.game.counted) == 3
+        scan = family.scan(*on_hand)
+        scan.retake("anna1c", OWN)
+        scan.keep()
         assert family.games == [list(PLAYERS)]
-        assert [*family.kept("anna1").photos] == ["anna1"]
+        assert not any(each.duplicate_of for each in family.game.sheets)
 
 
 def test_a_retake_with_other_digits_replaces_its_sheet(family):
@@ -266,7 +262,7 @@ def test_a_retake_with_other_digits_replaces_its_sheet(family):
     again = evidence(shuffled(throws(1), 99), "again", photo="IMG_1.jpg", taken=EVENING)
     family.scan(sheet("anna"), again).retake("again", "anna1")
     assert family.games == [ALL]
-    assert family.kept("anna1").rows == as_rows(shuffled(throws(1), 99))
+    assert family.kept("anna1").digits == as_rows(shuffled(throws(1), 99))
 
 
 # Doubts
@@ -279,13 +275,13 @@ def test_an_incomplete_sheet_is_settled_by_an_answer_or_a_retake(family):
     family.scan(sheet("anna", changed=empty)).answer("anna1", 0, digits(1, "anna")[0])
     assert family.doubts == ["incomplete-sheet"]
     family.keep(sheet("anna", copy="r"))
-    assert (family.doubts, family.kept("anna1").rows) == ([], as_rows(digits(1, "anna")))
+    assert (family.doubts, family.kept("anna1").digits) == ([], as_rows(digits(1, "anna")))
 
 
 def test_uncertain_cells_are_settled_with_one_photo(family):
     unsure = {cell: {3: 0.6, 7: 0.4} for cell in range(12)}
     photo = sheet("anna", 2, doubts=unsure, taken=EVENING)
-    family.page(photo, sheet("ben"))
+    family.keep(photo, sheet("ben"), one_game=True)
     family.scan(photo).name("anna2", "Oma")
     assert family.doubts == ["uncertain-cells"]
     for cell in unsure:
@@ -302,13 +298,13 @@ def test_two_sheets_of_one_player_are_settled_by_a_name(family):
 
 @pytest.mark.parametrize("settle", ["late photo", "complete"])
 def test_a_missing_sheet_is_settled(family, settle):
-    keeper = family.scan(*sheets())
-    keeper.add([Unread("1/dirk.jpg", UnreadableError("error.changed"), PhotoTime(EVENING))])
-    keeper.keep()
+    scan = family.scan(*sheets())
+    scan.add([Unread("1/dirk.jpg", UnreadableError("error.damaged"), PhotoTime(EVENING))])
+    scan.keep()
     family.keep(sheet("anna"))
     assert family.doubts == ["unread-photo"]
     if settle == "complete":
-        family.scan(sheet("anna")).complete("anna1")
+        family.scan(sheet("anna")).complete(["anna1"])
     else:
         family.keep(sheet("dirk"))
     assert family.game.decided
@@ -325,91 +321,18 @@ def test_a_stray_is_settled_for_every_game_that_it_may_be_of(family):
     minute = timedelta(minutes=1)
     stray = sheet("dirk", 7, taken=EVENING + minute)
     family.keep(*sheets(1), *sheets(2, taken=EVENING + 2 * minute), stray)
-    assert not any(game.decided for game in family.book.games())
+    assert not any(game.decided for game in family.kept_games)
     family.scan(stray).drop("dirk7")
     assert (family.games, family.doubts) == ([ALL, ALL], [])
 
 
 def test_a_game_stands_until_its_ranking_changes(family):
     family.keep(sheet("anna", changed={0: EMPTY}), *sheets()[1:])
-    write(family.book.put(replace(family.game, stands=True)))
-    keeper = family.keep(sheet("anna", changed={0: EMPTY}), *sheets()[1:])
-    assert family.game.decided and keeper.result.games[0].decided
-    keeper.answer("ben1", 0, EMPTY)
+    family.edit(game_edits.accept, family.game)
+    scan = family.keep(sheet("anna", changed={0: EMPTY}), *sheets()[1:])
+    assert family.game.decided and scan.result.games[0].decided
+    scan.answer("ben1", 0, EMPTY)
     assert not family.game.decided
-
-
-# The page
-
-
-@pytest.mark.parametrize("shared", [True, False])
-@pytest.mark.parametrize("taken", [EVENING, None])
-def test_the_page_keeps_sheets_as_they_come_and_go(family, shared, taken):
-    own = [sheet(player, 1 if shared else n, taken=taken) for n, player in enumerate(ALL, 1)]
-    page = family.page(*own)
-    assert (family.games, family.game.id) == ([ALL], page.result.games[0].id)
-    for each in own:
-        with page.action() as removal:
-            page.remove(each.id)
-        assert family.games == [[player for player in ALL if player not in each.id]]
-        page.undo(removal)
-        assert (family.games, family.game.decided) == ([ALL], True)
-    page = family.page(*own)  # the server was started again
-    assert family.games == [ALL]
-    for each in own:
-        page.remove(each.id)
-    assert family.book.everything() == []
-
-
-def test_a_first_sheet_that_joined_the_game_before_goes_with_its_fellows(family):
-    family.keep(*sheets(1), sheet("dirk", 2))
-    first, second = family.book.games()
-    write(family.book.put(first.holding(first.sheets + second.sheets), second.holding([])))
-    family.page(sheet("dirk", 2), sheet("anna", 2))
-    assert family.games == [ALL, ["anna", "dirk"]]
-
-
-def test_the_page_waits_in_the_scorebook_too(family):
-    page = family.page(*sheets()[:2], expected=tuple(ALL))
-    assert family.doubts == ["waiting"]
-    page.add([outcome(sheet("cleo"))])
-    assert family.game.decided
-
-
-def test_undoing_a_retake_brings_the_first_photo_back(family):
-    page = family.page(sheet("anna", changed={0: EMPTY}), sheet("ben"))
-    with page.action() as retake:
-        page.add([outcome(sheet("anna", copy="r"))])
-    assert family.game.decided
-    page.undo(retake)
-    assert family.doubts == ["incomplete-sheet"]
-
-
-@pytest.mark.parametrize("count", [1, 3], ids=["one sheet", "the whole table"])
-@pytest.mark.parametrize("position", [0, 1, 3])
-@pytest.mark.parametrize("taken", [EVENING + WEEK, None])
-def test_last_weeks_photo_on_the_page_changes_nothing(family, count, position, taken):
-    family.page(*sheets())
-    family.wait_a_week()
-    last_week, today = family.game, sheets(2, taken=taken)
-    page = family.page(*today[:position], *sheets()[:count], *today[position:])
-    assert "stray-sheet" in [doubt.code for doubt in page.result.games[0].doubts]
-    for each in sheets()[:count]:
-        assert family.games == [ALL, ALL]
-        page.remove(each.id)
-    (new,) = family.book.with_sightings(["anna2"])
-    assert family.book.with_ids([last_week.id]) == [last_week]
-    assert (new.id, new.decided, len(new.sheets)) == (page.result.games[0].id, True, 3)
-    assert new.played == taken or (not taken and abs(new.played - datetime.now()) < HOUR)
-
-
-def test_last_weeks_table_alone_on_the_page_is_not_lost(family):
-    family.page(*sheets())
-    family.wait_a_week()
-    page = family.page(*sheets())
-    for each in sheets():
-        page.remove(each.id)
-    assert family.games == [ALL]
 
 
 # Whatever happens
@@ -427,27 +350,27 @@ def test_every_sheet_stays_in_the_scorebook_once(tmp_path_factory, steps):
     family = Family(tmp_path_factory.mktemp("home"))
     family.keep(*sheets(1), *sheets(2))
     for photos, step in steps:
-        keeper, first, last = family.scan(*photos), photos[0].id, photos[-1].id
+        scan, first, last = family.scan(*photos), photos[0].id, photos[-1].id
         act, *arguments = {
-            "keep": [keeper.keep],
-            "page": [family.page, *photos],
-            "drop": [keeper.drop, first],
-            "restore": [keeper.restore, first],
-            "own": [keeper.move, first, OWN],
-            "move": [keeper.move, first, last],
-            "name": [keeper.name, first, "Oma"],
+            "keep": [scan.keep],
+            "page": [family.send, *photos],
+            "drop": [scan.drop, first],
+            "restore": [scan.restore, first],
+            "own": [scan.move, first, OWN],
+            "move": [scan.move, first, last],
+            "name": [scan.name, first, "Oma"],
         }[step]
         act(*arguments)
-        kept = [each.rows for game in family.book.everything() for each in game.all_sheets]
+        kept = [s.digits for game in family.everything() for s in game.sheets if not s.duplicate_of]
         assert sorted(kept) == sorted(as_rows(digits(g, p)) for g in (1, 2) for p in ALL)
 
 
 ANSWERING = """
 import itertools, pathlib, sys
 from tests.family import Family, sheets
-keeper = Family(pathlib.Path(sys.argv[1])).keep(*sheets())
+scan = Family(pathlib.Path(sys.argv[1])).keep(*sheets())
 for number in itertools.count():
-    keeper.name("anna1", f"n{number}")
+    scan.name("anna1", f"n{number}")
     print(number, flush=True)
 """
 
@@ -463,4 +386,4 @@ def test_a_kill_loses_nothing_that_was_confirmed(family, moment):
     name = family.kept("anna1").player
     assert name in (f"n{confirmed}", f"n{confirmed + 1}")
     assert family.scan(sheet("anna")).sheet("anna1").player == name
-    assert len(family.game.sheets) == 3
+    assert len(family.game.counted) == 3

@@ -1,0 +1,197 @@
+"""What earlier releases stored opens whole. tests/fixtures/home-b5e42e4 has a README."""
+
+import csv
+import io
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+
+from kq_rules import Rules
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.sheets import Doubt
+from tests.helpers import FIXTURES, ROOT, book, book_json, scan_files, scan_json
+from tests.server import Server
+
+OLD = FIXTURES / "home-b5e42e4"
+PHOTOS, SHOWN = OLD / "photos", OLD / "shown"
+
+
+@pytest.fixture
+def old_home(home):
+    return shutil.copytree(OLD, home, ignore=shutil.ignore_patterns("photos", "shown", "*.md"))
+
+
+def put(home, **stores):
+    home.mkdir()
+    for name, version in stores.items():
+        shutil.copy(FIXTURES / f"{name}-v{version}.sqlite3", home / f"{name}.sqlite3")
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(statement)
+
+
+def as_released(now, before):
+    """Today's JSON without the keys that were added since."""
+    if isinstance(now, dict) and isinstance(before, dict):
+        return {key: as_released(now.get(key, "missing"), before[key]) for key in before}
+    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
+        return list(map(as_released, now, before))
+    return now
+
+
+def assert_shown_as_before(name, *flags):
+    before = json.loads((SHOWN / name).read_bytes())
+    assert as_released(book_json(*flags), before) == before
+
+
+def test_the_book_shows_what_it_showed(old_home, tmp_path):
+    for _ in range(2):  # while it is migrated, and after
+        assert_shown_as_before("book.json")
+    for path in SHOWN.glob("game-*.json"):
+        assert_shown_as_before(path.name, "--game", path.stem.removeprefix("game-"))
+    book("--csv", tmp_path / "book.csv")
+    before, now = (
+        list(csv.reader(io.StringIO((folder / "book.csv").read_text("utf-8-sig"))))
+        for folder in (SHOWN, tmp_path)
+    )
+    assert [row[: len(before[0])] for row in now] == before
+    copies = "answers.version-2", "hands.version-1", "scorebook.version-1", "table.version-1"
+    assert {path.name for path in old_home.iterdir()} == {*copies, "scorebook.sqlite3"}
+
+
+def test_old_photos_find_their_sheets_and_change_no_verdict(old_home):
+    kept = [path for path in sorted(PHOTOS.iterdir()) if path.stem not in ("IMG_1401", "IMG_1601")]
+    document = scan_json(*kept, "--keep", status=1)  # one sheet is incomplete
+    before = json.loads((SHOWN / "book.json").read_bytes())["games"]
+    assert as_released(book_json()["games"], before) == before
+    assert [game["id"] for game in document["games"]] == [game["id"] for game in before]
+    contradicted = next(sheet for sheet in document["sheets"] if sheet["id"] == "c8b62ff5")
+    assert (contradicted["player"], contradicted["digits"][0][0]) == ("Cem", 9)
+
+
+def test_a_migrated_sheet_is_corrected_and_gets_its_picture(old_home, family):
+    book("--fix", "d534e4bc:A1=0")
+    scan_json(PHOTOS / "IMG_1103.jpg")
+    assert (family.kept("d534e4bc").digits[0][0], family.kept("d534e4bc").answered) == (0, ["A1"])
+    assert family.sql("SELECT 1 FROM pictures WHERE id = 'd534e4bc'")
+
+
+def test_answers_on_a_photo_that_was_not_kept_and_the_hands_hold(old_home):
+    (answered,) = scan_json(PHOTOS / "IMG_1401.jpg")["sheets"]
+    assert (answered["player"], answered["digits"][1][2]) == ("Dana", 8)
+    (new,) = scan_json(PHOTOS / "IMG_1601.jpg")["sheets"]
+    assert (new["player"], new["named_by"]) == ("Anna", "handwriting")
+
+
+def test_the_token_and_the_game_on_the_page_stay(old_home):
+    before, server = json.loads((SHOWN / "page.json").read_bytes()), Server()
+    try:
+        now = server.game()
+        assert (server.token, now["game"]) == ("6wlHaD8Go5a0gHtO4wVPlQ", before["game"])
+        for key in ("id", "player", "total", "digits", "rank"):
+            assert [s[key] for s in now["sheets"]] == [s[key] for s in before["sheets"]]
+        assert server.client.get("/api/sheets/dd574627/photo.jpg").status_code == 200
+    finally:
+        server.stop()
+
+
+KILLED = """
+import os, pathlib, sys
+from kq_vision.book import migration, scorebook
+setattr(migration, sys.argv[2], lambda *_: os._exit(9))
+with scorebook.Scorebook(pathlib.Path(sys.argv[1])).read():
+    pass
+"""
+
+
+@pytest.mark.parametrize("moment", ["_take_answers", "_take_page", "_retire"])
+def test_a_migration_that_is_killed_runs_again_wherever_the_home_is_moved(
+    old_home, moment, tmp_path, monkeypatch
+):
+    assert (
+        subprocess.run([sys.executable, "-c", KILLED, old_home, moment], cwd=ROOT).returncode == 9
+    )
+    monkeypatch.setenv("KQ_HOME", str(old_home.rename(tmp_path / "moved")))
+    assert_shown_as_before("book.json")
+
+
+def test_a_damaged_answers_file_costs_the_book_nothing(old_home):
+    (old_home / "answers.sqlite3").write_bytes(b"x" * 9000)
+    assert_shown_as_before("book.json")
+    (sheet,) = scan_json(PHOTOS / "IMG_1102.jpg", "--keep")["sheets"]
+    assert (sheet["player"], sheet["digits"][0][0]) == ("Ben", 6)
+
+
+def test_where_no_copy_can_be_made_the_old_version_is_read_and_left_alone(old_home):
+    (old_home / "scorebook.version-1/in the way").mkdir(parents=True)
+    assert_shown_as_before("book.json")
+    book("--remove", "last", status=1)
+    assert (old_home / "scorebook.sqlite3").read_bytes() == (OLD / "scorebook.sqlite3").read_bytes()
+
+
+def test_answers_of_version_2(home, family):
+    put(home, answers=2)
+    (sheet,) = scan_json(FIXTURES / "simulated-v1.jpg")["sheets"]
+    assert (sheet["player"], sheet["digits"][1][2], sheet["dropped"]) == ("Käthe", 4, True)
+    kinds = "cell", "name", "dropped", "game", "complete", "retake", "field"
+    assert sorted(kind for (kind,) in family.sql("SELECT kind FROM answers")) == sorted(kinds)
+
+
+def test_hands_of_version_1(home):
+    put(home, hands=1)
+    copy = home / "IMG_0001.jpg"  # other bytes, so it is another photo in the same hand
+    copy.write_bytes((FIXTURES / "simulated-v1.jpg").read_bytes() + b"\0")
+    assert scan_files(home, copy).result.sheets[0].player == "Käthe"
+
+
+def test_the_scorebook_of_version_1(home, family):
+    put(home, scorebook=1)
+    first, second = family.kept_games
+    assert (first.id, first.played) == ("a7311644", datetime(2026, 11, 7, 19, 30))
+    assert (first.rules, second.rules) == (Rules(diagonals="main"), Rules())
+    ranking = [(each.player, each.total) for each in first.ranking]
+    assert ranking == [("Jürgen", 29), ("Opa", 25), ("ben", 16)]
+    assert [each.player for each in first.sheets if each.dropped] == ["cleo"]
+    assert second.doubts == [Doubt("incomplete-sheet", "anna2", ("A1", "B1"))]
+    assert (first.accepted, second.accepted, second.decided) == (False, True, True)
+    assert family.kept("anna2").options["B1"] == [7, 1]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "sheets SET digits = '123' WHERE id = 'ben1'",
+        """sheets SET options = '{"Z9": [1]}' WHERE id = 'ben1'""",
+        "sheets SET photos = '[' WHERE id = 'ben1'",
+        "games SET rules = '{}' WHERE NOT stands",
+        "games SET doubts = '[1]' WHERE NOT stands",
+        "games SET played = 'soon' WHERE NOT stands",
+    ],
+)
+def test_an_old_game_that_makes_no_sense_is_passed_over_with_a_warning(home, family, damage):
+    put(home, scorebook=1)
+    change(home / "scorebook.sqlite3", f"UPDATE {damage}")
+    family.book = Scorebook(home, (warnings := []).append)
+    assert ([game.id for game in family.kept_games], len(warnings)) == (["5dc0cd85"], 1)
+
+
+def test_nonsense_on_the_old_page_stops_nothing(home, family):
+    put(home, answers=1, table=1)
+    change(home / "answers.sqlite3", "UPDATE cells SET value = 99")
+    for statement in (
+        "INSERT INTO photos VALUES ('a', x'ffd8ff00'), ('b', NULL), (NULL, 7)",
+        "INSERT INTO removed SELECT photo, 'left', NULL FROM photos",
+        """INSERT INTO settings VALUES ('evening', '{"arrivals": 5}')""",
+    ):
+        change(home / "table.sqlite3", statement)
+    family.book = Scorebook(home, (warnings := []).append)
+    assert [(sheet.player, sheet.answered) for sheet in family.game.sheets] == [("Käthe", [])]
+    assert any("can't be read any more" in str(warning) for warning in warnings)
