@@ -16,7 +16,7 @@ from kq_vision.errors import (
 )
 from kq_vision.sheets import Game, ScanResult, Sheet
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = [
     "CutOffError",
     "EngineError",

@@ -20,14 +20,14 @@ def blocks(page, kind):
 EXAMPLES = [each for block in blocks(PAGES[0], "console") for each in block.split("$ ")[1:]]
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.splitlines()[0])
-def test_the_readmes_commands(example, tmp_path, monkeypatch):
+def test_the_readmes_commands(tmp_path, monkeypatch):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     monkeypatch.chdir(tmp_path)
-    command, *shown = example.splitlines()
-    done = run(*shlex.split(command))
-    assert done.returncode == 0
-    assert set(shown) - {"..."} <= {line.rstrip() for line in done.stdout.splitlines()}
+    assert len(EXAMPLES) > 3
+    for command, *shown in map(str.splitlines, EXAMPLES):
+        done = run(*shlex.split(command))
+        assert done.returncode == 0, command
+        assert set(shown) - {"..."} <= {line.rstrip() for line in done.stdout.splitlines()}
 
 
 def test_the_python_examples(monkeypatch):

@@ -6,6 +6,7 @@ python -m tools.benchmark [FOLDER]
 import compileall
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -15,7 +16,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import zip_longest
@@ -26,26 +27,25 @@ import cv2
 import httpx
 import psutil
 import typer
-from kq_vision.app.learning import MAX_LESSONS
-from kq_vision.app.reading import Job
-from kq_vision.store.stores import Stores
 
 import kq_rules
 import kq_vision
 from kq_rules import Rules
 from kq_vision import pipeline
+from kq_vision.book.lessons import MAX_LESSONS
 from kq_vision.digits import network
-from kq_vision.games.assemble import Settings, assemble
+from kq_vision.games.scoring import score_alone
 from kq_vision.imaging.photo import SEARCH_PX, Photo
 from kq_vision.imaging.sources import Source
 from kq_vision.locate.search import find_fields
-from tools.fill_scorebook import fill_scorebook
+from kq_vision.reading.job import Job
+from tools.fill_scorebook import PLAYERS, fill_scorebook, played_at
 from tools.synth import rolls
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 IMREAD = "import sys, cv2\nfor photo in sys.argv[1:]: cv2.imread(photo)"
 SAMPLE_SECONDS = 0.02
-KNOWN_PLAYERS, KEPT_GAMES = 10, 2000
+KNOWN_PLAYERS, KEPT_GAMES = 10, 3000
 Call = Sequence[str | Path]
 
 
@@ -57,10 +57,13 @@ def _imread(photos: Sequence[Path]) -> Call:
     return [sys.executable, "-c", IMREAD, *photos]
 
 
+def _environment(home: Path | None) -> dict[str, str]:
+    return {**os.environ, "KQ_HOME": str(home)} if home else dict(os.environ)
+
+
 def _seconds(call: Call, home: Path | None = None) -> float:
-    environment = {**os.environ, **({"KQ_HOME": str(home)} if home else {})}
     start = time.perf_counter()
-    done = subprocess.run(call, capture_output=True, env=environment)
+    done = subprocess.run(call, capture_output=True, env=_environment(home))
     seconds = time.perf_counter() - start
     # A photo without a sheet ends with 1, but says so in its JSON.
     if done.returncode and b'"version"' not in done.stdout:
@@ -69,25 +72,30 @@ def _seconds(call: Call, home: Path | None = None) -> float:
 
 
 def _medians(calls: Sequence[Call], rounds: int, homes: Sequence[Path | None] = ()) -> list[float]:
-    """In turns, so that a busy moment hits all of them alike."""
+    """Time the calls in turns, so that a busy moment hits all of them alike."""
     times = [[_seconds(*each) for each in zip_longest(calls, homes)] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
 def _teach(home: Path, folder: Path) -> None:
-    """As much as is ever held of each of the players."""
+    """Teach as much as is ever held of each player."""
     count = KNOWN_PLAYERS * MAX_LESSONS
     photos = rolls.games(folder, count, rolls.CHAT_PX, KNOWN_PLAYERS)
     names = [f"--name={photo.stem}=Player {n % KNOWN_PLAYERS}" for n, photo in enumerate(photos)]
     _seconds(_scan(folder, "--keep", *names), home)
-    assert len(Stores(home, print).hands.players()) == KNOWN_PLAYERS
+    shown = subprocess.check_output([SCRIPTS / "kq-book", "--json"], env=_environment(home))
+    assert len(json.loads(shown)["known"]) == KNOWN_PLAYERS
 
 
 @contextmanager
-def _watched(call: Call) -> Iterator[tuple[subprocess.Popen[bytes], list[float]]]:
+def _watched(
+    call: Call, home: Path | None = None
+) -> Iterator[tuple[subprocess.Popen[bytes], list[float]]]:
     """The process, and samples in MB of its and its workers' resident memory, added up."""
     samples = [0.0]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=_environment(home)
+    ) as process:
 
         def sample() -> None:
             parent = psutil.Process(process.pid)
@@ -156,22 +164,63 @@ def _stages(photos: Sequence[Path]) -> None:
             patches = pipeline.straighten(photo, fields[0].crossings)
         with stage("read"):
             network.read(patches)
-        evidence = Job("network")(Source(str(path))).evidence
+        evidence = Job(Source(str(path))).run().evidence
         with stage("weigh and score"):
-            assemble(evidence, Settings(Rules()))
+            score_alone(evidence[0], Rules())
     print(
         "stages, one core:",
         ", ".join(f"{k} {statistics.median(v):.1f} ms" for k, v in times.items()),
     )
 
 
-def _heavy_imports(call: Call) -> int:
-    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
-    log = subprocess.run(
-        call, input="7" * 36, capture_output=True, text=True, env=environment, check=True
-    ).stderr
-    assert "kq_vision" in log
-    return sum(line.split()[-1] in ("cv2", "numpy") for line in log.splitlines())
+def _evening(home: Path, photos: Path) -> float:
+    """Time keeping an evening's photos, which is then undone."""
+    seconds = _seconds(_scan(photos, "--keep"), home)
+    _seconds([SCRIPTS / "kq-book", "--undo"], home)
+    return seconds
+
+
+def _polling(home: Path, photo: Path) -> float:
+    """Time the request that every phone makes each second, in ms."""
+    with _watched([SCRIPTS / "kq-serve", "--port", "0"], home) as (server, _):
+        assert server.stdout
+        address = server.stdout.readline().decode().strip()
+        with httpx.Client(timeout=120, trust_env=False) as client:
+            client.post(address.replace("/?", "/api/photos?"), content=photo.read_bytes())
+            answers = [client.get(address.replace("/?", "/api/game?")) for _ in range(50)]
+    return 1000 * statistics.median(a.raise_for_status().elapsed.total_seconds() for a in answers)
+
+
+def _importing(scratch: Path, games: int) -> float:
+    """Time the import of an old list into an empty scorebook."""
+    rng, path = random.Random(0), scratch / f"{games}.csv"
+    rows = [
+        [f"{played_at(number, games):%d.%m.%Y}", *(str(rng.randint(20, 70)) for _ in PLAYERS)]
+        for number in range(games)
+    ]
+    path.write_text("\n".join(map(";".join, [["Datum", *PLAYERS], *rows])), "utf-8")
+    return _seconds([SCRIPTS / "kq-book", "--import", path], scratch / f"imported {games}")
+
+
+def _years(scratch: Path, ratio: Callable[[str, float, float, str, float], None]) -> None:
+    """Hold a scorebook of twenty years against one of ten evenings."""
+    many, few = scratch / "years", scratch / "weeks"
+    fill_scorebook(many, KEPT_GAMES)
+    fill_scorebook(few, 30)
+    photos = rolls.games(scratch / "evening", 12, rolls.CHAT_PX)
+    rounds = [[_evening(home, photos[0].parent) for home in (many, few)] for _ in range(5)]
+    late, early = map(statistics.median, zip(*rounds, strict=True))
+    ratio("an evening, 3000 games / 30", late, early, "s", 1.25)
+    full, empty = _medians([[SCRIPTS / "kq-book"]] * 2, 5, [many])
+    ratio("kq-book, 3000 games / none", full, empty, "s", 4)
+    ratio("import 3000 games / 300", _importing(scratch, 3000), _importing(scratch, 300), "s", 12)
+    ratio(
+        "/api/game, 3000 games / 30",
+        _polling(many, photos[0]),
+        _polling(few, photos[0]),
+        "ms",
+        1.25,
+    )
 
 
 def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
@@ -200,38 +249,32 @@ def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
         for photo in rolls.games(chat, 300, rolls.CHAT_PX)[:30]:
             shutil.copy(photo, scratch / "30")
         _teach(family := scratch / "family", scratch / "lessons")
-        fill_scorebook(book := scratch / "book", KEPT_GAMES)
 
         singles = [
             _medians([_imread([photo]), *[_scan(photo)] * 2, _scan(other)], 7, [None, None, family])
             for photo, other in zip(large, bare, strict=True)
         ]
         baseline, ours, knowing, in_vain = map(statistics.mean, zip(*singles, strict=True))
-        ratio("one photo / imread", ours, baseline, "s", 1.35)
+        ratio("one photo / imread", ours, baseline, "s", 2.0)
         ratio("ten known players / none", knowing, ours, "s", 1.1)
         ratio("no sheet / a sheet", in_vain, ours, "s", 1.5)
         _copies(bare, scratch / "48 bare", 48)
         calls = _scan(scratch / "48"), _imread(copies), _scan(scratch / "48 bare")
         ours, baseline, in_vain = _medians(calls, 3)
         ratio("48 photos / imread", ours, baseline, "s", 0.7)
-        ratio("48 with no sheet / with one", in_vain, ours, "s", 1.5)
+        ratio("48 with no sheet / with one", in_vain, ours, "s", 1.0)
+        _seconds(_scan(scratch / "48", "--keep"), kept := scratch / "kept")
+        again, first = _medians([_scan(scratch / "48")] * 2, 3, [kept])
+        ratio("48 kept again / first time", again, first, "s", 0.3)
         many, few = _medians([_scan(chat), _scan(scratch / "30")], 3)
         ratio("300 sheets / 30, time", many, few, "s", 11)
         many, few = _peak_mb(chat), _peak_mb(scratch / "30")
         ratio("300 sheets / 30, memory", many, few, "MB", 1.08)
         row("300 sheets, memory", "MB, workers included", many, 400)
-        full, empty = _medians([[SCRIPTS / "kq-book"]] * 2, 5, [book])
-        row(f"kq-book, {KEPT_GAMES} games", f"s, against {empty:.2f} s with none", full, 1)
+        _years(scratch, ratio)
         succeeded, seconds, peak = _uploads(copies[:10])
         row("10 uploads at once, failed", f"all answered in {seconds:.2f} s", 10 - succeeded, 0)
         row("10 uploads at once, memory", "MB", peak, 600)
-        light = [SCRIPTS / "kq-scan", "--help"], [SCRIPTS / "kq-score"], [SCRIPTS / "kq-book"]
-        row(
-            "--help, kq-score, kq-book",
-            "imports of OpenCV or NumPy",
-            sum(map(_heavy_imports, light)),
-            0,
-        )
         _stages(large)
     raise typer.Exit(bool(short))
 

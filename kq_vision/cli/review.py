@@ -38,7 +38,15 @@ from kq_vision.words import Words
 
 ESCAPE_SECONDS = 0.05  # the bytes of an arrow key come at once; a lone Esc has none after it
 SCROLL_LINES = 5  # stay in view around the chosen sheet, so that its game's winner does
+TERMINAL_BUILD = 22621  # Windows 11 22H2, from which Terminal is the default
 _EDITING = (*keys.ARROWS, "backspace", "delete", "tab", "s-tab")  # a name's line has its own
+
+
+def _is_classic_console() -> bool:
+    """Whether this is Windows' old console. As the default, Terminal may not set its variable."""
+    if sys.platform == "win32":
+        return "WT_SESSION" not in os.environ and sys.getwindowsversion().build < TERMINAL_BUILD
+    return False
 
 
 class _Terminal:
@@ -54,8 +62,8 @@ class _Terminal:
             legacy_windows=False,
         )
         self._screens = Screens(review, self._console, words, ending)
-        if sys.platform == "win32" and "WT_SESSION" not in os.environ:
-            self._screens.shows_field = False  # the classic console's fonts have no Braille
+        if _is_classic_console():
+            self._screens.shows_field = False  # its fonts have no Braille
         self._screen = Screen([], [], [])
         self._notice, self._helping = "", False
         self._name = Buffer(multiline=False)

@@ -23,10 +23,12 @@ def _bar(line: LineScore | None, words: Words | None) -> Text:
 
 
 def marked_cell(sheet: Sheet, cell: str) -> tuple[str, str]:
-    """Its text and style. What a person set shows without colour too."""
+    """Give a cell its text and style. Every mark shows without colour too."""
     label = phrases.cell_label(sheet, cell) or "."
     if cell in sheet.uncertain:
         return label, DOUBT_STYLE
+    if cell in phrases.less_sure_cells(sheet):
+        return f"{label}~", "underline"
     return (f"{label}!", ANSWER_STYLE) if cell in sheet.answered else (label, "")
 
 

@@ -2,12 +2,16 @@
 
 from dataclasses import asdict
 from datetime import date
+from itertools import chain
 
 from kq_rules import LineScore, Rules
+from kq_rules.sheet import CELL_NAMES
 from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
 RECOGNISED = "*"  # after a name that the handwriting gave; `notes.recognised` explains it
+SURE_CELL = 0.998  # chance, from which a cell isn't worth a glance
+MAX_LESS_SURE = 2  # cells of a sheet; with more, none stands out
 
 
 def combination(line: LineScore, words: Words) -> str:
@@ -42,6 +46,13 @@ def total(points: int, reach: tuple[int, int] | None, words: Words) -> str:
 def unknown_cells(sheet: Sheet) -> set[str]:
     """The cells for which no digit may be shown or offered, as it would be a blind guess."""
     return {*sheet.unreadable, *sheet.twelves}
+
+
+def less_sure_cells(sheet: Sheet) -> list[str]:
+    """The least sure of the cells that aren't asked about, where an unasked misreading would be."""
+    chances = dict(zip(CELL_NAMES, chain.from_iterable(sheet.confidence), strict=False))
+    cells = [c for c, chance in chances.items() if chance < SURE_CELL and c not in sheet.uncertain]
+    return sorted(cells, key=chances.__getitem__)[:MAX_LESS_SURE]
 
 
 def cell_label(sheet: Sheet, cell: str) -> str:

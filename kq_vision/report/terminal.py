@@ -38,6 +38,8 @@ def sheet_report(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
             yield Text(total_line(sheet, words), "bold")
         if sheet.uncertain:
             yield Text(words("note.uncertain", cells=", ".join(sheet.uncertain)), DOUBT_STYLE)
+        if cells := phrases.less_sure_cells(sheet):
+            yield Text(words("note.less-sure", cells=", ".join(cells)), "dim")
         if sheet.answered:
             yield Text(words("note.answered", cells=", ".join(sheet.answered)))
     yield from map(Text, notes.sheet_notes(sheet, words))

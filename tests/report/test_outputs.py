@@ -167,3 +167,12 @@ def test_light_ink_on_dark_gives_a_picture_like_any_other(tmp_path):
 def test_any_table_keeps_text_as_text():
     rows = [["=1+1", " @a", "a\tb", -3, None]]
     assert csv_bytes(rows, EN, "\t").decode("utf-8-sig") == "'=1+1\t' @a\ta?b\t-3\t\r\n"
+
+
+def test_the_least_sure_of_the_unasked_cells_stand_out():
+    digits, doubts = throws(1), {0: 0.004, 1: 0.008, 2: 0.006}
+    chances = {c: {digits[c]: 1 - d, (digits[c] + 1) % 10: d} for c, d in doubts.items()}
+    result = scan_of(evidence(digits, doubts=chances)).result
+    text = shown(terminal.grids(result, EN))
+    assert (result.sheets[0].uncertain, text.count("~")) == ([], 3)
+    assert "~" not in shown(terminal.grids(scan_of(evidence(digits)).result, EN))
