@@ -47,7 +47,7 @@ def _digest(source: Source) -> str:
 
 
 class Scan(Selection):
-    """Only answers, lessons and edits to kept games are stored, until `keep` is called.
+    """Scanned photos. Until `keep`, only answers, lessons and edits to kept games are stored.
 
     `engine` and `force_rules` hold for kept photos too. Where the scorebook can't be used, it warns
     and goes on with a copy in memory, and only `keep` fails.
@@ -148,9 +148,8 @@ class Scan(Selection):
     def leave_out_before(self, day: date) -> None:
         """Go on without the games and failed files from before a day. No game is ever cut."""
         early = {photo.id for photo in self._photos if photo.time and photo.time.day < day}
-        games = [
-            {sheet.id for sheet in game.sheets if "-" not in sheet.id} for game in self.result.games
-        ]
+        ids = {photo.id for photo in self._photos}
+        games = [ids & {sheet.id for sheet in game.sheets} for game in self.result.games]
         gone = {sheet for game in games if game <= early for sheet in game}
         self._photos = [photo for photo in self._photos if photo.id not in gone]
         self._unread = [(f, page) for f, page in self._unread if not f.time or f.time.day >= day]
@@ -311,11 +310,7 @@ class Scan(Selection):
             edit.describe("step.keep")
             photos = self._current(edit.db)
             edit.pending = self._pending(edit.db, photos)
-            files = dict(
-                edit.db.rows(
-                    f"SELECT id, file FROM sightings WHERE id {ANY}", [p.id for p in photos]
-                )
-            )
+            files = dict(edit.db.rows(f"SELECT id, file FROM sightings WHERE id {ANY}", nameless))
             renamed = [p.id for p in photos if p.id in nameless and files.get(p.id) != file_name(p)]
             edit.pending.edited |= games_holding(edit.db, renamed)  # its new name may be a player's
         # What the flags asked for is in the scorebook now.

@@ -164,10 +164,8 @@ def book(
         raise UsageError("book.undo-alone")
     if on is not None and not (total and str(game).lower() in NEW_GAME):
         raise UsageError("book.total-needs-game")
-    rules, warnings = (
-        _todays_rules(bool(imports or total or rescore), words),
-        reviewing.Warnings(words),
-    )
+    rules = _todays_rules(bool(imports or total or rescore), words)
+    warnings = reviewing.Warnings(words)
     scorebook, done = Scorebook(home_folder(), warnings), []
     if undo:
         done = [words("undo.done", action=scorebook.undo().describe(words))]

@@ -57,7 +57,7 @@ def _choice(review: Review) -> Commands:
 
 
 def commands(review: Review) -> Commands:
-    """For the question that is up. While a name is typed, letters are no commands."""
+    """List the keys for the question that is up. In a name, letters are no commands."""
     if review.question.kind == "name":
         picks = {str(n): partial(review.name, each) for n, each in enumerate(review.players(), 1)}
         unname = {"0": partial(review.name, None)} if review.sheet.named_by == "person" else {}

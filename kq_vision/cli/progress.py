@@ -51,7 +51,7 @@ def with_progress(
 
 @contextmanager
 def grouping(words: Words) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with the share that is done."""
+    """Show a bar, and give the function to call with the share that is done."""
     with _bar(words("grouping")) as bar:
         task = bar.add_task("", total=100)
 

@@ -180,7 +180,7 @@ class _Terminal:
 
 @contextmanager
 def _endings_as_interrupts() -> Iterator[None]:
-    """However it ends, the terminal is put back."""
+    """Turn a kill or a closed terminal into Ctrl-C, so that the terminal is put back."""
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
     try:

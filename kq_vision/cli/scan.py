@@ -12,6 +12,7 @@ from kq_vision.parsing import parse_corners
 
 Text = str | None
 Texts = list[str] | None
+ENGINES = ("network", "tesseract")
 
 
 def scan(
@@ -66,9 +67,7 @@ def scan(
         ),
         since=command.first_day(since, today),
         corners=None if corners is None else parse_corners(corners),
-        engine=""
-        if engine is None
-        else command.choice("--engine", engine, ["network", "tesseract"]),
+        engine="" if engine is None else command.choice("--engine", engine, ENGINES),
         as_json=as_json,
         summary=summary,
         separator=command.separator_for(separator),

@@ -70,14 +70,8 @@ def _read(scan: Scan, request: Request) -> list[KqError]:
         if request.since:
             scan.leave_out_before(request.since)
             if not scan.result.sheets and not scan.result.errors:
-                scan.add(
-                    [
-                        Unread(
-                            request.paths[0],
-                            NotFoundError("error.no-photos-since", day=request.since),
-                        )
-                    ]
-                )
+                none_left = NotFoundError("error.no-photos-since", day=request.since)
+                scan.add([Unread(request.paths[0], none_left)])
         scan.pass_answers_on()
     return [warning for outcome in read for warning in outcome.warnings]
 
@@ -102,11 +96,8 @@ def _show(result: ScanResult, request: Request, reviewed: bool) -> None:
             output.tell("")
         output.show(terminal.rankings(result, words))
     elif result.games:
-        remarks = [
-            *notes.other_totals(result.games[0], words),
-            *notes.rest_of_game(result.games[0], words),
-        ]
-        output.tell(*remarks)
+        game = result.games[0]
+        output.tell(*notes.other_totals(game, words), *notes.rest_of_game(game, words))
 
 
 def _succeeds(work: Callable[[], object], words: Words) -> bool:

@@ -116,7 +116,7 @@ class Screens:
     def _panel(
         self, sheet: Sheet, written: handwriting.Handwriting | ScanError, width: int
     ) -> list[Text]:
-        """Beside the field: the choices, or the cell at full size."""
+        """Write what stands beside the field: the choices, or the cell at full size."""
         review, words, kind = self.review, self.words, self.review.question.kind
         lines = []
         if kind == "name":
@@ -146,10 +146,8 @@ class Screens:
             and handwriting.field_width(lines) + PANEL_WIDTH <= columns
         ]
         if self.shows_field and fitting and not isinstance(written, ScanError):
-            field, width = (
-                written.field(sheet, fitting[0], cursor),
-                handwriting.field_width(fitting[0]),
-            )
+            field = written.field(sheet, fitting[0], cursor)
+            width = handwriting.field_width(fitting[0])
         else:
             field, width = sheet_lines(sheet, None, cursor), GRID_WIDTH
         body = [self._heading(sheet)]

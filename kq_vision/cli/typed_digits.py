@@ -38,7 +38,7 @@ class _Line:
 
     @property
     def is_text(self) -> bool:
-        """A title or a note, and not a row with a slip of the finger in it."""
+        """Whether it is a title or a note, and not a row with a slip of the finger in it."""
         digits = sum(character.isdecimal() for entry in self.entries for character in entry)
         letters = sum(character.isalpha() for entry in self.entries for character in entry)
         lone = sum(len(number) == 1 for number in self.numbers)
@@ -75,7 +75,7 @@ def _digits(line: _Line, entries: list[str]) -> list[int]:
 
 
 def parse_digits(data: bytes) -> list[list[int]]:
-    """Six rows of six. Raises `TypedError`, which says where the fault is."""
+    """Read six rows of six. Raises `TypedError`, which says where the fault is."""
     if len(data) > MAX_BYTES:
         raise TypedError("typed.too-large", limit=MAX_BYTES // 1024)
     text = decode_text(data)

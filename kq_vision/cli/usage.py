@@ -87,10 +87,8 @@ def parse(name: str, function: Callable[..., int], words: Words) -> Callable[[],
     try:
         context = command.make_context(name, arguments)
     except typer.TyperException as error:
-        key, flag = (
-            _ERRORS.get(type(error).__name__, "error.arguments"),
-            getattr(error, "option_name", ""),
-        )
+        key = _ERRORS.get(type(error).__name__, "error.arguments")
+        flag = getattr(error, "option_name", "")
         if close := getattr(error, "possibilities", None):
             raise UsageError("error.flag-misspelt", flag=flag, close=close[0]) from error
         raise UsageError(key, flag=flag) from error

@@ -48,7 +48,7 @@ class Check(NamedTuple):
 
 
 def count_digits(digits: Integers) -> Integers:
-    """int [..., 36] to [..., 10]."""
+    """Count each digit: int [..., 36] to [..., 10]."""
     return np.asarray((digits[..., None] == np.arange(10)).sum(axis=-2))
 
 
@@ -58,18 +58,18 @@ def _log_sum(values: Floats, axis: int) -> Floats:
 
 
 def _log_multinomial(counts: Integers) -> Floats:
-    """[..., kinds] to [...]: in how many orders these can come."""
+    """The log of the number of orders in which counts [..., kinds] can come."""
     return np.asarray(_LOG_FACTORIAL[counts.sum(axis=-1)] - _LOG_FACTORIAL[counts].sum(axis=-1))
 
 
 def _log_prior(throws: Integers) -> Floats:
-    """[n, 10] to [n]."""
+    """The log chance [n] of each of the throws [n, 10]."""
     every = np.column_stack([throws, CELLS - throws.sum(axis=1)])
     return np.asarray(_log_multinomial(every) + every @ np.log([*THROW_CHANCES, JOKER_CHANCE]))
 
 
 def _log_ratio(throws: Integers, counts: Integers, slip: float) -> Floats:
-    """[n, 10] and [m, 10] to [n, m]: how much likelier the counts are after these throws than any.
+    """The log odds [n, m] of counts [m, 10] after throws [n, 10], against any throws.
 
     Digits beyond the throws were picked freely, for jokers or by a slip; missing ones are slips.
     """
@@ -82,7 +82,7 @@ def _log_ratio(throws: Integers, counts: Integers, slip: float) -> Floats:
 
 
 def _around(centres: Integers, moves: Integers) -> Integers:
-    """[n, 10]: the possible throws one move from any of the centres, each once."""
+    """List the possible throws [n, 10] one move from any of the centres, each once."""
     near = (centres[:, None] + moves).reshape(-1, 10)
     near = near[(near >= 0).all(axis=1) & (near.sum(axis=1) <= CELLS)]
     return np.asarray(near[np.unique(near @ _PLACES, return_index=True)[1]])
@@ -96,8 +96,10 @@ class Candidates:
     """
 
     def __init__(self, chances: Chances, rough: bool = False) -> None:
-        """A `rough` one keeps few, and counts the rest of its doubt as slips. Empty cells may
-        yet get any digit."""
+        """Search the fillings, in which an empty cell may get any digit.
+
+        A `rough` search keeps few, and counts the rest of its doubt as slips.
+        """
         limit = ROUGH_CANDIDATES if rough else MAX_CANDIDATES
         odds = chances[:, :10] + chances[:, 10:] * DICE
         self.digits, self.weights = odds.argmax(axis=1).astype(np.int8)[None], np.ones(1)
@@ -115,24 +117,24 @@ class Candidates:
         self.log_weights = np.log(np.bincount(self.which, self.weights) / self.weights.sum())
 
     def joint(self, throws: Integers) -> Floats:
-        """[n, m]: the log weight of each of the counts under each of the throws [n, 10]."""
+        """The log weight [n, m] of each of the counts under each of the throws [n, 10]."""
         return np.asarray(_log_ratio(throws, self.counts, self.slip) + self.log_weights)
 
     def tried_share(self, count_chances: Chances) -> float:
-        """After the evidence. Fillings not tried are taken to fare like the faintest that were."""
+        """The chance that the truth was tried. The rest fare like the faintest that were."""
         gains = (count_chances / np.exp(self.log_weights))[self.which]
         faint = slice(len(gains) // 2, None)
         untried = (1 - self.weights.sum()) * np.average(gains[faint], weights=self.weights[faint])
         return float(self.weights.sum() / (self.weights.sum() + untried))
 
     def digit_chances(self, count_chances: Chances) -> Chances:
-        """[36, 10], once the counts have these chances [m]."""
+        """The cells' chances [36, 10], once the counts have these chances [m]."""
         weights = self.weights * (count_chances / np.bincount(self.which, self.weights))[self.which]
         return np.asarray(np.tensordot(weights, self.digits[..., None] == np.arange(10), 1))
 
 
 def _search(sheets: Sequence[Candidates], moves: Integers) -> tuple[Integers, Floats]:
-    """Throws [n, 10] around the likeliest, and the log odds of each against unrelated sheets."""
+    """Find throws [n, 10] around the likeliest, with their log odds against unrelated sheets."""
     counts = count_digits(np.array([sheet.digits[0] for sheet in sheets]))
     # To start from: the digits that all sheets hold, all but one, most, and the surest sheet.
     starts = np.sort(counts, axis=0)[[0, 1, len(counts) // 2]]

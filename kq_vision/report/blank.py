@@ -64,7 +64,7 @@ def _texts(canvas: Canvas, rules: Rules, words: Words) -> None:
 
 
 def blank_pdf(paper: str, per_page: int, rules: Rules, words: Words) -> bytes:
-    """Two sheets lie side by side, on the paper turned sideways."""
+    """Make the PDF. Two sheets lie side by side, on the paper turned sideways."""
     width, height = PAPERS[paper] if per_page == 1 else pagesizes.landscape(PAPERS[paper])
     file = io.BytesIO()
     canvas = Canvas(file, (width, height), invariant=True)

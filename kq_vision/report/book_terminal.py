@@ -66,9 +66,8 @@ def _standings(view: BookView, words: Words) -> Iterator[RenderableType]:
         table.add_row(*map(Text, row))
     yield from (Text(standings.title(view, words), TITLE_STYLE), table)
     one_evening = view.filter.since and view.games[0].day == view.games[-1].day
-    if verdict := (one_evening and evening_winner(view.games, words)) or standings.leader(
-        view, words
-    ):
+    winner = evening_winner(view.games, words) if one_evening else ""
+    if verdict := winner or standings.leader(view, words):
         yield Text(verdict, terminal.WINNER_STYLE)
     yield from map(Text, standings.records(view, words))
     yield Text()

@@ -58,7 +58,7 @@ def as_jpeg(image: Image.Image, subject: str = "") -> bytes:
 
 
 def wrapped(text: str, size: int, room: float) -> list[str]:
-    """In lines of at most `room` pixels, where the words allow it."""
+    """Break text into lines of at most `room` pixels, where the words allow it."""
     lines: list[str] = []
     for word in drawable(text).split():
         if lines and font(size).getlength(f"{lines[-1]} {word}") <= room:
@@ -83,7 +83,7 @@ class Canvas:
         bold: bool = False,
         room: float = WIDTH,
     ) -> None:
-        """Draws one line, made smaller and then shorter until it fits into `room` pixels."""
+        """Draw one line, made smaller and then shorter until it fits into `room` pixels."""
         text = drawable(text)
         length = font(size, bold).getlength(text)
         if length > room:

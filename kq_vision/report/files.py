@@ -19,7 +19,7 @@ MAX_BLANK_BYTES = 200_000  # a blank sheet is a few lines and letters; a scan is
 
 
 def _start_of(path: Path, count: int = kinds.HEAD_BYTES) -> bytes:
-    """Of a regular file, and nothing of anything else."""
+    """Read the first bytes of a regular file, and nothing of anything else."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -28,7 +28,7 @@ def _start_of(path: Path, count: int = kinds.HEAD_BYTES) -> bytes:
 
 
 def _is_blank_sheet(start: bytes) -> bool:
-    """A PDF as `kq-sheet` writes it: not a scan, and not written on since."""
+    """Whether this is a PDF that `kq-sheet` wrote, and nobody has written on since."""
     ours = b"ReportLab" in start and b"Kreuz & Quer" in start
     return ours and b"/Subtype /Image" not in start and start.count(b"%%EOF") == 1
 

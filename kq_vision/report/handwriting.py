@@ -28,7 +28,7 @@ class Handwriting:
         self._tight = [frame(_without_gridlines(patch), ink, TIGHT_ZOOM) for patch, ink in inks]
 
     def cell(self, cell: int, side: int, colour: bool, unicode: bool) -> list[Text]:
-        """`side` characters across. Half blocks show two pixels each; else shades stand in."""
+        """Draw one cell, `side` characters across, in half blocks or else in shades."""
         light = 1 - _darkness(self._wide[cell], side, side // 2 * 2)
         lines = []
         for upper, lower in zip(light[::2], light[1::2], strict=True):
@@ -45,7 +45,7 @@ class Handwriting:
         return lines
 
     def _dots(self, cell: int, height: int) -> list[str]:
-        """Braille has 2×4 dots to a character. The lowest row stays free, to part the digits."""
+        """Draw one cell in Braille, 2×4 dots a character. The lowest row parts the digits."""
         width = 2 * height - 1
         inked = np.zeros((4 * height, 2 * width), int)
         inked[:-1] = _darkness(self._tight[cell], 2 * width, 4 * height - 1) > INKED
@@ -53,7 +53,7 @@ class Handwriting:
         return ["".join(chr(_BRAILLE + code) if code else " " for code in row) for row in codes]
 
     def field(self, sheet: Sheet, height: int, cursor: str = "") -> list[Text]:
-        """Each cell is `height` lines high and has its reading to the right."""
+        """Draw the whole field, each cell `height` lines high with its reading to the right."""
         heads = "".join(name.center(2 * height + 2) for name in COLUMN_NAMES)
         lines = [Text(f" {heads}", "dim")]
         for row in range(SIZE):
@@ -73,12 +73,12 @@ class Handwriting:
 
 
 def field_width(height: int) -> int:
-    """Of `Handwriting.field`, in characters."""
+    """The width of `Handwriting.field`, in characters."""
     return 2 + SIZE * (2 * height + 2)
 
 
 def _without_gridlines(patch: Grey) -> Grey:
-    """In a few dots, a gridline looks like a stroke. Each row and column gets its own paper."""
+    """Lighten the gridlines, which in a few dots would look like strokes."""
     light = patch.astype(float) + 1
     for axis in (0, 1):
         light /= np.quantile(light, GRIDLINE_SHARE, axis, keepdims=True)
@@ -86,7 +86,7 @@ def _without_gridlines(patch: Grey) -> Grey:
 
 
 def _darkness(picture: Grey, width: int, height: int) -> Floats:
-    """[height, width], from 0 for the paper to 1 for the darkest ink."""
+    """Shrink a picture to [height, width], from 0 for the paper to 1 for the darkest ink."""
     small = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA).astype(float)
     paper = np.percentile(picture, 80)
     return np.asarray((paper - small) / max(paper - small.min(), MIN_CONTRAST)).clip(0, 1)

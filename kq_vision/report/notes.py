@@ -98,7 +98,7 @@ def changed_winners(games: Sequence[tuple[Game, Game]], words: Words) -> list[st
 
 
 def game_remarks(game: Game, words: Words) -> list[str]:
-    """Where the sheets disagree, and every sheet that is in no ranking, with the reason."""
+    """Say where the sheets disagree, and why any is in no ranking."""
     unranked = [
         words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
         for sheet in in_order(game)
@@ -128,7 +128,7 @@ def winner(game: Game, words: Words) -> str:
 
 
 def in_order(game: Game) -> list[Sheet]:
-    """Each sheet once: by rank, and then those that are in no ranking."""
+    """List each sheet once: by rank, and then those that are in no ranking."""
     ranks = {placing.sheet: placing.rank for placing in game.ranking}
     sheets = (sheet for sheet in game.sheets if not sheet.duplicate_of)
     return sorted(sheets, key=lambda sheet: ranks.get(sheet.id, len(ranks) + 1))

@@ -56,7 +56,7 @@ def less_sure_cells(sheet: Sheet) -> list[str]:
 
 
 def cell_label(sheet: Sheet, cell: str) -> str:
-    """A cell as text: "7", "7?" where it is uncertain, and "?" where it is unknown."""
+    """Write a cell as "7", "7?" where it is uncertain, and "?" where it is unknown."""
     digit = None if cell in unknown_cells(sheet) else digits_by_cell(sheet).get(cell)
     label = "" if digit is None else str(digit)
     return f"{label}?" if cell in sheet.uncertain else label
@@ -80,5 +80,5 @@ def day(when: date | None, words: Words) -> str:
 
 
 def game_title(game: Game, words: Words) -> str:
-    """A kept game by its day and number, as in "2026-11-07, game 2"."""
+    """Name a kept game by its day and number, as in "2026-11-07, game 2"."""
     return words("game.of-day", day=day(game.day, words), number=game.number)

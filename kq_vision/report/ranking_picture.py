@@ -1,5 +1,6 @@
 """A game's ranking with its sheets, as one picture."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from PIL import Image
@@ -18,7 +19,7 @@ FIELD_MARGIN = 1 / 8  # cells, around a field's picture
 
 
 def _cells(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float, typed: bool) -> None:
-    """Over a photo, only what it doesn't tell: doubts, and cells that a person set."""
+    """Draw the cells. Over a photo, only its doubts and the cells that a person set."""
     for index, name in enumerate(CELL_NAMES):
         left, top = x + index % SIZE * cell, y + index // SIZE * cell
         box, label = (left, top, left + cell, top + cell), phrases.cell_label(sheet, name)
@@ -35,7 +36,7 @@ def _cells(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float, typed:
 
 
 def _points(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float) -> None:
-    """Beside each row and below each column; a diagonal's lie where it points."""
+    """Draw each line's points at its end."""
     if score := sheet.score:
         beyond = SIZE + 0.55
         places = [(beyond, row + 0.5) for row in range(SIZE)]
@@ -44,10 +45,8 @@ def _points(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float) -> No
         lines = *score.rows, *score.columns, score.main, score.anti
         for (across, down), line in zip(places, lines, strict=True):
             if line:
-                place, colour = (
-                    (x + across * cell, y + down * cell),
-                    ACCENT if line.points else MUTED,
-                )
+                place = x + across * cell, y + down * cell
+                colour = ACCENT if line.points else MUTED
                 canvas.text(place, str(line.points), round(0.4 * cell), colour, bold=True)
 
 
@@ -98,7 +97,7 @@ def ranking_picture(
     across = 2 if len(shown) in (1, 2, 4) else 3
     side = (WIDTH - 2 * EDGE - (across - 1) * GAP) // across
     step = NAME_PX + side + GAP
-    bottom = HEAD + -(-len(shown) // across) * step
+    bottom = HEAD + math.ceil(len(shown) / across) * step
     canvas = Canvas(bottom + NOTE_STEP * len(lines) + EDGE - GAP // 2)
 
     day = phrases.day(game.day or game.played, words)

@@ -14,7 +14,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  
 
 
 def _guarded(value: object) -> object:
-    """Text stays text, where Excel would take it for a formula."""
+    """Mark text that Excel would take for a formula."""
     if not isinstance(value, str):
         return value
     text = printable(value)
