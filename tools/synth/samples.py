@@ -13,6 +13,7 @@ from PIL import Image
 
 from kq_rules import score_sheet
 from tools.datasets.digits import DigitSet, held_out
+from tools.synth.bars import DASH, added_up_page, points_of
 from tools.synth.glyphs import Pen
 from tools.synth.page import Filling, draw_page
 from tools.synth.photos import Shot, photograph, throw_digits, truth
@@ -35,6 +36,8 @@ TWO_GAMES = [
     ("IMG_2043", 26, 2, (20, 110, 60), 2.4),
     ("Oma 2", 27, 2, (20, 110, 60), 0.7),
 ]
+ADDED_UP = "964588 767727 555995 345678 884608 173617"
+SLIP = {"5": 1}  # three eights, taken for a pair
 EVENING = datetime(2026, 11, 7, 19, 30)
 TAKEN_TAG, EXIF_BLOCK = 0x9003, 0x8769
 
@@ -63,6 +66,17 @@ def _two_games(writers: list[DigitSet], rng: np.random.Generator) -> dict[str, o
     return truths
 
 
+def _added_up(writer: DigitSet, rng: np.random.Generator) -> dict[str, object]:
+    """A sheet with the points in its bars, and one of them wrong."""
+    written, layout = [int(digit) for digit in ADDED_UP if digit != " "], "diagonal-box"
+    entries = {line: points or DASH for line, points in (points_of(written) | SLIP).items()}
+    filling = Filling(written, writer.hand(rng), Pen(colour=(25, 45, 160)))
+    shot = photograph([added_up_page(layout, filling, entries, rng)], rng, size=(1200, 900))
+    (FOLDER / "added-up.jpg").write_bytes(shot.jpeg(78))
+    (sheet,) = _truth(written, shot, layout)
+    return {"added-up.jpg": [sheet | {"miscounted": SLIP}]}
+
+
 def main(digits: Path, seed: int = 10) -> None:
     rng = np.random.default_rng(seed)
     writers, throws, truths = held_out(digits)["swiss"], throw_digits(rng), {}
@@ -79,6 +93,7 @@ def main(digits: Path, seed: int = 10) -> None:
         (FOLDER / name).write_bytes(shot.jpeg(78))
         truths[name] = _truth(written, shot, layout)
     truths |= _two_games(writers, rng)
+    truths |= _added_up(writers[2], np.random.default_rng(seed))
     lines = (f"  {json.dumps(name)}: {json.dumps(sheets)}" for name, sheets in truths.items())
     (FOLDER / "truth.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     (FOLDER / "typed.txt").write_text("".join(" ".join(row) + "\n" for row in SINGLE.split()))

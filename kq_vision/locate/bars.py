@@ -1,0 +1,234 @@
+"""Find the bars around a field that a player has written in.
+
+Nothing is assumed about a bar's outline. The six bars of a side are printed alike, so whatever
+differs between them is writing: that finds the numbers, and cancels frames, tints and labels.
+Places are in cells, as x and y from the outer corner of A1.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from kq_rules.lines import SIZE
+from kq_vision.arrays import Flags, Floats, Patches, Points
+from kq_vision.imaging.patches import cell_size, cut_patches, flatten_smoothly
+from kq_vision.imaging.photo import Photo
+from kq_vision.locate.lattice import extend
+from kq_vision.locate.survey import BLANK, PRINTED, hidden_share
+from kq_vision.networks.models import SHIPPED
+
+BARS = 2 * SIZE + 2  # rows 1 to 6, columns A to F, main, anti
+MAIN, ANTI = BARS - 2, BARS - 1
+
+CELL_PX = 54  # in the photo, where it has the pixels; as for reading the field
+REACH = 2  # cells beyond the field that are searched; a bar may be twice as wide as a cell
+STRIDE = 2.2  # photo pixels between samples; enough to find ink, and empty bars must cost little
+STEP_PX = 28  # a cell's side in the flattened copy; the next three lengths are in its pixels
+STROKE_PX = 7  # wider than a marker's stroke
+SLACK_PX = 3  # the print of a side's bars coincides within a square of this side
+RIM_PX = 3  # along a bar's edges, where gridlines run and the neighbours' digits stray
+NUMBER_WIDTH = 0.6  # cells; the window in which a side's numbers are sought
+FURTHEST = 1.25  # cells from the field to its numbers; beyond lie titles, legends and the table
+NARROWEST_BAR = 0.6  # cells
+FAINTEST_INK = 0.4  # share of the darkness of the field's ink; wiped points stay below it
+BLANK_FIELD = 0.05  # darkness that stands in for the field's ink where it has none; above noise
+LEAST_INK = 0.008  # share of a cell's area; a short dash in a fine pen covers more
+FEWEST_BARS = 2  # written ones on a side; a lone mark is a smudge or a name
+SURELY_PRINTED = 1.5  # the survey's mean log odds; a neat hand stays below, most headings don't
+DASH_SHAPE = 2.2  # width over height, at least; no digit comes near it
+DASH_WIDTHS = (0.2, 0.9)  # cells; shorter is a speck, and longer a gridline
+_REACH_PX = REACH * STEP_PX
+_DISTANCES = (np.arange(_REACH_PX) + 0.5) / STEP_PX  # of the pixels beyond a side, in cells
+
+
+class Side(NamedTuple):
+    """One of the field's four sides."""
+
+    axis: int  # the one that leads away from the field: 0 for x, 1 for y
+    way: int  # 1 to the right or down, -1 to the left or up
+
+
+RIGHT, LEFT, BELOW, ABOVE = Side(0, 1), Side(0, -1), Side(1, 1), Side(1, -1)
+
+
+class Bar(NamedTuple):
+    """A place where a line's points may stand."""
+
+    box: Points  # [2, 2]: its top left and bottom right
+    faint: bool = False  # it holds nothing as dark as ink, apart from print
+    flat: bool = False  # its writing has the shape of a dash
+
+
+class Strip(NamedTuple):
+    """The six bars along one side."""
+
+    side: Side
+    distance: float  # cells from the field to the middle of its numbers
+    bars: list[Bar]
+
+
+class Surroundings:
+    """A field and what lies around it in a photo, always dark on light."""
+
+    def __init__(self, photo: Photo, crossings: Points, inverted: bool) -> None:
+        view = photo.grey(CELL_PX / cell_size(crossings))
+        self._grey = ~view.pixels if inverted else view.pixels
+        inner = view.from_photo(crossings)
+        plane = extend(inner, REACH, REACH, REACH, REACH)
+        # A bowed sheet goes on as it is at the field's edge.
+        bow = inner - plane[REACH:-REACH, REACH:-REACH]
+        self._crossings = plane + np.pad(bow, ((REACH, REACH), (REACH, REACH), (0, 0)), "edge")
+
+    def darkness(self) -> Floats:
+        """A flattened copy of all thin strokes, in which the field's ink has a darkness of 1."""
+        flat = flatten_smoothly(self._grey, self._crossings, STEP_PX, 0, STRIDE)
+        paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((STROKE_PX, STROKE_PX), np.uint8))
+        darkness = 1 - (flat + np.float32(1)) / (paper + np.float32(1))
+        field = darkness[_REACH_PX:-_REACH_PX, _REACH_PX:-_REACH_PX]
+        cells = field.reshape(SIZE, STEP_PX, SIZE, STEP_PX)
+        middle = slice(2 * RIM_PX, -2 * RIM_PX)
+        ink = np.median(cells[:, middle, :, middle].max(axis=(1, 3)))
+        return np.asarray(darkness / max(ink, BLANK_FIELD))
+
+    def _outline(self, box: Points) -> Points:
+        """A box's crossings in the photo, [2, 2, 2]."""
+        x, y = np.meshgrid(*(box + REACH).astype(np.float32).T)
+        grid = self._crossings.astype(np.float32)
+        return np.asarray(cv2.remap(grid, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
+
+    def cut(self, boxes: Iterable[Points], large: bool = True) -> Patches:
+        """A patch for each box."""
+        return np.vstack([cut_patches(self._grey, self._outline(box), large) for box in boxes])
+
+    def is_cut_off(self, box: Points) -> bool:
+        """Whether the photo's edge runs through a box."""
+        return bool(hidden_share(self._outline(box), self._grey.shape).any())
+
+
+def _beyond(darkness: Floats, side: Side) -> Floats:
+    """[6, along, outwards]: the darkness beyond one side of the field, for each of its lines."""
+    turned = darkness if side.axis == 0 else darkness.T
+    return turned[_REACH_PX:-_REACH_PX, :: side.way][:, -_REACH_PX:].reshape(SIZE, STEP_PX, -1)
+
+
+def _writing(beyond: Floats) -> Flags:
+    """Which pixels beyond a side are ink: not in all six lines, and no long straight stroke."""
+    spread = cv2.dilate(np.concatenate(beyond), np.ones((SLACK_PX, SLACK_PX), np.uint8))
+    repeated = spread.reshape(beyond.shape).min(axis=0)
+    straight = cv2.morphologyEx(spread, cv2.MORPH_OPEN, np.ones((STEP_PX + 1, 1), np.uint8))
+    writing = beyond - np.maximum(repeated, straight.reshape(beyond.shape)) > FAINTEST_INK
+    writing[:, :RIM_PX] = writing[:, -RIM_PX:] = writing[..., :RIM_PX] = False
+    return np.asarray(writing)
+
+
+def _middle(profile: Floats, around: float) -> float:
+    """The mean distance in cells of the ink in a profile, within half a cell of `around`."""
+    near = profile * (np.abs(_DISTANCES - around) < 0.5)
+    return float(np.average(_DISTANCES, weights=near)) if near.any() else around
+
+
+def _distance(profiles: Floats) -> float:
+    """From each bar's ink by distance [6, outwards], how far from the field the numbers stand.
+
+    It is the nearest peak, as a legend or the table's pattern may lie beyond the bars.
+    """
+    window = round(NUMBER_WIDTH * STEP_PX)
+    in_window = cv2.blur(profiles, (window, 1), borderType=cv2.BORDER_CONSTANT).clip(0)
+    ink = np.sqrt(in_window).sum(axis=0)  # the root favours ink that several lines have
+    start = int(np.argmax(ink >= ink.max() / 2))
+    peak = start + int(ink[start : start + window].argmax())
+    return _middle(profiles.sum(axis=0), _DISTANCES[peak])
+
+
+def _span(side: Side, distance: float) -> list[float]:
+    """Where a box around this distance begins and ends. It never reaches into the field."""
+    half = float(np.clip(distance, NARROWEST_BAR / 2, 0.5))
+    middle = SIZE / 2 + side.way * (SIZE / 2 + distance)
+    return [middle - half, middle + half]
+
+
+def _is_flat(darkness: Floats, writing: Flags) -> bool:
+    """Whether the whole strokes that this writing is part of have the shape of a dash."""
+    _, strokes = cv2.connectedComponents((darkness > FAINTEST_INK).astype(np.uint8))
+    whole = np.isin(strokes, strokes[writing])
+    _, _, width, height = cv2.boundingRect(whole.astype(np.uint8))
+    return width >= DASH_SHAPE * height and DASH_WIDTHS[0] < width / STEP_PX < DASH_WIDTHS[1]
+
+
+def _bar(side: Side, line: int, distance: float, darkness: Floats, writing: Flags) -> Bar:
+    """One line's bar, from its share of `_beyond` and `_writing`."""
+    box = np.zeros((2, 2))
+    box[:, side.axis] = _span(side, _middle(writing.sum(axis=0), distance))
+    box[:, 1 - side.axis] = line, line + 1
+    writing = writing & (np.abs(_DISTANCES - distance) < NUMBER_WIDTH / 2)
+    flat = _is_flat(darkness, writing) if side.axis == 0 else _is_flat(darkness.T, writing.T)
+    return Bar(box, not writing.any(), flat)
+
+
+def _is_handwriting(patches: Patches) -> bool:
+    """Whether some of these patches hold handwriting, by a quick look."""
+    logits = SHIPPED.survey(patches)[0]
+    printed = logits[logits[:, :PRINTED].argmax(axis=1) != BLANK, PRINTED]
+    return len(printed) >= FEWEST_BARS and printed.mean() < SURELY_PRINTED
+
+
+def _filled_strip(around: Surroundings, darkness: Floats, side: Side) -> Strip | None:
+    """The bars of one side, if they are filled in."""
+    beyond = _beyond(darkness, side)
+    writing = _writing(beyond)
+    if (writing.sum(axis=(1, 2)) >= LEAST_INK * STEP_PX**2).sum() < FEWEST_BARS:
+        return None
+    distance = _distance(writing.sum(axis=1, dtype=np.float32))
+    if distance > FURTHEST:
+        return None
+    bars = [_bar(side, line, distance, beyond[line], writing[line]) for line in range(SIZE)]
+    inked = [bar.box for bar in bars if not bar.faint]
+    if len(inked) < FEWEST_BARS:
+        return None
+    if side in (LEFT, ABOVE) and not _is_handwriting(around.cut(inked, large=False)):
+        return None  # headings
+    return Strip(side, distance, bars)
+
+
+def _is_inked(darkness: Floats, box: Points) -> bool:
+    """Whether there is ink in the middle of a box."""
+    x, y = (box.mean(axis=0) + REACH) * STEP_PX
+    side = round(NUMBER_WIDTH * STEP_PX / 2)
+    middle = cv2.getRectSubPix(darkness, (side, side), (float(x), float(y)))
+    return bool(middle.max() > FAINTEST_INK)
+
+
+def _diagonal_bars(darkness: Floats, beside: Strip, across: Strip) -> dict[int, Bar]:
+    """The bars of main and anti, by their lines, where each has a written box at one of its ends.
+
+    A lone box in a corner isn't read: it may as well hold both diagonals, or the total.
+    """
+    x, y = _span(beside.side, beside.distance), _span(across.side, across.distance)
+    other_x = _span(LEFT if beside.side == RIGHT else RIGHT, 0.5)
+    other_y = _span(ABOVE if across.side == BELOW else BELOW, 0.5)
+    corners = np.array([[x, y], [x, other_y], [other_x, y]]).swapaxes(1, 2)
+    # The corner where the strips meet, and their other ends.
+    shared, *far = (_is_inked(darkness, box) for box in corners)
+    if not shared or sum(far) != 1:
+        return {}
+    lines = (MAIN, ANTI) if beside.side.way == across.side.way else (ANTI, MAIN)
+    return {lines[0]: Bar(corners[0]), lines[1]: Bar(corners[1 + far.index(True)])}
+
+
+def find_bars(around: Surroundings) -> dict[int, Bar]:
+    """The bars worth reading, by their lines. The usual sides come first."""
+    darkness = around.darkness()
+    beside = _filled_strip(around, darkness, RIGHT) or _filled_strip(around, darkness, LEFT)
+    across = _filled_strip(around, darkness, BELOW)
+    if beside and not across:  # only then, as most sheets have a title there
+        across = _filled_strip(around, darkness, ABOVE)
+    bars: dict[int, Bar] = {}
+    if beside:
+        bars.update(enumerate(beside.bars))
+    if across:
+        bars.update(enumerate(across.bars, SIZE))
+    if beside and across:
+        bars.update(_diagonal_bars(darkness, beside, across))
+    return bars
