@@ -14,11 +14,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from kq_rules import Rules, score_line
-from kq_rules.sheet import COLUMN_NAMES, COLUMNS, DIAGONALS, ROWS, counted_lines
+from kq_rules.sheet import CELLS, COLUMN_NAMES, COLUMNS, DIAGONALS, ROWS, counted_lines
 from kq_vision.arrays import Chances, Floats
 from kq_vision.digits.bars import ENTRIES, LARGER, NOTHING, UNCLEAR
 from kq_vision.digits.reader import EMPTY
-from kq_vision.weigh.clues import keep_clear_digits
+from kq_vision.weigh.clues import CLEAR, keep_clear_digits
 
 # The cells of each line, by its name, in the order of the bars.
 LINES = {
@@ -34,8 +34,11 @@ BLIND_FIT = 0.2  # how often a bar fits a line by luck; so also what an unread b
 CLEARLY_READ = 0.97  # chance of a bar's number, given its line; misread odd forms come close to it
 LEAD = 3  # more bars must agree than disagree, by so many; the last game's rarely manage that
 WORTH_WEIGHING = 0.002  # a cell's doubt; with less, only two bars together can raise a question
+RULED_OUT = 1e-4  # a digit's chance, below which it isn't tried
+SLIGHT_SUPPORT = 0.2  # share of a cell's doubt; a bar that really tests a digit leaves far less
 RUNNER_UP = 0.02  # chance, from which a neighbour's second digit is tried too
-SUSPICION = 0.2  # chance given to another digit that two bars call for; enough for a question
+TOGETHER = 0.5  # chance that two cells which are read and doubted alike are also wrong alike
+SUSPICION = 0.2  # share of a cell's chances that goes to a rival digit; enough for a question
 # One line of each kind that the rules tell apart.
 KINDS_OF_LINE = (
     *("135790", "113579", "113357", "113355", "111357", "111335", "111333"),
@@ -130,21 +133,52 @@ def _believed(agreeing: Sequence[str], disagreeing: Sequence[Miscount]) -> set[s
     return believed
 
 
-def _likelihoods(name: str, bar: Chances, cell: int, chances: Chances, rules: Rules) -> Floats:
-    """[10]: how well a line's bar fits each digit in one of its cells, whatever the others hold."""
-    options = []
-    for other in LINES[name]:
-        if other != cell:
-            first, second = np.argsort(-chances[other, :EMPTY])[:2].tolist()
-            tried = [first, second] if chances[other, second] > RUNNER_UP else [first]
-            options.append([(digit, chances[other, digit]) for digit in tried])
-    likelihoods, untried = np.zeros(10), 1.0
-    for choice in itertools.product(*options):
-        others, chance = [digit for digit, _ in choice], math.prod(each for _, each in choice)
-        points = [score_line([*others, digit], rules).points for digit in range(10)]
-        likelihoods += chance * np.array([_support(bar, each, rules).sum() for each in points])
-        untried -= chance
-    return likelihoods + max(untried, 0) * BLIND_FIT
+def _options(other: Chances, own: Chances, digit: int) -> list[tuple[int, float]]:
+    """Another cell's likeliest digits and their chances, supposing that this one holds `digit`.
+
+    A hand's odd 8 is misread in every cell, and a pair of them scores the same as a pair of 0s.
+    """
+    chances = other[:EMPTY].copy()
+    if other.argmax() == own.argmax() != digit:
+        together = TOGETHER * min(other[digit] / own[digit], 1)
+        chances *= 1 - together
+        chances[digit] += together
+    first, second = np.argsort(-chances)[:2].tolist()
+    tried = [first, second] if chances[second] > RUNNER_UP else [first]
+    return [(each, chances[each]) for each in tried]
+
+
+def _likelihood(
+    bar: Chances, digit: int, own: Chances, others: Sequence[Chances], rules: Rules
+) -> float:
+    """How well a line's bar fits this digit in one of its cells, whatever the others hold."""
+    likelihood, untried = 0.0, 1.0
+    for choice in itertools.product(*(_options(other, own, digit) for other in others)):
+        digits, chances = zip(*choice, strict=True)
+        points = score_line([digit, *digits], rules).points
+        likelihood += math.prod(chances) * _support(bar, points, rules).sum()
+        untried -= math.prod(chances)
+    return likelihood + max(untried, 0) * BLIND_FIT
+
+
+def _weigh_cell(
+    cell: int, chances: Chances, filled: Mapping[str, Chances], rules: Rules
+) -> Chances:
+    """[11]: one cell's chances, given the bars of the lines through it."""
+    own, weighed = chances[cell], chances[cell].copy()
+    digits = np.flatnonzero(own[:EMPTY] > RULED_OUT).tolist()
+    odds = own[digits]
+    for name, bar in filled.items():
+        if cell in LINES[name]:
+            others = [chances[other] for other in LINES[name] if other != cell]
+            odds = odds * [_likelihood(bar, digit, own, others, rules) for digit in digits]
+    weighed[digits] = own[digits].sum() * odds / odds.sum()
+    if weighed.argmax() != own.argmax() and weighed.max() < CLEAR:
+        # The ink says one thing and the bars lean to another: a person decides.
+        return np.asarray((1 - SUSPICION) * weighed + SUSPICION * own)
+    # Slight support comes from guesses about the line's other cells, and must close no question.
+    doubt_left = (1 - weighed[own.argmax()]) / (1 - own.max())
+    return np.asarray(own if SLIGHT_SUPPORT < doubt_left < 1 else weighed)
 
 
 def _digits_called_for(
@@ -180,17 +214,12 @@ def weigh_with_bars(
 
     weighed = chances.copy()
     for cell in np.flatnonzero(chances.max(axis=1) < 1 - WORTH_WEIGHING).tolist():
-        odds = chances[cell, :EMPTY].copy()
-        for name, bar in filled.items():
-            if cell in LINES[name]:
-                odds *= _likelihoods(name, bar, cell, chances, rules)
-        if odds.any():
-            weighed[cell, :EMPTY] = odds / odds.sum() * (1 - chances[cell, EMPTY])
+        weighed[cell] = _weigh_cell(cell, chances, filled, rules)
     weighed = keep_clear_digits(chances, weighed)
 
     guesses = weighed.argmax(axis=1).tolist()
     _, disagreeing = _compare(filled, guesses, rules)
-    for cell in set(range(len(guesses))) - set(answered):
+    for cell in set(range(CELLS)) - set(answered):
         others = _digits_called_for(cell, disagreeing, guesses, rules)
         if others and weighed[cell].max() > 1 - SUSPICION:
             weighed[cell] *= 1 - SUSPICION

@@ -103,6 +103,28 @@ def test_a_clear_digit_that_its_bars_contradict_is_kept_and_asked_about(doubt):
     assert doubtful_cells(weighed) == {B3}
 
 
+def test_bars_do_not_vouch_for_a_pair_that_may_be_misread_twice():
+    chances = chances_of()
+    twins = [CELL_NAMES.index(name) for name in ("E1", "F1")]  # row 1's two 2s
+    chances[twins] = 0.95 * np.eye(11)[2] + 0.05 * np.eye(11)[0]
+    entries = {line: POINTS[line] for line in "123456"}
+    assert doubtful_cells(weigh_with_bars(chances, bars_of(entries), RULES)) & set(twins)
+
+
+def test_slight_support_makes_a_cell_no_surer():
+    chances = chances_of({5: 0.98, 1: 0.02})
+    chances[B3 + 1] = 0.7 * np.eye(11)[8] + 0.3 * np.eye(11)[5]
+    entries = {line: POINTS[line] for line in "123456"} | {"3": {7: 0.5, 6: 0.2, 5: 0.3}}
+    assert np.array_equal(weigh_with_bars(chances, bars_of(entries), RULES)[B3], chances[B3])
+
+
+def test_a_guess_that_one_bar_overturns_is_still_asked_about():
+    entries = {line: POINTS[line] for line in "123456"}
+    weighed = weigh_with_bars(chances_of({1: 0.55, 5: 0.45}), bars_of(entries), RULES)
+    assert weighed.argmax(axis=1).tolist() == DIGITS
+    assert doubtful_cells(weighed) == {B3}
+
+
 def test_an_answered_cell_is_not_asked_about_again():
     weighed = weigh_with_bars(chances_of(), bars_of(WITH_A_ONE), RULES, answered={B3})
     assert np.array_equal(weighed, chances_of())
