@@ -7,6 +7,7 @@ import numpy as np
 
 from kq_vision.arrays import Patches, Points
 from kq_vision.digits import network
+from kq_vision.digits.bars import read_bars
 from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.placement import choose
 from kq_vision.digits.reader import UNREADABLE, Reader
@@ -65,7 +66,8 @@ def _read_field(photo: Photo, field: Field, read: Reader) -> tuple[Sighting, NoS
     sightings = [_read(photo, place.crossings, read) for place in field.placements]
     choice = choose(field, [each.reading for each in sightings])
     best = replace(sightings[choice.best], beside_cut_sheet=field.beside_cut_sheet)
-    chosen = replace(best, reading=choice.reading, contested=choice.contested)
+    bars = read_bars(photo, best.crossings, read, best.inverted)
+    chosen = replace(best, reading=choice.reading, contested=choice.contested, bars=bars)
     return chosen, refusal_of(field, best.reading)
 
 

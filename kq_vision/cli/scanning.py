@@ -86,6 +86,8 @@ def _show(result: ScanResult, request: Request, reviewed: bool) -> None:
     ranked = request.summary or len(result.sheets) > 1
     if not request.summary and not (reviewed and ranked):  # a review has just shown the sheets
         output.show(terminal.grids(result, words))
+    else:
+        output.show(note for game in result.games for note in notes.miscounts(game, words))
     output.show(terminal.rules_notes(result.games, rules, words))
     lines = notes.problems(result, words)
     if not reviewed:

@@ -187,6 +187,7 @@ class Screens:
                 focus = len(body) if sheet.id == self.review.sheet.id else focus
                 body.append(self._row(game, sheet, min(widest, self.console.width // 2)))
             remarks = [*notes.disagreements(game, words), *notes.retakes(game, words)]
+            remarks += notes.miscounts(game, words)
             for line in (*terminal.verdict(game, result.sheets, words), *map(Text, remarks)):
                 body += self._wrapped(line)
             body.append(Text())

@@ -6,8 +6,10 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELLS
-from kq_vision.arrays import Flags, Points, check_shapes
+from kq_vision.arrays import Chances, Flags, Points, check_shapes
+from kq_vision.digits.bars import ENTRIES
 from kq_vision.digits.reader import UNREADABLE, Reading
+from kq_vision.locate.bars import BARS
 
 
 def _no_cells() -> Flags:
@@ -26,11 +28,14 @@ class Sighting:
     twelves: Flags = field(default_factory=_no_cells)  # holds "12", and not the joker's digit
     inverted: bool = False  # light ink on dark
     beside_cut_sheet: bool = False
+    bars: Chances | None = None  # [14, 16]: what the player wrote there, if anything
 
     def __post_init__(self) -> None:
         cells = dict.fromkeys(("contested", "cut", "twelves"), (CELLS,))
         check_shapes(self, crossings=(SIZE + 1, SIZE + 1, 2), **cells)
         check_shapes(self.reading, chances=(CELLS, UNREADABLE + 1), shapes=(CELLS, None))
+        if self.bars is not None:
+            check_shapes(self, bars=(BARS, ENTRIES))
 
     @property
     def unreadable(self) -> Flags:

@@ -1,6 +1,7 @@
 """Score one sheet: its digits, its open cells and its points."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from kq_vision.games.evidence import Evidence
 from kq_vision.imaging.patches import corners_of
 from kq_vision.sheets import Sheet
 from kq_vision.weigh import questions
+from kq_vision.weigh.bars import check_bars, weigh_with_bars
 
 MAX_READ_CONFIDENCE = 0.9999  # 1 is kept for what a person has set
 WORTH_OFFERING = 0.5  # chance; for an unreadable cell, a guess with less is only the dice's
@@ -26,6 +28,12 @@ def cells_in(flags: Flags) -> set[int]:
 
 def names_of(cells: Collection[int]) -> list[str]:
     return [CELL_NAMES[cell] for cell in sorted(cells)]
+
+
+@lru_cache(maxsize=256)  # scoring a game needs them several times
+def own_chances(evidence: Evidence, rules: Rules) -> Chances:
+    """The cells' chances [36, 11] from all that is on the sheet, its written bars included."""
+    return weigh_with_bars(evidence.chances, evidence.sighting.bars, rules, evidence.answered_cells)
 
 
 def open_cells(evidence: Evidence, chances: Chances) -> set[int]:
@@ -60,14 +68,14 @@ def score_alone(
     evidence: Evidence, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
 ) -> Sheet:
     """Score a sheet, with `chances` [36, 11] in place of its own and cells to `ask` about first."""
-    seen = evidence.sighting
+    seen, own = evidence.sighting, own_chances(evidence, rules)
     if chances is None:
-        chances = evidence.chances
+        chances = own
     guesses, blind = _guesses(evidence, chances, rules)
     sure = np.minimum(chances[range(len(guesses)), guesses], MAX_READ_CONFIDENCE)
     sure[list(evidence.answered_cells)] = 1
     asked = open_cells(evidence, chances) | blind | set(ask)
-    changed = cells_in(evidence.guesses != chances.argmax(axis=1))
+    changed = cells_in(own.argmax(axis=1) != chances.argmax(axis=1))
     ordered = sorted(
         asked, key=lambda c: (c not in ask, -questions.stake(c, chances, rules), sure[c], c)
     )
@@ -75,6 +83,7 @@ def score_alone(
     for cell in evidence.disputed.keys() & evidence.answered_cells.keys():
         options[cell] = [guesses[cell], evidence.disputed[cell]]
     complete = EMPTY not in guesses
+    bars = check_bars(seen.bars if complete else None, guesses, asked, rules)
     remarks = {
         "place-in-doubt": asked & cells_in(seen.contested),
         "cut": asked & cells_in(seen.cut),
@@ -87,7 +96,7 @@ def score_alone(
         digits=as_rows([None if guess == EMPTY else guess for guess in guesses]),
         confidence=as_rows(sure.round(4).tolist()),
         uncertain=[CELL_NAMES[cell] for cell in ordered],
-        settled=names_of((open_cells(evidence, evidence.chances) | changed) - asked),
+        settled=names_of((open_cells(evidence, own) | changed) - asked),
         corners=corners_of(seen.crossings).round(1).tolist(),
         score=score_sheet(as_rows(guesses), rules) if complete else None,
         total_range=questions.total_range(guesses, options, rules) if complete else None,
@@ -99,4 +108,6 @@ def score_alone(
         twelves=names_of(asked & cells_in(seen.twelves)),
         options={CELL_NAMES[cell]: digits for cell, digits in options.items()},
         remarks=[remark for remark, holds in remarks.items() if holds],
+        bars=bars.kind,
+        miscounted=[each._asdict() for each in bars.miscounted],
     )

@@ -16,7 +16,7 @@ from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.lineup import Entry, KnownTotal, Lineup
 from kq_vision.games.players import file_label
-from kq_vision.games.scoring import cells_in, names_of, open_cells, score_alone
+from kq_vision.games.scoring import cells_in, names_of, open_cells, own_chances, score_alone
 from kq_vision.games.throws import count_digits, cross_check
 from kq_vision.games.winner import cells_for_total, deciding_cells
 from kq_vision.sheets import MAX_SLIPS, Disagreement, Doubt, Game, OpenCells, Sheet, total_only
@@ -52,7 +52,7 @@ def _disagreement(evidence: Evidence, chances: Chances, throws: Integers) -> Dis
 
 
 def _weigh_together(
-    sheets: Sequence[Evidence], prior: float
+    sheets: Sequence[Evidence], rules: Rules, prior: float
 ) -> tuple[dict[str, Chances], list[Disagreement]]:
     """Give new chances to the sheets that share their throws, and find where any differs."""
     complete = [sheet for sheet in sheets if sheet.complete]
@@ -61,14 +61,12 @@ def _weigh_together(
     if not parts:
         return {}, []
     for part in parts:
-        check = cross_check([sheet.chances for sheet in part], prior)
+        check = cross_check([own_chances(sheet, rules) for sheet in part], prior)
         for sheet, own in zip(part, check.chances, strict=True):
             chances[sheet.id], throws[sheet.id] = own, check.throws
     # A sheet that shares nobody's throws is held against those that most sheets share.
-    found = [
-        _disagreement(each, chances.get(each.id, each.chances), throws.get(each.id, check.throws))
-        for each in complete
-    ]
+    weighed = {each.id: own_chances(each, rules) for each in complete} | chances
+    found = [_disagreement(s, weighed[s.id], throws.get(s.id, check.throws)) for s in complete]
     return chances, [each for each in found if each]
 
 
@@ -79,8 +77,8 @@ def _score_together(
     rules: Rules,
     prior: float | None,
 ) -> _Scores:
-    checked, disagreements = ({}, []) if prior is None else _weigh_together(evidence, prior)
-    chances = {each.id: checked.get(each.id, each.chances) for each in evidence}
+    checked, disagreements = ({}, []) if prior is None else _weigh_together(evidence, rules, prior)
+    chances = {each.id: own_chances(each, rules) for each in evidence} | checked
     suspects = {found.sheet: found.cells for found in disagreements if found.cells}
 
     def score(each: Evidence, more: Sequence[str] = ()) -> Sheet:

@@ -10,7 +10,7 @@ from kq_vision.words import Words
 VERSION = 1
 Json = dict[str, Any]
 _SHEET_KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain
-settled corners score total_range page named_by dropped suggested unreadable"""
+settled corners score total_range page named_by dropped suggested unreadable miscounted"""
 
 
 def _score(score: SheetScore) -> Json:

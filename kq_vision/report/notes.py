@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from kq_vision.report.phrases import RECOGNISED
+from kq_rules import SheetScore
+from kq_vision.report import phrases
 from kq_vision.sheets import (
     MAX_SLIPS,
     Disagreement,
@@ -13,9 +14,35 @@ from kq_vision.sheets import (
     Sheet,
     digits_by_cell,
 )
+from kq_vision.weigh.bars import LINES
 from kq_vision.words import Words, printable
 
 MAX_LISTED_FILES = 3  # with one message; more are summed up
+
+
+def _miscount(score: SheetScore, name: str, written: object, words: Words) -> str:
+    lines = dict(zip(LINES, (*score.rows, *score.columns, score.main, score.anti), strict=True))
+    line, kind = lines[name], "row" if name.isdigit() else "column" if len(name) == 1 else name
+    where = words(f"line.{kind}", name=name)
+    if not line or not line.combinations:
+        return words("note.miscounted-nothing", line=where, written=written)
+    truth = {"combination": phrases.combination(line, words), "points": line.points}
+    return words("note.miscounted", line=where, written=written, **truth)
+
+
+def bar_notes(sheet: Sheet, words: Words) -> list[str]:
+    """Mark the sums that the player wrote into the bars."""
+    if sheet.bars in ("all-right", "most-disagree"):
+        return [words(f"note.bars.{sheet.bars}")]
+    if not sheet.score:
+        return []
+    return [_miscount(sheet.score, str(m["line"]), m["written"], words) for m in sheet.miscounted]
+
+
+def miscounts(game: Game, words: Words) -> list[str]:
+    """Say who miscounted, for where the sheets themselves aren't shown."""
+    sheets = [sheet for sheet in game.counted if sheet.miscounted]
+    return [f"{printable(s.player)}, {note}" for s in sheets for note in bar_notes(s, words)]
 
 
 def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
@@ -29,6 +56,7 @@ def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
         notes.append(words("note.twelve", cells=", ".join(sheet.twelves)))
     if sheet.settled:
         notes.append(words("note.settled", cells=", ".join(sheet.settled)))
+    notes += bar_notes(sheet, words)
     if sheet.named_by == "handwriting":
         notes.append(words("note.recognised", player=sheet.player))
     if not sheet.digits:
@@ -115,7 +143,7 @@ def game_notes(game: Game, words: Words) -> list[str]:
 def recognised(sheets: Sequence[Sheet], words: Words) -> str:
     """The footnote to `phrases.player`, where one of the sheets needs it."""
     needed = any(sheet.named_by == "handwriting" for sheet in sheets)
-    return f"{RECOGNISED} {words('recognised')}" if needed else ""
+    return f"{phrases.RECOGNISED} {words('recognised')}" if needed else ""
 
 
 def winner(game: Game, words: Words) -> str:

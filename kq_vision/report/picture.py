@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from kq_rules import LineScore, SheetScore
+from kq_rules import LineScore
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.digits.sighting import Sighting
@@ -41,9 +41,13 @@ class _SheetCanvas(Canvas):
         super().__init__(height)
         self.words = words
 
-    def bar(self, box: Box, line: LineScore | None, slope: int = 0) -> None:
+    def bar(self, box: Box, line: LineScore | None, written: object = None, slope: int = 0) -> None:
         left, top, right, bottom = box
         self.draw.rounded_rectangle(box, 14, BAR)
+        if written is not None:  # what the player wrote instead, struck through
+            self.draw.rounded_rectangle(box, 14, None, DOUBT, 5)
+            self.text((right - 22, top + 24), str(written), 26, MUTED)
+            self.draw.line((right - 37, top + 33, right - 7, top + 15), MUTED, 2)
         if slope:
             self.draw.line(
                 (left + 14, top + 28 - 12 * slope, left + 38, top + 28 + 12 * slope), ACCENT, 4
@@ -63,24 +67,28 @@ class _SheetCanvas(Canvas):
                     room=right - left - 10,
                 )
 
-    def bars(self, score: SheetScore | None) -> None:
+    def bars(self, sheet: Sheet) -> None:
+        score, written = sheet.score, {each["line"]: each["written"] for each in sheet.miscounted}
         right, bottom = BAR_LEFT + BAR_WIDTH, BAR_TOP + BAR_HEIGHT
         for index in range(SIZE):
             x, y = LEFT + index * CELL, TOP + index * CELL
             self.bar(
                 (BAR_LEFT, y + GAP / 2, right, y + CELL - GAP / 2),
                 score.rows[index] if score else None,
+                written.get(str(index + 1)),
             )
             self.bar(
                 (x + GAP / 2, BAR_TOP, x + CELL - GAP / 2, bottom),
                 score.columns[index] if score else None,
+                written.get(COLUMN_NAMES[index]),
             )
             self.text((x + CELL / 2, TOP - MARGIN - 18), COLUMN_NAMES[index], 22, MUTED)
             self.text((LEFT - MARGIN - 18, y + CELL / 2), str(index + 1), 22, MUTED)
         if score and score.main:
-            self.bar((BAR_LEFT, BAR_TOP, right, bottom), score.main, 1)
+            self.bar((BAR_LEFT, BAR_TOP, right, bottom), score.main, written.get("main"), 1)
         if score and score.anti:
-            self.bar((BAR_LEFT, TOP - BAR_HEIGHT - GAP / 2, right, TOP - GAP / 2), score.anti, -1)
+            box = BAR_LEFT, TOP - BAR_HEIGHT - GAP / 2, right, TOP - GAP / 2
+            self.bar(box, score.anti, written.get("anti"), -1)
 
     def digits(self, sheet: Sheet, over_photo: bool) -> None:
         for cell, name in enumerate(CELL_NAMES):
@@ -123,7 +131,7 @@ def result_picture(
     canvas = _SheetCanvas(BAR_TOP + BAR_HEIGHT + 44 + 34 * len(remarks), words)
     if field:
         canvas.image.paste(field, (LEFT - MARGIN, TOP - MARGIN))
-    canvas.bars(sheet.score)
+    canvas.bars(sheet)
     canvas.digits(sheet, over_photo=field is not None)
 
     about = ["Kreuz & Quer", *([sheet.taken.strftime(words("format.date"))] if sheet.taken else [])]

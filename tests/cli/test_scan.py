@@ -300,3 +300,18 @@ def test_a_closed_pipe_costs_no_output(tmp_path, home):
     assert (tmp_path / "t.csv").read_text("utf-8").count("\n") == 4
     assert len(list((tmp_path / "out").iterdir())) == 4
     assert (home / "scorebook.sqlite3").exists()
+
+
+def test_a_players_own_sums_are_marked_in_every_output():
+    photo = SAMPLES / "added-up.jpg"
+    document = scan_json(photo, "--keep")
+    (wrong,) = document["sheets"][0]["miscounted"]
+    assert document["sheets"][0]["score"]["total"] == TRUTH[photo.name]["total"]
+    assert document["games"][0]["decided"]
+    remark = f"{wrong['line']}: you wrote {wrong['written']}, but it is worth {wrong['points']}"
+    for call in (
+        ["kq-scan", photo],
+        ["kq-scan", photo, "--summary"],
+        ["kq-book", "--game", "last"],
+    ):
+        assert remark in run(*call).stdout
