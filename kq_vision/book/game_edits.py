@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from kq_rules import Rules
 from kq_rules.standings import name_key
@@ -21,6 +21,7 @@ from kq_vision.games.evidence import TYPED, Evidence
 from kq_vision.games.lineup import Entry, KnownTotal, Lineup, Naming
 from kq_vision.games.verdict import score_game
 from kq_vision.imaging.sources import Source
+from kq_vision.imaging.times import game_day
 from kq_vision.reading.job import short_id
 from kq_vision.sheets import Game
 
@@ -92,13 +93,20 @@ def set_total(edit: Edit, game: Game, player: str, total: int) -> None:
     edit.describe("step.total", player=player)
 
 
-def add_game(edit: Edit, played: datetime, rules: Rules, player: str, total: int) -> str:
-    """Begin a game with the first of its known totals, and return its id."""
+def _after_others(db: Database, day: date | None) -> datetime:
+    """Time a game without photos so that its day's other games keep their numbers."""
+    if day is None or day == game_day(datetime.now()):
+        return datetime.now()
+    last = db.value("SELECT max(played) FROM games WHERE day = ?", day.isoformat())
+    return datetime.fromisoformat(last or day.isoformat())
+
+
+def add_game(edit: Edit, day: date | None, rules: Rules, player: str, total: int) -> str:
+    """Begin a game, by default today, with the first of its known totals. Returns its id."""
+    played = _after_others(edit.db, day)
     key = edit.db.free_id(short_id(str(played)), ["games"])
-    sheet = KnownTotal(
-        edit.db.free_id(short_id(f"{key} {name_key(player)}"), SHEET_TABLES), player, total
-    )
-    lineup = Lineup(id=key, rules=rules, played=played, totals=(sheet,))
+    sheet = edit.db.free_id(short_id(f"{key} {name_key(player)}"), SHEET_TABLES)
+    lineup = Lineup(id=key, rules=rules, played=played, totals=(KnownTotal(sheet, player, total),))
     store_game(edit.db, lineup, score_game(lineup))
     return key
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 
 from kq_rules import Rules
@@ -14,7 +14,6 @@ from kq_vision.book.queries import Filter, chosen_games, find_game, find_sheet
 from kq_vision.book.verdicts import load_games
 from kq_vision.cli.corrections import NEW_GAME, parse_fix, parse_pair
 from kq_vision.errors import UsageError
-from kq_vision.imaging.times import game_day
 from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report import notes
 from kq_vision.report.book_terminal import game_line
@@ -76,10 +75,7 @@ class Changes:
         if self.chosen.game is None:
             raise UsageError("book.total-needs-game")
         if self.chosen.game.lower() in NEW_GAME:
-            played = datetime.now()
-            if self.new_day not in (None, game_day(played)):
-                played = datetime.combine(self.new_day or played, datetime.min.time())
-            key = game_edits.add_game(self.edit, played, self.rules, *totals[0])
+            key = game_edits.add_game(self.edit, self.new_day, self.rules, *totals[0])
             self.chosen = replace(self.chosen, game=key)
         for player, points in totals:
             game = find_game(self.edit.db, str(self.chosen.game))

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
 from kq_rules.standings import name_key
+from kq_vision.imaging.times import game_day
 from kq_vision.sheets import Game
 from kq_vision.words import Words
-
-ONE_EVENING = timedelta(hours=12)  # from its first game to its last
 
 
 @dataclass
@@ -49,7 +47,7 @@ def evening_winner(games: Sequence[Game], words: Words) -> str:
     nameless = any(each.unnamed for each in tallies)  # its points may be a rival's
     sure = all(game.decided for game in contests) and (not rivals or (by_points and not nameless))
     times = [game.played for game in contests if game.played]
-    span = "all" if times and max(times) - min(times) > ONE_EVENING else "evening"
+    span = "all" if len(set(map(game_day, times))) > 1 else "evening"
     players = f" {words('and')} ".join(each.player for each in leaders)
     verdict = words(
         f"overall.{span}.{'wins' if sure else 'leads'}", count=len(leaders), players=players

@@ -86,10 +86,11 @@ def test_a_wiped_sheet_is_ranked_by_its_total_until_its_photo_comes():
     assert results(book_json()) == [{"Oma": 36, "Anna": 32}]
 
 
-def test_a_game_of_totals_alone():
+def test_a_game_of_totals_alone_comes_after_the_days_others(family):
+    family.keep(*sheets())
     totals = "--total", "Opa=41", "--total", "Ben=38"
     (game,) = book_json("--game", "new", "--on", "7.11.2026", *totals)["games"]
-    assert (game["label"], game["decided"], len(game["ranking"])) == ("2026-11-07/1", True, 2)
+    assert (game["label"], game["decided"], len(game["ranking"])) == ("2026-11-07/2", True, 2)
     assert "Opa wins!" in book("--game", "last")
     assert results(book_json("--game", "last", "--total", "ben=50")) == [{"ben": 50, "Opa": 41}]
     book("--game", "new", *totals)
