@@ -34,6 +34,10 @@ class StoreError(KqError):
     """The scorebook can't be read or written."""
 
 
+class BegunAnewError(StoreError):
+    """The scorebook was damaged and is set aside. A second try goes into a new one."""
+
+
 class EngineError(KqError):
     """The chosen digit reader is unknown, not installed, or failed."""
 

@@ -197,7 +197,7 @@ SHOWN = FIXTURES / "home-b5e42e4/shown"
 def keys_of(value, path=""):
     """Every key in a JSON value, with the way to it."""
     if isinstance(value, list):
-        return {key for each in value for key in keys_of(each, path)}
+        return {path} | {key for each in value for key in keys_of(each, path)}
     items = value.items() if isinstance(value, dict) else ()
     return {path} | {key for name, each in items for key in keys_of(each, f"{path}/{name}")}
 
@@ -207,14 +207,14 @@ def released(name):
 
 
 def test_scan_games():
-    result = kq_vision.scan_games([SAMPLES / "two-games", "missing.jpg"])
+    result = kq_vision.scan_games([SAMPLES / "two-games"])
     game, sheet = result.games[0], result.sheets[0]
     assert all(hasattr(sheet, name) for name in LATER_SHEET_FIELDS.split())
     assert (game.decided, game.kept, len(game.counted), game.doubts) == (True, False, 2, [])
     best = game.ranking[0]
     assert (best.rank, best.player, best.total) == (1, "Oma", 36)
     assert [game.rank_of(each) for each in game.counted if each.id == best.sheet] == [1]
-    (error,) = result.errors
+    (error,) = kq_vision.scan_games("missing.jpg").errors
     assert (error.photo, error.code, error.page, result.skipped) == (
         "missing.jpg",
         "not-found",

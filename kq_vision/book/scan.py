@@ -19,7 +19,7 @@ from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.selection import Change, Selection
 from kq_vision.book.sightings import file_name, identify, load_sightings, picture_of
 from kq_vision.book.verdicts import load_games
-from kq_vision.errors import KqError, ScanError, StoreError
+from kq_vision.errors import BegunAnewError, KqError, ScanError, StoreError
 from kq_vision.games.answers import Answer, place_of
 from kq_vision.games.assemble import Settings
 from kq_vision.games.evidence import MIGRATED, Evidence
@@ -69,6 +69,8 @@ class Scan(Selection):
 
     def _leniently(self, work: Callable[[], T]) -> T:
         try:
+            return work()
+        except BegunAnewError:
             return work()
         except StoreError as error:
             self.book.warn(error)

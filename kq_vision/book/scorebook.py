@@ -13,7 +13,7 @@ from kq_vision.book.editing import Edit
 from kq_vision.book.lessons import renew_lessons
 from kq_vision.book.matching import Pending
 from kq_vision.book.schema import VERSION
-from kq_vision.errors import KqError, StoreError
+from kq_vision.errors import BegunAnewError, KqError, StoreError
 
 FILE_NAME = "scorebook.sqlite3"
 BUSY_SECONDS = 120  # another command may be sorting hundreds of sheets into games
@@ -127,7 +127,7 @@ class Scorebook:
             if _error_code(error) == sqlite3.SQLITE_FULL:
                 raise StoreError("store.full", path=self.path) from error
             if _is_damage(error) and self._set_aside_if_damaged():
-                raise StoreError("store.begun-anew") from error
+                raise BegunAnewError("store.begun-anew") from error
             raise StoreError("store.unusable", path=self.path, reason=error) from error
 
     @contextmanager

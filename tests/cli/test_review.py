@@ -12,6 +12,7 @@ import pexpect
 import pyte
 import pytest
 
+from tests.family import Family
 from tests.helpers import (
     SAMPLES,
     SCRIBBLED,
@@ -34,7 +35,7 @@ RANKING = "k keep in the scorebook"
 
 
 class Terminal:
-    def __init__(self, *arguments, **environment):
+    def __init__(self, *arguments, command="kq-scan", **environment):
         need(os.name == "posix", "needs a POSIX pseudo-terminal")
         self.screen = pyte.Screen(80, 24)
         self.stream = pyte.ByteStream(self.screen)
@@ -46,7 +47,7 @@ class Terminal:
             **environment,
         }
         self.process = pexpect.spawn(
-            program("kq-scan"), list(map(str, arguments)), env=environment, dimensions=(24, 80)
+            program(command), list(map(str, arguments)), env=environment, dimensions=(24, 80)
         )
 
     def see(self, *texts):
@@ -107,7 +108,7 @@ def asked(shown):
 
 
 def kept(home):
-    return (home / "scorebook.sqlite3").exists()
+    return bool(Family(home).everything())
 
 
 def has_braille(shown):
@@ -248,19 +249,28 @@ def test_a_terminal_without_unicode_gets_plain_characters():
     assert terminal.written.isascii()
 
 
-@pytest.mark.parametrize(("mishap", "reason"), [("changed", "changed"), ("gone", "No such file")])
-def test_a_photo_that_changes_gives_no_wrong_picture(evening, mishap, reason):
+@pytest.mark.parametrize("mishap", ["changed", "gone"])
+def test_a_photo_that_changes_still_shows_the_handwriting_that_was_read(evening, mishap):
     terminal = Terminal(evening, "--out", evening / "out")
     terminal.see("IMG_0", "Whose sheet")
     (evening / "IMG_1.jpg").unlink()
     if mishap == "changed":
         shutil.copy(SHEET, evening / "IMG_1.jpg")
-    shown = terminal.press("\r", "No picture of IMG_1.jpg", "└───")
-    assert reason in " ".join(line[36:].strip() for line in shown.splitlines())
+    assert has_braille(terminal.press("\r", "IMG_1 · Total: 31", "Esc no more names"))
     terminal.press(ESC, "q leave")
-    assert terminal.finish("q") == (1, True)
-    made = sorted(path.name.split("-")[0] for path in (evening / "out").iterdir())
-    assert made == ["IMG_0", "IMG_2", "Ranking"]
+    assert terminal.finish("q") == (0, True)
+    assert len(list((evening / "out").iterdir())) == 4
+
+
+def test_the_book_is_reviewed_when_the_photo_is_gone(spoiled, family):
+    scan_json(spoiled, "--keep")
+    spoiled.unlink()
+    terminal = Terminal("--review", command="kq-book")
+    shown = terminal.see("3 questions left", "all keys")
+    assert (has_braille(shown), shown.count("▀")) == (True, 450)
+    terminal.press("7", "2 questions left")
+    assert terminal.finish("q") == (0, True)
+    assert family.game.sheets[0].answered == [asked(shown)]
 
 
 def test_a_home_folder_that_cannot_be_written_is_told_and_fails_the_keeping(home):

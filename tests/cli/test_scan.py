@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
+from datetime import datetime
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from kq_vision.imaging.times import game_day
 from tests.helpers import (
     SAMPLES,
     SCRIBBLED,
@@ -18,7 +19,6 @@ from tests.helpers import (
     TRUTH,
     encode,
     lies_on,
-    need,
     page,
     program,
     run,
@@ -28,7 +28,7 @@ from tests.helpers import (
 )
 
 KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain settled
-corners score total_range page named_by dropped suggested unreadable"""
+corners score total_range page named_by dropped suggested unreadable miscounted"""
 
 
 def test_the_json():
@@ -189,8 +189,9 @@ def test_the_csv_opens_in_excel_and_holds_no_formula(tmp_path, language, separat
 
 def test_no_output_replaces_a_photo_or_is_scanned_later(tmp_path):
     photo = shutil.copy(SHEET, tmp_path / "a.jpg")
-    sheet_id = scan_json(photo, "--name", "../Anna")["sheets"][0]["id"]
-    in_the_way = shutil.copy(SCRIBBLED, tmp_path / f"Anna-{sheet_id}.jpg")
+    scan_json(photo, "--name", "../Anna")
+    stem = f"{game_day(datetime.now())}-Game-1-Anna"
+    in_the_way = shutil.copy(SCRIBBLED, tmp_path / f"{stem}.jpg")
     assert run("kq-scan", photo, "--csv", photo).returncode == 2
     for _ in range(2):
         scan_json(photo, "--out", tmp_path, "--debug", tmp_path / "stages")
@@ -199,7 +200,7 @@ def test_no_output_replaces_a_photo_or_is_scanned_later(tmp_path):
         SCRIBBLED.read_bytes(),
     )
     assert len(list(tmp_path.glob("*.jpg"))) == 3
-    assert Image.open(tmp_path / f"Anna-{sheet_id}-2.jpg").width == 1080
+    assert Image.open(tmp_path / f"{stem}-2.jpg").width == 1080
     assert len(list((tmp_path / "stages").iterdir())) == 6
     assert len(scan_json(tmp_path)["sheets"]) == 2
 
@@ -259,25 +260,19 @@ def test_keeping_twice_keeps_one_game():
 
 
 def test_each_game_gets_a_picture_of_its_ranking(tmp_path):
-    (game,) = scan_json(SAMPLES / "evening", "--out", tmp_path / "out")["games"]
-    assert Image.open(tmp_path / "out" / f"Ranking-{game['id']}.jpg").width == 1080
+    scan_json(SAMPLES / "evening", "--out", tmp_path / "out")
+    (ranking,) = (tmp_path / "out").glob("2???-??-??-Game-1-Ranking.jpg")
+    assert Image.open(ranking).width == 1080
     assert len(list((tmp_path / "out").iterdir())) == 4
 
 
 @pytest.mark.parametrize(
-    ("flags", "region", "start", "hinted"),
-    [
-        ([], "de_DE.UTF-8", "Date,", True),
-        ([], "en_GB.UTF-8", "Date,", False),
-        (["--separator", "Semicolon"], "de_DE.UTF-8", "Date;", False),
-        (["--separator", ","], "de_DE.UTF-8", "Date,", False),
-    ],
+    ("flags", "start"),
+    [(["--lang", "de"], "Datum;"), (["--separator", "Semicolon"], "Date;"), ([], "Date,")],
 )
-def test_the_separator_is_chosen_or_pointed_out(tmp_path, flags, region, start, hinted):
-    need(sys.platform == "linux", "elsewhere the system's settings give the region")
-    done = run("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags, LC_ALL=region)
+def test_the_separator_goes_by_the_language_unless_it_is_given(tmp_path, flags, start):
+    run("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags)
     assert (tmp_path / "t.csv").read_text("utf-8-sig").startswith(start)
-    assert ("--separator semicolon" in done.stderr) == hinted
 
 
 @pytest.mark.parametrize("broken", ["csv", "out"])
