@@ -1,37 +1,54 @@
-"""The second reader. Only this module knows Tesseract.
+"""The second reader: Tesseract, with a small model of our own in `tessdata`.
 
-Tesseract reads numbers far better than lone digits, and its own confidences say little about
-handwriting. So each cell becomes a line that holds its digit three times, the page is read in
-three styles, and the confidence comes from how far the nine readings agree.
+Only this module knows Tesseract. The cells go to it in one call, as the pages of a TIFF. The model
+takes a page for one symbol, and has the same outputs as the default reader's network.
+`tools.training.tesseract` makes the model and calibrates it.
 """
 
+import json
 import os
 import shutil
 import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 import pytesseract
+from PIL import Image
 
-from kq_vision.arrays import Flags, Floats, Grey, Patches
+from kq_vision.arrays import Floats, Patches
+from kq_vision.digits.framing import find_ink, frame
+from kq_vision.digits.network import reading_of
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError, UnreadableError
-from kq_vision.imaging.patches import CELL_PX, MARGIN_PX, halve, paper_level
-from kq_vision.locate.survey import blank_and_clutter
+from kq_vision.imaging.patches import MARGIN_PX, network_input
 from kq_vision.networks.run import softmax
 
-TIME_OUT_S = 30  # for one page, which takes under a second
-ZOOM = 3  # against an ordinary patch
-DIGIT_PX, LINE_PX, COPIES = 32, 64, 3  # Tesseract likes capitals about 30 pixels high
-STYLES = ((0.62, 3), (0.8, 2), (0.5, 2))  # the most width for a height of 1; stroke in pixels
-INK_SHARE = 0.42  # of the darkest ink in the cell
-# Log odds for a digit that has all the votes. `tools.training.tesseract` fits it.
-VOTE_WEIGHT = 4.4
-_SETTINGS = "--psm 6 --dpi 300 -c tessedit_char_whitelist=0123456789 -c tessedit_do_invert=0"
+TESSDATA = Path(__file__).parent / "tessdata"
+LANGUAGE = "kq"
+CALIBRATION = "calibration.json"
+SYMBOLS = "0123456789_?ABCD"  # the digits, empty, unreadable, "10", "11", "12" and other numbers
+PAGE_PX = 24
+ZOOM = 1.2  # against the default reader's frame; it leaves most gridlines out
+PAPER = 128  # grey level; Tesseract's network takes it as 0, and learns faster for it
+INK_QUANTILE = 0.97  # of the darkness in a frame's middle; even a fine pen covers more
+# Darkness, as `network_input` gives it.
+FAINTEST_INK = 0.2  # less is not stretched to black, or blank paper would look written on
+GRAIN = 0.15  # share of the ink's; less is wiped away
+TIME_OUT_S = 30  # for one sheet, which takes under a second
+# A page is one raw line, dark on light, and all its likely symbols are wanted.
+_SETTINGS = "--psm 13 -c tessedit_do_invert=0 -c lstm_choice_mode=1"
 _WINDOWS_PROGRAM = r"C:\Program Files\Tesseract-OCR\tesseract.exe"
+_ENVIRONMENT_LOCK = threading.Lock()
 
 
 def require_program() -> None:
+    """Find Tesseract, or raise an `EngineError` that says how to install it."""
     program = shutil.which("tesseract") or shutil.which(_WINDOWS_PROGRAM)
     if program is None:
         system = sys.platform if sys.platform in ("win32", "darwin") else "linux"
@@ -40,73 +57,80 @@ def require_program() -> None:
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # its threads slow a small page down
 
 
-def _ink(patch: Grey) -> Grey | None:
-    """The digit alone, bright on black and cropped."""
-    darkness = np.clip(1 - patch / paper_level(patch[None])[0], 0, 1).astype(np.float32)
-    darkness = cv2.resize(darkness, None, fx=ZOOM / 2, fy=ZOOM / 2, interpolation=cv2.INTER_CUBIC)
-    span = int(1.15 * CELL_PX * ZOOM)  # longer than any stroke, so only gridlines are this long
-    gridlines = [
-        cv2.morphologyEx(darkness, cv2.MORPH_OPEN, np.ones(s)) for s in ((1, span), (span, 1))
-    ]
-    edge = (MARGIN_PX + 2) * ZOOM
-    inner = (darkness - cv2.dilate(np.maximum(*gridlines), np.ones((3, 3))))[edge:-edge, edge:-edge]
-    mask = (inner > INK_SHARE * inner[ZOOM * 4 : -ZOOM * 4, ZOOM * 4 : -ZOOM * 4].max()).astype("B")
-    _, labels, stats, centres = cv2.connectedComponentsWithStats(mask)
-    central = np.abs(centres / len(mask) - 0.5).max(axis=1) < 0.38
-    areas = stats[:, cv2.CC_STAT_AREA] * central
-    areas[0] = 0
-    kept = (areas > areas.max() / 8)[labels].astype(np.uint8) * 255
-    x, y, width, height = cv2.boundingRect(kept)
-    return kept[y : y + height, x : x + width] if height > 4 * ZOOM else None
+def as_pages(patches: Patches) -> Patches:
+    """Large patches to uint8 [n, 24, 24]: each cell's ink, framed, black on grey."""
+    framed = [frame(*each, ZOOM) for each in zip(patches, find_ink(patches), strict=True)]
+    darkness = network_input(np.array(framed))[:, 0]
+    middle = darkness[:, MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
+    full = np.quantile(middle, INK_QUANTILE, axis=(1, 2), keepdims=True).clip(FAINTEST_INK)
+    ink = np.interp(darkness / full, (GRAIN, 1), (0, 1))
+    size = (PAGE_PX, PAGE_PX - 1)
+    small = np.array([cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in ink])
+    # Tesseract stretches a page's contrast by its middle row, unless that row is blank.
+    small = np.insert(small, PAGE_PX // 2, 0, axis=1)
+    return np.asarray(PAPER * (1 - small), np.uint8)
 
 
-def _page(inks: list[Grey], widest: float, stroke: int) -> Grey:
-    page = np.zeros((LINE_PX * (len(inks) + 1), LINE_PX * COPIES), np.uint8)
-    for line, ink in enumerate(inks):
-        width = max(3, round(DIGIT_PX * min(ink.shape[1] / ink.shape[0], widest)))
-        digit = np.pad(cv2.resize(ink, (width, DIGIT_PX), interpolation=cv2.INTER_AREA), 3)
-        if cv2.distanceTransform((digit > 127).astype("B"), cv2.DIST_L2, 3).max() < stroke:
-            digit = cv2.dilate(digit, np.ones((2, 2), np.uint8))
-        number, top = np.tile(digit, COPIES), LINE_PX * line + LINE_PX // 2
-        page[top : top + len(number), DIGIT_PX : DIGIT_PX + number.shape[1]] = number
-    return 255 - page
+@contextmanager
+def _using(tessdata: Path) -> Iterator[None]:
+    """Name the model's folder in the environment, for one call at a time.
+
+    On Windows, pytesseract can't pass a flag whose value has a space in it.
+    """
+    with _ENVIRONMENT_LOCK:
+        before = os.environ.get("TESSDATA_PREFIX")
+        os.environ["TESSDATA_PREFIX"] = str(tessdata)
+        try:
+            yield
+        finally:
+            if before is None:
+                del os.environ["TESSDATA_PREFIX"]
+            else:
+                os.environ["TESSDATA_PREFIX"] = before
 
 
-def _read_page(page: Grey, lines: int) -> Floats:
-    """[lines, 10]: the share of each line's votes that each digit got."""
+def _recognise(pages: Patches, tessdata: Path) -> ElementTree.Element:
+    """Run Tesseract once on all pages, and return its hOCR."""
+    first, *others = map(Image.fromarray, pages)
     try:
-        words = pytesseract.image_to_data(
-            page,
-            config=_SETTINGS,
-            output_type=pytesseract.Output.DICT,
-            timeout=TIME_OUT_S,
-        )
-    # pytesseract exits where it doesn't understand the program's version.
-    except (pytesseract.TesseractError, OSError, SystemExit) as error:
+        with tempfile.TemporaryDirectory() as folder, _using(tessdata):
+            tiff = os.path.join(folder, "cells.tif")
+            first.save(tiff, save_all=True, append_images=others)
+            hocr = pytesseract.image_to_pdf_or_hocr(
+                tiff, LANGUAGE, _SETTINGS, extension="hocr", timeout=TIME_OUT_S
+            )
+        return ElementTree.fromstring(hocr)
+    except (pytesseract.TesseractError, OSError, ElementTree.ParseError) as error:
         raise EngineError("error.tesseract", reason=error) from error
-    except RuntimeError as error:  # its time-out
+    except RuntimeError as error:  # pytesseract's time-out
         raise UnreadableError("error.tesseract-slow", limit=TIME_OUT_S) from error
-    votes = np.zeros((lines, 10))
-    for text, top, height in zip(words["text"], words["top"], words["height"], strict=True):
-        for digit in filter(str.isdecimal, str(text)):
-            votes[min((top + height // 2 - LINE_PX // 4) // LINE_PX, lines - 1), int(digit)] += 1
-    return np.asarray(votes / np.maximum(votes.sum(axis=1, keepdims=True), COPIES))
 
 
-def vote(patches: Patches, written: Flags) -> Floats:
-    """[n, 10]: each digit's share of the readings. Cells that aren't `written` are not sent."""
-    inks = {int(i): ink for i in np.flatnonzero(written) if (ink := _ink(patches[i])) is not None}
-    votes = np.zeros((len(patches), 10))
-    if inks:
-        pages = (_page(list(inks.values()), *style) for style in STYLES)
-        votes[list(inks)] = np.mean([_read_page(page, len(inks)) for page in pages], axis=0)
-    return votes
+def confidences(patches: Patches, tessdata: Path = TESSDATA) -> Floats:
+    """For large patches, [n, 16]: Tesseract's confidence in each symbol, in steps of 0.01."""
+    hocr = _recognise(as_pages(patches), tessdata)
+    found = np.zeros((len(patches), len(SYMBOLS)))
+    for cell, page in enumerate(hocr.iterfind(".//*[@class='ocr_page']")):
+        for choice in page.iterfind(".//*[@title]"):
+            name, *values = choice.attrib["title"].split()
+            if name == "x_confs" and choice.text in list(SYMBOLS):
+                found[cell, SYMBOLS.index(choice.text)] = float(values[0]) / 100
+    found[~found.any(axis=1), EMPTY] = 1  # Tesseract skips a page without ink
+    return found
 
 
-def read(patches: Patches) -> Reading:
-    empty, clutter = blank_and_clutter(halve(patches))
-    digits = softmax(VOTE_WEIGHT * vote(patches, empty < 0.5))
-    chances = np.zeros((len(patches), 12))
-    chances[:, :10] = digits * (1 - empty - clutter)[:, None].clip(0)
-    chances[:, EMPTY], chances[:, UNREADABLE] = empty, clutter
-    return Reading(chances, np.zeros((len(patches), 1), np.float16))
+def calibrated(found: Floats, sharpness: float, floor: float, rare_bias: float) -> Reading:
+    """Confidences [n, 16] to a reading, which has no shapes.
+
+    `floor` stands in for what Tesseract rounds to 0. `rare_bias` is for spoiled cells and numbers,
+    which training shows far more often than a game does.
+    """
+    logits = sharpness * np.log(found + floor)
+    logits[:, UNREADABLE:] += rare_bias
+    return reading_of(softmax(logits), np.zeros((len(found), 1), np.float16))
+
+
+def read(patches: Patches, tessdata: Path = TESSDATA) -> Reading:
+    """Read large patches with the model in `tessdata`."""
+    calibration = json.loads((tessdata / CALIBRATION).read_bytes())
+    return calibrated(confidences(patches, tessdata), **calibration)

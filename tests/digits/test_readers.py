@@ -1,9 +1,15 @@
+import os
 import shutil
 
+import numpy as np
 import pytest
 
 import kq_vision
 from kq_rules.sheet import CELL_NAMES
+from kq_vision.digits import tesseract
+from kq_vision.digits.reader import EMPTY
+from kq_vision.errors import EngineError
+from kq_vision.imaging.patches import cut_patches, ink_grey
 from tests.helpers import SAMPLES, SHEET, TRUTH, flat, need, page, run, shoot, throws
 from tools.synth import spoil
 from tools.synth.glyphs import Pen
@@ -50,17 +56,53 @@ def test_a_lone_empty_cell_is_asked_about():
     assert "A1" in sheet.uncertain
 
 
-def test_tesseract_reads_print_and_doubts_what_it_gets_wrong():
+@pytest.fixture
+def _tesseract():
     need(shutil.which("tesseract"), "Tesseract is not installed")
+    tesseract.require_program()
+
+
+def patches_of(sheet):
+    return cut_patches(ink_grey(sheet.image), sheet.crossings, large=True)
+
+
+@pytest.mark.usefixtures("_tesseract")
+def test_tesseract_reads_print_and_empty_cells():
     digits = [None] * 6 + DIGITS[6:]
     printed = {cell: str(digit) for cell, digit in enumerate(digits) if digit is not None}
     (sheet,) = kq_vision.scan(shoot(page(digits, printed=printed)).jpeg(), engine="tesseract")
     assert sheet.digits[0] == [None] * 6
     assert len(wrong_cells(sheet, digits)) <= 2
-    (sheet,) = kq_vision.scan(SHEET, engine="tesseract")
-    wrong = wrong_cells(sheet, flat(TRUTH["sheet.jpg"]["digits"]))
-    assert len(wrong) < 18
+
+
+@pytest.mark.usefixtures("_tesseract")
+@pytest.mark.parametrize("name", ["sheet.jpg", "scribbled.jpg", "added-up.jpg"])
+def test_tesseract_reads_handwriting_and_doubts_what_it_gets_wrong(name):
+    (sheet,) = kq_vision.scan(SAMPLES / name, engine="tesseract")
+    wrong = wrong_cells(sheet, flat(TRUTH[name]["digits"]))
+    assert len(wrong) <= 3
     assert wrong <= set(sheet.uncertain)
+    assert len(sheet.uncertain) <= 12
+
+
+@pytest.mark.usefixtures("_tesseract")
+def test_tesseract_needs_only_our_model_wherever_that_lies(tmp_path, monkeypatch):
+    folder = shutil.copytree(tesseract.TESSDATA, tmp_path / "Oma's Spiele + Bücher")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    patches = patches_of(page(DIGITS))
+    patches[0] = 255  # a page that Tesseract skips must not shift the others
+    guesses = tesseract.read(patches, folder).chances.argmax(axis=1)
+    assert guesses[0] == EMPTY
+    assert (guesses == np.array(DIGITS)).sum() >= 33
+    assert os.environ["TESSDATA_PREFIX"] == str(tmp_path)
+
+
+@pytest.mark.usefixtures("_tesseract")
+def test_a_damaged_model_is_an_engine_error(tmp_path):
+    folder = shutil.copytree(tesseract.TESSDATA, tmp_path / "tessdata")
+    (folder / "kq.traineddata").write_bytes(b"")
+    with pytest.raises(EngineError):
+        tesseract.read(patches_of(page(DIGITS)), folder)
 
 
 def test_without_tesseract_the_message_says_how_to_install_it(tmp_path):

@@ -1,27 +1,160 @@
-"""Print the value for `tesseract.VOTE_WEIGHT`.
+"""Train and calibrate the model for `--engine tesseract`, with Tesseract's own training programs.
 
-python -m tools.training.tesseract DATA/digits/train
+python -m tools.training.tesseract OUT --digits DATA/digits/train
+
+With a model in OUT, it only calibrates: do that again whenever the weighing has been refitted.
+To ship the result, copy the two files in OUT to kq_vision/digits/tessdata.
 """
 
+import itertools
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
+import cv2
 import numpy as np
 import typer
 from scipy.optimize import minimize
 
+from kq_vision.arrays import Chances, Floats
 from kq_vision.digits import tesseract
-from kq_vision.networks.run import softmax
-from tools.training.calibrate import draw_sheets
+from kq_vision.digits.tesseract import LANGUAGE, PAGE_PX, SYMBOLS
+from kq_vision.weigh.clues import weigh
+from tools.training import cells
+from tools.training.calibrate import draw_sheets, report
+
+# Convolutions and one full layer: for a lone symbol, they learn far faster than an LSTM.
+NETWORK = f"[1,{PAGE_PX},{PAGE_PX},1 Cr5,5,24 Mp2,2 Cr3,3,48 Mp3,3 Ft128 O1s1]"
+FIRST_RATE, LAST_RATE = 3e-4, 1.5e-5  # of learning; it falls evenly from round to round
+# Under 10,000 cells. After so many without a new best, lstmtraining 5.3 tries other learning
+# rates, and crashes on this network.
+SHEETS_PER_ROUND = 275
+WEIGHT_RANGE = "0.05"  # of the random start
+SHEETS_PER_FILE = 25  # their cells make one column, and Tesseract takes 32,767 pixels at most
+PADDING_PX = 4  # Tesseract widens a line's box by so much
+STARTER = f"{LANGUAGE}/{LANGUAGE}.traineddata"  # the symbols, without a network
 
 
-def main(digits: Path, sheets: int = 80, seed: int = 998) -> None:
+def _run(work: Path, command: str, *more: str) -> None:
+    """Run one of Tesseract's programs in `work`. `more` are arguments that may hold spaces."""
+    done = subprocess.run([*command.split(), *more], cwd=work, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr[-2000:]}")
+
+
+def _write_starter(work: Path) -> None:
+    # Tesseract's list of choices never names the last symbol, so that one is a spare.
+    (work / "symbols.txt").write_text("\n".join(SYMBOLS + "Z") + "\n")
+    # A table for Chinese signs. It is never used, but must not be empty.
+    (work / "radical-stroke.txt").write_text("19968 1\n")
+    _run(work, "unicharset_extractor --output_unicharset symbols symbols.txt")
+    _run(
+        work,
+        "combine_lang_model --input_unicharset symbols --script_dir . --output_dir ."
+        f" --lang {LANGUAGE}",
+    )
+
+
+def _write_lines(work: Path, name: str, some: cells.Cells) -> None:
+    """Write `name`.lstmf, in which each cell is a line of one symbol."""
+    Path(work, f"{name}.png").write_bytes(
+        cv2.imencode(".png", np.concatenate(tesseract.as_pages(some["patch"])))[1].tobytes()
+    )
+    boxes = []
+    for row, label in enumerate(some["label"][::-1]):  # boxes count from the bottom
+        bottom, top = row * PAGE_PX + PADDING_PX, (row + 1) * PAGE_PX - PADDING_PX
+        box = f"{PADDING_PX} {bottom} {PAGE_PX - PADDING_PX} {top} 0"
+        boxes.append(f"{SYMBOLS[label]} {box}\n\t {box}\n")  # a tab ends the line
+    (work / f"{name}.box").write_text("".join(boxes))
+    _run(work, f"tesseract {name}.png {name} --psm 13 lstm.train")
+
+
+def _write_round(work: Path, drawn: Iterator[cells.Cells]) -> int:
+    """Write these sheets' cells and the list of their files. Returns the number of cells."""
+    names: list[str] = []
+    count = 0
+    while sheets := list(itertools.islice(drawn, SHEETS_PER_FILE)):
+        some = np.concatenate(sheets)
+        some = some[some["label"] != cells.DROPPED]
+        names.append(f"cells-{len(names)}")
+        _write_lines(work, names[-1], some)
+        count += len(some)
+    (work / "files.txt").write_text("".join(f"{name}.lstmf\n" for name in names))
+    return count
+
+
+def train(
+    model: Path, digits: Path | None, rates: Floats, start_from: Path | None, seed: int
+) -> None:
+    """Train one round at each learning rate, on fresh cells, and write the model."""
+    drawn = cells.draw_cells(digits, len(rates) * SHEETS_PER_ROUND, seed)
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        _write_starter(work)
+        start = ["--net_spec", NETWORK, "--weight_range", WEIGHT_RANGE]
+        if start_from:
+            _run(work, "combine_tessdata -e", str(start_from.resolve()), "start.lstm")
+            start = ["--continue_from", "start.lstm"]
+        for number, rate in enumerate(rates, 1):
+            count = _write_round(work, itertools.islice(drawn, SHEETS_PER_ROUND))
+            print(f"round {number} of {len(rates)}", flush=True)
+            _run(
+                work,
+                f"lstmtraining --traineddata {STARTER} --train_listfile files.txt"
+                f" --model_output round-{number} --max_iterations {count}"
+                f" --learning_rate {rate} --reset_learning_rate",
+                *start,
+            )
+            start = ["--continue_from", f"round-{number}_checkpoint"]
+        command = f"lstmtraining --stop_training --traineddata {STARTER}"
+        _run(work, command, *start, "--model_output", str(model.resolve()))
+
+
+def calibrate(out: Path, digits: Path | None, count: int, seed: int) -> None:
+    """Fit on two thirds of some held-out writers' sheets, and print the figures of the rest.
+
+    What is fitted are the chances after weighing, as the questions follow from those.
+    """
+    sheets, fitted = list(draw_sheets(digits, count, seed)), 2 * count // 3
+    found = [tesseract.confidences(sheet.patches, out) for sheet in sheets]
+
+    def weighed(values: Floats, some: Sequence[Floats]) -> list[Chances]:
+        return [weigh(tesseract.calibrated(each, *values), {}) for each in some]
+
+    def surprise(values: Floats) -> float:
+        total = 0.0
+        for sheet, chances in zip(sheets[:fitted], weighed(values, found[:fitted]), strict=True):
+            right = chances[range(len(chances)), sheet.digits]
+            total -= np.log(right[sheet.labels != cells.DROPPED]).sum()
+        return total
+
+    bounds = [(0.3, 4), (1e-5, 0.01), (-5, 0)]
+    best = minimize(surprise, [2, 2e-3, -2], method="Nelder-Mead", bounds=bounds, tol=0.05)
+    values = best.x.round(5)
+    calibration = dict(zip(("sharpness", "floor", "rare_bias"), values.tolist(), strict=True))
+    (out / tesseract.CALIBRATION).write_text(json.dumps(calibration) + "\n")
+    report("tesseract", sheets[fitted:], weighed(values, found[fitted:]))
+
+
+def main(
+    out: Annotated[Path, typer.Argument(help="the folder for the model and its calibration")],
+    digits: Annotated[Path | None, typer.Option(help="without it, generated hands only")] = None,
+    start_from: Annotated[Path | None, typer.Option(help="a .traineddata of ours")] = None,
+    rounds: Annotated[int, typer.Option(min=1, help=f"of {SHEETS_PER_ROUND} sheets")] = 25,
+    rate: Annotated[float, typer.Option(help="of learning, in the first round")] = FIRST_RATE,
+    calibration_sheets: Annotated[int, typer.Option(min=3)] = 450,
+    seed: int = 0,
+) -> None:
     tesseract.require_program()
-    drawn = list(draw_sheets(digits, sheets, seed))
-    votes = np.concatenate([tesseract.vote(s.patches, s.legible)[s.legible] for s in drawn])
-    truth = np.eye(10)[np.concatenate([sheet.digits[sheet.legible] for sheet in drawn])]
-    best = minimize(lambda w: -np.log((softmax(w * votes) * truth).sum(axis=1)).sum(), [1.0]).x[0]
-    right = (votes.argmax(axis=1) == truth.argmax(axis=1)).mean()
-    print(f"vote weight {best:.1f}, cells {100 * right:.1f}")
+    cv2.setNumThreads(1)
+    out.mkdir(parents=True, exist_ok=True)
+    model = out / f"{LANGUAGE}.traineddata"
+    if not model.exists():
+        train(model, digits, np.geomspace(rate, LAST_RATE, rounds), start_from, seed)
+    calibrate(out, digits, calibration_sheets, seed + 1)
 
 
 if __name__ == "__main__":
