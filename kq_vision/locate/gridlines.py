@@ -88,10 +88,10 @@ def _responses(flat: Floats, crossings: Points, shape: tuple[int, ...]) -> Float
     return np.asarray(np.take_along_axis(found, weak, axis=1)[:, 0])
 
 
-def _trace(responses: Floats, ordinary: float) -> tuple[Floats, Floats]:
+def _trace(responses: Floats, ordinary: float, strongest: float) -> tuple[Floats, Floats]:
     """Each gridline's best smooth path (Viterbi): shifts at its crossings, and its strengths."""
     relative = np.nan_to_num(responses) / ordinary
-    reward = np.log1p(2 * relative.clip(0, 4)) - STRAY_COST * _SHIFTS**2
+    reward = np.log1p(2 * relative.clip(0, strongest)) - STRAY_COST * _SHIFTS**2
     bend = BEND_COST * (_SHIFTS[:, None] - _SHIFTS) ** 2
     best, came_from = reward[0], []
     for step in reward[1:]:
@@ -107,13 +107,19 @@ def _trace(responses: Floats, ordinary: float) -> tuple[Floats, Floats]:
     return (shifts[:-1] + shifts[1:]) / 2, strengths
 
 
-def follow_gridlines(grey: Grey, crossings: Points, ordinary: float | None = None) -> Gridlines:
-    """Move crossings [rows + 1, columns + 1, 2] onto the gridlines nearest to them."""
+def follow_gridlines(
+    grey: Grey, crossings: Points, ordinary: float | None = None, strongest: float = 4
+) -> Gridlines:
+    """Move crossings [rows + 1, columns + 1, 2] onto the gridlines nearest to them.
+
+    A line that is more than `strongest` times as dark as an ordinary one draws them no further.
+    """
     flat = flatten_smoothly(grey, crossings, STEP_PX, BORDER_PX, ROUGH_STRIDE).astype(np.float32)
     upright = _responses(flat, crossings, grey.shape)
     level = _responses(flat.T, crossings.swapaxes(0, 1), grey.shape)
     ordinary = ordinary or ordinary_strength(upright.max(axis=2), level.max(axis=2))
-    (right, upright), (down, level) = _trace(upright, ordinary), _trace(level, ordinary)
+    right, upright = _trace(upright, ordinary, strongest)
+    down, level = _trace(level, ordinary, strongest)
     moved = crossings + right[..., None] * np.gradient(crossings, axis=1)
     moved += down.T[..., None] * np.gradient(crossings, axis=0)
     return Gridlines(moved, upright, level.T)

@@ -5,17 +5,24 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from kq_vision.arrays import Floats, Grey, Points
+from kq_vision.arrays import Grey, Points
 from kq_vision.imaging.patches import cell_size
-from kq_vision.locate.gridlines import Gridlines, follow_gridlines, ordinary_strength, presence
+from kq_vision.locate.gridlines import (
+    Gridlines,
+    follow_gridlines,
+    inside,
+    ordinary_strength,
+    presence,
+)
 from kq_vision.locate.seeds import Seed
+from kq_vision.locate.surface import fit_surface
 
 MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
 MIN_STRIP_PRESENCE = 0.4  # of a strip's far gridline, and of the gridlines that cross it
 MIN_SEEN = 0.6  # mean presence over a whole lattice
 SEED_TOLERANCE = 0.15  # cells; a bar that stands apart from the field is further off
+EDGE_CELLS = 0.2  # so near the photo's edge, a gridline may be missed
 EVEN_TOLERANCE = 0.08  # cells; printed gridlines on curled paper stay within it
-MIN_SPAN = 3  # cells each way; with fewer, a homography has too little to go on
 # A hole lies inside its gridlines.
 _HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47
 
@@ -35,44 +42,28 @@ def _places(rows: int, columns: int) -> Points:
     return np.indices((rows, columns))[::-1].transpose(1, 2, 0).astype(float)
 
 
-def _fit(places: Points, points: Points, tolerance: float | None = None) -> Floats:
-    """A homography, or an affine map where the places are too few for one."""
-    places, points = places.reshape(-1, 2), points.reshape(-1, 2)
-    if np.ptp(places, axis=0).min() > MIN_SPAN - 1.1:
-        method = cv2.RANSAC if tolerance else 0
-        matrix = cv2.findHomography(places, points, method, tolerance or 0, maxIters=60)[0]
-        if matrix is not None:
-            return np.asarray(matrix)
-    affine = np.linalg.lstsq(np.column_stack([places, np.ones(len(places))]), points, rcond=None)[0]
-    return np.vstack([affine.T, [0, 0, 1]])
-
-
-def _plane_and_strays(crossings: Points) -> tuple[Floats, Floats]:
-    places = _places(crossings.shape[0], crossings.shape[1])
-    matrix = _fit(places, crossings)
-    return matrix, cv2.perspectiveTransform(crossings, np.linalg.pinv(matrix)) - places
-
-
 def unevenness(crossings: Points) -> float:
-    """In cells: how far the crossings lie, on average, from those of a flat, even lattice."""
-    return float(np.linalg.norm(_plane_and_strays(crossings)[1], axis=2).mean())
+    """In cells: how far the crossings lie, on average, from those of an even lattice."""
+    places = _places(*crossings.shape[:2])
+    strays = fit_surface(places, crossings).strays(places, crossings)
+    return float(np.linalg.norm(strays, axis=2).mean())
 
 
 def evened(crossings: Points) -> Points:
-    """The flat, even lattice that most of the crossings agree on."""
-    places = _places(crossings.shape[0], crossings.shape[1])
-    matrix = _fit(places, crossings, EVEN_TOLERANCE * cell_size(crossings))
-    return np.asarray(cv2.perspectiveTransform(places, matrix))
+    """The even lattice that most of the crossings agree on."""
+    places = _places(*crossings.shape[:2])
+    return fit_surface(places, crossings, EVEN_TOLERANCE * cell_size(crossings)).points_at(places)
 
 
 def extend(crossings: Points, top: int, right: int, bottom: int, left: int) -> Points:
-    """Add strips of cells. Each gridline keeps its mean distance from the plane's, and no more."""
+    """Add strips of cells. Each gridline keeps its mean distance from an even one, and no more."""
     rows, columns = crossings.shape[:2]
-    matrix, found = _plane_and_strays(crossings)
+    surface = fit_surface(_places(rows, columns), crossings)
+    strays = surface.strays(_places(rows, columns), crossings)
     places = _places(rows + top + bottom, columns + left + right) - (left, top)
-    places[..., 0] += np.pad(found[..., 0].mean(axis=0), (left, right), "edge")
-    places[..., 1] += np.pad(found[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
-    return np.asarray(cv2.perspectiveTransform(places, matrix))
+    places[..., 0] += np.pad(strays[..., 0].mean(axis=0), (left, right), "edge")
+    places[..., 1] += np.pad(strays[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
+    return surface.points_at(places)
 
 
 def from_corners(corners: Points, cells: int) -> Points:
@@ -89,7 +80,7 @@ def _is_sane(crossings: Points) -> bool:
     return bool(np.isfinite(areas).all() and areas.min() > max(areas.max() / 12, 9))
 
 
-def _judge_top_strip(gridlines: Gridlines, ordinary: float) -> tuple[bool, bool]:
+def _judge_top_strip(gridlines: Gridlines, ordinary: float, grey: Grey) -> tuple[bool, bool]:
     """Whether the top strip belongs to the lattice, and else whether the photo's edge cuts it."""
     # Not the strip's end cells: those lie beside the lattice.
     far, crossing = (
@@ -100,16 +91,21 @@ def _judge_top_strip(gridlines: Gridlines, ordinary: float) -> tuple[bool, bool]
     goes_on = len(crossing_seen) < 2 or bool(crossing_seen.mean() > MIN_STRIP_PRESENCE)
     if len(far_seen) < len(far) / 3:
         return False, goes_on
-    return goes_on and bool(far_seen.mean() > MIN_STRIP_PRESENCE), False
+    if far_seen.mean() > MIN_STRIP_PRESENCE:
+        return goes_on, False
+    # A gridline right on the photo's edge has no paper beyond it to stand out against.
+    outer, inner = gridlines.crossings[:2, 1:-1]
+    on_edge = inside(outer + EDGE_CELLS * (outer - inner), grey.shape).mean() < 0.5
+    return False, goes_on and bool(on_edge)
 
 
 def grow(grey: Grey, seed: Seed) -> Lattice | None:
     """The lattice around a seed that is given in the pixels of `grey`, if it is one."""
-    matrix = _fit(
+    surface = fit_surface(
         seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
     )
     columns, rows = seed.places.max(axis=0) + 1
-    crossings = np.asarray(cv2.perspectiveTransform(_places(rows + 1, columns + 1), matrix), float)
+    crossings = surface.points_at(_places(rows + 1, columns + 1))
     if not _is_sane(crossings):
         return None
     gridlines = follow_gridlines(grey, crossings)
@@ -120,7 +116,7 @@ def grow(grey: Grey, seed: Seed) -> Lattice | None:
             return None
         gridlines = follow_gridlines(grey, wider, ordinary)
         grown, cut = zip(
-            *(_judge_top_strip(gridlines.turned(k), ordinary) for k in range(4)), strict=True
+            *(_judge_top_strip(gridlines.turned(k), ordinary, grey) for k in range(4)), strict=True
         )
         top, right, bottom, left = grown
         rows, columns = rows + top + bottom, columns + left + right
