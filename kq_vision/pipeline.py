@@ -9,18 +9,19 @@ from kq_vision.arrays import Patches, Points
 from kq_vision.digits import network
 from kq_vision.digits.bars import read_bars
 from kq_vision.digits.ghosts import without_ghosts
-from kq_vision.digits.placement import choose
+from kq_vision.digits.placement import at_likeliest, chances_of
 from kq_vision.digits.reader import UNREADABLE, Reader
-from kq_vision.digits.refusal import refusal_of
-from kq_vision.digits.sighting import Sighting
+from kq_vision.digits.refusal import FOREIGN, foreign_odds, refusal_of
+from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.errors import EngineError, NoSheetError
 from kq_vision.imaging.patches import cell_size, cut_patches, dark_on_light
 from kq_vision.imaging.photo import Photo
 from kq_vision.locate.corners import field_at
-from kq_vision.locate.field import Field
+from kq_vision.locate.field import GOOD_FIT, Field
 from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
 
+MAX_MISREAD = 4  # cells expected to be wrong
 READING_CELL_PX = 54  # a small digit then still fills its frame, where the photo has the pixels
 
 
@@ -52,23 +53,29 @@ def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)
     lost = np.minimum(2 * hidden, 1)
     chances = (1 - lost) * reading.chances + lost * (np.arange(UNREADABLE + 1) == UNREADABLE)
-    return Sighting(
-        index=0,
-        crossings=crossings,
-        reading=replace(reading, chances=chances),
-        cut=hidden[:, 0] > 0,
-        twelves=reading.twelves,
-        inverted=inverted,
-    )
+    reading = replace(reading, chances=chances)
+    return Sighting(0, crossings, reading, cut=hidden[:, 0] > 0, inverted=inverted)
 
 
 def _read_field(photo: Photo, field: Field, read: Reader) -> tuple[Sighting, NoSheetError | None]:
-    sightings = [_read(photo, place.crossings, read) for place in field.placements]
-    choice = choose(field, [each.reading for each in sightings])
-    best = replace(sightings[choice.best], beside_cut_sheet=field.beside_cut_sheet)
-    bars = read_bars(photo, best.crossings, read, best.inverted)
-    chosen = replace(best, reading=choice.reading, contested=choice.contested, bars=bars)
-    return chosen, refusal_of(field, best.reading)
+    each = [_read(photo, placement.crossings, read) for placement in field.placements]
+    chances = chances_of(photo, field.placements, [one.reading for one in each])
+    places = [
+        Place(one.crossings, one.reading, one.cut, chance)
+        for one, chance in zip(each, chances.tolist(), strict=True)
+    ]
+    best = each[chances.argmax()]
+    sighting = replace(
+        at_likeliest(best, places),
+        beside_cut_sheet=field.beside_cut_sheet,
+        foreign=foreign_odds(best.reading) > FOREIGN,
+        bars=read_bars(photo, best.crossings, read, best.inverted),
+    )
+    # Ragged gridlines and poor reading together say that the cells were cut in the wrong places.
+    misread = (1 - sighting.reading.chances[:, :UNREADABLE].max(axis=1)).sum()
+    if field.fit < GOOD_FIT and misread > MAX_MISREAD:
+        sighting = replace(sighting, contested=np.ones_like(sighting.contested), places=())
+    return sighting, refusal_of(field, best.reading)
 
 
 def read_photo(

@@ -26,13 +26,14 @@ class Compared:
     chances: Chances  # [36, 11]
     truth: Integers  # [36]
     forced: Flags  # asked about whatever its chances
+    sighting: Sighting
 
     @staticmethod
     def of(photo: str, sighting: Sighting, truth: Truth | None) -> "Compared":
         written = [digit for row in truth["digits"] for digit in row] if truth else ["?"] * 36
         values = [{None: EMPTY, "?": NOBODY_CAN_READ}.get(digit, digit) for digit in written]
-        forced = sighting.contested | sighting.cut
-        return Compared(photo, weigh(sighting.reading, {}), np.array(values), forced)
+        forced = sighting.contested | sighting.cut | sighting.twelves
+        return Compared(photo, weigh(sighting.reading, {}), np.array(values), forced, sighting)
 
     @property
     def wrong(self) -> Flags:

@@ -5,11 +5,14 @@ import numpy as np
 from kq_vision.arrays import Chances, Floats, Patches
 from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.digits.reversal import REVERSIBLE, weigh_reversals
 from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.networks.run import softmax
 
-TEN, ELEVEN, TWELVE, OTHER_NUMBER = 12, 13, 14, 15  # the network's outputs after a reading's
-COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE])  # each output, in a reading
+# The network's outputs after a reading's. The last begins the `REVERSIBLE` digits, back to front.
+TEN, ELEVEN, TWELVE, OTHER_NUMBER, SIGN, REVERSED = range(12, 18)
+# What each output is in a reading.
+COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE, UNREADABLE, *REVERSIBLE])
 UNTIDY = (-8, -3)  # log odds of being spoiled; past the upper, a quarter of the cells may really be
 SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
 MAX_SECOND_LOOKS = 5  # cells a sheet; it bounds the time that a poor photo takes
@@ -23,7 +26,7 @@ def shapes_of(features: Floats, models: Models = SHIPPED) -> Floats:
 
 
 def look(patches: Patches, models: Models = SHIPPED) -> tuple[Floats, Floats]:
-    """For large patches: the logits [n, 16] before calibration, and the features under them."""
+    """For large patches: the uncalibrated logits [n, outputs], and the features under them."""
     inks = find_ink(patches, models)
     logits, features = models.reader(np.array(list(map(frame, patches, inks))))
     sureness = softmax(logits).max(axis=1)
@@ -41,23 +44,35 @@ def calibrated(
     unreadable_bias: float,
     number_bias: float,
     untidy_weight: float,
+    sign_bias: float,
+    reversed_bias: float,
+    reversal_trust: float,
 ) -> Chances:
-    """A sheet's [..., n, 16]. Training shows far more spoiled cells and numbers than a game does.
+    """A sheet's chances [..., n, outputs], from its logits.
 
+    Training shows far more spoiled cells, numbers and signs than a game does.
     On a badly wiped or blurred sheet all cells look a little overwritten, which then says less.
     """
     spoiled = np.sort(logits[..., UNREADABLE] - logits[..., :EMPTY].max(axis=-1))
     untidy = spoiled[..., 3 * spoiled.shape[-1] // 4, None, None].clip(*UNTIDY)
     outputs = np.arange(len(COUNTS_AS))
     biases = (unreadable_bias + untidy_weight * untidy) * (outputs == UNREADABLE)
-    biases += number_bias * (outputs >= TEN)
-    return softmax(sharpness * logits + biases)
+    biases[..., TEN:SIGN] = number_bias
+    biases[..., SIGN] = sign_bias
+    biases[..., REVERSED:] = reversed_bias
+    return weigh_reversals(softmax(sharpness * logits + biases), reversal_trust)
 
 
 def reading_of(chances: Chances, shapes: Floats) -> Reading:
-    """From the calibrated chances [n, 16]. A "10" is no sample of how this hand writes a 0."""
-    single = chances[:, TEN:].sum(axis=1, keepdims=True) < 0.5
-    return Reading(chances @ np.eye(TEN)[COUNTS_AS], shapes * single, chances[:, TEN:])
+    """From the calibrated chances. A "10" is no sample of how this hand writes a 0."""
+    single = chances[:, TEN:REVERSED].sum(axis=1, keepdims=True) < 0.5
+    return Reading(
+        chances=chances @ np.eye(TEN)[COUNTS_AS],
+        shapes=shapes * single,
+        numbers=chances[:, TEN:SIGN],
+        signs=chances[:, SIGN],
+        back_to_front=chances[:, REVERSED:].sum(axis=1),
+    )
 
 
 def read(patches: Patches, models: Models = SHIPPED) -> Reading:

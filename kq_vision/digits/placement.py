@@ -1,15 +1,18 @@
-"""Choose among the ways in which a field may lie, now that each has been read."""
+"""Choose where a field lies: by what each place reads, and later by what else is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
-from kq_vision.arrays import Flags
+from kq_rules.lines import SIZE, score_line
+from kq_vision.arrays import Chances, Floats
+from kq_vision.digits.pens import one_pen_weights
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.locate.field import GOOD_FIT, Field
+from kq_vision.digits.sighting import Place, Sighting
+from kq_vision.imaging.photo import Photo
+from kq_vision.locate.field import Placement
 from kq_vision.networks.run import softmax
 
 # How often a line is worth 0..9 points, roughly: a bar is mostly small numbers, a field is not.
@@ -17,40 +20,127 @@ BAR_DIGITS = np.array([0.1, 0.3, 0.17, 0.14, 0.02, 0.14, 0.05, 0.04, 0.02, 0.02]
 FIELD_ODDS = np.array(DIGIT_CHANCES) / BAR_DIGITS
 EMPTY_ODDS = 0.4  # the survey has counted empty cells, but can take small print for a digit
 DICE_TRUST = 0.7  # below 1, as a strip outside the field need not be a bar
+# The chance that a written strip holds its lines' points: right of the field or below it, and left.
+ADDED_UP, ADDED_UP_LEFT = 0.8, 0.4
+BAR_SLIPS = 0.2  # share of those that are miscounted, or follow a house rule
 LEGIBILITY_TRUST = 1.5  # turned and mirrored digits read badly
-MAX_MISREAD = 4  # cells expected to be wrong
-SERIOUS = 0.02  # a placement's chance, from which the cells that it reads otherwise are asked about
+REVERSED_WORTH = 0.6  # of a digit that reads the right way round; else the photo is mirrored
+SETTLED = 0.9999  # a chance that no other pen would overturn
+SERIOUS = 0.02  # a place's chance, from which the cells that it reads otherwise are asked about
+ANSWER_SLACK = 2e-4  # the chance of an answer that the cell doesn't look like at all
 
 
-class Choice(NamedTuple):
-    best: int  # among the field's placements
-    reading: Reading
-    contested: Flags  # [36]: a serious runner-up reads something else here
+def _legibility(reading: Reading) -> float:
+    """Log odds from how clearly the cells read, which tells the ways up apart."""
+    clearest = reading.chances[:, :UNREADABLE].max(axis=1)
+    if reading.back_to_front is not None:
+        clearest = clearest * (1 - (1 - REVERSED_WORTH) * reading.back_to_front)
+    return float(LEGIBILITY_TRUST * np.log(clearest + 0.1).sum())
 
 
-def _evidence(reading: Reading, same_way: bool) -> float:
+def _dice_weight(reading: Reading) -> float:
+    """Log odds that the cells hold throws, and not points."""
     chances = reading.chances
-    if not same_way:
-        return float(LEGIBILITY_TRUST * np.log(chances[:, :UNREADABLE].max(axis=1) + 0.1).sum())
     odds = chances[:, :EMPTY] @ FIELD_ODDS + chances[:, EMPTY:] @ (EMPTY_ODDS, 1)
     return float(DICE_TRUST * np.log(odds).sum())
 
 
-def choose(field: Field, readings: Sequence[Reading]) -> Choice:
-    """`readings` holds one for each of the field's placements."""
-    placements, weights = field.placements, []
+def _bar_odds(lines: Chances, bar: Chances) -> float:
+    """Odds from how well a strip [6, 12] gives the points of the lines [6, 6, 12] beside it."""
+    odds = 1.0
+    for line, box in zip(lines, bar, strict=True):
+        points = score_line(line[:, :EMPTY].argmax(axis=1).tolist()).points
+        if points <= 10 and box[:EMPTY].sum() > 0.5:  # the reader gives a "10" as 0
+            right = (1 - BAR_SLIPS) * line[:, :EMPTY].max(axis=1).prod()
+            odds *= 1 - right + right * box[points % 10] / (box[:EMPTY] @ BAR_DIGITS)
+    return odds
+
+
+def _bars_weight(placement: Placement, read: Mapping[int, Chances]) -> float:
+    """Log odds from the strips around a placement, which hold its lines' points if they are bars.
+
+    Only a rival can have read such a strip. `read` has each cell's chances by its lattice number.
+    """
+    cells, weight = placement.cells, 0.0
+    for lines, share in ((cells, ADDED_UP), (cells.T, ADDED_UP), (cells[:, ::-1], ADDED_UP_LEFT)):
+        strip = (2 * lines[:, -1] - lines[:, -2]).tolist()  # each line's next cell
+        if set(strip) <= read.keys():
+            own = np.array([read[cell] for cell in lines.ravel().tolist()]).reshape(SIZE, SIZE, -1)
+            odds = _bar_odds(own, np.array([read[cell] for cell in strip]))
+            weight += np.log(1 - share + share * odds)
+    return weight
+
+
+def chances_of(
+    photo: Photo, placements: Sequence[Placement], readings: Sequence[Reading]
+) -> Chances:
+    """The chance of each of a field's placements, now that each has been read."""
+    first = placements[0]
+    read: dict[int, Chances] = {}
     for placement, reading in zip(placements, readings, strict=True):
-        same_way = placement.way == placements[0].way
-        gain = _evidence(reading, same_way) - _evidence(readings[0], same_way)
+        if placement.way == first.way:
+            read |= dict(zip(placement.cells.ravel().tolist(), reading.chances, strict=True))
+    usual = _dice_weight(readings[0]) + _bars_weight(first, read)
+    weights = []
+    for placement, reading in zip(placements, readings, strict=True):
+        if placement.way == first.way:
+            gain = _dice_weight(reading) + _bars_weight(placement, read) - usual
+        else:
+            gain = _legibility(reading) - _legibility(readings[0])
         weights.append(placement.weight + gain)
     chances = softmax(np.array(weights))
-    best = int(chances.argmax())
-    guesses = np.array([reading.chances.argmax(axis=1) for reading in readings])
-    serious = chances > SERIOUS
-    mixed = np.average([r.chances for r in readings], axis=0, weights=chances * serious)
-    contested = (guesses[serious] != guesses[best]).any(axis=0)
-    # Ragged gridlines and poor reading together say that the cells were cut in the wrong places.
-    contested |= (
-        field.fit < GOOD_FIT and (1 - mixed[:, :UNREADABLE].max(axis=1)).sum() > MAX_MISREAD
+    if chances.max() < SETTLED:  # only then is it worth decoding the photo again, in colour
+        pens = one_pen_weights(photo, [placement.crossings for placement in placements])
+        chances = softmax(np.add(weights, pens))
+    return chances
+
+
+def at_likeliest(sighting: Sighting, places: Sequence[Place]) -> Sighting:
+    """The sighting at the likeliest of these places, with the doubt that the others leave."""
+    serious = sorted((p for p in places if p.chance > SERIOUS), key=lambda place: -place.chance)
+    best, shares = serious[0], [place.chance for place in serious]
+    chances = np.array([place.reading.chances for place in serious])
+    contested = (chances.argmax(axis=2) != chances[0].argmax(axis=1)).any(axis=0)
+    return replace(
+        sighting,
+        crossings=best.crossings,
+        reading=replace(best.reading, chances=np.average(chances, axis=0, weights=shares)),
+        contested=contested,
+        cut=best.cut,
+        twelves=best.reading.twelves,
+        places=tuple(serious) if contested.any() else (),
     )
-    return Choice(best, replace(readings[best], chances=mixed), contested)
+
+
+def _answer_chances(sighting: Sighting) -> Floats:
+    """[places, 36, 11]: how likely each answer is for each cell, if the field lies there."""
+    chances = np.array([place.reading.chances for place in sighting.places])
+    unseen = chances[..., UNREADABLE:] * (*DIGIT_CHANCES, 0)
+    return np.asarray(chances[..., :UNREADABLE] + unseen + ANSWER_SLACK)
+
+
+def settle_place(
+    sighting: Sighting, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
+) -> Sighting:
+    """The sighting once its `places` are weighed by answers, and by further log odds for each.
+
+    `answers` are by the cells of the real sheet, wherever it lies in the photo. Always pass the
+    sighting as it was read: on a settled one, the same evidence would count twice.
+    """
+    if not sighting.places:
+        return sighting
+    weights = np.log([place.chance for place in sighting.places])
+    weights += np.log(_answer_chances(sighting)[:, list(answers), list(answers.values())]).sum(1)
+    if log_odds is not None:
+        weights += log_odds
+    weighed = zip(sighting.places, softmax(weights).tolist(), strict=True)
+    return at_likeliest(sighting, [replace(place, chance=chance) for place, chance in weighed])
+
+
+def telling_cell(sighting: Sighting) -> int | None:
+    """The cell whose answer is likeliest to point to the true place, if that is in doubt."""
+    if not sighting.places:
+        return None
+    prior = np.array([place.chance for place in sighting.places])
+    joint = prior[:, None, None] * _answer_chances(sighting)
+    return int(joint.max(axis=0).sum(axis=1).argmax())

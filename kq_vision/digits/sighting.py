@@ -17,6 +17,16 @@ def _no_cells() -> Flags:
 
 
 @dataclass(frozen=True, eq=False)
+class Place:
+    """One way in which a sheet's field may lie in the photo, and what it then reads."""
+
+    crossings: Points
+    reading: Reading
+    cut: Flags
+    chance: float
+
+
+@dataclass(frozen=True, eq=False)
 class Sighting:
     """One sheet as one photo shows it. The flags are [36], in reading order."""
 
@@ -25,9 +35,12 @@ class Sighting:
     reading: Reading
     contested: Flags = field(default_factory=_no_cells)  # would differ if the field lay otherwise
     cut: Flags = field(default_factory=_no_cells)  # the photo's edge runs through it
-    twelves: Flags = field(default_factory=_no_cells)  # holds "12", and not the joker's digit
+    twelves: Flags = field(default_factory=_no_cells)  # holds "12" or a sign, for a joker
     inverted: bool = False  # light ink on dark
-    beside_cut_sheet: bool = False
+    beside_cut_sheet: bool = False  # the photo holds another sheet, which can't be scored
+    foreign: bool = False  # its digits don't fit two dice, so it may be another game's
+    # Where its place is in doubt: each serious one, its own first. `reading` is then their mix.
+    places: tuple[Place, ...] = ()
     bars: Chances | None = None  # [14, 16]: what the player wrote there, if anything
 
     def __post_init__(self) -> None:

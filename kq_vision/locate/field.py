@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from kq_rules.lines import SIZE
-from kq_vision.arrays import Grey, Points, check_shapes
+from kq_vision.arrays import Grey, Integers, Points, check_shapes
 from kq_vision.errors import NoSheetError
 from kq_vision.imaging.photo import View
 from kq_vision.locate.gridlines import Gridlines, follow_gridlines
@@ -14,7 +14,8 @@ from kq_vision.locate.lattice import Lattice, evened, extend, unevenness
 from kq_vision.locate.survey import WAYS, Survey, hidden_share, survey
 from kq_vision.locate.window import Window, digit_counts, rank_windows
 
-RUNNER_UP_MARGIN = 7.0  # log odds behind the best window, past which another isn't worth reading
+RUNNER_UP_MARGIN = 8.0  # log odds behind the best window, past which another isn't worth reading
+FIT_WEIGHT = 25.0  # log odds for each unit of `Field.fit`: a strip of another sheet lies askew
 MAX_RUNNERS_UP = 3
 MIN_VISIBLE_CELLS = 3  # each way, for a lattice at the photo's edge to be a cut-off sheet
 LOST_SHARE = 0.3  # of a cell's middle beyond the photo's edge, past which the cell is lost
@@ -23,10 +24,11 @@ MIN_WRITTEN_CELLS = 3  # with fewer digits, a field is blank
 MAX_BLANK_LATTICE = 9  # cells each way; a larger one needs digits to be a sheet and not tiles
 MIN_DIGITS_IN_DOUBT = 15  # upright ones, in a large or a ragged lattice
 MAX_STRAY_CELLS = 11  # written ones beyond the fields and their bars: less than two strips
+FEW_STRAY_CELLS = 2  # a total, a name
 FULL_SHARE = 0.93  # of its cells; so full a lattice has no gap that would part two fields
 UNEVEN_WEIGHT = 2.0  # of `Field.fit`, for each cell that its crossings stray on average
 GOOD_FIT = 0.82  # below it, the lattice may have taken digits for gridlines
-SNUG_FIT, MAX_RETRIES = 0.92, 3  # below this fit, another try is worth its time
+SNUG_FIT = 0.95  # below this fit, another try is worth its time
 SUDOKU_SPAN = (8, 9)  # cells that digits spread over; a field with headings and bars takes 8
 
 
@@ -35,8 +37,9 @@ class Placement:
     """One way in which a field may lie."""
 
     crossings: Points  # [7, 7, 2] in the photo; [0, 0] is the top left as the digits read
-    weight: float  # log odds against the field's likeliest placement
+    weight: float  # log odds against the field's first placement
     way: int
+    cells: Integers  # [6, 6]: their numbers in the lattice, which its rivals share
 
     def __post_init__(self) -> None:
         check_shapes(self, crossings=(SIZE + 1, SIZE + 1, 2))
@@ -44,7 +47,7 @@ class Placement:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    placements: tuple[Placement, ...]  # the likeliest first
+    placements: tuple[Placement, ...]  # the best window first
     digits: float  # how many cells hold one
     clutter: float  # how many hold something else
     lost_cells: int  # beyond the photo's edge
@@ -52,7 +55,8 @@ class Field:
     inverted: bool = False  # its ink is light where its gridlines are dark, or the reverse
     # Where only digits can tell it from cloth or tiles: the refusal, should the reader find few.
     doubt: NoSheetError | None = None
-    beside_cut_sheet: bool = False  # the photo holds another, too cut off to be scored
+    in_larger_form: bool = False  # its lattice, or the writing, goes on beyond it and its bars
+    beside_cut_sheet: bool = False  # the photo holds another, which can't be scored
 
     @property
     def written(self) -> bool:
@@ -76,7 +80,7 @@ def _stray_cells(cells: Survey, windows: list[Window]) -> int:
     if written.mean() > FULL_SHARE:
         windows = windows[:1]
     taken = np.zeros(cells.seen.shape, np.uint8)
-    taken.flat[[cell for window in windows for cell in window.cells]] = 1
+    taken.flat[np.ravel([window.cells for window in windows])] = 1
     return int((written & (cv2.dilate(taken, np.ones((3, 3), np.uint8)) == 0)).sum())
 
 
@@ -97,17 +101,26 @@ def fit_of(gridlines: Gridlines, ordinary: float) -> float:
     return gridlines.seen_share(ordinary) - UNEVEN_WEIGHT * unevenness(gridlines.crossings)
 
 
-def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> Gridlines:
-    """A gridline that was mixed up with a digit comes back when started from the plane."""
+def _from_inside(crossings: Points) -> Points:
+    """With the border where the inner gridlines lead one to expect it."""
+    return extend(crossings[1:-1, 1:-1], 1, 1, 1, 1)
+
+
+def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[Points, float]:
+    """A field's crossings, traced once more, and their fit.
+
+    A gridline may have been mixed up with a digit, or the border with a bar's or the paper's edge.
+    It comes back when it is started from where the others say that it should be.
+    """
     best = follow_gridlines(grey, extend(crossings, 0, 0, 0, 0), ordinary)
-    for _ in range(MAX_RETRIES):
-        if fit_of(best, ordinary) > SNUG_FIT:
+    fit = fit_of(best, ordinary)
+    for start in (evened, _from_inside):
+        if fit > SNUG_FIT:
             break
-        again = follow_gridlines(grey, evened(best.crossings), ordinary)
-        if again.seen_share(ordinary) <= best.seen_share(ordinary):
-            break
-        best = again
-    return best
+        again = follow_gridlines(grey, start(best.crossings), ordinary, strongest=1)
+        if (new_fit := fit_of(again, ordinary)) > fit:
+            best, fit = again, new_fit
+    return best.crossings, fit
 
 
 def as_field(
@@ -117,10 +130,12 @@ def as_field(
     best, placements, fits = windows[0], [], []
     for window in windows[: MAX_RUNNERS_UP + 1]:
         if (weight := window.weight - best.weight) > -RUNNER_UP_MARGIN:
-            lines = _set_on_gridlines(view.pixels, window.crossings, ordinary) if ordinary else None
-            crossings = lines.crossings if lines else window.crossings
-            placements.append(Placement(view.to_photo(crossings), weight, window.way))
-            fits.append(fit_of(lines, ordinary) if lines and ordinary else 1.0)
+            crossings, fit = window.crossings, 1.0
+            if ordinary:
+                crossings, fit = _set_on_gridlines(view.pixels, crossings, ordinary)
+            fits.append(fit)
+            weight += FIT_WEIGHT * (fit - fits[0])
+            placements.append(Placement(view.to_photo(crossings), weight, window.way, window.cells))
     lost = hidden_share(best.crossings, view.pixels.shape) > LOST_SHARE
     return Field(tuple(placements), best.digits, best.clutter, int(lost.sum()), fits[0], inverted)
 
@@ -141,18 +156,22 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
         if (large or groups) and best.digits < MIN_DIGITS_IN_DOUBT:
             break
         # A runner-up shares most of its cells; a window that shares few belongs to the next field.
-        groups.append([w for w in windows if len(w.cells & best.cells) >= SIZE * SIZE // 3])
-        windows = [window for window in windows if not window.cells & best.cells]
+        groups.append([w for w in windows if w.shared_cells(best) >= SIZE * SIZE // 3])
+        windows = [window for window in windows if not window.shared_cells(best)]
     if _is_sudoku(cells) and cells.clutter.sum() <= MAX_CLUTTER_CELLS:
         raise NoSheetError("error.sudoku")
     # Cloth and wood grain make ragged lattices, with a few things in them that look like digits.
     neat = fit_of(lattice.gridlines, lattice.ordinary) > GOOD_FIT
-    if groups and neat and _stray_cells(cells, [group[0] for group in groups]) > MAX_STRAY_CELLS:
+    strays = _stray_cells(cells, [group[0] for group in groups]) if groups else 0
+    if neat and strays > MAX_STRAY_CELLS:
         raise NoSheetError("error.other-form")
     fields = (as_field(view, group, lattice.ordinary, cells.inverted) for group in groups)
     doubt = NoSheetError("error.no-sheet")
+    larger = max(lattice.shape) >= MAX_BLANK_LATTICE or strays > FEW_STRAY_CELLS
     return [
-        replace(field, doubt=doubt if large or field.fit <= GOOD_FIT else None)
+        replace(
+            field, doubt=doubt if large or field.fit <= GOOD_FIT else None, in_larger_form=larger
+        )
         for field in fields
         if field.fit > GOOD_FIT or (field.written and field.digits >= MIN_DIGITS_IN_DOUBT)
     ]

@@ -21,6 +21,7 @@ from kq_vision.locate.field import (
 from kq_vision.locate.hints import too_small, why_no_sheet
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
+from kq_vision.locate.survey import survey
 
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
 ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them
@@ -33,6 +34,10 @@ MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
 TELLING_CELLS, TELLING_FIT = 5, 0.55
 UNHINTED_SEEDS = (1, 4)  # grown for each copy until then: of fewer cells than that, and in all
 CLOTH_CELLS, CLOTH_FIT = 12, 0.7  # a lattice larger each way, and so ragged, is not printed
+# Of a lattice that is part of a sheet: its fewest cells, and handwritten digits that lie one way.
+PART_CELLS, PART_DIGITS = 18, 9
+DIGIT_MERIT = 0.005  # of `Field.fit`, for each digit
+MAX_OVERLAP = 0.2  # of the smaller of two fields; on a pile, a sheet may hide a strip of another
 MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
 MAX_LOST_CELLS_BESIDE_OTHERS = 12  # with more, it is a neighbour's sheet that peeps in
 
@@ -52,14 +57,24 @@ def _covers(crossings: Points, points: Points) -> bool:
     return 2 * sum(hits) >= len(hits)
 
 
+def _overlap(one: Points, other: Points) -> bool:
+    outlines = [corners_of(each).astype(np.float32) for each in (one, other)]
+    shared = cv2.intersectConvexConvex(outlines[0], outlines[1])[0]
+    return bool(shared > MAX_OVERLAP * min(cv2.contourArea(outline) for outline in outlines))
+
+
 def _merit(found: Field) -> tuple[bool, float]:
-    """Between light gridlines, the dark ground has edges that pass for gridlines too."""
-    return found.written, found.fit - (1 - GOOD_FIT) * found.inverted
+    """How good a field is, against another in its place.
+
+    Between light gridlines, the dark ground has edges that pass for gridlines too. Squared paper
+    fits as well as the field that is drawn on it, but its squares hold few digits.
+    """
+    return found.written, found.fit + DIGIT_MERIT * found.digits - (1 - GOOD_FIT) * found.inverted
 
 
 def _with(fields: list[Field], new: Field) -> list[Field]:
     """Of two fields in one place, the better stays."""
-    there = [old for old in fields if _covers(old.crossings, new.crossings[3, 3:4])]
+    there = [old for old in fields if _overlap(old.crossings, new.crossings)]
     if all(_merit(new) > _merit(old) for old in there):
         return [*(old for old in fields if old not in there), new]
     return fields
@@ -99,13 +114,20 @@ class _Search:
         self._hinted = False  # whether anything like a lattice has been seen
         self._taken: list[Points] = []  # lattices that are dealt with
         self._squared: list[Points] = []  # squared paper, on which larger cells may be drawn
-        self._negatives: dict[float, View] = {}
+        self._parts: list[Points] = []  # lattices with no field, which may be part of a sheet
+        self._views: dict[tuple[float, bool], View] = {}  # by scale, and whether negative
 
     def _grey(self, scale: float) -> View:
+        """The smallest copy, by halves, that has this scale. Tracing is slower on a larger one."""
         view = self.photo.grey(scale)
-        if self._light and view.scale not in self._negatives:
-            self._negatives[view.scale] = View(~view.pixels, view.scale)
-        return self._negatives.get(view.scale, view)
+        halvings = max(int(np.log2(view.scale / scale)), 0)
+        key = view.scale / 2**halvings, self._light
+        if key not in self._views:
+            pixels = view.pixels
+            for _ in range(halvings):
+                pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            self._views[key] = View(~pixels if self._light else pixels, key[0])
+        return self._views[key]
 
     def _is_new(self, seed: Seed) -> bool:
         centres, size = seed.centres[:: 1 + len(seed.places) // 8], seed.cell_size
@@ -116,18 +138,27 @@ class _Search:
         crossings = view.to_photo(lattice.gridlines.crossings)
         self.trace.lattices.append(crossings)
         fit = fit_of(lattice.gridlines, lattice.ordinary)
-        self._hinted |= min(lattice.shape) >= TELLING_CELLS and fit > TELLING_FIT
-        cloth = min(lattice.shape) > CLOTH_CELLS and fit < CLOTH_FIT
+        # What looks like evenly spaced digits all over so large a lattice is a pattern.
+        pattern = from_digits and min(lattice.shape) > MAX_BLANK_LATTICE
+        self._hinted |= min(lattice.shape) >= TELLING_CELLS and fit > TELLING_FIT and not pattern
+        if pattern or (min(lattice.shape) > CLOTH_CELLS and fit < CLOTH_FIT):
+            self._squared.append(crossings)
+            return
         try:
-            found = [] if cloth or max(lattice.shape) > MAX_CELLS else fields_in(view, lattice)
+            found = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice)
         except NoSheetError as refusal:
             self.refusal = refusal
             self._taken.append(crossings)
             return
         found = [each for each in found if not from_digits or each.digits >= MIN_DIGITS_IN_DOUBT]
         if found and cell_size(crossings) < READABLE_CELL_PX:
-            self.refusal = too_small()
-            return
+            self.refusal, found = too_small(), []
+        if (
+            not found
+            and np.prod(lattice.shape) >= PART_CELLS
+            and max(lattice.shape) <= MAX_BLANK_LATTICE
+        ):
+            self._parts.append(crossings)
         for new in found:
             self._hinted = True
             self.fields = _with(self.fields, new)
@@ -175,6 +206,8 @@ class _Search:
                 view = self._grey(WORKING_CELL_PX / seed.cell_size)
                 if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
                     self._examine(view, lattice, from_digits)
+                if self._is_done:
+                    return
 
     def _try_copies(self) -> None:
         ink = self._ink(self.grey)
@@ -196,6 +229,19 @@ class _Search:
             self._grow(coarser, from_digits=True)
         if not self._is_sure:
             self._grow(_bridged(_halved(ink)))
+
+    def saw_another_sheet(self) -> bool:
+        """Whether part of a sheet lies apart from the fields, half hidden or too small to read."""
+        known = [*self._taken, *(each.crossings for each in self.fields)]
+        for crossings in sorted(self._parts, key=lambda each: -each.size):
+            if not any(_overlap(crossings, other) for other in known):
+                view = self.photo.grey(WORKING_CELL_PX / cell_size(crossings))
+                cells = survey(view.pixels, view.from_photo(crossings))
+                handwritten = cells.ways * (1 - cells.printed[..., None])
+                if handwritten.sum(axis=(0, 1)).max() >= PART_DIGITS:
+                    return True
+                known.append(crossings)
+        return False
 
     def run(self) -> None:
         """For dark gridlines, and then, on the photo's negative, for light ones."""
@@ -233,4 +279,5 @@ def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     if all(each.lost_cells > MAX_LOST_CELLS for each in fields):
         raise refusal or CutOffError("error.cut-off")
     kept = [each for each in fields if each.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS]
-    return _in_reading_order([replace(f, beside_cut_sheet=len(kept) < len(fields)) for f in kept])
+    another = len(kept) < len(fields) or search.saw_another_sheet()
+    return _in_reading_order([replace(each, beside_cut_sheet=another) for each in kept])

@@ -1,6 +1,7 @@
 """Find groups of neighbouring, cell-like holes in the ink. Each may be part of a lattice."""
 
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -21,6 +22,7 @@ NEIGHBOUR_PITCH = (0.9, 1.42)  # centre to centre, in hole widths: one hole and 
 NEIGHBOUR_DRIFT = 0.2  # sideways, in hole widths
 NEIGHBOUR_AREA_RATIO = 1.7
 MIN_CELLS = 2
+WHOLE_FIELD = (33, 64)  # holes: from nearly all its cells, to those with bars and headings
 # A field too small for seeds: its fewest holes, its longest side, and the least share of its hull.
 MESH_HOLES, MESH_PX, MESH_SOLIDITY = 20, 170, 0.72
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
@@ -126,11 +128,17 @@ def has_fine_mesh(ink: Grey) -> bool:
     return False
 
 
-def find_seeds(ink: Grey, from_digits: bool = False) -> list[Seed]:
-    """In the pixels of `ink`, those that cover most first."""
+def find_seeds(ink: Grey, from_digits: bool = False) -> Iterator[Seed]:
+    """In the pixels of `ink`, those that cover most first.
+
+    One that is plainly a whole field comes at once, as it often ends the search.
+    """
     seeds, find_cells = [], cells_around_blobs if from_digits else _holes
     for level in INK_LEVELS[from_digits:]:
         quads = find_cells(_mask(ink, level))
-        if len(quads):
-            seeds += _groups(quads, _neighbours(quads, ink.shape).tolist())
-    return sorted(seeds, key=lambda seed: -len(seed.places) * seed.cell_size**2)
+        for seed in _groups(quads, _neighbours(quads, ink.shape).tolist()) if len(quads) else ():
+            if WHOLE_FIELD[0] <= len(seed.places) <= WHOLE_FIELD[1]:
+                yield seed
+            else:
+                seeds.append(seed)
+    yield from sorted(seeds, key=lambda seed: -len(seed.places) * seed.cell_size**2)

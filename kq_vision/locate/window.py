@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kq_rules.lines import SIZE
-from kq_vision.arrays import Flags, Floats, Points
+from kq_vision.arrays import Flags, Floats, Integers, Points
 from kq_vision.locate.gridlines import Gridlines, presence
 from kq_vision.locate.survey import TURNS, WAYS, Survey, set_upright
 
@@ -21,8 +21,9 @@ from kq_vision.locate.survey import TURNS, WAYS, Survey, set_upright
 DIGIT_ODDS, BLANK_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
 BEGUN_DIGITS = (3, 8)  # in the lattice; with fewer the field is blank, and a title is no part of it
 HEADING_WEIGHT = -22.0  # for an outer strip of the field that is in type, while the rest is not
-NO_BAR_WEIGHT = -0.6  # for each handwritten cell right above the field, or in the second row below
+NO_BAR_WEIGHT = -0.6  # for each handwritten cell near the field where no bar would be
 UNSEEN_WEIGHT = 0.1  # with an empty bar as the other choice, a field rather runs off the photo
+CROPPED_WEIGHT = -1.5  # in its place: whoever crops a photo to 6×6 cells means those
 UNLINED_WEIGHT = -0.6  # for each side of a cell that has no gridline
 BORDER_WEIGHT = 1.5  # for each side of the field that is twice as heavy as the gridlines inside it
 SHADED_WEIGHT = -6.0  # for an outer strip of the field that is shaded unlike the next
@@ -41,6 +42,9 @@ _MARGIN_WEIGHTS = {
     "bottom": -2.5,
     "right": -2.5,
     "bottom left": -3.0,
+    "right bottom left": -2.5,  # on a pile, a strip of the sheet below may show on any side
+    "left": -4.0,
+    "top": -4.0,
     "top left": -4.0,  # headings alone; their print has to speak for it
 }
 OTHER_MARGINS_WEIGHT = -6.0
@@ -51,9 +55,12 @@ class Window(NamedTuple):
     crossings: Points  # [7, 7, 2]; [0, 0] is the top left as the digits read
     weight: float
     way: int
-    cells: frozenset[int]  # which of the lattice's cells it takes, counted row by row
+    cells: Integers  # [6, 6] as the digits read: their numbers in the lattice
     digits: float  # how many of them hold a digit that lies this way
     clutter: float
+
+    def shared_cells(self, other: "Window") -> int:
+        return len(set(self.cells.flat) & set(other.cells.flat))
 
 
 def _sums(values: Floats, rows: int = SIZE, columns: int = SIZE) -> Floats:
@@ -65,11 +72,18 @@ def digit_counts(cells: Survey, way: int) -> Floats:
     return _sums(np.minimum(2 * cells.ways[..., way], cells.digit))
 
 
+def _is_cropped(seen: Flags) -> bool:
+    """Whether the photo shows just 6×6 cells, and ends on all four sides of them."""
+    inner = seen[1:-1, 1:-1]
+    spans = inner.any(axis=0).sum(), inner.any(axis=1).sum()
+    return spans == (SIZE, SIZE) and bool(seen.sum() == inner.sum() == SIZE * SIZE)
+
+
 def _content_weights(cells: Survey) -> Floats:
     blank = np.interp(cells.digit.sum(), BEGUN_DIGITS, (DIGIT_ODDS, BLANK_ODDS))
     odds = DIGIT_ODDS * cells.digit + blank * cells.blank + CLUTTER_ODDS * cells.clutter
-    weights = np.log(odds + ~cells.seen) + UNSEEN_WEIGHT * ~cells.seen
-    return _sums(weights)
+    unseen = CROPPED_WEIGHT if _is_cropped(cells.seen) else UNSEEN_WEIGHT
+    return _sums(np.where(cells.seen, np.log(odds + ~cells.seen), unseen))
 
 
 def _strip_weights(upright: Floats, step: Floats, ordinary: float) -> Floats:
@@ -114,6 +128,13 @@ def _margin_weight(seen: Flags, top: int, left: int) -> float:
     return max(fitting, default=OTHER_MARGINS_WEIGHT)
 
 
+def _beyond_the_bars(written: Floats) -> Floats:
+    """How many cells are written in right above each window, or two strips from its other sides."""
+    rows = np.pad(_sums(written, 1, SIZE), ((1, 2), (0, 0)))
+    columns = np.pad(_sums(written, SIZE, 1), ((0, 0), (2, 2)))
+    return rows[: -SIZE - 2] + rows[SIZE + 2 :] + columns[:, : -SIZE - 3] + columns[:, SIZE + 3 :]
+
+
 def _way_weights(cells: Survey) -> Floats:
     """[WAYS], from all the lattice's cells: bars and headings lie as the field does."""
     votes = cells.ways + WAY_FLOOR + (1 - cells.digit[..., None]) / 2
@@ -139,8 +160,7 @@ def rank_windows(
         crossings, names = set_upright(gridlines.crossings, way), set_upright(numbers, way)
         digits = digit_counts(cells, way)
         weight, digits, cluttered = (set_upright(part, way) for part in (weights, digits, clutter))
-        strips = np.pad(_sums(set_upright(handwritten, way), 1), ((1, 2), (0, 0)))
-        weight = weight + NO_BAR_WEIGHT * (strips[: -SIZE - 2] + strips[SIZE + 2 :])
+        weight = weight + NO_BAR_WEIGHT * _beyond_the_bars(set_upright(handwritten, way))
         seen, down = set_upright(cells.seen, way), crossings[-1, 0] - crossings[0, 0]
         shared = way_weights[way] + UPRIGHT_WEIGHT * down[1] / np.linalg.norm(down)
         windows += [
@@ -148,7 +168,7 @@ def rank_windows(
                 crossings=crossings[top : top + SIZE + 1, left : left + SIZE + 1],
                 weight=shared + weight[top, left] + _margin_weight(seen, top, left),
                 way=way,
-                cells=frozenset(names[top : top + SIZE, left : left + SIZE].ravel().tolist()),
+                cells=names[top : top + SIZE, left : left + SIZE],
                 digits=float(digits[top, left]),
                 clutter=float(cluttered[top, left]),
             )

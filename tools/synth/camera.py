@@ -13,6 +13,20 @@ COARSE = 8  # light and curl vary slowly, so they are worked out on every eighth
 
 
 @dataclass(frozen=True)
+class Shot:
+    pixels: Colour  # uint8 [h, w, 3] RGB
+    corners: list[Points]  # of each page's field, [4, 2]
+
+    def jpeg(self, quality: int = 85) -> bytes:
+        return as_jpeg(self.pixels, quality)
+
+    def mirrored(self) -> "Shot":
+        """As a front camera may store it."""
+        flipped = [each * (-1, 1) + (self.pixels.shape[1] - 1, 0) for each in self.corners]
+        return Shot(np.ascontiguousarray(self.pixels[:, ::-1]), flipped)
+
+
+@dataclass(frozen=True)
 class Pose:
     """Where a page lies in the photo."""
 

@@ -9,7 +9,28 @@ from tools.synth.glyphs import Hand, Pen, write
 from tools.synth.page import Page, stamp, tint
 
 FORM_KINDS = ("score pad", "small score pad", "calendar", "marks")
+# Pads that come closer to a sheet: about its size, and with few numbers of two digits.
+PAD_KINDS = ("minigolf", "tricks", "begun score pad", "small sudoku", "penalties")
 CELL_PX = 70
+
+
+def _pad_values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
+    if kind == "small sudoku":
+        return (rng.permutation(6)[np.add.outer([0, 3, 1, 4, 2, 5], range(6)) % 6] + 1).tolist()
+    rows, columns = rng.integers(6, 14), rng.integers(6, 8)
+    played, players = rng.integers(5, rows + 1), rng.integers(3, columns + 1)
+    if kind == "minigolf":
+        points = 1 + rng.binomial(6, rng.uniform(0.25, 0.45), (rows, columns))
+    elif kind == "tricks":
+        points = rng.poisson(rng.uniform(1, 3), (rows, columns))
+    elif kind == "penalties":
+        points = rng.geometric(rng.uniform(0.12, 0.3), (rows, columns)) - 1
+    else:  # so many ones, twos and so on
+        points = (np.arange(rows)[:, None] % 6 + 1) * rng.integers(0, 4, (rows, columns))
+    return [
+        [int(n) if row < played and column < players else None for column, n in enumerate(line)]
+        for row, line in enumerate(points.clip(0, 99))
+    ]
 
 
 def _values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
@@ -29,7 +50,7 @@ def _values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
 
 
 def draw_form(kind: str, hand: Hand, pen: Pen, rng: np.random.Generator) -> Page:
-    values = _values(kind, rng)
+    values = _pad_values(kind, rng) if kind in PAD_KINDS else _values(kind, rng)
     rows, columns = len(values), len(values[0])
     unit = np.array([rng.uniform(1, 1.6), 1]) * CELL_PX
     width, height = (unit * (columns + 2, rows + 2)).astype(int)

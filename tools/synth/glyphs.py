@@ -50,6 +50,11 @@ def stroke_hand(rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = 
     return lambda digit: from_strokes(writer.write(digit))
 
 
+def sign_glyph(name: str, rng: np.random.Generator) -> Grey:
+    """One of `signs.SIGN_FORMS`, by a writer who may be tidy or not."""
+    return from_strokes(StrokeWriter(rng, rng.uniform(0.2, 1.1)).write(name))
+
+
 def stroke_width(glyph: Grey) -> float:
     """In pixels: twice the ink's area over its outline."""
     outline = cv2.morphologyEx(glyph, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))

@@ -7,21 +7,40 @@ import cv2
 import numpy as np
 from PIL import ImageFont
 
+from kq_rules.lines import SIZE, score_line
 from kq_vision.arrays import Colour, Floats, Grey, Points
 from tools.synth import habits, spoil
 from tools.synth.designs import DASHES, WHITE, Design, Line
-from tools.synth.glyphs import Hand, Pen, from_text, write
+from tools.synth.glyphs import Hand, Pen, from_text, sign_glyph, write
 from tools.synth.layouts import FIELD, LAYOUTS, Box
 from tools.synth.strokes import smooth
 
 ORIGIN = np.array([1.6, 2.0])  # cells from the paper's corner to the field's
 PAPER_CELLS = np.array([10.2, 10.6])
 BAR_POINTS = (0, 1, 1, 1, 1, 2, 2, 3, 3, 5, 5, 6, 7, 10, 10, 20)
+_CAPTIONS = ("Pkt.", "Pkt", "Punkte", "P.", "Summe", "Sum", "Zeile", "Spalte", "Diag.", "=", "pts")
 _SHADES = [(250, 235, 130), (190, 225, 170), (190, 215, 240), (200, 200, 200), (250, 200, 170)]
 
 
 def plain_type(text: str) -> Grey:
     return from_text(text, ImageFont.load_default(64))
+
+
+@dataclass(frozen=True)
+class Caption:
+    """A word in type in a corner of each bar, and of some cells."""
+
+    text: str
+    length: float  # of its longer side, in cells
+    corner: tuple[int, int] = (-1, -1)  # -1 for left or top, 1 for right or bottom, 0 for between
+    cells: frozenset[int] = frozenset()
+
+    @staticmethod
+    def random(rng: np.random.Generator, cells: frozenset[int] = frozenset()) -> "Caption":
+        text = str(rng.choice(_CAPTIONS))
+        length = min(rng.uniform(0.12, 0.26) * max(0.65 * len(text), 1), 0.85)
+        corner = int(rng.choice([-1, -1, 0, 1])), int(rng.choice([-1, -1, 1]))
+        return Caption(text, length, corner, cells)
 
 
 @dataclass(frozen=True)
@@ -32,12 +51,16 @@ class Filling:
     hand: Hand
     pen: Pen = field(default_factory=Pen)
     bars_filled: bool = False
+    true_points: bool = False  # in the filled bars of rows and columns, in place of random ones
     ghosts: float = 0.0  # opacity of the last game's wiped digits
     spoiled: Mapping[int, str] = field(default_factory=dict)
     printed: Mapping[int, str] = field(default_factory=dict)
     typeface: Callable[[str], Grey] = plain_type
+    caption: Caption | None = None
     marks: Mapping[int, str] = field(default_factory=dict)  # each one of `habits.MARKS`
     numbers: Mapping[int, int] = field(default_factory=dict)  # two digits, in place of the digit
+    signs: Mapping[int, str] = field(default_factory=dict)  # for a joker, in place of the digit
+    back_to_front: frozenset[int] = frozenset()  # cells whose digit is written in mirror image
     lines: Sequence[Line] = ()  # drawn through the cells while adding up
     second_pen: Pen | None = None  # for those lines, the ghosts, and `second_pen_cells`
     second_pen_cells: frozenset[int] = frozenset()
@@ -228,7 +251,17 @@ class _Draft:
             if self.rng.random() < 0.7:
                 start = self.at(x, y).astype(int).tolist()
                 cv2.putText(mask, text, start, 0, self.cell_px / size, 255, 1, cv2.LINE_AA)
+        if filling.caption:
+            self.set_caption(mask, filling.caption, filling.typeface(filling.caption.text))
         return mask
+
+    def set_caption(self, mask: Grey, caption: Caption, glyph: Grey) -> None:
+        pen = Pen(height=caption.length, width=0, scatter=0.003)
+        ink = write(glyph, pen, self.cell_px, self.rng)
+        room = 0.88 * self.unit - cv2.boundingRect(ink)[2:]
+        bars = [box for box in LAYOUTS[self.layout] if box.role == "bar"]
+        for box in bars + [FIELD[cell] for cell in sorted(caption.cells)]:
+            stamp(mask, ink, self.outline(box).mean(axis=0) + room / 2 * caption.corner)
 
     def draw_ghosts(self, filling: Filling) -> None:
         mask, pen = self.blank(), filling.second_pen or filling.pen
@@ -252,6 +285,10 @@ class _Draft:
         pen = filling.pen_of(index)
         if index in filling.numbers:
             return habits.number(filling.numbers[index], filling.hand, pen, self.cell_px, rng)
+        if index in filling.signs:
+            return write(sign_glyph(filling.signs[index], rng), pen, self.cell_px, rng)
+        if index in filling.back_to_front:
+            return write(cv2.flip(filling.hand(digit), 1), pen, self.cell_px, rng)
         if filling.marks.get(index) == "rewritten":
             return habits.rewritten(digit, filling.hand, pen, self.cell_px, rng)
         if filling.marks.get(index) in ("ring", "box"):
@@ -262,11 +299,18 @@ class _Draft:
             ink = np.maximum(ink, again)
         return ink
 
+    def points_for(self, bar: Box, filling: Filling) -> int:
+        cells = zip(FIELD, filling.digits, strict=True)
+        line = [digit for cell, digit in cells if cell.x == bar.x or cell.y == bar.y]
+        if filling.true_points and len(line) == SIZE:
+            return score_line(line).points
+        return int(self.rng.choice(BAR_POINTS))
+
     def write_points(self, mask: Grey, filling: Filling) -> None:
         pen = replace(filling.pen, scatter=0.03)
         for box in LAYOUTS[self.layout]:
             if box.role == "bar":
-                tens, ones = divmod(int(self.rng.choice(BAR_POINTS)), 10)
+                tens, ones = divmod(self.points_for(box, filling), 10)
                 ink = (
                     spoil.two_digits((tens, ones), filling.hand, pen, self.cell_px, self.rng)
                     if tens

@@ -5,7 +5,7 @@ python -m tools.synth.photos OUT --count 40 [--kind hard] [--digits DATA/digits/
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,33 +13,22 @@ import numpy as np
 import typer
 
 from kq_rules.dice import DIGIT_CHANCES
-from kq_vision.arrays import Colour, Points
+from kq_vision.arrays import Points
 from kq_vision.imaging.patches import cell_size, corners_of
 from tools.datasets.digits import DigitSet, held_out
-from tools.synth import camera
+from tools.synth import camera, handling
+from tools.synth.camera import Shot
 from tools.synth.designs import Design
-from tools.synth.forms import FORM_KINDS, draw_form
+from tools.synth.forms import FORM_KINDS, PAD_KINDS, draw_form
 from tools.synth.glyphs import Hand, Pen, stroke_hand
 from tools.synth.layouts import LAYOUTS
-from tools.synth.page import Filling, Page, draw_page
+from tools.synth.page import Caption, Filling, Page, draw_page
 from tools.synth.players import HABITS, with_habit
 
 PHOTO_PX = (1600, 1200)
 KINDS = ("everyday", "hard", "designs", "habits", "mirrored", "dark", "forms")
-
-
-@dataclass(frozen=True)
-class Shot:
-    pixels: Colour  # uint8 [h, w, 3] RGB
-    corners: list[Points]  # of each page's field, [4, 2]
-
-    def jpeg(self, quality: int = 85) -> bytes:
-        return camera.as_jpeg(self.pixels, quality)
-
-    def mirrored(self) -> "Shot":
-        """As a front camera may store it."""
-        flipped = [each * (-1, 1) + (self.pixels.shape[1] - 1, 0) for each in self.corners]
-        return Shot(np.ascontiguousarray(self.pixels[:, ::-1]), flipped)
+KINDS += (*handling.AFTER_THE_SHOT, "stacked", "collage", "printed-bars", "added-up")
+KINDS += ("joker-signs", "back-to-front", "pads")
 
 
 def throw_digits(rng: np.random.Generator) -> list[int]:
@@ -86,6 +75,16 @@ def _random_sheet(hand: Hand, kind: str, rng: np.random.Generator) -> tuple[Page
     name = layout + ", bars filled" * filling.bars_filled
     if kind == "habits":
         filling = with_habit(filling, name := str(rng.choice(HABITS)), rng)
+    elif kind in ("joker-signs", "back-to-front"):
+        filling = with_habit(filling, kind.replace("-", " "), rng)
+    elif kind in ("printed-bars", "added-up"):
+        layout = name = str(rng.choice(["plain", "bars", "left-bars", "total-box"]))
+        caption = Caption.random(rng) if kind == "printed-bars" else None
+        added_up = kind == "added-up" or rng.random() < 0.3
+        filling = replace(filling, bars_filled=added_up, true_points=True, caption=caption)
+    elif kind == "stacked":  # nothing but the field's own margin lies towards the sheet below
+        layout = name = str(rng.choice(["bare", "plain", "bars", "apart", "hand-drawn"]))
+        filling = replace(filling, true_points=True)
     faint = rng.uniform(0.25, 0.6) if rng.random() < (0.5 if kind == "hard" else 0.2) else 1.0
     design = Design.random(rng) if kind == "designs" else None
     aspect = rng.choice([1, 1, 1, 0.85, 1.3, 2 if design else 1])
@@ -97,14 +96,20 @@ def random_photo(
     hand: Hand, kind: str, rng: np.random.Generator
 ) -> tuple[Shot, list[dict[str, Any]]]:
     """A photo of one of the `KINDS`, and the truth of its sheets."""
-    hard = kind == "hard"
+    if kind == "collage":
+        parts = (random_photo(hand, each, rng) for each in ("everyday",) * 3 + ("hard",))
+        shots, truths = zip(*parts, strict=True)
+        shot = handling.collage(shots, rng)
+        places = ({"corners": corners.round(1).tolist()} for corners in shot.corners)
+        return shot, [sheet | place for (sheet,), place in zip(truths, places, strict=True)]
+    hard, other_forms = kind == "hard", {"forms": FORM_KINDS, "pads": PAD_KINDS}.get(kind)
     page, filling, name = _random_sheet(hand, kind, rng)
+    if other_forms:
+        page = draw_form(str(rng.choice(other_forms)), hand, filling.pen, rng)
+    elif kind == "stacked":
+        page = handling.on_a_pile(page, _random_sheet(hand, kind, rng)[0], rng)
     shot = photograph(
-        [
-            draw_form(str(rng.choice(FORM_KINDS)), hand, filling.pen, rng)
-            if kind == "forms"
-            else page
-        ],
+        [page],
         rng,
         table=str(rng.choice(camera.TABLES)),
         turns=[rng.uniform(0, 360) if hard else rng.normal(0, 7) + rng.choice([0, 0, 0, 90, 180])],
@@ -114,10 +119,13 @@ def random_photo(
         blur=rng.uniform(0.5, 2 if hard else 1.3),
     )
     shot = shot.mirrored() if kind == "mirrored" else shot
-    return shot, [] if kind == "forms" else [truth(filling.digits, shot.corners[0], name)]
+    if kind in handling.AFTER_THE_SHOT:
+        shot = handling.AFTER_THE_SHOT[kind](shot, rng)
+    digits = ["?" if cell in filling.signs else digit for cell, digit in enumerate(filling.digits)]
+    return shot, [] if other_forms else [truth(digits, shot.corners[0], name)]
 
 
-def truth(digits: Sequence[int | None], corners: Points, layout: str) -> dict[str, Any]:
+def truth(digits: Sequence[int | str | None], corners: Points, layout: str) -> dict[str, Any]:
     rows = [list(digits[start : start + 6]) for start in range(0, 36, 6)]
     return {"digits": rows, "corners": corners.round(1).tolist(), "layout": layout}
 

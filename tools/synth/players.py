@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from kq_vision.digits.reversal import REVERSIBLE
 from tools.synth.designs import DIAGONALS, Line
 from tools.synth.glyphs import Pen
 from tools.synth.page import Filling
+from tools.synth.signs import SIGN_SHARES
 
 HABITS = ("marks", "rewritten", "in full", "lines", "small", "large", "fat", "two pens", "wiped")
 _MARK_SHARES = {
@@ -39,7 +41,9 @@ def with_habit(
         for cell in rng.permutation(36).tolist()
         if digits[cell] is not None
         and not any(cell in used for used in (filling.spoiled, filling.printed, filling.marks))
-        and cell not in filling.numbers
+        and not any(
+            cell in used for used in (filling.numbers, filling.signs, filling.back_to_front)
+        )
     ]
     some = free[: 14 if often else rng.integers(1, 4)]
     other = replace(Pen.random(rng), height=pen.height, slant=pen.slant, aspect=pen.aspect)
@@ -55,6 +59,14 @@ def with_habit(
         case "in full":
             numbers = {cell: 10 + digit for cell in free if (digit := digits[cell]) in (0, 1)}
             return replace(filling, numbers={**filling.numbers, **numbers})
+        case "joker signs":
+            names = rng.choice(list(SIGN_SHARES), len(some), p=list(SIGN_SHARES.values()))
+            return replace(filling, signs=dict(zip(some, names.tolist(), strict=True)))
+        case "back to front":
+            turned = REVERSIBLE if often else rng.choice(REVERSIBLE, rng.integers(1, 4), False)
+            share = 0.4 if often else rng.choice([0.5, 1, 1])  # a child may not keep to it
+            cells = [cell for cell in free if digits[cell] in turned and rng.random() < share]
+            return replace(filling, back_to_front=frozenset(cells))
         case "lines":
             second = other if rng.random() < 0.6 else None
             return replace(filling, lines=_lines(often, rng), second_pen=second)

@@ -14,9 +14,10 @@ from PIL import Image
 from kq_rules import score_sheet
 from tools.datasets.digits import DigitSet, held_out
 from tools.synth.bars import DASH, added_up_page, points_of
+from tools.synth.camera import Shot
 from tools.synth.glyphs import Pen
 from tools.synth.page import Filling, draw_page
-from tools.synth.photos import Shot, photograph, throw_digits, truth
+from tools.synth.photos import photograph, throw_digits, truth
 
 FOLDER = Path("samples")
 SINGLE = "777322 456789 858858 664966 730107 598413"  # played with some care, as a real sheet is

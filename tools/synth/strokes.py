@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from kq_vision.arrays import Points
+from tools.synth.signs import SIGN_FORMS
 
 FORMS = {
     0: [
@@ -200,10 +201,12 @@ class StrokeWriter:
         self, rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = False
     ) -> None:
         self._rng = rng
-        self._forms = {digit: FORMS[digit] + rare * RARE_FORMS[digit] for digit in FORMS}
+        self._forms: dict[int | str, list[str]] = {**FORMS, **SIGN_FORMS}
+        if rare:
+            self._forms |= {digit: FORMS[digit] + RARE_FORMS[digit] for digit in FORMS}
         self._sloppiness = sloppiness
         self._tremor = 1.2 * sloppiness if rng.random() < CHILD_SHARE else 0.0
-        self._habits: dict[int, tuple[Points, list[list[int]]]] = {}
+        self._habits: dict[int | str, tuple[Points, list[list[int]]]] = {}
 
     def _hurry(self, points: Points, runs: list[list[int]]) -> tuple[Points, list[list[int]]]:
         """A quick pen stays down between strokes, rounds corners, and flicks in and out."""
@@ -224,8 +227,8 @@ class StrokeWriter:
                 run.insert(len(run) if end else 0, len(points) - 1)
         return points, hurried
 
-    def write(self, digit: int) -> list[Points]:
-        """The strokes of one digit, each [n, 2] as x, y."""
+    def write(self, digit: int | str) -> list[Points]:
+        """The strokes of one digit or joker's sign, each [n, 2] as x, y."""
         rng = self._rng
         if digit not in self._habits:
             forms = self._forms[digit]

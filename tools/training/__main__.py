@@ -17,6 +17,8 @@ from tools.datasets.digits import described
 from tools.training import calibrate, hands, likeness, manifest
 from tools.training.run import MADE, NETWORKS, STAGES, Run
 
+FITTING_SHEETS = 3300  # for the stages after the networks, which fit few weights
+
 
 def main(
     out: Annotated[Path, typer.Argument(help="a new folder, or that of a stopped run")],
@@ -36,6 +38,7 @@ def main(
         raise typer.BadParameter(f"{digits} holds no digit set")
     run = Run(out, digits, start_from, sheets, passes, seed)
     run.claim_folder()
+    fitting = min(sheets // 4 + 16, FITTING_SHEETS)
     cv2.setNumThreads(1)
     for stage in STAGES:
         if stage not in (only or STAGES) or MADE.get(stage, stage) in manifest.read(out):
@@ -44,11 +47,11 @@ def main(
         if stage in (keep or ()):
             run.keep(stage)
         elif stage == "likeness":
-            likeness.fit_likeness(Models(out), digits, sheets // 28 + 8, seed + 1)
+            likeness.fit_likeness(Models(out), digits, fitting // 2, seed + 1)
         elif stage == "calibration":
-            calibrate.calibrate(Models(out), digits, sheets // 14 + 8, seed + 2)
+            calibrate.calibrate(Models(out), digits, fitting, seed + 2)
         elif stage == "hands":
-            hands.fit_hands(Models(out), digits, sheets // 16 + 8, seed + 3)
+            hands.fit_hands(Models(out), digits, fitting, seed + 3)
         else:
             run.train(stage)
 

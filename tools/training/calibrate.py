@@ -26,9 +26,23 @@ ODD_HANDS = "odd strokes"
 ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habits never seen
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
 HABIT_SHARE, GHOST_SHARE, DESIGNED_SHARE = 0.3, 0.25, 0.3  # of the sheets
+RARE_HABIT_SHARES = {"joker signs": 0.06, "back to front": 0.03}  # likewise
 ANSWERED_CELLS = 2  # the most doubtful of every second sheet, to learn what an answer tells
 HARD_HAND_AT_MOST = -0.2  # left free it is near 0; a hard hand should cost trust to be safe
 CLUE_PENALTY = 0.05  # keeps a weight small where few errors speak for it
+# Log odds added after the fit, as these harsh close-ups hide far more cells than photos of a game
+# do. That spares about one question in twelve.
+IN_GAMES = {"unreadable_bias": -1.0, "sign_bias": -0.7}
+# The arguments of `network.calibrated`: where the fit starts, and its bounds.
+READER_WEIGHTS = {
+    "sharpness": (1.2, (0.5, 2)),
+    "unreadable_bias": (-5, (-9, 0)),
+    "number_bias": (-1.5, (-6, 0)),
+    "untidy_weight": (-0.6, (-2, 0)),
+    "sign_bias": (-2, (-6, 0)),
+    "reversed_bias": (2.5, (0, 5)),
+    "reversal_trust": (0.7, (0, 1)),
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,9 @@ def draw_sheets(folder: Path | None, count: int, seed: int) -> Iterator[HeldOutS
         filling = Filling(throw_digits(rng), hand, pen, ghosts=ghosts, spoiled=spoiled)
         if rng.random() < HABIT_SHARE:
             filling = with_habit(filling, str(rng.choice(HABITS)), rng)
+        for habit, share in RARE_HABIT_SHARES.items():
+            if rng.random() < share:
+                filling = with_habit(filling, habit, rng)
         page = cells.random_page(filling, rng, DESIGNED_SHARE)
         seen = cells.close_up(page, rng)
         labels = cells.label_cells(filling, page, seen.glare)
@@ -74,10 +91,9 @@ def _fit_reader(logits: Floats, labels: Integers) -> dict[str, float]:
         right = (network.calibrated(logits, *values) * alike).sum(axis=2)[labels != cells.DROPPED]
         return float(-np.log(right).sum() + CLUE_PENALTY * values @ values)
 
-    values = minimize(loss, [1.2, -4, -1.5, -0.4], method="Nelder-Mead").x.round(3).tolist()
-    return dict(
-        zip(("sharpness", "unreadable_bias", "number_bias", "untidy_weight"), values, strict=True)
-    )
+    starts, bounds = zip(*READER_WEIGHTS.values(), strict=True)
+    values = minimize(loss, starts, bounds=bounds, tol=1e-6).x.round(3).tolist()
+    return dict(zip(READER_WEIGHTS, values, strict=True))
 
 
 def _clues(
@@ -133,7 +149,7 @@ def _save(models: Models, weights: clues.Weights, seed: int) -> None:
 def report(title: str, sheets: list[HeldOutSheet], chances: list[Chances]) -> None:
     rows = []
     for sheet, sheet_chances in zip(sheets, chances, strict=True):
-        hidden = sheet.labels == UNREADABLE
+        hidden = np.isin(sheet.labels, (UNREADABLE, network.SIGN))
         wrong = (sheet_chances.argmax(axis=1) != sheet.digits) | hidden
         asked = questions.doubtful_cells(sheet_chances)
         silent = not set(np.flatnonzero(wrong).tolist()) <= asked
@@ -164,7 +180,7 @@ def calibrate(models: Models, folder: Path | None, count: int, seed: int) -> Non
         sheets=count,
         writers={name: len(writers) for name, writers in held_out(folder).items()},
         weights={
-            "reader": reader,
+            "reader": {name: round(v + IN_GAMES.get(name, 0), 3) for name, v in reader.items()},
             "clues": dict(zip(clues.CLUES, weights.direct.tolist(), strict=True)),
         },
     )

@@ -8,15 +8,16 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Floats, Grey, Integers, Patches, Points
-from kq_vision.digits.network import OTHER_NUMBER, TEN
+from kq_vision.digits.network import OTHER_NUMBER, REVERSED, SIGN, TEN
 from kq_vision.digits.reader import EMPTY, UNREADABLE
+from kq_vision.digits.reversal import REVERSIBLE
 from kq_vision.imaging.patches import PATCH_PX, cell_centres, cell_size, cut_patches, ink_grey
 from tools.datasets import digits as digit_sets
 from tools.synth import camera, spoil
 from tools.synth.designs import Design
 from tools.synth.glyphs import Hand, Pen
 from tools.synth.layouts import LAYOUTS
-from tools.synth.page import Filling, Page, draw_page
+from tools.synth.page import Caption, Filling, Page, draw_page
 from tools.synth.players import with_habit
 
 DROPPED = -1
@@ -28,6 +29,7 @@ COVERED_READABLE, COVERED_UNREADABLE = 0.1, 0.3
 GLARE_READABLE, GLARE_UNREADABLE = 0.8, 0.94
 # Shares of the sheets. On a tidy one, without habits or much blur, only the hand is hard to read.
 TIDY_SHARE, BLURRED_SHARE, DESIGNED_SHARE = 0.25, 0.2, 0.45
+CAPTIONED_SHARE = 0.05
 STRONG_GHOSTS = 0.2  # opacity; alone in a cell, such a ghost can't be told from pencil
 _SPOIL_SHARES = {"overwritten": 0.025, "scribbled": 0.012, "thumb": 0.002, "die": 0.004}
 # Shares of the sheets, each drawn on its own, so that habits come together too.
@@ -41,6 +43,7 @@ _HABIT_SHARES = {
     "lines": 0.17,
     "wiped": 0.15,
 }
+_TIDY_HABIT_SHARES = {"joker signs": 0.09, "back to front": 0.17}  # on tidy sheets too
 _NUMBERS = (10, 10, 10, 11, 11, 11, 12, 12)  # what the dice give; a third of the numbers are higher
 _WORDS = (*"ABCDEF", "Name", "Summe", "Pkt.", "Mo", "Paar", "Bonus", "=", "%")
 # Ones and sevens, fours and nines are mistaken most, so they are drawn more often.
@@ -74,7 +77,9 @@ def _random_number(rng: np.random.Generator) -> int:
 def _random_filling(
     hand: Hand, typeface: Callable[[str], Grey], rng: np.random.Generator
 ) -> Filling:
-    empty_share = rng.choice([0.02, 0.2, 0.9], p=[0.86, 0.12, 0.02])
+    empty_share, caption = rng.choice([0.02, 0.2, 0.9], p=[0.86, 0.12, 0.02]), None
+    if rng.random() < CAPTIONED_SHARE:  # its cells stand in for bars, filled in or not
+        empty_share, caption = 0.4, Caption.random(rng, frozenset(range(36)))
     drawn = rng.choice(10, 36, p=_DIGIT_SHARES)
     digits = [None if rng.random() < empty_share else int(digit) for digit in drawn]
     filled = [index for index in range(36) if digits[index] is not None]
@@ -99,6 +104,7 @@ def _random_filling(
         spoiled={i: str(kinds[i]) for i in written if kinds[i]},
         printed=printed,
         typeface=typeface,
+        caption=caption,
         numbers={i: _random_number(rng) for i in written if not kinds[i] and rng.random() < 0.06},
     )
 
@@ -175,6 +181,9 @@ def label_cells(filling: Filling, page: Page, glare: Floats) -> Integers:
     labels = np.array([empty if digit is None else digit for digit in filling.digits])
     for cell, text in [*filling.numbers.items(), *filling.printed.items()]:
         labels[cell] = _label_of(str(text))
+    labels[list(filling.signs)] = SIGN
+    for cell in filling.back_to_front:
+        labels[cell] = REVERSED + REVERSIBLE.index(labels[cell])
     labels[(page.covered > COVERED_READABLE) | (glare > GLARE_READABLE)] = DROPPED
     labels[(page.covered > COVERED_UNREADABLE) | (glare > GLARE_UNREADABLE)] = UNREADABLE
     labels[[i for i, kind in filling.spoiled.items() if kind in spoil.INKED]] = UNREADABLE
@@ -201,8 +210,9 @@ def draw_cells(folder: Path | None, sheets: int, seed: int) -> Iterator[Cells]:
     for _ in range(sheets):
         filling = _random_filling(hand, typefaces[rng.integers(len(typefaces))], rng)
         tidy = rng.random() < TIDY_SHARE
-        for habit, share in _HABIT_SHARES.items():
-            if not tidy and rng.random() < share:
+        shares = _TIDY_HABIT_SHARES if tidy else _HABIT_SHARES | _TIDY_HABIT_SHARES
+        for habit, share in shares.items():
+            if rng.random() < share:
                 filling = with_habit(filling, habit, rng, often=True)
         page = random_page(filling, rng, DESIGNED_SHARE * (not tidy))
         blurred = not (filling.marks or filling.lines) and rng.random() < BLURRED_SHARE

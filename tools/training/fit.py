@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from kq_vision.arrays import Floats, Grey, Integers, Patches
 from kq_vision.digits.framing import frame
+from kq_vision.digits.network import REVERSED
 from kq_vision.digits.reader import EMPTY
 from kq_vision.imaging.patches import PATCH_PX, halve, network_input
 from kq_vision.locate import survey
@@ -67,9 +68,11 @@ def _survey_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Te
     kinds = torch.from_numpy(np.where(cells["label"] < EMPTY, ways, others))
     printed = torch.tensor(cells["printed"]).float()
     kind_loss = functional.cross_entropy(logits[:, : survey.PRINTED], kinds, reduction="none")
-    return kind_loss + functional.binary_cross_entropy_with_logits(
+    print_loss = functional.binary_cross_entropy_with_logits(
         logits[:, survey.PRINTED], printed, reduction="none"
     )
+    # A digit written back to front says nothing about how its sheet lies.
+    return (kind_loss + print_loss) * torch.tensor(cells["label"] < REVERSED)
 
 
 def _framer_loss(network: Network, cells: Cells, _: np.random.Generator) -> Tensor:
@@ -88,8 +91,8 @@ class Plan:
 
 PLANS = {
     "framer": Plan(networks.framer, _framer_loss, 0.5),
-    "survey": Plan(networks.survey, _survey_loss, 0.5),
-    "reader": Plan(networks.reader, _reader_loss, 0.25, (0.03, 0.35)),
+    "survey": Plan(networks.survey, _survey_loss, 0.15),
+    "reader": Plan(networks.reader, _reader_loss, 0.12, (0.03, 0.35)),
 }
 
 

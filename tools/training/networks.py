@@ -81,7 +81,7 @@ class Network(nn.Module):
 
 
 def reader() -> Network:
-    """Outputs: the digits 0..9, empty, unreadable, "10", "11", "12", another number."""
+    """Outputs: as `network.COUNTS_AS` lists them."""
     return Network(2, 32, [(64, 2), (128, 2), (128, 0)], len(COUNTS_AS))
 
 

@@ -1,0 +1,63 @@
+"""A field whose place is in doubt: seven rows of throws in one pen, of which any six may be it."""
+
+import cv2
+import numpy as np
+import pytest
+
+from kq_vision.digits import network
+from kq_vision.digits.placement import settle_place, telling_cell
+from kq_vision.imaging.photo import Photo
+from kq_vision.pipeline import read_photo
+from tests.helpers import encode, page, shoot, throws
+
+UPPER = throws(4)
+LOWER = UPPER[6:] + throws(5)[:6]
+
+
+@pytest.fixture(scope="module")
+def sighting():
+    upper, lower = (page(digits, "bare").image for digits in (UPPER, LOWER))
+    rows = np.vstack([upper[150:640], lower[560:650]])
+    photo = Photo(encode(cv2.copyMakeBorder(rows, 150, 150, 0, 0, cv2.BORDER_REPLICATE)))
+    return read_photo(photo, network.read)[0]
+
+
+def test_both_places_are_kept_and_the_cells_that_differ_are_contested(sighting):
+    assert len(sighting.places) == 2
+    assert sighting.places[0].crossings is sighting.crossings
+    assert sighting.contested.sum() > 20
+
+
+@pytest.mark.parametrize("truth", [UPPER, LOWER])
+def test_one_answer_settles_the_place(sighting, truth):
+    cell = telling_cell(sighting)
+    settled = settle_place(sighting, {cell: truth[cell]})
+    assert settled.reading.chances.argmax(axis=1).tolist() == truth
+    assert not settled.contested.any()
+    assert telling_cell(settled) is None
+
+
+def test_an_answer_that_both_places_share_settles_nothing(sighting):
+    cell = int(np.flatnonzero(np.equal(UPPER, LOWER))[0])
+    assert len(settle_place(sighting, {cell: UPPER[cell]}).places) == 2
+
+
+def test_further_odds_settle_the_place(sighting):
+    settled = settle_place(sighting, {}, [0, 12])
+    assert settled.crossings is sighting.places[1].crossings
+    assert not settled.places
+
+
+def test_a_sure_place_is_left_alone():
+    (sure,) = read_photo(Photo(shoot(page(UPPER)).jpeg()), network.read)
+    assert telling_cell(sure) is None
+    assert settle_place(sure, {0: 1}) is sure
+
+
+@pytest.mark.parametrize("layout", ["plain", "left-bars"])
+@pytest.mark.parametrize("seed", range(3))
+def test_bars_that_add_up_are_no_part_of_the_field(layout, seed):
+    drawn = page(throws(seed), layout, seed, bars_filled=True, true_points=True)
+    (seen,) = read_photo(Photo(shoot(drawn, seed=seed).jpeg()), network.read)
+    assert not seen.places
+    assert (seen.reading.chances.argmax(axis=1) == throws(seed)).sum() >= 35
