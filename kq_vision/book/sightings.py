@@ -2,12 +2,14 @@
 
 import io
 import json
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import fields, replace
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from kq_vision.arrays import Floats, Integers
 from kq_vision.book.database import ANY, Database
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.digits.sighting import Sighting
+from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.games.answers import lies_at
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.players import as_text
@@ -66,20 +68,35 @@ def shapes_in(picture: bytes) -> Floats:
     return network.read(pipeline.straighten(Photo(picture), CROSSINGS)).shapes
 
 
+def _flattened(part: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Name each array and number in a sighting by the way to it, as "places.0.reading.chances"."""
+    items = enumerate(part) if isinstance(part, tuple) else vars(part).items()
+    for name, value in items:
+        if isinstance(value, Reading | Place | tuple):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif value is not None:
+            yield f"{prefix}{name}", value
+
+
 def _encode(sighting: Sighting) -> bytes:
-    values = vars(sighting) | vars(sighting.reading)
-    arrays = {name: value for name, value in values.items() if value is not None}
-    del arrays["reading"]
     file = io.BytesIO()
-    np.savez(file, **arrays)
+    np.savez_compressed(file, **dict(_flattened(sighting)))
     return file.getvalue()
 
 
 def _decode(data: bytes) -> Sighting:
+    values: dict[str, Any] = {}
     with np.load(io.BytesIO(data)) as file:
-        values = {name: array if array.ndim else array.item() for name, array in file.items()}
-    own = {each.name: values.pop(each.name) for each in fields(Reading) if each.name in values}
-    return Sighting(reading=Reading(**own), **values)
+        for key, array in file.items():
+            *way, name = key.split(".")
+            part = values
+            for step in way:
+                part = part.setdefault(step, {})
+            part[name] = array if array.ndim else array.item()
+    places = values.pop("places", {}).values()
+    for part in (values, *places):
+        part["reading"] = Reading(**part["reading"])
+    return Sighting(**values, places=tuple(Place(**part) for part in places))
 
 
 def _encode_time(time: PhotoTime | None) -> str | None:
@@ -129,7 +146,8 @@ def _evidence(row: tuple[Any, ...]) -> Evidence:
     sighting = _decode(data)
     if outdated:  # its shapes are another model's
         shapes = shapes_in(picture) if picture else NO_SHAPES
-        sighting = replace(sighting, reading=replace(sighting.reading, shapes=shapes))
+        reading = replace(sighting.reading, shapes=shapes)
+        sighting = replace(sighting, reading=reading, places=())
     source = Source(file, page=page)
     return Evidence(key, digest, source, decode_time(time), sighting, engine, count, stored=True)
 
@@ -150,7 +168,7 @@ def load_sightings(db: Database, column: str, values: Collection[str]) -> list[E
     for row in rows:
         try:
             found.append(_evidence(row))
-        except (ValueError, TypeError, KeyError, EOFError):
+        except (ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error):
             db.pass_over()
     return found
 

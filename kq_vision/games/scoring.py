@@ -68,14 +68,14 @@ def score_alone(
     evidence: Evidence, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
 ) -> Sheet:
     """Score a sheet, with `chances` [36, 11] in place of its own and cells to `ask` about first."""
-    seen, own = evidence.sighting, own_chances(evidence, rules)
+    seen = evidence.sighting
     if chances is None:
-        chances = own
+        chances = own_chances(evidence, rules)
     guesses, blind = _guesses(evidence, chances, rules)
     sure = np.minimum(chances[range(len(guesses)), guesses], MAX_READ_CONFIDENCE)
     sure[list(evidence.answered_cells)] = 1
     asked = open_cells(evidence, chances) | blind | set(ask)
-    changed = cells_in(own.argmax(axis=1) != chances.argmax(axis=1))
+    changed = cells_in(evidence.guesses != chances.argmax(axis=1))
     ordered = sorted(
         asked, key=lambda c: (c not in ask, -questions.stake(c, chances, rules), sure[c], c)
     )
@@ -96,7 +96,7 @@ def score_alone(
         digits=as_rows([None if guess == EMPTY else guess for guess in guesses]),
         confidence=as_rows(sure.round(4).tolist()),
         uncertain=[CELL_NAMES[cell] for cell in ordered],
-        settled=names_of((open_cells(evidence, own) | changed) - asked),
+        settled=names_of((open_cells(evidence, evidence.chances) | changed) - asked),
         corners=corners_of(seen.crossings).round(1).tolist(),
         score=score_sheet(as_rows(guesses), rules) if complete else None,
         total_range=questions.total_range(guesses, options, rules) if complete else None,

@@ -101,7 +101,7 @@ def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     twelves = (np.arange(36) == 0) & twelve
     result = scan_of(evidence(throws(1), doubts={0: chances}, twelves=twelves)).result
     text = shown(terminal.grids(result, EN))
-    assert (" 1 │  ?  " in text, "12 is a joker" in text) == (True, twelve)
+    assert (" 1 │  ?  " in text, "is a joker" in text) == (True, twelve)
     assert hints(result, EN)[-1].endswith("A1=?")
     assert table(result.games)[0]["A1"] == ""
     first, *rows = result.sheets[0].digits

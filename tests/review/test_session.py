@@ -69,7 +69,7 @@ def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
         review.accept()
     assert (up(review), review.sheet.answered) == (("cell", "anna", "C2"), [])
     (asked,) = screens_of(review).current().question
-    assert ("12 is a joker" if twelve else "can't read this") in asked.plain
+    assert ("was the joker" if twelve else "can't read this") in asked.plain
 
 
 def test_a_stray_enter_confirms_no_cell_that_was_not_asked_about():
