@@ -1,7 +1,8 @@
 """Learn the players' hands from their sheets, and load what was learned.
 
-A sheet teaches while it has a name that a person gave, or confirmed by keeping its game. So
-correcting the name, dropping the sheet or removing it unlearns, with no rule of its own.
+A sheet teaches while it has a name that a person gave, or confirmed by keeping its game or by
+explaining an odd form on it. So correcting the name, dropping the sheet or removing it unlearns,
+with no rule of its own.
 """
 
 import time
@@ -15,16 +16,23 @@ import numpy as np
 
 from kq_rules.sheet import CELLS
 from kq_rules.standings import name_key
+from kq_vision.arrays import Integers
 from kq_vision.book.database import ANY, Database
+from kq_vision.book.lineups import load_lineups
 from kq_vision.book.players import player_id
 from kq_vision.book.sightings import DIGITS, digits_array, digits_text, picture_of, shapes_in
+from kq_vision.book.verdicts import load_games, put_verdict
 from kq_vision.errors import ScanError
+from kq_vision.games.evidence import Evidence
+from kq_vision.games.hindsight import with_hindsight
 from kq_vision.games.lineup import Entry, Lineup
-from kq_vision.games.verdict import score_game
+from kq_vision.games.recognition import recognise
+from kq_vision.games.verdict import beside_the_others, score_game
 from kq_vision.games.waiting import WAITING
 from kq_vision.networks.hands import hand_model
 from kq_vision.sheets import EMPTY, Sheet, digits_by_cell
-from kq_vision.weigh.hands import NO_LABEL, Lesson, labels_of
+from kq_vision.weigh.forms import known_forms
+from kq_vision.weigh.hands import NO_LABEL, Lesson, guesses_of, labels_of
 
 MAX_LESSONS = 6  # for each player, the newest: hands change, and more add little
 FEWEST_LABELS = 12  # of a sheet's cells; with fewer it is unfinished, or a poor photo
@@ -35,11 +43,12 @@ _NEWEST_FIRST = "FROM lessons JOIN players ON players.id = player ORDER BY at DE
 @lru_cache(maxsize=512)  # the same result again keeps all that was worked out from it
 def _lesson(sheet: str, player: str, labels: str, shapes: bytes, picture: bytes | None) -> Lesson:
     """Make a lesson of a row. It comes with its `picture` where the shapes are another model's."""
-    (digits,) = digits_array([labels]).astype(int)
+    grids = digits_array([labels]).astype(int)  # the labels, and then what was read
+    taught, *read = np.where(grids == EMPTY, NO_LABEL, grids)
     if picture is not None:
         shapes = shapes_in(picture).tobytes()
     own = np.frombuffer(shapes, np.float16).reshape(CELLS, hand_model().means.shape[1])
-    return Lesson(sheet, player, np.where(digits == EMPTY, NO_LABEL, digits), own)
+    return Lesson(sheet, player, taught, own, *read)
 
 
 def load_lessons(db: Database) -> list[Lesson]:
@@ -81,17 +90,25 @@ def _sure_cells(sheet: Sheet, earlier: Sequence[str]) -> dict[int, int]:
     return sure
 
 
-def _learn(db: Database, entry: Entry, sheet: Sheet) -> None:
+def _labels(best: Evidence, sheet: Sheet, earlier: Sequence[str]) -> Integers:
+    """[36]: what a sheet teaches. Where an odd form may stand, only an answer does."""
+    labels, own = labels_of(best.sighting.reading, _sure_cells(sheet, earlier)), best.as_lesson
+    for form in best.forms:
+        labels = np.where(own.read == form.read, own.labels, labels)
+    return labels
+
+
+def _learn(db: Database, entry: Entry, best: Evidence, sheet: Sheet) -> None:
     """Make the sheet one lesson, in place of any from its other photos."""
     ids, player = [photo.id for photo in entry.photos], player_id(db, entry.naming.player)
-    best, old = entry.best, db.rows(f"SELECT labels, at FROM lessons WHERE id {ANY}", ids)
+    old = db.rows(f"SELECT labels, at FROM lessons WHERE id {ANY}", ids)
     if not best.sighting.reading.shapes.any() or not picture_of(db, best):
         db.run(f"UPDATE lessons SET player = ? WHERE id {ANY} AND player != ?", player, ids, player)
         return
-    labels = labels_of(best.sighting.reading, _sure_cells(sheet, [text for text, _ in old]))
+    labels = _labels(best, sheet, [text[:CELLS] for text, _ in old])
     taught = labels != NO_LABEL
     for key, text in db.rows("SELECT id, labels FROM lessons WHERE player = ?", player):
-        (other,) = digits_array([text])
+        other = digits_array([text])[0]
         both = taught & (other != EMPTY)
         if both.sum() >= FEWEST_LABELS and (other == labels)[both].mean() >= SAME_SHEET:
             ids.append(key)  # a copy that was scanned on its own
@@ -102,17 +119,51 @@ def _learn(db: Database, entry: Entry, sheet: Sheet) -> None:
     with suppress(OSError, OverflowError, ValueError):  # a clock that was far off
         at = min(best.taken.timestamp(), at) if best.taken else at
     db.run(f"DELETE FROM lessons WHERE id {ANY} AND id != ?", ids, best.id)
+    grids = np.concatenate([labels, guesses_of(best.sighting.reading, best.seen, labels)])
     db.put(
         "lessons",
         id=best.id,
         photo=best.digest,
         player=player,
         at=at,
-        labels=digits_text(np.where(taught, labels, EMPTY).tolist()),
+        labels=digits_text(np.where(grids == NO_LABEL, EMPTY, grids).tolist()),
         model=hand_model().key,
         shapes=best.sighting.reading.shapes.tobytes(),
         picture=picture_of(db, best),
     )
+
+
+def _lessons_of(db: Database, player: str) -> tuple[Lesson, ...]:
+    return tuple(each for each in load_lessons(db) if name_key(each.player) == name_key(player))
+
+
+def _forget_oldest(db: Database, lessons: Sequence[Lesson]) -> None:
+    """Keep a player's newest lessons, and for each odd form the newest example."""
+    kept = list(lessons[:MAX_LESSONS])
+    for read, digit in known_forms(lessons):
+        kept.append(next(e for e in lessons if ((e.read == read) & (e.labels == digit)).any()))
+    db.run(f"DELETE FROM lessons WHERE id {ANY}", [e.sheet for e in lessons if e not in kept])
+
+
+def _look_back(db: Database, player: str, lessons: Sequence[Lesson], but: str) -> None:
+    """Ask about the player's sheets in the other kept games where an odd form matters."""
+    sql = "SELECT game FROM sheets JOIN players ON players.id = player WHERE name = ? AND game != ?"
+    ids = db.column(sql, player, but)
+    games = {game.id: game for game in load_games(db, ids)}
+    for lineup in load_lineups(db, games):
+        for entry in lineup.entries:
+            if entry.naming.player == player:
+                known = replace(entry, hand=recognise(entry, player, lessons)[0])
+                entries = tuple(known if each is entry else each for each in lineup.entries)
+                game = with_hindsight(games[lineup.id], replace(lineup, entries=entries), entry.id)
+                if game is not games[lineup.id]:
+                    put_verdict(db, lineup, game)
+
+
+def _is_explained(entry: Entry) -> bool:
+    """Whether a person said on this sheet what an odd form is."""
+    own = entry.best.as_lesson
+    return any((own.labels[own.read == f.read] == f.digit).any() for f in entry.best.forms)
 
 
 def teach(db: Database, lineup: Lineup, kept: bool) -> None:
@@ -122,8 +173,8 @@ def teach(db: Database, lineup: Lineup, kept: bool) -> None:
     for entry in lineup.entries:
         if entry.game and not kept:
             continue
-        named = entry.naming.player and (confirmed or entry.naming.by == "person")
-        if named and not entry.best.dropped:
+        vouched = confirmed or entry.naming.by == "person" or _is_explained(entry)
+        if entry.naming.player and vouched and not entry.best.dropped:
             teaching.append(entry)
         else:
             db.run(f"DELETE FROM lessons WHERE id {ANY}", [photo.id for photo in entry.photos])
@@ -132,10 +183,12 @@ def teach(db: Database, lineup: Lineup, kept: bool) -> None:
     # Scored as if nothing had been learned, so that a hand never teaches its own mistakes.
     unhelped = tuple(replace(entry, hand=None) for entry in lineup.entries)
     sheets = {sheet.id: sheet for sheet in score_game(replace(lineup, entries=unhelped)).sheets}
+    evidence = {each.id: each for each in beside_the_others([e.best for e in lineup.entries])}
     for entry in teaching:
-        _learn(db, entry, sheets[entry.id])
-    counts = Counter[str]()
-    for key, name in db.rows(f"SELECT lessons.id, name {_NEWEST_FIRST}"):
-        counts[name_key(name)] += 1
-        if counts[name_key(name)] > MAX_LESSONS:
-            db.run("DELETE FROM lessons WHERE id = ?", key)
+        player = entry.naming.player
+        before = known_forms(_lessons_of(db, player))
+        _learn(db, entry, evidence[entry.id], sheets[entry.id])
+        lessons = _lessons_of(db, player)
+        if known_forms(lessons) - before:
+            _look_back(db, player, lessons, lineup.id)
+        _forget_oldest(db, lessons)

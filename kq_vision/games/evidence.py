@@ -15,7 +15,8 @@ from kq_vision.games.throws import Candidates
 from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
-from kq_vision.weigh.hands import Hand, Portrait, shares_of, with_hand
+from kq_vision.weigh.forms import OddForm, odd_forms, with_forms
+from kq_vision.weigh.hands import NO_LABEL, Hand, Lesson, Portrait, guesses_of, shares_of, with_hand
 
 # In place of an engine, for a sighting made from digits. Its chances need no weighing.
 TYPED, MIGRATED = "typed", "migrated"
@@ -38,6 +39,7 @@ class Evidence:
     answers: Answers = field(default_factory=dict)
     disputed: Mapping[int, int] = field(default_factory=dict)  # by cell, what another photo shows
     hand: Hand | None = None  # the known one that it is written in
+    others: tuple[Integers, ...] = ()  # how often the game's other sheets hold each digit
 
     def answer(self, kind: str) -> str:
         """The value of its answer of this kind, or nothing."""
@@ -64,6 +66,21 @@ class Evidence:
         return weigh(self.sighting.reading, {})
 
     @cached_property
+    def as_lesson(self) -> Lesson:
+        """What the photo shows, with just the answers for labels."""
+        reading = self.sighting.reading
+        labels = np.full(len(reading.chances), NO_LABEL)
+        for cell, value in self.answered_cells.items():
+            if value != EMPTY:
+                labels[cell] = value
+        return Lesson(self.id, "", labels, reading.shapes, guesses_of(reading, self.seen, labels))
+
+    @cached_property
+    def forms(self) -> list[OddForm]:
+        """The writer's odd forms that show on this sheet."""
+        return odd_forms(self.as_lesson, self.hand.lessons if self.hand else (), self.others)
+
+    @cached_property
     def chances(self) -> Chances:
         """The cells' chances [36, 11], with the answers, the known hand and the other photos."""
         reading, answered = self.sighting.reading, self.answered_cells
@@ -72,6 +89,7 @@ class Evidence:
             chances = weigh(reading, answered)
         if self.hand:
             chances = keep_clear_digits(chances, weigh(with_hand(reading, self.hand), answered))
+        chances = with_forms(chances, self.forms)
         for cell, digit in self.disputed.items():
             chances[cell] *= 1 - RIVAL_SHARE
             chances[cell, digit] += RIVAL_SHARE

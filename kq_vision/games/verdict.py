@@ -12,6 +12,7 @@ from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
 from kq_vision.arrays import Chances, Integers
 from kq_vision.games import doubts
+from kq_vision.games.asking import examples, one_of_each_shape
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.lineup import Entry, KnownTotal, Lineup
@@ -70,6 +71,16 @@ def _weigh_together(
     return chances, [each for each in found if each]
 
 
+def beside_the_others(sheets: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """Let the other sheets' counts confirm or refute each sheet's odd forms."""
+    counts = {sheet.id: count_digits(sheet.guesses) for sheet in sheets if sheet.complete}
+    found = []
+    for sheet in sheets:
+        beside = replace(sheet, others=tuple(counts[key] for key in counts if key != sheet.id))
+        found.append(beside if sheet.forms or beside.forms else sheet)
+    return tuple(found)
+
+
 @lru_cache(maxsize=256)  # an answer changes one game of many
 def _score_together(
     evidence: tuple[Evidence, ...],
@@ -77,13 +88,16 @@ def _score_together(
     rules: Rules,
     prior: float | None,
 ) -> _Scores:
-    checked, disagreements = ({}, []) if prior is None else _weigh_together(evidence, rules, prior)
+    checked, disagreements = dict[str, Chances](), list[Disagreement]()
+    if prior is not None:
+        evidence = beside_the_others(evidence)
+        checked, disagreements = _weigh_together(evidence, rules, prior)
     chances = {each.id: own_chances(each, rules) for each in evidence} | checked
     suspects = {found.sheet: found.cells for found in disagreements if found.cells}
 
     def score(each: Evidence, more: Sequence[str] = ()) -> Sheet:
-        ask = [CELL_NAMES.index(cell) for cell in (*suspects.get(each.id, ()), *more)]
-        return score_alone(each, rules, chances[each.id], ask)
+        ask = (*examples(each), *suspects.get(each.id, ()), *more)
+        return score_alone(each, rules, chances[each.id], list(map(CELL_NAMES.index, ask)))
 
     sheets = {each.id: score(each) for each in evidence}
     rivals = [total_only(each.id, each.total) for each in totals]
@@ -95,12 +109,16 @@ def _score_together(
             sheets[each.id] = score(each, more)
     for sheet, cells in suspects.items():  # a suspect could be any of the missing digits
         deciding[sheet] = list(dict.fromkeys(cells + deciding.get(sheet, [])))
-    questions = [
-        OpenCells(key, cells)
-        for key, sheet in sheets.items()
-        if sheet.score and "place-in-doubt" not in sheet.remarks
-        if (cells := cells_for_total(sheet, chances[key], rules, deciding.get(key, ())))
-    ]
+    questions = []
+    for each in evidence:
+        sheet, pressing = sheets[each.id], deciding.get(each.id, [])
+        if pressing:
+            deciding[each.id] = one_of_each_shape(each, sheet, pressing)
+        if sheet.score and "place-in-doubt" not in sheet.remarks:
+            worth = [*pressing, *examples(each), *cells_for_total(sheet, chances[each.id], rules)]
+            cells = one_of_each_shape(each, sheet, worth)[len(deciding.get(each.id, ())) :]
+            if cells:
+                questions.append(OpenCells(each.id, cells))
     return _Scores(sheets, bool(checked), disagreements, deciding, questions)
 
 

@@ -13,7 +13,7 @@ from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
 SURE = 0.99  # the chance that the winners are right, from which a game is decided
-SURE_TOTAL = 0.85  # the chance that a total is right, below which it is worth a question
+WORTH_ASKING = 0.2  # the chance that a cell puts its total off; docs/hands.md weighs others
 SMALLEST_CHANCE = 1e-4  # of another digit in a cell; all below it together can't tip that
 
 Spread = Mapping[int, float]  # the chance of each number of points
@@ -91,17 +91,8 @@ def deciding_cells(
     return deciding
 
 
-def cells_for_total(
-    sheet: Sheet, chances: Chances, rules: Rules, asked: Sequence[str]
-) -> list[str]:
-    """Find the fewest cells, beyond those `asked` anyway, whose answers make the total sure."""
-    harmless = {
-        cell: spread.get(0, 0)
-        for cell, spread in _shifts(sheet, chances, rules).items()
-        if cell in sheet.uncertain and cell not in asked
-    }
-    cells = []
-    while math.prod(harmless.values()) < SURE_TOTAL:
-        cells.append(min(harmless, key=harmless.__getitem__))
-        del harmless[cells[-1]]
-    return cells
+def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules) -> list[str]:
+    """Find the cells whose answers may well put the total right, the likeliest first."""
+    harmless = {cell: spread[0] for cell, spread in _shifts(sheet, chances, rules).items()}
+    worth = [cell for cell in sheet.uncertain if 1 - harmless.get(cell, 1) > WORTH_ASKING]
+    return sorted(worth, key=harmless.__getitem__)

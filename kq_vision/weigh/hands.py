@@ -17,13 +17,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kq_vision.arrays import Chances, Floats, Integers, check_shapes
+from kq_vision.arrays import Chances, Flags, Floats, Integers, check_shapes
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.networks.hands import HandModel, hand_model
 from kq_vision.weigh.clues import NO_RESEMBLANCE
 
 NO_LABEL = -1
 HALF_WEIGHT_SAMPLES = 2  # with so many of a digit, half of their mean is habit and half chance
+ORDINARY_DOUBT = 0.05  # the chance of the true digit, from which a misreading is no surprise
 FEWEST_TO_OUTVOTE = 3  # lessons; of two that differ, nobody knows which was wrongly named
 
 
@@ -61,13 +62,27 @@ def shares_of(reading: Reading, seen: Chances) -> Chances:
     return np.asarray(seen[:, :EMPTY] * reading.chances[:, :EMPTY].sum(axis=1, keepdims=True))
 
 
+def _legible(reading: Reading) -> Flags:
+    return np.asarray((reading.chances[:, :EMPTY].sum(axis=1) > 0.5) & reading.shapes.any(axis=1))
+
+
+def guesses_of(reading: Reading, seen: Chances, labels: Integers) -> Integers:
+    """[n]: the digit that each legible cell is read as, and NO_LABEL for the others.
+
+    Where the reading left room for the label, it is that: only a sure misreading is an odd form.
+    """
+    foreseen = (labels != NO_LABEL) & (seen[range(len(labels)), labels] > ORDINARY_DOUBT)
+    guesses = np.where(foreseen, labels, seen[:, :EMPTY].argmax(axis=1))
+    return np.where(_legible(reading), guesses, NO_LABEL)
+
+
 def labels_of(reading: Reading, sure: Mapping[int, int]) -> Integers:
     """[n]: what a sheet teaches. `sure` gives, by cell, what was answered or needed no question.
 
     Not a scribble, nor a slip that was put right: their ink is no sample of the digit.
     """
     labels = np.full(len(reading.chances), NO_LABEL)
-    legible = (reading.chances[:, :EMPTY].sum(axis=1) > 0.5) & reading.shapes.any(axis=1)
+    legible = _legible(reading)
     for cell, value in sure.items():
         if value != EMPTY and legible[cell] and reading.chances[cell, value] > NO_RESEMBLANCE:
             labels[cell] = value
@@ -82,9 +97,20 @@ class Lesson:
     player: str
     labels: Integers  # [n]: 0..9 or NO_LABEL
     shapes: Floats  # [n, m]
+    guesses: Integers | None = None  # [n]: as `guesses_of` gave them; None where nobody noted them
 
     def __post_init__(self) -> None:
         check_shapes(self, labels=(None,), shapes=(len(self.labels), None))
+
+    @property
+    def read(self) -> Integers:
+        """[n]: what the photo alone showed: 0..9 or NO_LABEL."""
+        return self.labels if self.guesses is None else self.guesses
+
+    @cached_property
+    def counts(self) -> Integers:
+        """[10]: how often each digit was read."""
+        return np.bincount(self.read[self.read != NO_LABEL], minlength=10)
 
     @property
     def shares(self) -> Chances:

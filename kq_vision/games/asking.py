@@ -1,0 +1,38 @@
+"""Ask about one cell of each shape, as its answer speaks for the others."""
+
+from collections.abc import Sequence
+
+from kq_rules.sheet import CELL_NAMES
+from kq_vision.games.evidence import Evidence
+from kq_vision.games.scoring import cells_in, names_of
+from kq_vision.sheets import Sheet
+
+SAME_SHAPE = 0.5  # cosine; two of one hand's different digits reach it about once in a thousand
+
+
+def examples(evidence: Evidence) -> list[str]:
+    """The cells whose answers would settle the odd forms that are suspected on a sheet."""
+    return [CELL_NAMES[form.example] for form in evidence.forms if form.example is not None]
+
+
+def _stand_in(evidence: Evidence, sheet: Sheet, name: str, asked: Sequence[str]) -> str:
+    """Find the cell whose answer speaks for this one, which may be itself."""
+    cell, shapes = CELL_NAMES.index(name), evidence.sighting.reading.shapes.astype(float)
+    if name in sheet.unreadable or name in sheet.twelves:
+        return name
+    for form in evidence.forms:
+        if form.example is not None and form.shares[cell]:
+            return CELL_NAMES[form.example]
+    alike = names_of(cells_in(shapes @ shapes[cell] > SAME_SHAPE))
+    if set(alike) & set(sheet.answered):  # an answer was not enough, so each is asked about
+        return name
+    return next((each for each in asked if each in alike and each not in sheet.unreadable), name)
+
+
+def one_of_each_shape(evidence: Evidence, sheet: Sheet, cells: Sequence[str]) -> list[str]:
+    """Keep the first of the cells that have one shape. What its answer leaves open comes next."""
+    asked: list[str] = []
+    for cell in cells:
+        if (chosen := _stand_in(evidence, sheet, cell, asked)) not in asked:
+            asked.append(chosen)
+    return asked
