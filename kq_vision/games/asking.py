@@ -1,10 +1,13 @@
-"""Ask about one cell of each shape, as its answer speaks for the others."""
+"""Choose the few cells of a sheet to ask about, whose answers speak for the others."""
 
 from collections.abc import Sequence
 
+from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
+from kq_vision.arrays import Chances
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.scoring import cells_in, names_of
+from kq_vision.games.winner import cells_for_total
 from kq_vision.sheets import Sheet
 
 SAME_SHAPE = 0.5  # cosine; two of one hand's different digits reach it about once in a thousand
@@ -29,10 +32,29 @@ def _stand_in(evidence: Evidence, sheet: Sheet, name: str, asked: Sequence[str])
     return next((each for each in asked if each in alike and each not in sheet.unreadable), name)
 
 
-def one_of_each_shape(evidence: Evidence, sheet: Sheet, cells: Sequence[str]) -> list[str]:
+def _one_of_each_shape(evidence: Evidence, sheet: Sheet, cells: Sequence[str]) -> list[str]:
     """Keep the first of the cells that have one shape. What its answer leaves open comes next."""
     asked: list[str] = []
     for cell in cells:
         if (chosen := _stand_in(evidence, sheet, cell, asked)) not in asked:
             asked.append(chosen)
     return asked
+
+
+def cells_to_ask(
+    evidence: Evidence, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
+) -> tuple[list[str], list[str]]:
+    """Choose the cells for the sheet's doubt, and further ones for the game's questions.
+
+    The winner hangs on the `deciding` cells.
+    """
+    if "place-in-doubt" in sheet.remarks:
+        cell = evidence.telling_cell
+        if cell is None or cell in evidence.answered_cells:  # the answer has not confirmed it
+            return sheet.uncertain, []
+        return [CELL_NAMES[cell]], []
+    pressing = _one_of_each_shape(evidence, sheet, deciding)
+    if not sheet.score:
+        return pressing, []
+    worth = [*deciding, *examples(evidence), *cells_for_total(sheet, chances, rules)]
+    return pressing, _one_of_each_shape(evidence, sheet, worth)[len(pressing) :]

@@ -41,7 +41,7 @@ def of_sheets(sheets: Sequence[Sheet], deciding: Mapping[str, list[str]]) -> Ite
         if sheet.total is None:
             yield Doubt("incomplete-sheet", sheet.id, tuple(sheet.uncertain))
         elif "place-in-doubt" in sheet.remarks:
-            yield Doubt("place-in-doubt", sheet.id, tuple(sheet.uncertain))
+            yield Doubt("place-in-doubt", sheet.id, tuple(deciding[sheet.id]))
         elif sheet.id in deciding:
             yield Doubt("uncertain-cells", sheet.id, tuple(deciding[sheet.id]))
 

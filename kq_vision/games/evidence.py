@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kq_vision.arrays import Chances, Integers
+from kq_vision.arrays import Chances, Flags, Integers
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answers
@@ -64,6 +64,28 @@ class Evidence:
         if self.engine in (TYPED, MIGRATED):
             return np.asarray(chances[:, :UNREADABLE] + chances[:, UNREADABLE:] * [*DICE, 0])
         return weigh(self.sighting.reading, {})
+
+    @cached_property
+    def telling_cell(self) -> int | None:
+        """The cell whose answer best confirms the field's place, if that is in doubt.
+
+        The reading mixes the places. Of the contested cells, the clearest are those on which some
+        places agree, and the faintest are hard to read in any, so it is the one in the middle.
+        """
+        clarity = self.sighting.reading.chances[:, :EMPTY].max(axis=1)
+        cells = sorted(np.flatnonzero(self.sighting.contested).tolist(), key=clarity.item)
+        return cells[len(cells) // 2] if cells else None
+
+    @cached_property
+    def contested(self) -> Flags:
+        """The cells that hang on the field's place. None do once an answer has confirmed it."""
+        cell, seen = self.telling_cell, self.sighting
+        if (
+            cell is not None
+            and self.answered_cells.get(cell) == seen.reading.chances[cell].argmax()
+        ):
+            return np.zeros_like(seen.contested)
+        return seen.contested
 
     @cached_property
     def as_lesson(self) -> Lesson:

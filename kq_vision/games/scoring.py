@@ -39,7 +39,7 @@ def own_chances(evidence: Evidence, rules: Rules) -> Chances:
 def open_cells(evidence: Evidence, chances: Chances) -> set[int]:
     """The cells to ask about, where the sheet has these chances."""
     seen = evidence.sighting
-    forced = cells_in(seen.contested | seen.cut | seen.twelves)
+    forced = cells_in(evidence.contested | seen.cut | seen.twelves)
     unanswered = (questions.doubtful_cells(chances) | forced) - set(evidence.answered_cells)
     return unanswered | set(evidence.disputed)
 
@@ -85,7 +85,7 @@ def score_alone(
     complete = EMPTY not in guesses
     bars = check_bars(seen.bars if complete else None, guesses, asked, rules)
     remarks = {
-        "place-in-doubt": asked & cells_in(seen.contested),
+        "place-in-doubt": asked & cells_in(evidence.contested),
         "cut": asked & cells_in(seen.cut),
         "beside-cut-sheet": seen.beside_cut_sheet,
     }

@@ -12,14 +12,14 @@ from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
 from kq_vision.arrays import Chances, Integers
 from kq_vision.games import doubts
-from kq_vision.games.asking import examples, one_of_each_shape
+from kq_vision.games.asking import cells_to_ask, examples
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.lineup import Entry, KnownTotal, Lineup
 from kq_vision.games.players import file_label
 from kq_vision.games.scoring import cells_in, names_of, open_cells, own_chances, score_alone
 from kq_vision.games.throws import count_digits, cross_check
-from kq_vision.games.winner import cells_for_total, deciding_cells
+from kq_vision.games.winner import deciding_cells
 from kq_vision.sheets import MAX_SLIPS, Disagreement, Doubt, Game, OpenCells, Sheet, total_only
 
 MAX_SUSPECTS = 3  # cells asked about before a player is said to have miswritten
@@ -111,14 +111,13 @@ def _score_together(
         deciding[sheet] = list(dict.fromkeys(cells + deciding.get(sheet, [])))
     questions = []
     for each in evidence:
-        sheet, pressing = sheets[each.id], deciding.get(each.id, [])
+        pressing, further = cells_to_ask(
+            each, sheets[each.id], deciding.get(each.id, []), chances[each.id], rules
+        )
         if pressing:
-            deciding[each.id] = one_of_each_shape(each, sheet, pressing)
-        if sheet.score and "place-in-doubt" not in sheet.remarks:
-            worth = [*pressing, *examples(each), *cells_for_total(sheet, chances[each.id], rules)]
-            cells = one_of_each_shape(each, sheet, worth)[len(deciding.get(each.id, ())) :]
-            if cells:
-                questions.append(OpenCells(each.id, cells))
+            deciding[each.id] = pressing
+        if further:
+            questions.append(OpenCells(each.id, further))
     return _Scores(sheets, bool(checked), disagreements, deciding, questions)
 
 
