@@ -24,7 +24,9 @@ NOTICED = 7.0  # the dice alone reach it on about one sheet in a hundred
 EXAMPLE, MAX_EXAMPLES = 5.0, 2  # for each cell of which a person said so; one sheet can be blurred
 DENIAL = -5.0  # for a cell that a person found rightly read, times the form's share of such cells
 EACH_MISSING = 2.5  # for each cell that another sheet of the game has as the other digit
-MAX_OTHER_DIFFERENCES = 3  # in two sheets' counts, for jokers and misreadings, if they share throws
+# Sums of the differences between two sheets' counts, to which each joker or misreading adds 2.
+SHARED_THROWS = 6  # sheets with their own throws hardly ever come so close
+NEARLY_EQUAL = 3  # apart from a form; it is stricter, as one of ninety forms may fit by chance
 # The split into two clusters.
 PARTIAL_SHARES = np.array([0.2, *MISREAD_SHARES])  # one form may be read as several digits
 SHARPNESS = 14.0  # log odds for each unit of mean cosine
@@ -54,13 +56,13 @@ def _missing(counts: Integers, others: Sequence[Integers]) -> Integers:
 
     It is -1 where that would not make any of them share this sheet's throws.
     """
-    missing = np.full((10, 10), -1)
+    missing, refuted = np.full((10, 10), -1), np.zeros((10, 10), bool)
     for other in others:
         surplus = counts - other
-        moved = np.minimum(surplus[:, None], -surplus).clip(0)
-        shared = np.abs(surplus).sum() - 2 * moved <= MAX_OTHER_DIFFERENCES
-        missing = np.maximum(missing, np.where(shared, moved, -1))
-    return missing
+        moved, apart = np.minimum(surplus[:, None], -surplus).clip(0), np.abs(surplus).sum()
+        missing = np.maximum(missing, np.where(apart - 2 * moved <= NEARLY_EQUAL, moved, -1))
+        refuted |= (moved == 0) & (apart <= SHARED_THROWS)
+    return np.where(refuted, 0, missing)
 
 
 def _labelled(sheets: Sequence[Lesson]) -> Integers:
