@@ -2,9 +2,9 @@
 
 import secrets
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime, time
 
 from kq_rules import Rules
 from kq_rules.standings import name_key
@@ -17,12 +17,12 @@ from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.uploads import CURRENT_GAME
 from kq_vision.book.verdicts import load_games
-from kq_vision.errors import ConflictError
+from kq_vision.errors import ConflictError, GoneError
 from kq_vision.games.assemble import Settings
 from kq_vision.games.circumstances import SAME_EVENING
 from kq_vision.games.evidence import Evidence
 from kq_vision.games.lineup import Entry, Lineup
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.imaging.times import PhotoTime, game_day
 from kq_vision.sheets import OWN
 
 GAME_KEY = "game key"  # the setting that changes whenever the next game begins
@@ -49,6 +49,27 @@ def current_game(db: Database) -> str:
 def game_key(db: Database) -> str:
     """The text that ties a request to the game which the person saw."""
     return db.setting(GAME_KEY) or "first"
+
+
+def game_holding(db: Database, sheet: str) -> str:
+    """Find the kept game with this sheet, which goes by the id of any of its photos."""
+    games = games_holding(db, [sheet]) or db.column("SELECT game FROM sheets WHERE id = ?", sheet)
+    if not games:
+        raise GoneError("error.gone")
+    return min(games)
+
+
+def revision(db: Database) -> str:
+    """A text that every step and every undo changes, whichever program makes it."""
+    return str(db.value("SELECT count(*) || '-' || coalesce(max(id), 0) FROM steps"))
+
+
+def version(book: Scorebook) -> object:
+    """A value that differs whenever the scorebook may look different, as the key of a cache."""
+    written = None
+    with book.read() as db, suppress(OSError):
+        written = book.path.stat().st_mtime_ns, revision(db)
+    return written, game_day(datetime.now())
 
 
 def _point_at(db: Database, game: str, begins: bool) -> None:
@@ -160,6 +181,32 @@ def confirm_sheets(edit: Edit, game: str) -> None:
     sheets = _sheets_in(edit.db, game)
     for sheet in sheets[1:]:
         edits.move(edit, sheet, sheets[0])
+
+
+def swap_names(edit: Edit, one: str, other: str) -> None:
+    """Give each of two sheets the other's player."""
+    players = []
+    for sheet in (one, other):
+        (game,) = load_games(edit.db, [game_holding(edit.db, sheet)])
+        players += [None if s.unnamed else s.player for s in game.sheets if s.id == sheet]
+    edits.set_name(edit, one, players[1])
+    edits.set_name(edit, other, players[0])
+    edit.describe("step.swap")
+
+
+def part(edit: Edit, photo: str) -> None:
+    """Say that a photo shows another sheet than those that it was put with."""
+    for other in edits.answered_photos(edit, photo):
+        if other.answer("retake") == photo:
+            edits.retake(edit, other.id, None)
+    edits.retake(edit, photo, OWN)
+    edit.describe("step.part")
+
+
+def played_on(day: date) -> datetime:
+    """The time to note for a game of which only the day is known."""
+    now = datetime.now()
+    return now if day == game_day(now) else datetime.combine(day, time())
 
 
 def next_game(edit: Edit, carried: Sequence[str] = ()) -> None:

@@ -38,6 +38,12 @@ def tidy(db: Database) -> None:
     )
 
 
+def held_photos(db: Database) -> set[str]:
+    """Find the sightings whose whole photo is still there."""
+    sql = "SELECT sightings.id FROM uploads, json_each(photos) JOIN sightings ON photo = value"
+    return set(db.column(sql))
+
+
 def whole_photo(db: Database, evidence: Evidence) -> Photo | None:
     """Open the photo that was read, if its file is unchanged or it was sent tonight."""
     if not evidence.stored:

@@ -18,8 +18,36 @@ UPLOAD_SECONDS = 120
 IN_MEMORY_BYTES = 1_000_000  # a larger upload waits on disk
 
 Checks = Mapping[str, Callable[[Any], bool]]  # by the keys that a change may have
-GAME_CHANGE: Checks = dict.fromkeys(("complete", "one_game"), lambda value: value is True)
-KEPT_GAME_CHANGE: Checks = {"complete": lambda value: value is True}
+
+
+def _is_true(value: object) -> bool:
+    return value is True
+
+
+def _is_flag(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+def _is_text(value: object) -> bool:
+    """Whether it is text that can be stored. JSON can also spell half a character."""
+    return isinstance(value, str) and value.encode(errors="ignore").decode() == value
+
+
+def _is_total(value: Any) -> bool:
+    return bool(value.keys() == {"player", "points"}) and all(map(_is_text, value.values()))
+
+
+GAME_CHANGE: Checks = {"complete": _is_true, "one_game": _is_true}
+KEPT_GAME_CHANGE: Checks = {"complete": _is_true, "accepted": _is_flag, "total": _is_total}
+NEW_GAME: Checks = {"day": _is_text, "total": _is_total}
+PLAYER_CHANGE: Checks = {"player": _is_text, "name": _is_text, "guest": _is_flag}
+RESCORING: Checks = {"today": _is_flag}
+RULES: Checks = {
+    "diagonals": _is_text,
+    "pair_with_four": _is_flag,
+    "pair_with_straight": _is_flag,
+    "points": lambda points: isinstance(points, dict),
+}
 SHEET_CHANGE: Checks = {
     "name": lambda name: isinstance(name, str | None),
     "cells": lambda cells: all(
@@ -27,11 +55,14 @@ SHEET_CHANGE: Checks = {
         for cell, value in cells.items()
     ),
     "reset": lambda cells: isinstance(cells, list) and all(cell in CELL_NAMES for cell in cells),
-    "retake": lambda other: isinstance(other, str),
-    "move": lambda other: isinstance(other, str),
-    "dropped": lambda dropped: isinstance(dropped, bool),
+    "unname": _is_true,
+    "swap": _is_text,
+    "retake": _is_text,
+    "part": _is_true,
+    "move": _is_text,
+    "dropped": _is_flag,
     "corners": lambda corners: isinstance(corners, str | None),
-    "as_given": lambda as_given: isinstance(as_given, bool),
+    "as_given": _is_flag,
 }
 
 
@@ -60,11 +91,13 @@ async def received(request: Request, limit: int, too_large: KqError) -> AsyncIte
         raise RefusedError(507, "web.no-room", reason=error) from error
 
 
-async def read_change(request: Request, checks: Checks) -> Json:
+async def read_change(request: Request, checks: Checks, whole: bool = False) -> Json:
+    """Read a JSON object that passes the checks. A `whole` one has all their keys."""
     async with received(request, MAX_CHANGE_BYTES, RefusedError(413, "web.bad-request")) as file:
         try:
             change: Json = json.load(file)
-            if all(checks[key](value) for key, value in change.items()):
+            lacks_keys = whole and len(change.keys()) < len(checks)
+            if not lacks_keys and all(checks[key](value) for key, value in change.items()):
                 return change
         except (ValueError, KeyError, AttributeError, RecursionError):
             pass

@@ -1,12 +1,19 @@
 """The pictures that only the page needs."""
 
+from contextlib import suppress
+
 from PIL import Image
 
+from kq_vision.book.database import Database
+from kq_vision.book.sightings import load_sightings
+from kq_vision.book.uploads import photo_of
 from kq_vision.digits.sighting import Sighting
+from kq_vision.errors import ScanError
 from kq_vision.imaging.patches import cell_size, flatten_smoothly
 from kq_vision.imaging.photo import Photo, shrink
+from kq_vision.report.picture import field_picture
 
-PREVIEW_PX = 1400  # longer side; a phone's screen has no more
+PREVIEW_PX = 2400  # longer side; enough to zoom in on one of six sheets
 PAPER_CELL_PX = 64
 AROUND_FIELD = 2.25  # cells; the line for the name lies within them
 
@@ -15,6 +22,14 @@ def preview(photo: Photo) -> Image.Image:
     """The whole photo, turned as its corners are meant."""
     pixels = photo.colour(PREVIEW_PX / max(photo.size)).pixels
     return Image.fromarray(shrink(pixels, PREVIEW_PX / max(pixels.shape)))
+
+
+def field_of(db: Database, sheet: str) -> Image.Image | None:
+    """Straighten a sheet's field, if there is any picture of it."""
+    for evidence in load_sightings(db, "id", [sheet]):
+        with suppress(ScanError):
+            return field_picture(*photo_of(db, evidence))
+    return None
 
 
 def paper_picture(photo: Photo, sighting: Sighting) -> Image.Image:

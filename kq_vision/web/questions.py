@@ -4,14 +4,19 @@ A choice either has a `request` for the page to send, or `opens` a part of a she
 """
 
 from kq_vision.report.document import Json
-from kq_vision.review.choices import Choice, about_doubt
-from kq_vision.sheets import OWN, Doubt, Game, ScanResult
+from kq_vision.review.choices import Choice, about_doubt, about_sheet
+from kq_vision.sheets import OWN, Doubt, Game, ScanResult, Sheet
 from kq_vision.words import Words
 
 _OPENING = {  # by the doubts that only a look at the sheet settles
     "place-in-doubt": {"page.check": "cells", "page.corners": "corners"},
     "uncertain-cells": {"page.check": "cells"},
 }
+
+
+def _game_label(choice: Choice, evening: ScanResult, words: Words) -> str:
+    text = choice.describe(evening, words)
+    return text[0].upper() + text[1:]
 
 
 def _label(choice: Choice, doubt: Doubt, game: Game, evening: ScanResult, words: Words) -> str:
@@ -22,7 +27,7 @@ def _label(choice: Choice, doubt: Doubt, game: Game, evening: ScanResult, words:
     if choice.other == OWN:
         return words("page.is-next-game")
     is_here = any(sheet.id == choice.other for sheet in game.sheets)
-    return words("page.same-game") if is_here else choice.describe(evening, words)
+    return words("page.same-game") if is_here else _game_label(choice, evening, words)
 
 
 def _action(choice: Choice, game: Game) -> Json:
@@ -36,6 +41,18 @@ def _action(choice: Choice, game: Game) -> Json:
     if choice.kind == "complete":
         return {"request": ["PATCH", f"/api/book/{game.id}", {"complete": True}]}
     return {"opens": "name" if choice.kind == "name" else "sheet"}
+
+
+def moves(sheet: Sheet, game: Game, evening: ScanResult, words: Words) -> list[Json]:
+    """Offer the evening's other games for a sheet, and one of its own."""
+    here = {each.id for each in game.sheets}
+    if len(game.counted) < 2 or not sheet.digits:
+        here.add(OWN)
+    return [
+        {"label": _game_label(choice, evening, words), **_action(choice, game)}
+        for choice in about_sheet(sheet, evening)
+        if choice.kind == "move" and choice.other not in here
+    ]
 
 
 def questions(game: Game, evening: ScanResult, words: Words) -> list[Json]:

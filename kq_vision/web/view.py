@@ -1,4 +1,4 @@
-"""The scorebook's games as the page shows them, already in words."""
+"""A game as the page shows it, already in words."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -10,36 +10,42 @@ from kq_rules.standings import name_key
 from kq_vision.book import page, steps
 from kq_vision.book.database import Database
 from kq_vision.book.players import recent_players
-from kq_vision.book.queries import Filter, game_ids, look_up
+from kq_vision.book.queries import game_ids
+from kq_vision.book.uploads import held_photos
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import GoneError
 from kq_vision.games.circumstances import SAME_EVENING
 from kq_vision.games.scanned import numbered
 from kq_vision.games.waiting import WAITING
+from kq_vision.imaging.times import game_day
 from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
+from kq_vision.report.evening import evening_winner
 from kq_vision.report.files import file_stem
 from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, standings_of
-from kq_vision.web.questions import questions
+from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
 
 MAX_OFFERED = 8  # players' names as buttons; more are quicker typed than found
-MAX_RECENT_GAMES = 20  # of the scorebook
 NO_GAME = Game(
     id="", played=None, rules=Rules(), sheets=[], cross_checked=False, disagreements=[], doubts=[]
 )
 
 
-def _with_labels(game: Game, words: Words) -> Game:
+def with_labels(game: Game, words: Words, key: str = "web.unnamed") -> Game:
     """Call a sheet that nobody has named by its number, in the reader's language."""
     numbers = {s.id: n for n, s in enumerate((s for s in game.sheets if not s.duplicate_of), 1)}
     sheets = [
-        replace(s, player=words("web.unnamed", number=numbers[s.duplicate_of or s.id]))
-        if s.unnamed
-        else s
+        replace(s, player=words(key, number=numbers[s.duplicate_of or s.id])) if s.unnamed else s
         for s in game.sheets
     ]
     return replace(game, sheets=sheets)
+
+
+def _for_sentences(evening: ScanResult, words: Words) -> ScanResult:
+    """Label nameless sheets so that they fit into "the sheet of …"."""
+    games = [with_labels(game, words, "web.unnamed-player") for game in evening.games]
+    return ScanResult([sheet for game in games for sheet in game.sheets], games, [], [])
 
 
 def _with_absent(db: Database, game: Game) -> Game:
@@ -62,7 +68,7 @@ def evening_of(db: Database, key: str, words: Words) -> tuple[Game, ScanResult]:
     for game in load_games(db, [key]):
         day = load_games(db, game_ids(db, game.day, game.day), digits=False)
         games = [_with_absent(db, game) if each.id == key else each for each in day]
-        games = numbered([_with_labels(each, words) for each in games])
+        games = numbered([with_labels(each, words) for each in games])
         evening = ScanResult([sheet for each in games for sheet in each.sheets], games, [], [])
         return next(each for each in games if each.id == key), evening
     raise GoneError("web.not-kept")
@@ -127,8 +133,8 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "unreadable": sheet.unreadable,
         "corners": sheet.corners,
         "bars": _bars(sheet.score, game.rules, words),
-        "notes": notes.sheet_notes(sheet, words),
         "named_by": sheet.named_by,
+        "unnamed": sheet.unnamed,
         "offered": _offered(sheet, game, players),
         "answered": sheet.answered,
         "twelves": sheet.twelves,
@@ -138,60 +144,73 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
     }
 
 
-def _summary(game: Game, words: Words) -> Json:
+def summary(game: Game, words: Words) -> Json:
     """Give a game without its digits, for a list."""
     return {
         "id": game.id,
         "played": game.played and game.played.strftime(f"{words('format.date')} %H:%M"),
         "decided": game.decided,
         "number": game.number,
+        "day": game.day and game.day.isoformat(),
         "sheets": [_result(sheet, game) for sheet in notes.in_order(game) if not sheet.dropped],
     }
 
 
-def _game(
-    db: Database, game: Game, evening: ScanResult, sheets: Sequence[Sheet], words: Words
-) -> Json:
-    players = recent_players(db)
-    ordered = sorted(sheets, key=lambda sheet: game.rank_of(sheet) or len(sheets) + 1)
-    return _summary(game, words) | {
-        "sheets": [_sheet(sheet, game, players, words) for sheet in ordered],
+def _game(db: Database, game: Game, evening: ScanResult, words: Words) -> Json:
+    """Give a game with all its photos, and the evening's other games."""
+    players, held = recent_players(db), held_photos(db)
+    spoken = _for_sentences(evening, words)
+    own = next((each for each in spoken.games if each.id == game.id), game)
+    sheets: list[Json] = [
+        _sheet(sheet, game, players, words)
+        | {
+            "notes": notes.sheet_notes(same, words),
+            "moves": moves(sheet, game, evening, words),
+            "has_photo": sheet.id in held,
+        }
+        for sheet, same in zip(game.sheets, own.sheets, strict=True)
+    ]
+    earlier = [each for each in evening.games if each.id != game.id and each.counted]
+    counting = [each for each in evening.games if each.id != game.id or game.decided]
+    day = next((each.day for each in evening.games), None)
+    remarks = [*notes.game_notes(own, words), phrases.house_rules(game.rules, words)]
+    return summary(game, words) | {
+        "sheets": sorted(sheets, key=lambda sheet: sheet["rank"] or len(sheets) + 1),
         "winner": notes.winner(game, words),
-        "notes": list(
-            filter(None, [*notes.game_notes(game, words), phrases.house_rules(game.rules, words)])
-        ),
-        "doubts": questions(game, evening, words),
+        "accepted": game.accepted,
+        "notes": list(filter(None, remarks)),
+        "doubts": questions(own, spoken, words),
         "questions": list(map(asdict, game.questions)),
+        "earlier": [summary(each, words) for each in earlier],
+        "standings": list(map(asdict, standings_of(counting))),
+        "evening": {
+            "day": day and day.isoformat(),
+            "title": phrases.day(day, words),
+            "is_tonight": day in (None, game_day(datetime.now())),
+            "winner": evening_winner(evening.games, words),
+        },
     }
 
 
 def kept_view(db: Database, key: str, words: Words) -> Json:
-    """Give any kept game with the sheets that count. Those that were dropped come apart."""
-    game, evening = evening_of(db, key, words)
-    dropped = [sheet for sheet in notes.in_order(game) if sheet.dropped]
-    shown = _game(db, game, evening, game.counted, words)
-    return shown | {"dropped": [_sheet(sheet, game, (), words) for sheet in dropped]}
-
-
-def game_view(db: Database, words: Words) -> Json:
-    """Give the game on the page with all its photos, and the evening's other games."""
-    game, evening = current_evening(db, words)
-    earlier = [each for each in evening.games if each.id != game.id and each.counted]
-    last = steps.last_step(db)
-    return _game(db, game, evening, game.sheets, words) | {
-        "game": page.game_key(db),
-        "earlier": [_summary(each, words) for each in earlier],
-        "standings": list(map(asdict, standings_of([*earlier, game] if game.decided else earlier))),
-        "way_back": str(last.id) if last and last.key == page.NEW_GAME else None,
-        "last_step": last and {"id": str(last.id), "text": last.describe(words)},
+    """Give any kept game. Its `sheets` are those that count, and the others come apart."""
+    shown = _game(db, *evening_of(db, key, words), words)
+    firsts = [sheet for sheet in shown["sheets"] if not sheet["duplicate_of"]]
+    return shown | {
+        "sheets": [sheet for sheet in firsts if not sheet["dropped"]],
+        "dropped": [sheet for sheet in firsts if sheet["dropped"]],
+        "retakes": [sheet for sheet in shown["sheets"] if sheet["duplicate_of"]],
     }
 
 
-def book_view(db: Database, words: Words) -> Json:
-    view = look_up(db, Filter())
-    return {
-        "standings": list(map(asdict, view.standings)),
-        "games": [_summary(_with_labels(g, words), words) for g in view.games[-MAX_RECENT_GAMES:]],
+def game_view(db: Database, words: Words) -> Json:
+    """Give the game on the page, and the last change to the scorebook."""
+    last = steps.last_step(db)
+    return _game(db, *current_evening(db, words), words) | {
+        "game": page.game_key(db),
+        "way_back": str(last.id) if last and last.key == page.NEW_GAME else None,
+        "last_step": last and {"id": str(last.id), "text": last.describe(words)},
+        "revision": page.revision(db),
     }
 
 

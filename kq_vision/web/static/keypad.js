@@ -1,69 +1,87 @@
-// A cell's picture over a keypad. After a doubtful cell it moves on to the next.
+// A cell's picture over a keypad. After a doubtful or an empty cell it moves on to the next such.
 
-import { byId, element, setMessage, shield, showDialog } from "./dom.js";
+import { isOpen, showDialog } from "./dialogs.js";
+import { byId, element, inputById, setMessage, shield } from "./dom.js";
 import { tell, undo } from "./notices.js";
 import { pictureOf, showCell } from "./pictures.js";
-import { changeSheet, onChange, sheetOf } from "./server.js";
+import { changeSheet, onChange, shownGame, shownSheet } from "./server.js";
 import { words } from "./words.js";
 
+export const CELLS = [..."123456"].flatMap((row) => [..."ABCDEF"].map((letter) => letter + row));
 const AROUND = 1 / 8; // cells; digits stray over the gridlines
-// The sheet's `id`, the `cell` that is up, the cells to ask `first`, those `skipped`, the answers `given`.
+// The `cell` that is up, those that were `skipped`, and the answers `given`.
 let asked = null, busy = false;
 
-const isOpen = () => !byId("keypad").hidden;
+// The next empty cell, in the order of reading and round to the start.
+export function cellAfter(sheet, cell, skipped = []) {
+  const at = CELLS.indexOf(cell);
+  return [...CELLS.slice(at + 1), ...CELLS.slice(0, at)].find((each) => sheet.digits[each] === null && !skipped.includes(each));
+}
 
+// The cells to ask about: first those that decide the game, then those that settle the total.
 function waiting() {
-  const { uncertain } = sheetOf(asked.id);
-  const cells = new Set([...asked.first, ...uncertain]);
-  return [...cells].filter((cell) => uncertain.includes(cell) && !asked.skipped.includes(cell));
+  const { id, uncertain } = shownSheet(), { doubts, questions } = shownGame();
+  const named = [...doubts, ...questions].filter((each) => each.sheet === id).flatMap((each) => each.cells);
+  return [...new Set([...named, ...uncertain])].filter((cell) => !asked.skipped.includes(cell));
 }
 
 function draw() {
-  const sheet = isOpen() && sheetOf(asked.id), cell = asked?.cell;
+  const sheet = isOpen("keypad") && shownSheet(), cell = asked?.cell;
   if (!sheet) return;
-  const { source, failed } = pictureOf(sheet, "field"), count = waiting().length;
-  const twelve = sheet.twelves.includes(cell), doubtful = sheet.uncertain.includes(cell);
-  setMessage("question", words(twelve ? "page.joker" : "page.question", { cell }));
-  setMessage("left", doubtful ? words("page.left", { count }) : "");
+  const { source, failed, missing } = pictureOf(sheet, "field"), open = waiting();
+  const isJoker = sheet.twelves.includes(cell), isUnseen = sheet.unreadable.includes(cell);
+  const instead = source ? "" : words(missing ? "page.no-handwriting" : failed ? "page.no-picture" : "page.loading");
+  setMessage("question", words(isJoker ? "page.joker" : "page.question", { cell }));
+  setMessage("joker-hint", isUnseen && !isJoker ? words("page.joker-hint") : "");
+  setMessage("left", open.includes(cell) ? words("page.left", { count: open.length }) : "");
   showCell(byId("cell-picture"), source, cell, AROUND);
-  byId("cell-picture").textContent = source ? "" : words(failed ? "page.no-picture" : "page.loading");
-  byId("cell-picture").setAttribute("aria-label", byId("cell-picture").textContent || words("page.cell-picture", { cell }));
+  byId("cell-picture").textContent = instead;
+  byId("cell-picture").setAttribute("aria-label", instead || words("page.cell-picture", { cell }));
   byId("reset").hidden = !sheet.answered.includes(cell);
   byId("keypad-undo").hidden = asked.given.length === 0;
-  byId("skip").disabled = !doubtful;
+  inputById("skip").disabled = !open.includes(cell) && sheet.digits[cell] !== null;
   // A cell that can't be read gets no guess to tap by habit.
-  const guess = twelve || sheet.unreadable.includes(cell) ? null : String(sheet.digits[cell] ?? "");
+  const guess = isJoker || isUnseen ? null : String(sheet.digits[cell] ?? "");
   for (const key of keys) key.classList.toggle("primary", key.value === guess);
 }
 
 function ask(cell) {
-  if (!cell) return close();
+  if (!cell) return showDialog();
   asked.cell = cell;
   setMessage("keypad-message", "");
   showDialog("keypad");
   draw();
-  (byId("keys").querySelector(".primary") ?? byId("keypad-close")).focus();
+  keys.find((key) => key.classList.contains("primary"))?.focus();
 }
 
-function close() {
-  const last = asked.given.pop();
-  showDialog(null);
-  byId(`cell-${asked.cell}`)?.focus({ preventScroll: true });
-  if (last) tell(last.told, last.step);
+export function askAbout(cell) {
+  asked = { cell, skipped: [], given: [] };
+  ask(cell);
 }
 
-// About `cell`, or else about the doubtful cells, with those in `first` before the others.
-export function askAbout(id, cell = null, first = []) {
-  asked = { id, first, skipped: [], given: [] };
-  if (cell ?? waiting()[0]) ask(cell ?? waiting()[0]);
+// About the sheet's doubtful cells, if it has any.
+export function askNext() {
+  if (isOpen() || !shownSheet()) return;
+  asked = { skipped: [], given: [] };
+  ask(waiting()[0]);
+}
+
+// Gives the function that finds the cell to ask about after the one that is up now.
+function sequel() {
+  const { cell } = asked, wasOpen = waiting().includes(cell), wasEmpty = shownSheet().digits[cell] === null;
+  return () => {
+    const open = waiting().find((each) => each !== cell);
+    if (wasOpen && open) return open;
+    return wasEmpty && cellAfter(shownSheet(), cell, asked.skipped);
+  };
 }
 
 // One at a time. `then` follows only where the same question is still up.
 async function submit(request, then) {
   if (busy) return;
   busy = true;
-  const before = asked, stillUp = () => isOpen() && asked === before && sheetOf(asked.id);
-  byId("keypad").setAttribute("aria-busy", true);
+  const before = asked, stillUp = () => isOpen("keypad") && asked === before && shownSheet();
+  byId("keypad").setAttribute("aria-busy", "true");
   try {
     const answer = await request();
     if (stillUp()) then(answer);
@@ -78,25 +96,30 @@ async function submit(request, then) {
   }
 }
 
-function set(what, told) {
-  const { id, cell } = asked, doubtful = sheetOf(id).uncertain.includes(cell);
-  submit(() => changeSheet(sheetOf(id).id, what), (answer) => {
-    asked.given.push({ cell, told, step: answer.undo });
-    ask(doubtful && waiting()[0]);
+function answer(value) {
+  const { cell } = asked, next = sequel();
+  submit(() => changeSheet(shownSheet().id, { cells: { [cell]: value === "" ? null : Number(value) } }), (done) => {
+    asked.given.push({ cell, step: done.undo });
+    if (value === "") asked.skipped.push(cell); // or it would come round again
+    ask(next());
   });
 }
 
-function answer(value) {
-  const { cell } = asked, told = words("page.set", { cell, value: value || words("empty") });
-  set({ cells: { [cell]: value === "" ? null : Number(value) } }, told);
+function skip() {
+  if (busy) return;
+  const next = sequel();
+  asked.skipped.push(asked.cell);
+  ask(next());
 }
 
 const keys = [..."123456789", "", "0"].map((value) =>
   element("button", { value, onclick: () => answer(value) }, value || words("empty")));
 byId("keys").prepend(...keys);
-byId("skip").onclick = () => busy || (asked.skipped.push(asked.cell), ask(waiting()[0]));
-byId("reset").onclick = () => set({ reset: [asked.cell] }, words("page.was-reset", { cell: asked.cell }));
+byId("skip").onclick = skip;
+byId("reset").onclick = () => submit(() => changeSheet(shownSheet().id, { reset: [asked.cell] }), () => showDialog());
 byId("keypad-undo").onclick = () => submit(() => undo(asked.given.slice(-1)[0].step), () => ask(asked.given.pop().cell));
-byId("keypad-close").onclick = close;
-addEventListener("keydown", (event) => isOpen() && !event.repeat && /^[0-9]$/.test(event.key) && answer(event.key));
+byId("keypad").onkeydown = (event) => {
+  const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
+  if (isPlain && /^[0-9]$/.test(event.key)) answer(event.key);
+};
 onChange(draw);

@@ -1,16 +1,17 @@
 // Whose sheet it is. A name is kept on the phone until the laptop has stored it.
+// Nothing here changes its height, or the tap that ends the typing would miss its button.
 
-import { byId, element, redraw, setMessage } from "./dom.js";
+import { byId, element, inputById, isolated, redraw, setText } from "./dom.js";
 import { tell } from "./notices.js";
-import { changeSheet, game, refresh, sheetOf } from "./server.js";
+import { changeSheet, current, refresh, sheetOf } from "./server.js";
 import { words } from "./words.js";
 
 const RETRY_MS = 2000;
-const input = byId("player");
+const input = inputById("player");
 const unsent = new Map(stored() ?? []); // by sheet
-let shownId = null, typed = false, choosing = false, sending = false;
+let shownId = null, typed = false, sending = false;
 
-function stored(entries) {
+function stored(entries = null) {
   try {
     if (entries) localStorage.setItem("unsent", JSON.stringify(entries));
     return JSON.parse(localStorage.getItem("unsent"));
@@ -20,7 +21,7 @@ function stored(entries) {
 }
 
 async function sendAll() {
-  if (sending || !game || unsent.size === 0) return;
+  if (sending || !current || unsent.size === 0) return;
   sending = true;
   for (const [id, name] of unsent) {
     try {
@@ -40,48 +41,41 @@ function giveName(name) {
   typed = false;
   if (name.trim()) unsent.set(shownId, name.trim());
   stored([...unsent]);
-  refresh();
-  sendAll();
+  queueMicrotask(refresh); // not from within the drawing of another screen
+  return sendAll();
 }
 
 export const unsentName = (sheet) => [...unsent].find(([id]) => sheetOf(id) === sheet)?.[1];
 export const finishTyping = () => typed && giveName(input.value);
 
-export function chooseName() {
-  choosing = true;
-  refresh();
+function label(sheet) {
+  if (unsentName(sheet)) return words("page.unsent");
+  if (sheet.named_by === "handwriting") return words("page.recognised-as", { player: sheet.player });
+  return words(sheet.unnamed ? "page.whose" : "page.name");
 }
 
-export function showName(sheet, isNew, onChosen) {
-  const pending = unsentName(sheet), recognised = sheet.named_by === "handwriting" && !pending;
-  if (isNew) choosing = false;
+export function showName(sheet, onChosen) {
+  const isGuess = sheet.unnamed || sheet.named_by === "handwriting";
+  const given = unsentName(sheet) ?? (isGuess ? "" : sheet.player);
   shownId = sheet.id;
-  if (!typed) input.value = pending ?? sheet.name;
-  input.placeholder = sheet.player;
-  const open = choosing || !input.value || typed;
-  const asking = recognised ? words("page.recognised-as", { player: sheet.player }) : words("page.whose");
-  setMessage("player-label", pending || sheet.name ? words("page.name") : asking);
-  setMessage("unsent", pending ? words("page.unsent") : "");
-  redraw("offered", (open ? sheet.offered : []).map((name, index) => element("button", {
-    id: `offered-${index}`,
-    className: recognised && index === 0 ? "primary" : "",
+  if (!typed) input.value = given;
+  input.placeholder = sheet.unnamed ? words("page.name") : sheet.player;
+  setText("player-label", label(sheet));
+  const buttons = sheet.offered.map((name) => element("button", {
+    className: name === (given || sheet.player) ? "primary" : "",
     onclick() {
-      choosing = false;
-      giveName(name);
-      onChosen();
+      giveName(name).then(() => shownId === sheet.id && onChosen());
+      input.blur();
     },
-  }, element("bdi", {}, name))));
+  }, isolated(name)));
+  redraw("offered", buttons.length ? buttons : [element("p", { className: "muted" }, words("page.name-hint"))]);
 }
 
 input.oninput = () => { typed = true; };
-input.onfocus = chooseName;
 input.onblur = input.onchange = finishTyping;
-input.onkeydown = (event) => {
-  if (event.key !== "Enter") return;
-  choosing = false;
-  input.blur();
-  refresh();
-};
+input.addEventListener("keydown", (event) => event.key === "Enter" && input.blur());
+// The field keeps the focus until the tap is complete, so the half-typed name is never sent.
+byId("offered").onmousedown = (event) => event.preventDefault();
 addEventListener("pagehide", finishTyping);
 document.addEventListener("visibilitychange", finishTyping);
 setInterval(sendAll, RETRY_MS);

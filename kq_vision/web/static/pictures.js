@@ -11,18 +11,18 @@ async function load(path, picture) {
   try {
     picture.source = URL.createObjectURL((await send("GET", path)).response);
     picture.failed = false;
-  } catch {
-    picture.failed = true;
-    setTimeout(() => { picture.due = true; refresh(); }, RETRY_MS);
+  } catch (error) {
+    Object.assign(picture, { failed: error.passing, missing: !error.passing });
+    if (error.passing) setTimeout(() => { picture.due = true; refresh(); }, RETRY_MS);
   }
   refresh();
 }
 
-// Has `source` once it is there, and `failed` while it is retried.
+// Has `source` once it is there, `failed` while it is retried, and `missing` where there is none.
 export function pictureOf(sheet, kind) {
   // The corners are in the address, so that a field that was marked anew is fetched anew.
   const path = `/api/sheets/${sheet.id}/${kind}.jpg?at=${sheet.corners.flat()}`;
-  if (!pictures.has(path)) pictures.set(path, { due: true });
+  if (!pictures.has(path)) pictures.set(path, { due: true, missing: false });
   for (const old of [...pictures.keys()].slice(0, -MAX_PICTURES)) {
     URL.revokeObjectURL(pictures.get(old).source);
     pictures.delete(old);

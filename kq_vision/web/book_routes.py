@@ -1,0 +1,223 @@
+"""The routes of the whole scorebook: standings, players, files and house rules."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import asdict
+from datetime import date, datetime
+from pathlib import Path
+from typing import IO
+
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from kq_rules import Points, Rules, RulesError
+from kq_vision.book import game_edits
+from kq_vision.book.backup import write_backup
+from kq_vision.book.database import Database
+from kq_vision.book.editing import Edit
+from kq_vision.book.import_file import import_file
+from kq_vision.book.players import find_player
+from kq_vision.book.queries import Filter, chosen_games, look_up
+from kq_vision.book.rules_file import write_rules
+from kq_vision.book.verdicts import load_games
+from kq_vision.errors import UsageError
+from kq_vision.home import home_rules
+from kq_vision.imaging.times import game_day
+from kq_vision.parsing import clean_name, parse_day
+from kq_vision.report import notes, standings
+from kq_vision.report.book_document import book_rows
+from kq_vision.report.book_picture import book_picture
+from kq_vision.report.evening_picture import evening_picture
+from kq_vision.report.files import file_stem
+from kq_vision.report.spreadsheet import csv_bytes
+from kq_vision.web import bodies, book_view
+from kq_vision.web.bodies import RefusedError
+from kq_vision.web.gate import words_of
+from kq_vision.web.responses import (
+    book_of,
+    current_game,
+    drawn,
+    edited,
+    heavy,
+    jpeg,
+    message_of,
+    saved_as,
+    with_file,
+)
+from kq_vision.words import Words, listing
+
+MAX_LISTED = 12  # players in a message
+
+
+def _home(request: Request) -> Path:
+    return book_of(request).path.parent
+
+
+def _number(request: Request, name: str, default: int = 0) -> int:
+    text = request.query_params.get(name) or str(default)
+    if not re.fullmatch("[0-9]{1,6}", text):
+        raise RefusedError(400, "web.bad-request")
+    return int(text)
+
+
+def _chosen(request: Request, db: Database) -> Filter:
+    """Read which games are meant: those of a `day`, a `year` or a `player`."""
+    query = request.query_params
+    player = query.get("player") or None
+    if "day" in query:
+        day = parse_day(query["day"], "day")
+        return Filter(day, day, player)
+    is_last = query.get("year") == "last"
+    year = max(book_view.years(db), default=0) if is_last else _number(request, "year")
+    if year > date.max.year:
+        raise RefusedError(400, "web.bad-request")
+    return Filter(date(year, 1, 1), date(year, 12, 31), player) if year else Filter(player=player)
+
+
+def show_book(request: Request) -> Response:
+    with book_of(request).read() as db:
+        chosen = _chosen(request, db)
+    skipped, count = _number(request, "skip"), _number(request, "limit", book_view.PAGE_GAMES)
+    return JSONResponse(
+        book_view.book_page(book_of(request), chosen, skipped, count, words_of(request))
+    )
+
+
+async def book_jpeg(request: Request) -> Response:
+    """Draw a day's evening, or else the standings."""
+
+    def draw(db: Database, words: Words) -> Response:
+        view = look_up(db, _chosen(request, db))
+        if "day" in request.query_params and view.games:
+            stem = file_stem("kreuz-und-quer", view.filter.since, words("book.evening"))
+            return jpeg(evening_picture(book_view.labelled(view, words), words), stem)
+        if not view.standings:
+            raise RefusedError(404, "book.no-picture")
+        stem = file_stem("kreuz-und-quer", standings.title(view, words))
+        return jpeg(book_picture(view, words), stem)
+
+    return await drawn(request, draw)
+
+
+async def book_csv(request: Request) -> Response:
+    def write(db: Database, words: Words) -> Response:
+        games = load_games(db, [game.id for game in chosen_games(db, _chosen(request, db))])
+        headers = saved_as(f"{file_stem('kreuz-und-quer', words('page.book'))}.csv")
+        return Response(csv_bytes(book_rows(games, words), words), 200, headers, "text/csv")
+
+    return await drawn(request, write)
+
+
+async def change_player(request: Request) -> Response:
+    change = await bodies.read_change(request, bodies.PLAYER_CHANGE)
+
+    def make(edit: Edit) -> None:
+        player = find_player(edit.db, change.get("player", ""))
+        if "guest" in change:
+            game_edits.set_guest(edit, player, change["guest"])
+        if "name" in change:
+            game_edits.rename_player(edit, player, clean_name(change["name"]))
+
+    return await edited(request, make)
+
+
+async def back_up(request: Request) -> Response:
+    def write() -> Response:
+        try:
+            folder = tempfile.TemporaryDirectory()
+            path = Path(folder.name, f"kreuz-und-quer-{date.today()}.sqlite3")
+            write_backup(book_of(request), path)
+        except OSError as error:
+            raise RefusedError(507, "web.no-room", reason=error) from error
+        return FileResponse(
+            path,
+            headers=saved_as(path.name),
+            media_type="application/octet-stream",
+            background=BackgroundTask(folder.cleanup),
+        )
+
+    return await heavy(write)
+
+
+async def import_games(request: Request) -> Response:
+    """Take in an old list or a back-up. Its `file` name is only for the messages."""
+    words = words_of(request)
+    stem, _, ending = request.query_params.get("file", "list.csv").rpartition(".")
+
+    def work(file: IO[bytes]) -> Response:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, f"{file_stem(stem)}.{file_stem(ending)[:8]}")
+            with path.open("wb") as copy:
+                shutil.copyfileobj(file, copy)
+            with book_of(request).edit() as edit:
+                done = import_file(edit, path, _home(request), request.app.state.rules())
+        remarks = [message_of(remark, words) for remark in done.remarks]
+        if done.added:
+            players = listing(done.players, MAX_LISTED) or "–"
+            remarks.append(words("import.added", count=done.added, players=players))
+        if done.known or not done.added:
+            remarks.append(words("import.known", count=done.known))
+        return current_game(request, edit.step, remarks=remarks)
+
+    return await with_file(request, work)
+
+
+def show_rules(request: Request) -> Response:
+    """Give the house rules, and count the games that were scored by `others`."""
+    words = words_of(request)
+    try:
+        rules, in_force = home_rules(_home(request)), request.app.state.rules()
+        problem = "" if rules == in_force else words("web.rules-overruled")
+    except UsageError as error:
+        rules, in_force, problem = Rules(), Rules(), message_of(error, words)
+    with book_of(request).read() as db:
+        days = [game.day for game in chosen_games(db, Filter()) if game.rules != in_force]
+    today = game_day(datetime.now())
+    others = {"all": len(days), "today": days.count(today)}
+    return JSONResponse({"rules": asdict(rules), "problem": problem, "others": others})
+
+
+async def change_rules(request: Request) -> Response:
+    values = await bodies.read_change(request, bodies.RULES, whole=True)
+    try:
+        values["points"] = Points(**values["points"])
+        rules = Rules(**values)
+    except (RulesError, TypeError) as error:
+        raise RefusedError(400, "web.bad-rules") from error
+    await run_in_threadpool(write_rules, _home(request), rules)
+    return await run_in_threadpool(current_game, request)
+
+
+async def rescore(request: Request) -> Response:
+    """Score all games, or only `today`'s, by the rules in force."""
+    change, words = await bodies.read_change(request, bodies.RESCORING), words_of(request)
+    chosen = Filter(since=game_day(datetime.now()) if change.get("today") else None)
+
+    def make(edit: Edit) -> list[str]:
+        rules = request.app.state.rules()
+        games = [game for game in chosen_games(edit.db, chosen) if game.rules != rules]
+        changed = game_edits.rescore(edit, games, rules)
+        remarks = [words("book.done.rescore", count=len(changed))]
+        remarks += notes.changed_winners(changed, words)
+        if left := len(games) - len(changed):
+            remarks.append(words("book.rescore-left", count=left))
+        return remarks
+
+    return await edited(request, make)
+
+
+ROUTES = [
+    Route("/api/book", show_book),
+    Route("/api/book.jpg", book_jpeg),
+    Route("/api/book.csv", book_csv),
+    Route("/api/players", change_player, methods=["PATCH"]),
+    Route("/api/backup", back_up),
+    Route("/api/import", import_games, methods=["POST"]),
+    Route("/api/rules", show_rules),
+    Route("/api/rules", change_rules, methods=["PUT"]),
+    Route("/api/rescore", rescore, methods=["POST"]),
+]

@@ -1,0 +1,95 @@
+"""The standings and the list of games as the page shows them, a page at a time."""
+
+from dataclasses import asdict, replace
+from datetime import date
+from functools import lru_cache
+
+from kq_rules.standings import name_key
+from kq_vision.book import page
+from kq_vision.book.database import Database
+from kq_vision.book.queries import BookView, Filter, look_up
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.report import phrases, standings
+from kq_vision.report.book_picture import MAX_JOINED_GAMES, ticks
+from kq_vision.report.document import Json
+from kq_vision.report.evening import evening_winner
+from kq_vision.web.view import summary, with_labels
+from kq_vision.words import Words
+
+PAGE_GAMES, MAX_PAGE_GAMES = 20, 200
+PLOTTED_GAMES = 200  # the last ones: a busy year's, and as many as a phone has room for
+
+
+def years(db: Database) -> list[int]:
+    """List the years in which games were played, the latest first."""
+    return db.column("SELECT DISTINCT cast(day AS INTEGER) FROM games ORDER BY 1 DESC")
+
+
+def labelled(view: BookView, words: Words) -> BookView:
+    return replace(view, games=[with_labels(game, words) for game in view.games])
+
+
+def _plot(view: BookView, words: Words) -> Json | None:
+    """Give each player's totals by the game's place in the order."""
+    games = view.games[-PLOTTED_GAMES:]
+    series: dict[str, list[tuple[int, int]]] = {name_key(s.player): [] for s in view.standings}
+    for at, game in enumerate(games):
+        for placing in game.ranking:
+            series.get(name_key(placing.player), []).append((at, placing.total))
+    totals = [total for own in series.values() for _, total in own]
+    if len(games) < 2 or not totals:
+        return None
+    return {
+        "games": len(games),
+        "joined": len(games) <= MAX_JOINED_GAMES,
+        "days": [phrases.day(game.day, words) for game in (games[0], games[-1])],
+        "ticks": list(ticks(min(totals), max(totals))),
+        "series": [
+            {"colour": standings.colour_of(player, view), "points": points}
+            for player, points in series.items()
+        ],
+    }
+
+
+@lru_cache(maxsize=4)
+def _overview(
+    book: Scorebook, chosen: Filter, words: Words, _version: object
+) -> tuple[BookView, Json]:
+    """Work out what takes every chosen game, once for each `_version` of the scorebook."""
+    with book.read() as db:
+        view, played = look_up(db, chosen), years(db)
+    player = view.filter.player
+    return view, {
+        "standings": list(map(asdict, view.standings)),
+        "title": standings.title(view, words),
+        "leader": standings.leader(view, words),
+        "table": [
+            {"cells": row, "colour": standings.colour_of(each.player, view)}
+            for each, row in zip(view.standings, standings.rows(view, words), strict=True)
+        ],
+        "records": standings.records(view, words),
+        "plot": _plot(view, words),
+        "count": len(view.games),
+        "years": played,
+        "year": chosen.since and chosen.since.year,
+        "player": player,
+        "guests": view.guests,
+        "is_guest": name_key(player or "") in map(name_key, view.guests),
+    }
+
+
+def _evening(view: BookView, day: date | None, words: Words) -> Json:
+    games = [with_labels(game, words) for game in view.games if game.day == day]
+    winner = "" if view.filter.player else evening_winner(games, words)  # it needs all games
+    return {"day": str(day), "title": phrases.day(day, words), "winner": winner}
+
+
+def book_page(book: Scorebook, chosen: Filter, skipped: int, count: int, words: Words) -> Json:
+    """Give the standings, and the last `count` games before the `skipped` latest ones."""
+    view, overview = _overview(book, chosen, words, page.version(book))
+    end = max(len(view.games) - skipped, 0)
+    games = view.games[max(end - min(count, MAX_PAGE_GAMES), 0) : end]
+    return overview | {
+        "games": [summary(with_labels(game, words), words) for game in games],
+        "evenings": [_evening(view, day, words) for day in dict.fromkeys(g.day for g in games)],
+    }
