@@ -132,6 +132,19 @@ def _refuse_other_sheet(edit: Edit, game: Lineup, entry: Entry, replaced: str) -
         raise ConflictError("web.others-sheet" if player else "web.other-sheet", player=player)
 
 
+def _describe_photos(edit: Edit, photos: Sequence[str], is_retake: bool) -> None:
+    """Note whose photo an undo would take back, as anybody may tap that."""
+    sheets = f"SELECT sheet FROM sightings WHERE id {ANY}"
+    sql = (
+        f"SELECT name FROM sheets JOIN players ON players.id = player WHERE sheets.id IN ({sheets})"
+    )
+    player = edit.db.value(sql, photos)
+    if player and len(photos) == 1:
+        edit.describe("step.photo-of", player=player)
+    else:
+        edit.describe("step.retake" if is_retake else "step.photo")
+
+
 def add_photos(
     edit: Edit, photos: Sequence[Evidence], rules: Rules, name: str = "", replaces: str = ""
 ) -> list[str]:
@@ -159,7 +172,7 @@ def add_photos(
             edits.set_name(edit, ids[0], name)
     edit.pending = replace(edit.pending, photos=photos, settings=pending.settings)
     edit.settle()
-    edit.describe("step.retake" if replaces else "step.photo")
+    _describe_photos(edit, ids, bool(replaces))
     games = games_holding(db, ids)
     counts = f"SELECT count(*) FROM sightings JOIN sheets ON sheets.id = sheet WHERE game {ANY}"
     if any(count > MAX_PHOTOS for count in db.column(f"{counts} GROUP BY game", games)):

@@ -49,11 +49,13 @@ def _for_sentences(evening: ScanResult, words: Words) -> ScanResult:
 
 
 def _with_absent(db: Database, game: Game) -> Game:
-    """Let a game that waits say for whom: those who played the one before."""
+    """Let a game that waits say for whom: those who played the evening's one before."""
     if WAITING not in game.doubts or not game.played:
         return game
-    sql = "SELECT id FROM games WHERE played <= ? AND id != ? ORDER BY played DESC, entered DESC"
-    before = load_games(db, db.column(f"{sql} LIMIT 1", game.played.isoformat(), game.id), False)
+    sql = """SELECT id FROM games WHERE played BETWEEN ? AND ? AND id != ?
+        ORDER BY played DESC, entered DESC LIMIT 1"""
+    times = (game.played - SAME_EVENING).isoformat(), game.played.isoformat()
+    before = load_games(db, db.column(sql, *times, game.id), digits=False)
     players = [sheet.player for each in before for sheet in each.counted if not sheet.unnamed]
     absent = tuple(player for player in players if not game.sheets_of(player))
     if len(absent) <= sum(sheet.unnamed for sheet in game.counted):  # those may well be theirs

@@ -1,13 +1,17 @@
 import os
+import shlex
 import subprocess
+import sys
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pyte
 import pytest
 import segno
 
+from kq_vision.cli.desktop import shortcut_file
 from kq_vision.cli.network import likeliest_first, own_addresses
-from tests.helpers import program, run
+from tests.helpers import need, program, run
 
 LINUX = """Iface\tDestination\tGateway\tFlags\tRefCnt\tUse\tMetric\tMask\tMTU
 eth1\t00000000\t0105A8C0\t0003\t0\t0\t700\t00000000\t0
@@ -68,6 +72,33 @@ def test_an_address_of_another_computer_is_refused():
     assert (done.returncode, "this computer's addresses" in done.stderr) == (2, True)
 
 
-def test_a_taken_port_is_explained(server):
-    done = run("kq-serve", "--port", server.port)
+def test_a_taken_port_is_explained(server, tmp_path):
+    done = run("kq-serve", "--port", server.port, KQ_HOME=str(tmp_path / "another"))
     assert (done.returncode, "--port" in done.stderr) == (1, True)
+
+
+def test_the_shortcut_starts_the_page_of_this_home_folder(server, tmp_path):
+    need(sys.platform == "linux", "only here can the desktop be put elsewhere")
+    done = run("kq-serve", "--shortcut", "--lang", "de", HOME=str(tmp_path), XDG_CONFIG_HOME="")
+    (file,) = (tmp_path / "Desktop").iterdir()
+    assert str(file) in done.stdout
+    entry = dict(line.split("=", 1) for line in file.read_text().splitlines()[1:])
+    call = shlex.split(entry["Exec"])
+    assert ("--lan" in call, Path(entry["Icon"]).exists()) == (True, True)
+    call.remove("--lan")
+    elsewhere = {**os.environ, "KQ_HOME": str(tmp_path / "another")}
+    started = subprocess.run(call, capture_output=True, text=True, env=elsewhere, timeout=60)
+    assert (started.stdout.strip(), "läuft schon" in started.stderr) == (server.address, True)
+
+
+def test_a_shortcut_quotes_its_paths_for_each_system():
+    home = PureWindowsPath(r"C:\Müller & Söhne\100%")
+    ending, text = shortcut_file([r"C:\My Python\python.exe", "-m"], home, "win32")
+    assert (ending, text.splitlines()[2:]) == (
+        ".cmd",
+        [r'set "KQ_HOME=C:\Müller & Söhne\100%%"', r'"C:\My Python\python.exe" "-m" || pause'],
+    )
+    _, text = shortcut_file(["/Oma's/python"], Path("$home"), "darwin")
+    assert shlex.split(text.splitlines()[1]) == ["exec", "env", "KQ_HOME=$home", "/Oma's/python"]
+    _, text = shortcut_file(["/100%/python"], Path("$home"), "linux")
+    assert r'Exec=env "KQ_HOME=\\$home" "/100%%/python"' in text

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -19,15 +20,12 @@ def browser():
 
 
 @pytest.fixture
-def phone(browser, server):
-    """Opens the page on one more small phone with a touch screen."""
+def visit(browser, server):
+    """Opens the page in one more browser."""
     contexts, errors = [], []
 
-    def open_page(locale="en", address=None):
-        size = {"width": 360, "height": 640}
-        contexts.append(
-            browser.new_context(viewport=size, has_touch=True, is_mobile=True, locale=locale)
-        )
+    def open_page(locale="en", address=None, **device):
+        contexts.append(browser.new_context(locale=locale, **device))
         tab = contexts[-1].new_page()
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("console", lambda note: "Content Security" in note.text and errors.append(note.text))
@@ -39,3 +37,13 @@ def phone(browser, server):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture
+def phone(visit):
+    return partial(visit, viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+
+
+@pytest.fixture
+def laptop(visit):
+    return partial(visit, viewport={"width": 1366, "height": 768})

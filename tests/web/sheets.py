@@ -24,20 +24,20 @@ def winner(game, players):
     return max(players, key=lambda player: total(game, player))
 
 
-def paper(game, player, spoiled=()):
+def paper(game, player, spoiled=(), written=None):
     """With a die on the `spoiled` cells. A player forms each digit in one way only."""
     rng = np.random.default_rng(PLAYERS.index(player))
     glyphs = list(map(stroke_hand(rng, 0.6), range(10)))
     dice = dict.fromkeys(spoiled, "die")
-    filling = Filling(digits(game, player), glyphs.__getitem__, spoiled=dice)
+    filling = Filling(written or digits(game, player), glyphs.__getitem__, spoiled=dice)
     return draw_page("bars", filling, rng, 80, 1.0)
 
 
 @cache
-def photo(game, player, spoiled=(), again=False, blur=0.8):
-    """Taken `again`, it is from another camera position."""
+def photo(game, player, spoiled=(), again=False, blur=0.8, written=None):
+    """Taken `again`, it is from another camera position. `written` replaces the digits."""
     camera = {"seed": 5, "turns": [-14], "tilt": 24, "fill": 0.85} if again else {}
-    return shoot(paper(game, player, spoiled), blur=blur, **camera).jpeg()
+    return shoot(paper(game, player, spoiled, written), blur=blur, **camera).jpeg()
 
 
 @cache

@@ -9,18 +9,19 @@ from contextlib import ExitStack
 import httpx
 import numpy as np
 import pytest
-from kq_vision.app.evening import Evening
-from kq_vision.store.stores import Stores
-from kq_vision.store.uploads import FILE_NAME
 from PIL import Image
 
-from kq_rules import Rules
-from kq_vision.web.app import MAX_WAITING, STATIC, create_app
+from kq_rules import Points, Rules, load_rules
+from kq_vision.book.scorebook import FILE_NAME, Scorebook
+from kq_vision.web.app import STATIC, create_app
 from kq_vision.web.bodies import IN_MEMORY_BYTES
+from kq_vision.web.responses import MAX_WAITING
 from tests.helpers import (
     SCRIBBLED,
     SHEET,
     TRUTH,
+    book,
+    book_json,
     encode,
     need,
     page,
@@ -29,12 +30,13 @@ from tests.helpers import (
     shoot,
     throws,
 )
+from tools.fill_scorebook import fill_scorebook
 
 
-def test_every_route_refuses_a_request_without_the_token(server, tmp_path):
+def test_every_route_refuses_a_request_without_the_token(server):
     (sheet,) = server.upload(SHEET.read_bytes()).json()["added"]
-    routes = create_app(Evening(Stores(tmp_path, print), Rules()), "", None).routes
-    assert len(routes) == 12
+    routes = create_app(Scorebook(), Rules, "", None).routes
+    assert len(routes) == 30
     strangers = [
         {},
         {"params": {"token": "wröng"}},
@@ -91,11 +93,82 @@ def test_bad_uploads_get_their_message_and_harm_nothing(server):
         b'{"cells": 3}',
         b'{"reset": "A1"}',
         b'{"colour": "red"}',
+        b'{"unname": false}',
+        b'{"swap": 1}',
     ):
         assert (
             server.client.patch(f"/api/sheets/{before[0]['id']}", content=body).status_code == 400
         )
     assert server.sheets() == before
+
+
+def test_bad_requests_about_the_scorebook_are_refused_and_harm_nothing(server, home):
+    before = server.upload(SHEET.read_bytes(), name="Anna").json()
+    game, rules = f"/api/book/{before['id']}", server.client.get("/api/rules").json()["rules"]
+    total = {"player": "Opa", "points": "41"}
+    for method, path, body, status in [
+        ("GET", "/api/book?year=abc", None, 400),
+        ("GET", "/api/book?year=99999", None, 400),
+        ("GET", "/api/book?skip=-1", None, 400),
+        ("GET", "/api/book?player=Nobody", None, 400),
+        ("GET", "/api/book.jpg?day=1999-01-01", None, 404),
+        ("GET", "/api/book/nothing.csv", None, 404),
+        ("GET", "/api/sheets/nothing", None, 404),
+        ("GET", "/api/qr.png", None, 404),
+        ("DELETE", "/api/book/nothing", None, 404),
+        ("PATCH", game, {"total": total | {"points": "many"}}, 400),
+        ("PATCH", game, {"total": total | {"player": "Anna"}}, 409),
+        ("PATCH", game, {"total": 3}, 400),
+        ("PATCH", f"/api/sheets/{before['added'][0]}", {"swap": "nothing"}, 404),
+        ("POST", "/api/book", {"total": total}, 400),
+        ("POST", "/api/book", {"day": "2026-02-30", "total": total}, 400),
+        ("PATCH", "/api/players", {"player": "Anna", "name": " "}, 400),
+        ("PATCH", "/api/players", {"guest": True}, 400),
+        ("PUT", "/api/rules", {"diagonals": "none"}, 400),
+        ("PUT", "/api/rules", rules | {"points": {"pair": -1}}, 400),
+        ("PUT", "/api/rules", rules | {"points": {"yahtzee": 50}}, 400),
+    ]:
+        answer = server.client.request(method, path, json=body)
+        assert (path, answer.status_code, "kq-" in answer.json()["message"]) == (
+            path,
+            status,
+            False,
+        )
+    for data, status in [
+        (b"", 400),
+        (b"SQLite format 3\0 and no more", 400),
+        (bytes(40_000_001), 413),
+    ]:
+        assert server.client.post("/api/import?file=../a.csv", content=data).status_code == status
+    assert server.game()["revision"] == before["revision"]
+    assert not (home / "rules.toml").exists()
+
+
+def test_the_scorebook_comes_in_pages_and_shows_what_another_program_changed(server, home):
+    fill_scorebook(home, 45)
+    pages = [server.client.get("/api/book", params={"skip": n}).json() for n in (40, 20, 0)]
+    assert server.client.get("/api/book").json() == pages[-1]
+    listed = [game["id"] for each in pages for game in each["games"]]
+    assert listed == [game["id"] for game in book_json()["games"]]
+    assert pages[0]["standings"] == book_json()["players"]
+    book("--rename", "Oma=Erika")
+    assert "Erika" in server.client.get("/api/book").text
+
+
+def test_the_house_rules_are_written_around_the_familys_comments(server, home):
+    file, rules = home / "rules.toml", server.client.get("/api/rules").json()["rules"]
+    file.write_bytes(
+        '# Omas Wünsche\ndiagonals = "main"  # seit 1987\n[points]\nsix = 30\n'.encode("utf-16")
+    )
+    rules |= {"diagonals": "none", "pair_with_four": False, "points": {"pair": 2}}
+    server.client.put("/api/rules", json=rules).raise_for_status()
+    wanted = Rules(diagonals="none", pair_with_four=False, points=Points(pair=2))
+    assert load_rules(file) == wanted
+    assert file.read_text("utf-8").startswith('# Omas Wünsche\ndiagonals = "none"  # seit 1987\n')
+    file.write_text("diagonals = main")
+    assert "rules.toml" in server.client.get("/api/rules").json()["problem"]
+    server.client.put("/api/rules", json=rules).raise_for_status()
+    assert (load_rules(file), "# diagonals = main" in file.read_text()) == (wanted, True)
 
 
 def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
@@ -112,6 +185,7 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
             connection.sendall(head.encode())
         (refused,) = select.select(stalled, [], [], 60)[0]
         assert refused.recv(100).startswith(b"HTTP/1.1 429")
+        assert server.client.post("/api/import").status_code == 429
         assert server.sheets() == []
     assert any(server.upload(b"").status_code == 422 or time.sleep(0.05) for _ in range(200))
 
@@ -184,7 +258,9 @@ def test_a_change_is_made_whole_or_not_at_all(server):
     assert server.game() == before
 
 
-def test_a_second_server_on_one_home_folder_is_refused(server):
+def test_a_second_start_leads_to_the_running_page_and_cannot_renew_its_token(server):
+    done = run("kq-serve", "--port", server.port)
+    assert (done.returncode, done.stdout.strip()) == (0, server.address)
     done = run("kq-serve", "--port", "0", "--new-token")
     assert (done.returncode, "Another kq-serve" in done.stderr) == (1, True)
     token = server.token
@@ -210,9 +286,9 @@ def test_corners_mean_the_picture_as_the_page_shows_it(server, kind):
 
 
 def test_saved_files_are_named_by_day_game_and_player(server):
-    server.upload(SCRIBBLED.read_bytes())
-    server.client.delete("/api/game")
     exif = Image.Exif()
+    exif.get_ifd(0x8769)[0x9003] = "2026:11:07 18:30:00"
+    server.upload(encode(Image.open(SCRIBBLED), exif=exif))
     exif.get_ifd(0x8769)[0x9003] = "2026:11:07 19:30:00"
     name = 'Jü"\\/..'
     (sheet,) = server.upload(encode(Image.open(SHEET), exif=exif), name=name).json()["added"]

@@ -1,34 +1,38 @@
 import pytest
 
-from kq_rules import Rules
 from kq_vision.games.doubts import ORDER
 from kq_vision.sheets import Doubt
 from kq_vision.web.questions import questions
 from kq_vision.words import Words
-from tests.helpers import evidence, keeper_with, throws
+from tests.helpers import evidence, scan_of, throws
 from tests.web.sheets import photo
-from tests.web.touch import play
+from tests.web.touch import kept_players, play
 
 
-@pytest.mark.parametrize("code", ORDER)
+# Only a scan of some of a game's photos has the doubt "kept-sheet".
+@pytest.mark.parametrize("code", [code for code in ORDER if code != "kept-sheet"])
 def test_every_doubt_offers_a_way_on(code):
-    keeper = keeper_with(evidence(throws(1), "anna"), evidence(throws(2), "ben"), rules=Rules())
-    game = keeper.result.games[0]
+    result = scan_of(evidence(throws(1), "anna"), evidence(throws(2), "ben")).result
+    game = result.games[0]
     game.doubts[:] = [Doubt(code, "anna", other="anna")]
-    (question,) = questions(game, [], Words("de"))
+    (question,) = questions(game, result, Words("de"))
     assert question["choices"]
     assert all(("request" in each) != ("opens" in each) for each in question["choices"])
 
 
-@pytest.mark.parametrize("label", ["Same game", "Remove it"])
-def test_a_sheet_of_an_earlier_game_is_asked_about(server, label):
+def test_a_retake_of_an_ended_game_goes_there_and_leaves_the_page_alone(server):
     play(server, 1, "Anna", "Ben")
     server.client.delete("/api/game")
     play(server, 2, "Cem")
-    server.upload(photo(1, "Anna", again=True))
-    (doubt,) = (each for each in server.game()["doubts"] if each["code"] == "stray-sheet")
-    method, path, *body = next(c["request"] for c in doubt["choices"] if c["label"] == label)
-    game = server.client.request(method, path, json=body[0] if body else None).json()
-    assert "stray-sheet" not in [each["code"] for each in game["doubts"]]
-    sizes = [len(each["sheets"]) for each in server.client.get("/api/book").json()["games"]]
-    assert sizes == ([1, 2] if label == "Same game" else [2, 1])
+    game = server.upload(photo(1, "Anna", again=True)).json()
+    assert [sheet["player"] for sheet in game["sheets"]] == ["Cem"]
+    assert kept_players(server) == [["Anna", "Ben"], ["Cem"]]
+
+
+def test_photos_in_any_order_make_the_right_games(server):
+    play(server, 1, "Anna", "Ben", "Cem")
+    play(server, 2, "Anna", "Ben")
+    play(server, 1, "Dana")
+    play(server, 2, "Cem", "Dana")
+    assert kept_players(server) == [["Anna", "Ben", "Cem", "Dana"]] * 2
+    assert (server.game()["number"], server.game()["doubts"]) == (2, [])

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from kq_rules import score_sheet
 from tests.helpers import encode, lies_on, page, throws
 from tests.web.sheets import photo, total
-from tests.web.touch import play, see_players, send, tap
+from tests.web.touch import choose, play, see_players, send, tap
 
 UNDER_DICE = (2, 13, 28)
 
@@ -82,11 +82,12 @@ def test_the_keypad_counts_skips_undoes_and_offers_no_blind_guess(phone, server,
         tab.locator(take_back).tap()
         expect(tab.locator("#cell-A1")).to_have_text(str(before["digits"]["A1"]))
 
-    tab.route("**/api/game", lambda route: route.fulfill(json=twelve))
-    twelve = server.game()
-    twelve["sheets"][0]["twelves"] = ["A1"]
-    tab.locator("#cell-A1").tap()
-    expect(tab.locator("#question")).to_have_text("A1 is a 12. Which digit did the joker get?")
+
+def test_a_twelve_is_asked_about_as_a_joker(phone):
+    tab = phone()
+    send(tab, encode(page(throws(1), numbers={8: 12}).image))
+    tap(tab, "Cell C2")
+    expect(tab.locator("#question")).to_have_text("C2 holds a joker. Which digit was the joker?")
     expect(tab.locator("#keys .primary")).to_have_count(0)
 
 
@@ -108,13 +109,14 @@ def test_everything_fits_in_landscape_and_with_large_text(phone, doubtful):
 def test_a_removal_and_a_new_game_are_told_and_undone(phone, server, doubtful):
     anna, ben = phone(address=doubtful), phone(address=doubtful)
     anna.locator("#check").tap()
-    ben.locator("#remove").tap()
-    expect(anna.locator("#notice")).to_contain_text("Another phone has removed the sheet of Anna")
+    choose(ben, "sheet", "Remove the sheet")
+    expect(anna.locator("#notice")).to_contain_text("no longer in the scorebook")
     expect(anna.locator("#keypad")).to_be_hidden()
     tap(ben, "Undo")
     see_players(anna, "Anna")
     tap(ben, "New game")
-    tap(anna, "Back to the last game")
+    expect(anna.locator("#step-text")).to_contain_text("new game")
+    tap(anna, "Undo")
     see_players(ben, "Anna")
     expect(ben.locator("#ranking-title")).to_have_text("Game 1")
 
@@ -135,10 +137,13 @@ def test_a_name_outlasts_an_outage_and_a_frozen_server_shows(phone, server, doub
     with server.frozen():
         expect(tab.locator("#trouble")).to_contain_text("No connection")
     expect(tab.locator("#trouble")).to_be_hidden()
-    tab.route("**/api/sheets/*", lambda route: route.abort())
+    tab.route(
+        "**/api/sheets/*",
+        lambda route: route.abort() if route.request.method == "PATCH" else route.continue_(),
+    )
     tab.locator("#player").fill("Oma")
     tab.reload()
-    expect(tab.locator("#unsent")).to_be_visible()
+    expect(tab.locator("#player-label")).to_have_text("Name not sent yet")
     tab.locator("#back").tap()
     expect(tab.locator("#ranking")).to_contain_text("Name not sent yet")
     assert server.sheets()[0]["name"] == "Anna"
@@ -153,11 +158,11 @@ def test_an_upload_is_cancelled_and_sent_again_from_memory(phone, server, tmp_pa
     with server.frozen():
         tab.locator("#camera").set_input_files(file)
         tap(tab, "Cancel")
-        expect(tab.locator("#upload-message")).to_have_text("The upload was cancelled.")
+        expect(tab.locator("#failures")).to_contain_text("The upload was cancelled.")
     file.write_bytes(b"changed meanwhile")
     tap(tab, "Send it again")
     expect(tab.locator("#total")).to_have_text(str(total(1, "Anna")))
-    expect(tab.locator("#upload")).to_be_hidden()
+    expect(tab.locator("#failed")).to_be_hidden()
     assert len(server.sheets()) == 1
 
 

@@ -6,7 +6,29 @@ from tests.web.sheets import photo
 
 
 def tap(tab, name):
-    tab.get_by_role("button", name=name).first.tap()
+    """Or a click, on a laptop."""
+    button = tab.get_by_role("button", name=name).or_(tab.get_by_role("link", name=name)).first
+    (button.tap if tab.viewport_size["width"] < 960 else button.click)()
+
+
+def choose(tab, menu, *names):
+    """From the "More" menu of the "sheet", the "game" or the "book"."""
+    tab.locator(f"#{menu}-more").click()
+    for name in names:
+        tab.locator("#choices").get_by_text(name).click()
+
+
+def fill_form(tab, **values):
+    for name, value in values.items():
+        tab.locator(f"#form [name={name}]").fill(value)
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#form")).to_be_hidden()
+
+
+def kept_players(server):
+    """Each kept game's players, in the order played."""
+    games = server.client.get("/api/book").json()["games"]
+    return [sorted(sheet["player"] for sheet in game["sheets"]) for game in games]
 
 
 def send(tab, data, picker="#camera"):

@@ -1,6 +1,6 @@
 // The scorebook: the standings of a year or a player, and the games by evening.
 
-import { showForm, showPicture } from "./dialogs.js";
+import { showChoices, showForm, showPicture } from "./dialogs.js";
 import { byId, element, inputById, isolated, redraw, setMessage, setText, showNotes } from "./dom.js";
 import { attempt, tell } from "./notices.js";
 import { showPlot } from "./plot.js";
@@ -20,7 +20,7 @@ export function showTable(id, columns, rows, book = null) {
     if (!book) return isolated(player);
     const dot = element("i");
     dot.style.background = colour;
-    return link(queryFor(book, { player }), {}, dot, isolated(player));
+    return link(queryFor(book, { player }), { title: player }, dot, isolated(player));
   }
   const figures = (tag, texts) => texts.map((text, index) => element(tag, { className: columns[index] }, text));
   byId(id).hidden = rows.length === 0;
@@ -33,7 +33,7 @@ export function showTable(id, columns, rows, book = null) {
 export function gameLink(game) {
   const title = words("game", { number: game.number });
   const results = game.sheets.map((sheet) =>
-    element(sheet.won ? "strong" : "span", {}, isolated(sheet.player), `\u00a0${points(sheet)}`));
+    element(sheet.won ? "strong" : "span", {}, isolated(sheet.player), `:\u00a0${points(sheet)}`));
   return element(
     "a", { id: `game-${game.id}`, className: "button kept", href: `#book/${game.id}` },
     element("small", {}, game.decided ? title : `${title} · ${words("page.undecided")}`),
@@ -89,7 +89,12 @@ export function showBook(book) {
   byId("share-book").onclick = () => showPicture(`/api/book.jpg?${queryFor(book)}`);
 }
 
-byId("enter-game").onclick = enterGame;
+byId("book-more").onclick = () => showChoices(words("page.book"), [
+  { label: words("page.enter-game"), run: enterGame },
+  { label: words("page.import"), run: () => byId("import").click() },
+  { label: words("page.backup"), file: "/api/backup" },
+  { label: words("page.book-csv"), file: "/api/book.csv" },
+]);
 byId("import").onchange = async () => {
   const input = inputById("import"), [file] = input.files;
   if (!file) return;

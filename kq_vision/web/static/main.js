@@ -41,7 +41,7 @@ function draw() {
   const toBook = above.startsWith("book") && screen !== "sheet";
   setText("back", words(toBook ? "page.book" : screen === "sheet" ? "page.ranking" : "page.home"));
   if (data.sheets) showGame(data);
-  if (screen === "sheet") showSheet(shownSheet(), data);
+  if (screen === "sheet") showSheet(shownSheet(), data, isNew);
   if (screen === "book") showBook(data);
   if (screen === "rules") showRules(data, isNew);
   if (!isNew) return;

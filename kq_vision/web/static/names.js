@@ -9,6 +9,7 @@ import { words } from "./words.js";
 const RETRY_MS = 2000;
 const input = inputById("player");
 const unsent = new Map(stored() ?? []); // by sheet
+let offered = []; // as they were on arrival, so that none moves under a finger
 let shownId = null, typed = false, sending = false;
 
 function stored(entries = null) {
@@ -54,14 +55,15 @@ function label(sheet) {
   return words(sheet.unnamed ? "page.whose" : "page.name");
 }
 
-export function showName(sheet, onChosen) {
+export function showName(sheet, isNew, onChosen) {
   const isGuess = sheet.unnamed || sheet.named_by === "handwriting";
   const given = unsentName(sheet) ?? (isGuess ? "" : sheet.player);
+  if (isNew) offered = sheet.offered;
   shownId = sheet.id;
   if (!typed) input.value = given;
   input.placeholder = sheet.unnamed ? words("page.name") : sheet.player;
   setText("player-label", label(sheet));
-  const buttons = sheet.offered.map((name) => element("button", {
+  const buttons = offered.map((name) => element("button", {
     className: name === (given || sheet.player) ? "primary" : "",
     onclick() {
       giveName(name).then(() => shownId === sheet.id && onChosen());

@@ -48,9 +48,9 @@ function showDigits(sheet) {
   return source;
 }
 
-export function showSheet(sheet, game) {
+export function showSheet(sheet, game, isNew) {
   const { id } = sheet, hasDigits = "A1" in sheet.digits;
-  showName(sheet, askNext);
+  showName(sheet, isNew, askNext);
   showSheetQuestions("sheet-questions", game, sheet);
   setText("total", points(sheet));
   setText("total-note", totalNote(sheet));
