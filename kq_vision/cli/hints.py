@@ -10,6 +10,7 @@ MAX_FIXES = 3  # flags to paste; a longer line of guesses gets pasted unread
 HINTED_GAMES = 3  # a sheet's own, and those before and after it
 _FLAGS = {
     "move": "--move {sheet}={other}",
+    "confirm": "--move {sheet}={other}",
     "retake": "--retake {sheet}={other}",
     "drop": "--drop {sheet}",
     "complete": "--complete {sheet}",
@@ -18,7 +19,7 @@ _FLAGS = {
 
 
 def _flag(choice: Choice) -> str:
-    own = "new" if choice.kind == "move" else "none"
+    own = "none" if choice.kind == "retake" else "new"
     other = own if choice.other == OWN else choice.other
     return _FLAGS[choice.kind].format(sheet=choice.sheet, other=other)
 

@@ -18,6 +18,7 @@ ORDER = (
     "unread-photo",
     "cut-off-sheet",
     "kept-sheet",
+    "foreign-sheet",
     "retake",
     "same-player",
     "which-game",

@@ -157,6 +157,15 @@ def _lineup_doubts(lineup: Lineup) -> list[Doubt]:
     ]
 
 
+def _foreign(entries: Sequence[Entry], sharing: bool) -> list[Doubt]:
+    """Ask about sheets whose digits don't fit two dice, unless they share their throws."""
+    return [
+        Doubt("foreign-sheet", entry.id)
+        for entry in entries
+        if entry.best.sighting.foreign and not sharing and not entry.best.answer("game")
+    ]
+
+
 def score_game(lineup: Lineup) -> Game:
     """Score a game. A complete sheet takes the place of its player's known total."""
     counted = [entry for entry in lineup.entries if not entry.best.dropped]
@@ -177,6 +186,7 @@ def score_game(lineup: Lineup) -> Game:
         )
     ranked_sheets = [sheet for sheet in sheets if not sheet.duplicate_of and not sheet.dropped]
     found = [*_lineup_doubts(lineup), *doubts.of_sheets(ranked_sheets, scores.deciding)]
+    found += _foreign(counted, scores.cross_checked)
     return Game(
         id=lineup.id,
         played=lineup.played,

@@ -148,7 +148,8 @@ def recognised(sheets: Sequence[Sheet], words: Words) -> str:
 
 def winner(game: Game, words: Words) -> str:
     """Say who wins or leads; nothing where there is nobody to beat."""
-    names = [placing.player for placing in game.ranking if placing.rank == 1]
+    best = [sheet for sheet in game.counted if game.rank_of(sheet) == 1]
+    names = [words("sheet-called", name=s.player) if s.unnamed else s.player for s in best]
     if len(game.ranking) < 2:
         return ""
     key = "wins" if game.decided else "leads"

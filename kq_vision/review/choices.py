@@ -1,6 +1,6 @@
 """The answers that a doubt about a game can get, and the edits that they make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from kq_vision.book import edits
@@ -22,6 +22,8 @@ class Choice:
 
     def describe(self, result: ScanResult, words: Words) -> str:
         sheets = {sheet.id: sheet for sheet in result.sheets}
+        if self.kind == "confirm":
+            return words("choice.confirm")
         if self.other == OWN:
             return words(f"choice.{self.kind}-own")
         if self.other not in sheets:
@@ -85,6 +87,8 @@ def about_doubt(
             return [*same, *elsewhere, Choice("name", sheet.id)]
         case "which-game" | "stray-sheet" | "lone-sheet":
             return [*moves, drop]
+        case "foreign-sheet":  # a move to where it is says that it belongs there
+            return [replace(_moves(sheet, result.games, 1)[0], kind="confirm"), drop]
         case "incomplete-sheet":
             return [Choice("fill", sheet.id), drop]
     return []
@@ -99,7 +103,7 @@ def complete(edit: Edit, sheet: str, result: ScanResult) -> None:
 def apply(edit: Edit, choice: Choice, result: ScanResult) -> None:
     """Make the edit that a choice stands for."""
     match choice.kind:
-        case "move":
+        case "move" | "confirm":
             edits.move(edit, choice.sheet, choice.other)
         case "retake":
             edits.retake(edit, choice.sheet, choice.other)

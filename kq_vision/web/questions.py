@@ -33,6 +33,7 @@ def _label(choice: Choice, doubt: Doubt, game: Game, evening: ScanResult, words:
 def _action(choice: Choice, game: Game) -> Json:
     changes: dict[str, Json] = {
         "move": {"move": choice.other},
+        "confirm": {"move": choice.other},
         "retake": {"retake": choice.other},
         "drop": {"dropped": True},
     }

@@ -4,9 +4,10 @@ from kq_vision.errors import NoSheetError, UnreadableError
 from kq_vision.games.doubts import ORDER
 from kq_vision.imaging.sources import Unread
 from kq_vision.imaging.times import PhotoTime
+from kq_vision.review import choices
 from kq_vision.words import catalogue
 from tests.games.common import THROWS, at, codes, games_of, others
-from tests.helpers import ROOT, evidence, throws
+from tests.helpers import ROOT, evidence, scan_of, throws
 
 DAMAGED = UnreadableError("error.damaged")
 TWO_GAMES = others(taken=at(0)) + others(3, throws(7), "q", taken=at(25))
@@ -56,3 +57,14 @@ def test_a_person_can_say_that_no_sheet_is_missing():
 def test_each_code_has_a_text_and_is_documented(code):
     assert f"doubt.{code}" in catalogue("de")
     assert f"| `{code}` |" in (ROOT / "docs/games.md").read_text("utf-8")
+
+
+def test_a_sheet_that_may_be_another_games_is_asked_about_once():
+    scan = scan_of(evidence(THROWS, foreign=True))
+    result = scan.result
+    (game,) = result.games
+    assert codes(game) == ["foreign-sheet"]
+    confirm, _ = choices.about_doubt(game.doubts[0], game.sheets[0], scan.result)
+    scan.change(lambda edit: choices.apply(edit, confirm, result))
+    assert scan.result.games[0].decided
+    assert one_game(evidence(THROWS, foreign=True), *others())[0].decided
