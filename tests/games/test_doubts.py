@@ -6,7 +6,7 @@ from kq_vision.imaging.sources import Unread
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.review import choices
 from kq_vision.words import catalogue
-from tests.games.common import THROWS, at, codes, games_of, others
+from tests.games.common import THROWS, at, codes, games_of, one_game, others
 from tests.helpers import ROOT, evidence, scan_of, throws
 
 DAMAGED = UnreadableError("error.damaged")
