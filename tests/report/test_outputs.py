@@ -170,9 +170,8 @@ def test_any_table_keeps_text_as_text():
 
 
 def test_the_least_sure_of_the_unasked_cells_stand_out():
-    digits, doubts = throws(1), {0: 0.004, 1: 0.008, 2: 0.006}
-    chances = {c: {digits[c]: 1 - d, (digits[c] + 1) % 10: d} for c, d in doubts.items()}
-    result = scan_of(evidence(digits, doubts=chances)).result
-    text = shown(terminal.grids(result, EN))
-    assert (result.sheets[0].uncertain, text.count("~")) == ([], 3)
-    assert "~" not in shown(terminal.grids(scan_of(evidence(digits)).result, EN))
+    clear = scan_of(evidence(throws(1))).result
+    confidence = [[0.99, 0.97, 0.98, 0.6, 1, 1], *clear.sheets[0].confidence[1:]]
+    text = shown(terminal.grids(with_sheet(clear, confidence=confidence, uncertain=["D1"]), EN))
+    assert ("(~): B1, C1\n" in text, text.count("~")) == (True, 3)
+    assert "~" not in shown(terminal.grids(clear, EN))
