@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from kq_vision.arrays import Chances, Flags, Integers
+from kq_vision.digits.placement import telling_cell
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answers
@@ -69,9 +70,11 @@ class Evidence:
     def telling_cell(self) -> int | None:
         """The cell whose answer best confirms the field's place, if that is in doubt.
 
-        The reading mixes the places. Of the contested cells, the clearest are those on which some
-        places agree, and the faintest are hard to read in any, so it is the one in the middle.
+        Where the other places are unknown, it is the contested cell of middling clarity: on the
+        clearest some places agree, and the faintest are hard to read in any.
         """
+        if self.sighting.places:
+            return telling_cell(self.sighting)
         clarity = self.sighting.reading.chances[:, :EMPTY].max(axis=1)
         cells = sorted(np.flatnonzero(self.sighting.contested).tolist(), key=clarity.item)
         return cells[len(cells) // 2] if cells else None
@@ -80,6 +83,8 @@ class Evidence:
     def contested(self) -> Flags:
         """The cells that hang on the field's place. None do once an answer has confirmed it."""
         cell, seen = self.telling_cell, self.sighting
+        if seen.places:  # `field_place` has weighed the answers
+            return seen.contested
         if (
             cell is not None
             and self.answered_cells.get(cell) == seen.reading.chances[cell].argmax()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kq_rules import Rules
 from kq_vision.games.evidence import Evidence
+from kq_vision.games.field_place import by_answers
 from kq_vision.games.retakes import Photos, merge
 from kq_vision.sheets import Doubt
 from kq_vision.weigh.hands import Hand
@@ -46,7 +47,7 @@ class Entry:
     @cached_property
     def best(self) -> Evidence:
         """The photo that is ranked, with all that is known about the sheet."""
-        merged = merge(self.photos, self.fuse)
+        merged = merge(tuple(map(by_answers, self.photos)), self.fuse)
         return _with_hand(merged, self.hand) if self.hand else merged
 
 

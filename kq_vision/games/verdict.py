@@ -14,6 +14,7 @@ from kq_vision.arrays import Chances, Integers
 from kq_vision.games import doubts
 from kq_vision.games.asking import cells_to_ask, examples
 from kq_vision.games.evidence import Evidence
+from kq_vision.games.field_place import by_throws
 from kq_vision.games.grouping import sharing_throws
 from kq_vision.games.lineup import Entry, KnownTotal, Lineup
 from kq_vision.games.players import file_label
@@ -90,7 +91,7 @@ def _score_together(
 ) -> _Scores:
     checked, disagreements = dict[str, Chances](), list[Disagreement]()
     if prior is not None:
-        evidence = beside_the_others(evidence)
+        evidence = beside_the_others([by_throws(each, evidence, prior) for each in evidence])
         checked, disagreements = _weigh_together(evidence, rules, prior)
     chances = {each.id: own_chances(each, rules) for each in evidence} | checked
     suspects = {found.sheet: found.cells for found in disagreements if found.cells}

@@ -1,8 +1,14 @@
 """A field that may lie one row off, on made-up readings."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kq_rules.sheet import CELL_NAMES
+from kq_vision.book import edits
+from kq_vision.book.verdicts import load_games
+from kq_vision.digits.placement import at_likeliest
+from kq_vision.digits.sighting import Place
 from tests.helpers import evidence, scan_of, shuffled, throws
 
 DIGITS = throws(4)
@@ -36,3 +42,31 @@ def test_another_answer_leaves_the_whole_sheet_in_doubt():
     (doubt,) = game_with({cell: ONE_ROW_OFF[cell]}).doubts
     assert doubt.code == "place-in-doubt"
     assert len(doubt.cells) == CONTESTED.sum() - 1
+
+
+def in_two_places():
+    photo, other = evidence(DIGITS), evidence(ONE_ROW_OFF).sighting
+    own = photo.sighting
+    places = [
+        Place(own.crossings, own.reading, own.cut, 0.7),
+        Place(np.add(own.crossings, (0, 100)), other.reading, other.cut, 0.3),
+    ]
+    return replace(photo, sighting=at_likeliest(own, places))
+
+
+def test_the_throws_confirm_the_place_and_no_other():
+    for digits, codes in ((DIGITS, []), (ONE_ROW_OFF, ["place-in-doubt"])):
+        scan = scan_of(in_two_places(), evidence(shuffled(digits, 1), "oma"), one_game=True)
+        assert [doubt.code for doubt in scan.result.games[0].doubts][:1] == codes
+
+
+def test_one_answer_leaves_no_cell_of_a_kept_sheet_open(tmp_path):
+    scan = scan_of(in_two_places(), home=tmp_path)
+    scan.keep()
+    ((name,),) = [doubt.cells for doubt in scan.result.games[0].doubts]
+    cell = CELL_NAMES.index(name)
+    with scan.book.edit() as edit:
+        edits.set_cell(edit, "anna", cell, DIGITS[cell])
+    with scan.book.read() as db:
+        (game,) = load_games(db, db.column("SELECT id FROM games"))
+    assert not game.doubts and not game.sheets[0].uncertain

@@ -1,0 +1,47 @@
+"""Confirm where a field lies, by an answered cell or by the game's throws.
+
+What speaks for another place leaves the doubt standing: answers and pictures are tied to the place
+that was read, so only a person moves the field.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from kq_vision.digits.placement import settle_place
+from kq_vision.games.evidence import Evidence
+from kq_vision.games.throws import Candidates, sharing_odds
+from kq_vision.weigh.clues import weigh
+
+
+def _confirmed(
+    photo: Evidence, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
+) -> Evidence:
+    settled = settle_place(photo.sighting, answers, log_odds)
+    stays = np.array_equal(settled.crossings, photo.sighting.crossings)
+    return replace(photo, sighting=settled) if stays else photo
+
+
+@lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
+def by_answers(photo: Evidence) -> Evidence:
+    """Weigh the places of a sighting's field by its answered cells."""
+    if not photo.sighting.places or not photo.answered_cells:
+        return photo
+    return _confirmed(photo, photo.answered_cells)
+
+
+def by_throws(sheet: Evidence, game: Sequence[Evidence], prior: float) -> Evidence:
+    """Weigh the places of a sheet's field by the game's sheets whose own place is sure.
+
+    `prior` are the log odds that they share their throws.
+    """
+    sure = [each for each in game if each.complete and not each.contested.any()]
+    if not sheet.sighting.places or not sure:
+        return sheet
+    others, odds = [each.rough for each in sure], []
+    for place in sheet.sighting.places:
+        own = Candidates(weigh(place.reading, {}), rough=True)
+        odds.append(float(np.logaddexp(sharing_odds([own], others) + prior, 0)))
+    return _confirmed(sheet, {}, odds)
