@@ -109,9 +109,10 @@ def _answers(games: Sequence[Game], season: Season) -> Iterator[tuple[str, Chang
         for doubt in game.doubts:
             if doubt.sheet and doubt.code in WHICH_GAME:
                 yield doubt.sheet, move(doubt.sheet)
-        for asked in (*game.doubts, *game.questions):
-            for cell in asked.cells:
-                yield str(asked.sheet), fix(str(asked.sheet), CELL_NAMES.index(cell))
+        asked = [(doubt.sheet or "", cell) for doubt in game.doubts for cell in doubt.cells]
+        asked += [(each.sheet, cell) for each in game.questions for cell in each.cells]
+        for sheet, cell in asked:
+            yield sheet, fix(sheet, CELL_NAMES.index(cell))
 
 
 def _kept_games(book: Scorebook, season: Season, number: int) -> list[Game]:

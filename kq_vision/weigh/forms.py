@@ -120,7 +120,7 @@ def _confirmed(lesson: Lesson, read: int) -> Flags:
     A lesson from before the form was noticed has that label nearly everywhere, and wrongly.
     """
     labelled = lesson.labels[lesson.read == read] == read
-    return labelled if 2 * labelled.sum() <= len(labelled) else np.zeros_like(labelled)
+    return np.asarray(labelled & (2 * labelled.sum() <= len(labelled)))
 
 
 def _form(sheets: Sequence[Lesson], read: int, digit: int, odds: float, missing: int) -> OddForm:

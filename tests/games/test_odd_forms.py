@@ -140,13 +140,13 @@ def test_a_kept_game_gets_a_question_only_where_its_winner_would_change(tmp_path
     assert [digits[CELL_NAMES.index(c)] for q in after.questions for c in q.cells] == cells
 
 
-def test_doubtful_cells_of_one_shape_are_one_question():
+def test_doubtful_cells_of_one_shape_are_one_question_until_that_is_not_enough():
     sevens = [cell for cell, digit in enumerate(FAIR) if digit == 7]
-    doubts = {cell: {7: 0.02, 1: 0.98} for cell in sevens}
-    scan = scan_of(sheet(FAIR, odd=False, doubts=doubts))
+    photo = sheet(FAIR, odd=False, doubts={cell: {7: 0.6, 1: 0.4} for cell in sevens})
+    scan = scan_of(replace(photo, engine=TYPED))  # unweighed, so the answer settles no other cell
     assert len(scan.result.sheets[0].uncertain) == len(sevens)
     assert answer(scan, FAIR) == 7
-    assert digits_of(scan) == FAIR and not asked(scan)
+    assert len(asked(scan)) > 1
 
 
 @pytest.mark.parametrize(("chance", "cells"), [(0.4, ["A1"]), (0.05, [])])
