@@ -10,7 +10,7 @@ from kq_vision.games.scoring import cells_in, names_of
 from kq_vision.games.winner import cells_for_total
 from kq_vision.sheets import Sheet
 
-SAME_SHAPE = 0.5  # cosine; two of one hand's different digits reach it about once in a thousand
+SAME_SHAPE = 0.5  # cosine; one hand's different digits hardly ever reach it
 
 
 def examples(evidence: Evidence) -> list[str]:

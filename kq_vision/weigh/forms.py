@@ -20,7 +20,7 @@ from kq_vision.weigh.hands import NO_LABEL, Lesson
 MISREAD_SHARES = np.array([0.6, 0.8, 0.97])  # of the digit's cells; each is as likely
 # Log odds of the evidence for a form.
 EVEN = 4.0  # from here on, it is likelier than not
-NOTICED = 7.0  # the dice alone reach it on about one sheet in a hundred
+NOTICED = 7.0  # the dice alone reach it on fewer than one sheet in a hundred
 EXAMPLE, MAX_EXAMPLES = 5.0, 2  # for each cell of which a person said so; one sheet can be blurred
 DENIAL = -5.0  # for a cell that a person found rightly read, times the form's share of such cells
 EACH_MISSING = 2.5  # for each cell that another sheet of the game has as the other digit
