@@ -13,7 +13,7 @@ from pathlib import Path
 
 import typer
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 SAMPLES = Path("samples")
@@ -32,35 +32,45 @@ def _side_by_side(pictures: list[Image.Image], height: int) -> Image.Image:
 
 def _add(tab: Page, name: str) -> None:
     tab.locator("#camera").set_input_files(SAMPLES / "evening" / f"{name}.jpg")
+    tab.locator("#total").wait_for()
+    tab.wait_for_timeout(800)
+    tab.keyboard.press("Escape")  # a recognised sheet's questions come at once
     tab.locator("#player").fill(name.title())
     tab.keyboard.press("Enter")
     tab.wait_for_timeout(800)
 
 
-def _phone(address: str) -> list[Image.Image]:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(
-            viewport={"width": 360, "height": 740}, device_scale_factor=2, locale="en"
-        )
-        tab.goto(address)
-        shots = []
-        for name in ("oma", "jonas", "anna"):
-            _add(tab, name)
-            if name == "oma":
-                tab.locator("#check").click()
-                shots.append(tab.screenshot())
-                tab.keyboard.press("Escape")
-            if name == "anna":
-                tab.locator("#compare").click()
-                tab.locator("#board-row-1").click()
-                shots.append(tab.screenshot())
-            tab.locator("#back").click()
-        tab.get_by_role("button", name="That's everyone").click()
-        tab.locator("#notice-text").click()
-        tab.emulate_media(color_scheme="dark")
-        shots.append(tab.screenshot())
+def _phone(browser: Browser, address: str) -> list[Image.Image]:
+    size = {"width": 360, "height": 740}
+    tab = browser.new_page(viewport=size, device_scale_factor=2, locale="en", has_touch=True)
+    tab.goto(address)
+    shots = []
+    for name in ("oma", "jonas", "anna"):
+        _add(tab, name)
+        if name == "oma":
+            tab.locator("#check").click()
+            tab.wait_for_timeout(800)
+            shots.append(tab.screenshot())
+            tab.keyboard.press("Escape")
+        if name == "anna":
+            tab.locator("#compare").click()
+            tab.locator("#board-row-1").click()
+            shots.append(tab.screenshot())
+        tab.locator("#back").click()
+    tab.get_by_role("button", name="That's everyone").click()
+    tab.locator("#winner.decided").wait_for()
+    tab.emulate_media(color_scheme="dark")
+    shots.append(tab.screenshot())
     return [Image.open(io.BytesIO(shot)) for shot in shots]
+
+
+def _laptop(browser: Browser, address: str, path: Path) -> None:
+    tab = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en")
+    tab.goto(address)
+    tab.get_by_role("button", name="Anna").click()
+    tab.locator("#board-row-1").click()
+    tab.locator("#handwriting img").wait_for()
+    tab.screenshot(path=path)
 
 
 def main(docs: Path) -> None:
@@ -71,12 +81,14 @@ def main(docs: Path) -> None:
         subprocess.run([SCRIPTS / "kq-scan", photo, *flags], check=True, capture_output=True)
         pictures = [Image.open(path).copy() for path in (photo, *Path(home).glob("*.jpg"))]
         _side_by_side(pictures, 520).save(docs / "result.jpg", quality=85)
-        with subprocess.Popen(
-            [SCRIPTS / "kq-serve", "--port", "0"], stdout=subprocess.PIPE
-        ) as server:
+        serve = [SCRIPTS / "kq-serve", "--port", "0"]
+        with subprocess.Popen(serve, stdout=subprocess.PIPE) as server, sync_playwright() as driver:
             try:
                 assert server.stdout
-                shots = _phone(server.stdout.readline().decode().strip())
+                address = server.stdout.readline().decode().strip()
+                browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+                shots = _phone(browser, address)
+                _laptop(browser, address, docs / "laptop.png")
             finally:
                 server.terminate()
         _side_by_side(shots, 900).save(docs / "phone.png", optimize=True)

@@ -47,9 +47,12 @@ def _check_port(port: str) -> None:
 
 def _listen(port: str, lan: bool) -> socket.socket:
     try:
-        return socket.create_server(("" if lan else LOOPBACK, int(port)))
+        listener = socket.create_server(("" if lan else LOOPBACK, int(port)))
     except OSError as error:
         raise KqError("serve.port-taken", port=port, reason=error) from error
+    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @contextmanager

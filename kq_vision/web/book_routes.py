@@ -15,7 +15,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from kq_rules import Points, Rules, RulesError
-from kq_vision.book import game_edits
+from kq_vision.book import game_edits, page
 from kq_vision.book.backup import write_backup
 from kq_vision.book.database import Database
 from kq_vision.book.editing import Edit
@@ -175,9 +175,10 @@ def show_rules(request: Request) -> Response:
     except UsageError as error:
         rules, in_force, problem = Rules(), Rules(), message_of(error, words)
     with book_of(request).read() as db:
-        days = [game.day for game in chosen_games(db, Filter()) if game.rules != in_force]
-    today = game_day(datetime.now())
-    others = {"all": len(days), "today": days.count(today)}
+        others = {
+            "all": len(page.rescorable(db, in_force)),
+            "today": len(page.rescorable(db, in_force, game_day(datetime.now()))),
+        }
     return JSONResponse({"rules": asdict(rules), "problem": problem, "others": others})
 
 
@@ -195,17 +196,14 @@ async def change_rules(request: Request) -> Response:
 async def rescore(request: Request) -> Response:
     """Score all games, or only `today`'s, by the rules in force."""
     change, words = await bodies.read_change(request, bodies.RESCORING), words_of(request)
-    chosen = Filter(since=game_day(datetime.now()) if change.get("today") else None)
+    since = game_day(datetime.now()) if change.get("today") else date.min
 
     def make(edit: Edit) -> list[str]:
         rules = request.app.state.rules()
-        games = [game for game in chosen_games(edit.db, chosen) if game.rules != rules]
+        games = load_games(edit.db, page.rescorable(edit.db, rules, since), digits=False)
         changed = game_edits.rescore(edit, games, rules)
-        remarks = [words("book.done.rescore", count=len(changed))]
-        remarks += notes.changed_winners(changed, words)
-        if left := len(games) - len(changed):
-            remarks.append(words("book.rescore-left", count=left))
-        return remarks
+        done = words("book.done.rescore", count=len(changed))
+        return [done, *notes.changed_winners(changed, words)]
 
     return await edited(request, make)
 
