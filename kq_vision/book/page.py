@@ -16,7 +16,7 @@ from kq_vision.book.matching import Pending, games_holding, match
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.uploads import CURRENT_GAME
-from kq_vision.book.verdicts import load_games
+from kq_vision.book.verdicts import encode_rules, load_games
 from kq_vision.errors import ConflictError, GoneError
 from kq_vision.games.assemble import Settings
 from kq_vision.games.circumstances import SAME_EVENING
@@ -135,10 +135,8 @@ def _refuse_other_sheet(edit: Edit, game: Lineup, entry: Entry, replaced: str) -
 def _describe_photos(edit: Edit, photos: Sequence[str], is_retake: bool) -> None:
     """Note whose photo an undo would take back, as anybody may tap that."""
     sheets = f"SELECT sheet FROM sightings WHERE id {ANY}"
-    sql = (
-        f"SELECT name FROM sheets JOIN players ON players.id = player WHERE sheets.id IN ({sheets})"
-    )
-    player = edit.db.value(sql, photos)
+    players = f"SELECT player FROM sheets WHERE id IN ({sheets})"
+    player = edit.db.value(f"SELECT name FROM players WHERE id IN ({players})", photos)
     if player and len(photos) == 1:
         edit.describe("step.photo-of", player=player)
     else:
@@ -214,6 +212,16 @@ def part(edit: Edit, photo: str) -> None:
             edits.retake(edit, other.id, None)
     edits.retake(edit, photo, OWN)
     edit.describe("step.part")
+
+
+def rescorable(db: Database, rules: Rules, since: date = date.min) -> list[str]:
+    """Find the games that were scored by other rules, and have all their digits."""
+    return db.column(
+        """SELECT id FROM games WHERE rules != ? AND day >= ?
+        AND id NOT IN (SELECT game FROM sheets WHERE total IS NOT NULL)""",
+        encode_rules(rules),
+        since.isoformat(),
+    )
 
 
 def played_on(day: date) -> datetime:
