@@ -71,7 +71,9 @@ def _settled_name(entry: Entry) -> Naming | None:
     """The name that a person gave, or that a file gave when the sheet was kept."""
     if name := entry.best.answer("name"):
         return Naming(name, "person")
-    if entry.naming.player and entry.naming.by == "file":
+    # Until its game is settled, "Anna 2.jpg" may yet turn out to be Anna's second game.
+    may_lose_counter = not entry.placed and entry.naming.player == _name_of_file(entry)
+    if entry.naming.player and entry.naming.by == "file" and not may_lose_counter:
         return entry.naming
     return None
 
