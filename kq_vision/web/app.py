@@ -52,7 +52,7 @@ async def _asset(request: Request) -> Response:
 
 def _qr_code(request: Request) -> Response:
     if not request.app.state.phone_address:
-        raise RefusedError(404, "page.no-phones")
+        raise RefusedError(404, "web.bad-request")
     file = io.BytesIO()
     segno.make_qr(request.app.state.phone_address).save(file, "png", scale=QR_MODULE_PX)
     return Response(file.getvalue(), media_type="image/png")

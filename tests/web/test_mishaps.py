@@ -170,7 +170,7 @@ def test_the_keypad_goes_through_a_half_filled_sheet(phone, server):
 
 def test_an_illegible_photo_sends_nobody_to_a_terminal(phone):
     tab = phone()
-    send(tab, encode(page(throws(1), spoiled=dict.fromkeys(range(36), "die")).image))
+    send(tab, shoot(page(throws(1), spoiled=dict.fromkeys(range(26), "scribbled"))).jpeg())
     expect(tab.locator("#failures p")).to_have_text(catalogue("en")["web.error.illegible"])
 
 

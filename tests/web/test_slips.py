@@ -142,6 +142,8 @@ def test_a_name_outlasts_an_outage_and_a_frozen_server_shows(phone, server, doub
         lambda route: route.abort() if route.request.method == "PATCH" else route.continue_(),
     )
     tab.locator("#player").fill("Oma")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#player-label")).to_have_text("Name not sent yet")
     tab.reload()
     expect(tab.locator("#player-label")).to_have_text("Name not sent yet")
     tab.locator("#back").tap()
