@@ -5,6 +5,7 @@ import sys
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
+import pexpect
 import pyte
 import pytest
 import segno
@@ -75,6 +76,17 @@ def test_an_address_of_another_computer_is_refused():
 def test_a_taken_port_is_explained(server, tmp_path):
     done = run("kq-serve", "--port", server.port, KQ_HOME=str(tmp_path / "another"))
     assert (done.returncode, "--port" in done.stderr) == (1, True)
+
+
+def test_only_a_person_at_a_desktop_gets_a_browser(server, tmp_path):
+    need(sys.platform == "linux", "only here does a variable choose the browser")
+    opened = tmp_path / "opened"
+    desktop = {"DISPLAY": ":0", "BROWSER": f"sh -c 'echo $0 >> {opened}' %s"}
+    local = {name: value for name, value in os.environ.items() if name != "SSH_CONNECTION"}
+    assert run("kq-serve", **desktop).returncode == 0  # from a script
+    for flag in ("--no-browser", ""):
+        pexpect.run(f"{program('kq-serve')} {flag}", env=local | desktop, timeout=60)
+    assert opened.read_text().split() == [server.address]
 
 
 def test_the_shortcut_starts_the_page_of_this_home_folder(server, tmp_path):

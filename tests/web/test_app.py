@@ -6,10 +6,12 @@ import sys
 import time
 from contextlib import ExitStack
 
+import cv2
 import httpx
 import numpy as np
 import pytest
 from PIL import Image
+from starlette.testclient import TestClient
 
 from kq_rules import Points, Rules, load_rules
 from kq_vision.book.scorebook import FILE_NAME, Scorebook
@@ -188,6 +190,14 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
         assert server.client.post("/api/import").status_code == 429
         assert server.sheets() == []
     assert any(server.upload(b"").status_code == 422 or time.sleep(0.05) for _ in range(200))
+
+
+def test_the_qr_code_holds_the_phones_address():
+    address = "http://192.168.178.20:8066/?token=secret"
+    app = create_app(Scorebook(), Rules, "secret", None, address)
+    data = TestClient(app).get("/api/qr.png?token=secret").content
+    pixels = np.asarray(Image.open(io.BytesIO(data)).convert("L"))
+    assert cv2.QRCodeDetector().detectAndDecode(pixels)[0] == address
 
 
 def test_pictures_carry_no_location(server):

@@ -31,9 +31,9 @@ function fromDoubt({ message, sheet, choices }) {
 }
 
 function aboutTotal(game) {
-  const { sheet, cells } = game.questions[0];
+  const { sheet, cells } = game.questions[0], { player, unsure } = sheetOf(sheet);
   return {
-    message: words("page.settle-total", { player: sheetOf(sheet).player, count: cells.length }),
+    message: words(unsure ? "page.settle-total" : "page.teach-hand", { player, count: cells.length }),
     choices: [
       { label: words("page.check"), run: () => openSheet(sheet, "cells") },
       { label: words("page.skip"), run: () => { putOff.add(game.id); refresh(); } },
