@@ -146,10 +146,17 @@ def recognised(sheets: Sequence[Sheet], words: Words) -> str:
     return f"{phrases.RECOGNISED} {words('recognised')}" if needed else ""
 
 
+def _subject(sheet: Sheet, words: Words) -> str:
+    """Call a sheet by its player or its file. On the page, a nameless one is already "Sheet 2"."""
+    if not sheet.unnamed or sheet.player.startswith(words("web.unnamed", number="")):
+        return sheet.player
+    return words("sheet-called", name=sheet.player)
+
+
 def winner(game: Game, words: Words) -> str:
     """Say who wins or leads; nothing where there is nobody to beat."""
     best = [sheet for sheet in game.counted if game.rank_of(sheet) == 1]
-    names = [words("sheet-called", name=s.player) if s.unnamed else s.player for s in best]
+    names = [_subject(sheet, words) for sheet in best]
     if len(game.ranking) < 2:
         return ""
     key = "wins" if game.decided else "leads"

@@ -88,7 +88,7 @@ def ranking_picture(
     shown, more = sheets[:MAX_CARDS], len(sheets[MAX_CARDS:])
     remarks = [
         words("more-sheets", count=more) if more else "",
-        notes.next_step(game, [*others, *game.sheets], words),
+        notes.next_step(game, [*game.sheets, *others], words),
         *notes.game_remarks(game, words),
         notes.recognised(shown, words),
         phrases.house_rules(game.rules, words),
