@@ -55,6 +55,7 @@ def _phone(browser: Browser, address: str) -> list[Image.Image]:
         if name == "anna":
             tab.locator("#compare").click()
             tab.locator("#board-row-1").click()
+            tab.evaluate("scrollTo(0, 0)")
             shots.append(tab.screenshot())
         tab.locator("#back").click()
     tab.get_by_role("button", name="That's everyone").click()

@@ -108,7 +108,9 @@ async def ranking(request: Request) -> Response:
             raise RefusedError(404, "page.nobody")
         fields = {s.id: field for s in game.counted if (field := pictures.field_of(db, s.id))}
         title = words("game", number=game.number)
-        image = ranking_picture(game, fields, words, title, evening.sheets)
+        image = ranking_picture(
+            game, fields, words, title, view.for_sentences(evening, words).sheets
+        )
         return jpeg(image, view.file_name(game, words))
 
     return await drawn(request, draw)

@@ -42,7 +42,7 @@ def with_labels(game: Game, words: Words, key: str = "web.unnamed") -> Game:
     return replace(game, sheets=sheets)
 
 
-def _for_sentences(evening: ScanResult, words: Words) -> ScanResult:
+def for_sentences(evening: ScanResult, words: Words) -> ScanResult:
     """Label nameless sheets so that they fit into "the sheet of …"."""
     games = [with_labels(game, words, "web.unnamed-player") for game in evening.games]
     return ScanResult([sheet for game in games for sheet in game.sheets], games, [], [])
@@ -140,6 +140,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "offered": _offered(sheet, game, players),
         "answered": sheet.answered,
         "twelves": sheet.twelves,
+        "least_sure": sorted(phrases.less_sure_cells(sheet)),
         "duplicate_of": sheet.duplicate_of,
         "dropped": sheet.dropped,
         "upcoming": False,  # released; the next game's sheets now go there by themselves
@@ -161,7 +162,7 @@ def summary(game: Game, words: Words) -> Json:
 def _game(db: Database, game: Game, evening: ScanResult, words: Words) -> Json:
     """Give a game with all its photos, and the evening's other games."""
     players, held = recent_players(db), held_photos(db)
-    spoken = _for_sentences(evening, words)
+    spoken = for_sentences(evening, words)
     own = next((each for each in spoken.games if each.id == game.id), game)
     sheets: list[Json] = [
         _sheet(sheet, game, players, words)

@@ -76,7 +76,7 @@ def test_an_old_list_is_imported_browsed_and_backed_up(laptop, server, tmp_path)
     expect(tab.locator("#evenings .kept")).to_have_count(4)
     tap(tab, "All years")
     expect(tab.locator("#book-message")).to_have_text("48 games")
-    tap(tab, "Share a picture")
+    tap(tab, "Share")
     with tab.expect_download() as saving:
         tap(tab, "Save as a file")
     assert Image.open(saving.value.path()).width > 500

@@ -22,7 +22,7 @@ def test_an_evening_of_two_games_on_two_phones(phone, server):
     expect(anna.locator("#winner")).to_have_text(f"{winner(1, TWO)} is in the lead.")
     tap(ben, "Das sind alle")
     expect(anna.locator("#winner")).to_have_text(f"{winner(1, TWO)} wins!")
-    tap(anna, "Share a picture")
+    tap(anna, "Share")
     expect(anna.locator("#share")).to_contain_text("Press and hold the picture")
     with anna.expect_download() as saving:
         tap(anna, "Save as a file")
@@ -110,6 +110,7 @@ def test_a_table_photos_sheets_show_their_pictures_and_work_by_keyboard(phone):
     tab = phone()
     send(tab, table_photo(1, *TWO), "#gallery")
     expect(tab.locator("#ranking img")).to_have_count(2)
+    expect(tab.locator("#winner")).to_have_text(re.compile(r"^Sheet \d is in the lead"))
     tab.get_by_role("button", name="Sheet 1").press("Enter")
     tab.locator("#cell-A1").press("Enter")
     tab.keyboard.press("3")

@@ -21,6 +21,7 @@ function cellButton(sheet, cell, litBar, photo) {
   if (doubtful || answered) states.push(words(doubtful ? "page.uncertain" : "page.answered"));
   button.setAttribute("aria-label", `${words("page.cell", { cell })}: ${states.join(", ")}`);
   button.classList.toggle("doubt", doubtful);
+  button.classList.toggle("least-sure", sheet.least_sure.includes(cell));
   button.classList.toggle("answered", answered);
   button.classList.toggle("photo", Boolean(photo));
   button.classList.toggle("lit", Boolean(litBar?.cells.includes(cell)));
