@@ -17,7 +17,7 @@ from kq_vision.words import Words, listing
 EMPTY = 10  # in place of a digit: the class of an empty cell, and the answer that it is one
 OWN = "own"  # in place of another sheet's id: a game of its own, or no retake of any
 MAX_SLIPS = 2  # with more digits missing, a sheet isn't miswritten but of other throws
-MAX_LISTED_NAMES = 3  # in a doubt's message
+MAX_LISTED_NAMES, MAX_LISTED_CELLS = 3, 8  # in a doubt's message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +127,7 @@ class Doubt:
             game=own and own.game + 1,
             other=other and other.player,
             other_game=other and other.game + 1,
-            cells=", ".join(self.cells),
+            cells=listing(self.cells, MAX_LISTED_CELLS),
             names=listing(self.names, MAX_LISTED_NAMES),
         )
 

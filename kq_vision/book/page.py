@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date, datetime
 
 from kq_rules import Rules
 from kq_rules.standings import name_key
@@ -222,12 +222,6 @@ def rescorable(db: Database, rules: Rules, since: date = date.min) -> list[str]:
         encode_rules(rules),
         since.isoformat(),
     )
-
-
-def played_on(day: date) -> datetime:
-    """The time to note for a game of which only the day is known."""
-    now = datetime.now()
-    return now if day == game_day(now) else datetime.combine(day, time())
 
 
 def next_game(edit: Edit, carried: Sequence[str] = ()) -> None:

@@ -26,8 +26,9 @@ CREATE TABLE verdicts (     -- what scoring a game gave, as JSON
   matching TEXT NOT NULL, details TEXT NOT NULL);
 CREATE TABLE lessons (      -- by sighting; `shapes` is what `model` sees in `picture`
   id TEXT PRIMARY KEY, photo TEXT NOT NULL, player INTEGER NOT NULL REFERENCES players,
-  at REAL NOT NULL, labels TEXT NOT NULL, model TEXT NOT NULL, shapes BLOB NOT NULL,
-  picture BLOB NOT NULL);
+  at REAL NOT NULL, model TEXT NOT NULL, shapes BLOB NOT NULL, picture BLOB NOT NULL,
+  labels TEXT NOT NULL      -- the 36 that it teaches, and then what those were read as
+);
 CREATE TABLE uploads (      -- tonight's files from the page, and the `photos` in each
   id TEXT PRIMARY KEY, photos TEXT NOT NULL, sent TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE settings (     -- the page's token and its current game

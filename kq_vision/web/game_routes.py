@@ -85,7 +85,7 @@ async def add_game(request: Request) -> Response:
     def work() -> Response:
         with page.page_edit(book_of(request)) as edit:
             rules = request.app.state.rules()
-            key = game_edits.add_game(edit, page.played_on(day), rules, player, points)
+            key = game_edits.add_game(edit, day, rules, player, points)
             edit.describe("step.total", player=player)
         return current_game(request, edit.step, added=key)
 
