@@ -146,7 +146,7 @@ async def back_up(request: Request) -> Response:
 async def import_games(request: Request) -> Response:
     """Take in an old list or a back-up. Its `file` name is only for the messages."""
     words = words_of(request)
-    stem, _, ending = request.query_params.get("file", "list.csv").rpartition(".")
+    stem, _, ending = request.query_params.get("file", "upload.csv").rpartition(".")
 
     def work(file: IO[bytes]) -> Response:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,3 +1,4 @@
+import asyncio
 import io
 import re
 import select
@@ -11,7 +12,6 @@ import httpx
 import numpy as np
 import pytest
 from PIL import Image
-from starlette.testclient import TestClient
 
 from kq_rules import Points, Rules, load_rules
 from kq_vision.book.scorebook import FILE_NAME, Scorebook
@@ -195,7 +195,8 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
 def test_the_qr_code_holds_the_phones_address():
     address = "http://192.168.178.20:8066/?token=secret"
     app = create_app(Scorebook(), Rules, "secret", None, address)
-    data = TestClient(app).get("/api/qr.png?token=secret").content
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(app))
+    data = asyncio.run(client.get("http://127.0.0.1/api/qr.png?token=secret")).content
     pixels = np.asarray(Image.open(io.BytesIO(data)).convert("L"))
     assert cv2.QRCodeDetector().detectAndDecode(pixels)[0] == address
 

@@ -32,6 +32,7 @@ def test_an_evening_of_two_games_on_two_phones(phone, server):
 
     # Nobody taps "New game".
     play(server, 2, *TWO)
+    expect(ben.locator("#ranking-title")).to_have_text("Spiel 2")
     expect(ben.locator("#winner")).to_have_text(f"{winner(2, TWO)} gewinnt!")
     tap(ben, "Neues Spiel")
     expect(anna.locator("#ranking-title")).to_have_text("Game 3")
