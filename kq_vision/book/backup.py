@@ -40,7 +40,10 @@ def write_backup(book: Scorebook, path: Path) -> None:
                 db.value("SELECT 1 FROM games")  # which waits for a write that is under way
                 db.connection.backup(copy)
             copy.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            copy.execute("PRAGMA secure_delete = ON")
             with copy:
+                for table in ("uploads", "changes", "steps"):  # large, and never restored
+                    copy.execute(f"DELETE FROM {table}")
                 if book.home and os.path.exists(rules_path(book.home)):
                     text = decode_text(rules_path(book.home).read_bytes())
                     copy.execute("REPLACE INTO settings VALUES (?, ?)", (RULES_FILE, text))
