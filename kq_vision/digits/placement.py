@@ -13,6 +13,7 @@ from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.imaging.photo import Photo
 from kq_vision.locate.field import Placement
+from kq_vision.locate.survey import hidden_share
 from kq_vision.networks.run import softmax
 
 # How often a line is worth 0..9 points, roughly: a bar is mostly small numbers, a field is not.
@@ -23,6 +24,7 @@ DICE_TRUST = 0.7  # below 1, as a strip outside the field need not be a bar
 # The chance that a written strip holds its lines' points: right of the field or below it, and left.
 ADDED_UP, ADDED_UP_LEFT = 0.8, 0.4
 BAR_SLIPS = 0.2  # share of those that are miscounted, or follow a house rule
+HEADING_WEIGHT = -6.0  # log odds; for print that the survey took for handwriting
 LEGIBILITY_TRUST = 1.5  # turned and mirrored digits read badly
 REVERSED_WORTH = 0.6  # of a digit that reads the right way round; else the photo is mirrored
 SETTLED = 0.9999  # a chance that no other pen would overturn
@@ -43,6 +45,14 @@ def _dice_weight(reading: Reading) -> float:
     chances = reading.chances
     odds = chances[:, :EMPTY] @ FIELD_ODDS + chances[:, EMPTY:] @ (EMPTY_ODDS, 1)
     return float(DICE_TRUST * np.log(odds).sum())
+
+
+def _heading_weight(photo: Photo, placement: Placement, reading: Reading) -> float:
+    """Log odds against a placement whose first column reads 1 to 6, or first row as letters."""
+    numbers = reading.chances[::SIZE, 1 : SIZE + 1].trace()
+    in_view = hidden_share(placement.crossings, photo.size[::-1])[0] == 0
+    letters = reading.chances[:SIZE, UNREADABLE] @ in_view
+    return HEADING_WEIGHT if max(numbers, letters) > SIZE - 1 else 0
 
 
 def _bar_odds(lines: Chances, bar: Chances) -> float:
@@ -87,7 +97,7 @@ def chances_of(
             gain = _dice_weight(reading) + _bars_weight(placement, read) - usual
         else:
             gain = _legibility(reading) - _legibility(readings[0])
-        weights.append(placement.weight + gain)
+        weights.append(placement.weight + gain + _heading_weight(photo, placement, reading))
     chances = softmax(np.array(weights))
     if chances.max() < SETTLED:  # only then is it worth decoding the photo again, in colour
         pens = one_pen_weights(photo, [placement.crossings for placement in placements])

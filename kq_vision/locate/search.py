@@ -36,6 +36,7 @@ UNHINTED_SEEDS = (1, 4)  # grown for each copy until then: of fewer cells than t
 CLOTH_CELLS, CLOTH_FIT = 12, 0.7  # a lattice larger each way, and so ragged, is not printed
 # Of a lattice that is part of a sheet: its fewest cells, and handwritten digits that lie one way.
 PART_CELLS, PART_DIGITS = 18, 9
+SURE_FIT = 0.92  # below it, a bow may have made up for a wrong gridline, and the search goes on
 DIGIT_MERIT = 0.005  # of `Field.fit`, for each digit
 MAX_OVERLAP = 0.2  # of the smaller of two fields; on a pile, a sheet may hide a strip of another
 MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
@@ -162,7 +163,7 @@ class _Search:
         for new in found:
             self._hinted = True
             self.fields = _with(self.fields, new)
-        if any(each.written and each.fit > GOOD_FIT for each in found):
+        if any(each.written and each.fit > SURE_FIT for each in found):
             self._taken.append(crossings)
         elif min(lattice.shape) > MAX_BLANK_LATTICE or (found and not found[0].written):
             self._squared.append(crossings)
@@ -170,7 +171,7 @@ class _Search:
     @property
     def _is_sure(self) -> bool:
         fits = [each.fit for each in self.fields if each.written]
-        return bool(fits) and min(fits) > GOOD_FIT
+        return bool(fits) and min(fits) > SURE_FIT
 
     @property
     def _has_one_large_sheet(self) -> bool:

@@ -19,20 +19,41 @@ LIMITS = {
     "mirrored": (6, 0, 5, 17, 1),
     "dark": (6, 1, 5, 14, 2),
     "forms": (12, 0, 0, 0, 0),
+    "curled": (6, 0, 4, 19, 1),
+    "wide-lens": (3, 0, 2, 8, 1),
+    "no-margin": (6, 0, 4, 14, 1),
+    "screen": (3, 0, 3, 5, 1),
+    "screenshot": (3, 0, 3, 17, 1),
+    "caption": (3, 0, 7, 26, 1),
+    "reflection": (3, 0, 3, 19, 1),
+    "stacked": (6, 0, 3, 22, 1),
+    "collage": (2, 0, 5, 25, 1),
+    "printed-bars": (6, 0, 5, 14, 1),
+    "added-up": (6, 0, 4, 17, 1),
+    "joker-signs": (6, 0, 18, 30, 0),  # each sign counts as a wrong cell
+    "back-to-front": (6, 0, 7, 32, 1),
 }
+
+
+def measured(kind, count):
+    writers = load(Path(__file__).parent, "swiss").by_writer()
+    photos = photo_set(kind, count, writers, seed=11)
+    return measure(((kind, *photo) for photo in photos), network.read)
+
+
+def test_other_pads_are_refused_or_doubted():
+    assert all(each.sighting.foreign for each in measured("pads", 9).misplaced)
 
 
 @pytest.mark.parametrize("kind", LIMITS)
 def test_accuracy_holds(kind):
     count, *limits = LIMITS[kind]
-    writers = load(Path(__file__).parent, "swiss").by_writer()
-    photos = photo_set(kind, count, writers, seed=11)
-    outcome = measure(((kind, *photo) for photo in photos), network.read)
+    outcome = measured(kind, count)
     asked, silent = outcome.asked_and_silent()
     counts = (
         len(outcome.missed),
         outcome.wrong.sum(),
         asked * len(outcome.found),
-        silent * count / 100,
+        silent * outcome.sheets / 100,
     )
     assert all(round(n) <= limit for n, limit in zip(counts, limits, strict=True)), counts

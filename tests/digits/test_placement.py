@@ -1,4 +1,4 @@
-"""A field whose place is in doubt: seven rows of throws in one pen, of which any six may be it."""
+"""A field whose place is in doubt: seven columns of throws in one pen, and any six may be it."""
 
 import cv2
 import numpy as np
@@ -10,15 +10,15 @@ from kq_vision.imaging.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import encode, page, shoot, throws
 
-UPPER = throws(4)
-LOWER = UPPER[6:] + throws(5)[:6]
+LEFT = throws(4)
+RIGHT = np.reshape(LEFT, (6, 6))[:, [1, 2, 3, 4, 5, 2]].ravel().tolist()
 
 
 @pytest.fixture(scope="module")
 def sighting():
-    upper, lower = (page(digits, "bare").image for digits in (UPPER, LOWER))
-    rows = np.vstack([upper[150:640], lower[560:650]])
-    photo = Photo(encode(cv2.copyMakeBorder(rows, 150, 150, 0, 0, cv2.BORDER_REPLICATE)))
+    image = page(LEFT, "bare").image[150:650]
+    columns = np.hstack([image[:, :608], image[:, 288:368], image[:, 608:]])  # C once more
+    photo = Photo(encode(cv2.copyMakeBorder(columns, 150, 150, 0, 0, cv2.BORDER_REPLICATE)))
     return read_photo(photo, network.read)[0]
 
 
@@ -28,7 +28,7 @@ def test_both_places_are_kept_and_the_cells_that_differ_are_contested(sighting):
     assert sighting.contested.sum() > 20
 
 
-@pytest.mark.parametrize("truth", [UPPER, LOWER])
+@pytest.mark.parametrize("truth", [LEFT, RIGHT])
 def test_one_answer_settles_the_place(sighting, truth):
     cell = telling_cell(sighting)
     settled = settle_place(sighting, {cell: truth[cell]})
@@ -38,8 +38,8 @@ def test_one_answer_settles_the_place(sighting, truth):
 
 
 def test_an_answer_that_both_places_share_settles_nothing(sighting):
-    cell = int(np.flatnonzero(np.equal(UPPER, LOWER))[0])
-    assert len(settle_place(sighting, {cell: UPPER[cell]}).places) == 2
+    cell = int(np.flatnonzero(np.equal(LEFT, RIGHT))[0])
+    assert len(settle_place(sighting, {cell: LEFT[cell]}).places) == 2
 
 
 def test_further_odds_settle_the_place(sighting):
@@ -49,7 +49,7 @@ def test_further_odds_settle_the_place(sighting):
 
 
 def test_a_sure_place_is_left_alone():
-    (sure,) = read_photo(Photo(shoot(page(UPPER)).jpeg()), network.read)
+    (sure,) = read_photo(Photo(shoot(page(LEFT)).jpeg()), network.read)
     assert telling_cell(sure) is None
     assert settle_place(sure, {0: 1}) is sure
 
