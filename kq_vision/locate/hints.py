@@ -32,7 +32,7 @@ def why_no_sheet(photo: Photo, copy: Grey) -> NoSheetError:
     fine, middle = (cv2.GaussianBlur(grey, (6 * sigma + 1,) * 2, sigma) for sigma in (1, 2))
     # As a Gaussian of 8, in a tenth of the time.
     coarse = cv2.blur(cv2.blur(grey, (19, 19)), (19, 19))
-    detail, shapes = (_top(cv2.absdiff(fine, other), 0.002) for other in (middle, coarse))
+    detail, shapes = (_top(np.abs(np.subtract(fine, other)), 0.002) for other in (middle, coarse))
     if shapes > BLANK_CONTRAST and detail < BLURRED_DETAIL * shapes:
         return NoSheetError("error.too-blurred", may_hold_sheet=True)
     return NoSheetError("error.no-sheet")

@@ -126,7 +126,7 @@ class _Search:
         if key not in self._views:
             pixels = view.pixels
             for _ in range(halvings):
-                pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+                pixels = np.asarray(cv2.resize(pixels, None, None, 0.5, 0.5, cv2.INTER_AREA))
             self._views[key] = View(~pixels if self._light else pixels, key[0])
         return self._views[key]
 
