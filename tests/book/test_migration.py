@@ -13,6 +13,7 @@ from datetime import datetime
 import pytest
 
 from kq_rules import Rules
+from kq_vision.book import edits
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.sheets import Doubt
 from tests.helpers import FIXTURES, ROOT, book, book_json, scan_files, scan_json
@@ -195,3 +196,17 @@ def test_nonsense_on_the_old_page_stops_nothing(home, family):
     family.book = Scorebook(home, (warnings := []).append)
     assert [(sheet.player, sheet.answered) for sheet in family.game.sheets] == [("Käthe", [])]
     assert any("can't be read any more" in str(warning) for warning in warnings)
+
+
+def test_the_scorebook_of_version_2(home, family):
+    put(home, scorebook=2)
+    first, second = family.kept_games
+    totals = {each.player: each.total for each in first.ranking}
+    assert totals.items() >= {"Opa": 41, "jonas": 31, "Käthe": 28}.items()
+    assert (family.kept("e5c9c588").answered, family.view().guests) == (["A1"], ["Opa"])
+    assert (second.accepted, second.sheets[0].miscounted[0]["line"]) == (True, "5")
+    assert set(family.view().known) == {"added-up", "Käthe", "jonas", "oma"}
+    family.edit(edits.set_cell, "e5c9c588", 0, 3)  # which scores it again from its readings
+    assert {each.player: each.total for each in family.kept_games[0].ranking} == totals
+    family.book.undo(), family.book.undo()
+    assert not family.kept_games[1].accepted
