@@ -28,8 +28,8 @@ from tools.synth.photos import throw_digits
 from tools.training import cells, manifest
 from tools.training.calibrate import DESIGNED_SHARE, ODD_HANDS, SPOILED_SHARE
 
-SHEETS_EACH, TEACHING = 6, (1, 2, 3)  # for each writer; and how many of them teach
-MAX_WRITERS = 100  # from each source; with fewer, a handful of misread cells decides the weights
+SHEETS_EACH, TEACHING = 5, (1, 2, 3)  # for each writer; and how many of them teach
+MAX_WRITERS = 40  # from each source
 # The sources that tell who wrote each digit. MNIST's American forms would all count as one hand.
 REAL_WRITERS = ("swiss", "pendigits")
 OWN_SCATTER, SHRINKAGE = 0.5, 0.1  # a digit's own share in its scatter; of the mean variance
