@@ -23,7 +23,7 @@ from PIL import Image
 
 from kq_vision.arrays import Floats, Patches
 from kq_vision.digits.framing import find_ink, frame
-from kq_vision.digits.network import reading_of
+from kq_vision.digits.network import COUNTS_AS, reading_of
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError, UnreadableError
 from kq_vision.imaging.patches import MARGIN_PX, network_input
@@ -127,7 +127,9 @@ def calibrated(found: Floats, sharpness: float, floor: float, rare_bias: float) 
     """
     logits = sharpness * np.log(found + floor)
     logits[:, UNREADABLE:] += rare_bias
-    return reading_of(softmax(logits), np.zeros((len(found), 1), np.float16))
+    # The default reader has further outputs, for signs and reversed digits.
+    chances = np.pad(softmax(logits), ((0, 0), (0, len(COUNTS_AS) - len(SYMBOLS))))
+    return reading_of(chances, np.zeros((len(found), 1), np.float16))
 
 
 def read(patches: Patches, tessdata: Path = TESSDATA) -> Reading:

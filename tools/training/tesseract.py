@@ -21,6 +21,7 @@ from scipy.optimize import minimize
 
 from kq_vision.arrays import Chances, Floats
 from kq_vision.digits import tesseract
+from kq_vision.digits.network import COUNTS_AS
 from kq_vision.digits.tesseract import LANGUAGE, PAGE_PX, SYMBOLS
 from kq_vision.weigh.clues import weigh
 from tools.training import cells
@@ -67,7 +68,8 @@ def _write_lines(work: Path, name: str, some: cells.Cells) -> None:
     for row, label in enumerate(some["label"][::-1]):  # boxes count from the bottom
         bottom, top = row * PAGE_PX + PADDING_PX, (row + 1) * PAGE_PX - PADDING_PX
         box = f"{PADDING_PX} {bottom} {PAGE_PX - PADDING_PX} {top} 0"
-        boxes.append(f"{SYMBOLS[label]} {box}\n\t {box}\n")  # a tab ends the line
+        symbol = SYMBOLS[label if label < len(SYMBOLS) else COUNTS_AS[label]]
+        boxes.append(f"{symbol} {box}\n\t {box}\n")  # a tab ends the line
     (work / f"{name}.box").write_text("".join(boxes))
     _run(work, f"tesseract {name}.png {name} --psm 13 lstm.train")
 
