@@ -99,9 +99,9 @@ def test_the_camera_comes_before_the_name_and_an_edit_last(kind, tags, name, exp
 
 
 def test_a_day_runs_until_five_in_the_morning():
-    days = [game_day(DAY + hours * HOUR).day for hours in (0, 4.99, 5, 23.99, 24.2)]
+    days = [game_day(DAY + hours * HOUR).day for hours in (0.01, 4.99, 5, 23.99, 24.2)]
     assert days == [6, 6, 7, 7, 7]
-    assert (PhotoTime(DAY).day.day, PhotoTime(DAY, None, "day").day.day) == (6, 7)
+    assert PhotoTime(DAY, None, "day").day == game_day(DAY) == DAY.date()  # a date without a time
 
 
 def test_the_hour_when_clocks_go_back():
