@@ -1,6 +1,6 @@
 """The order of the stages for one photo."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -57,9 +57,11 @@ def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
     return Sighting(0, crossings, reading, cut=hidden[:, 0] > 0, inverted=inverted)
 
 
-def _read_field(photo: Photo, field: Field, read: Reader) -> tuple[Sighting, NoSheetError | None]:
+def _read_field(
+    photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
+) -> tuple[Sighting, NoSheetError | None]:
     each = [_read(photo, placement.crossings, read) for placement in field.placements]
-    chances = chances_of(photo, field.placements, [one.reading for one in each])
+    chances = chances_of(photo, field.placements, [one.reading for one in each], usual_margins)
     places = [
         Place(one.crossings, one.reading, one.cut, chance)
         for one, chance in zip(each, chances.tolist(), strict=True)
@@ -69,6 +71,7 @@ def _read_field(photo: Photo, field: Field, read: Reader) -> tuple[Sighting, NoS
         at_likeliest(best, places),
         beside_cut_sheet=field.beside_cut_sheet,
         foreign=foreign_odds(best.reading) > FOREIGN,
+        margins=" ".join(field.placements[chances.argmax()].margins),
         bars=read_bars(photo, best.crossings, read, best.inverted),
     )
     # Ragged gridlines and poor reading together say that the cells were cut in the wrong places.
@@ -84,10 +87,14 @@ def read_photo(
     corners: Sequence[float] | None = None,
     trace: Trace | None = None,
     as_given: bool = False,
+    usual_margins: Collection[str] = (),
 ) -> list[Sighting]:
-    """Locate, straighten, read. `as_given` takes the corners as those of A1, F1, F6 and A6."""
+    """Locate, straighten, read. `as_given` takes the corners as those of A1, F1, F6 and A6.
+
+    `usual_margins` are the sides on which this family's sheets have bars or headings.
+    """
     fields = find_fields(photo, trace) if corners is None else [field_at(photo, corners, as_given)]
-    found = [_read_field(photo, field, read) for field in fields]
+    found = [_read_field(photo, field, read, usual_margins) for field in fields]
     if as_given:  # on a person's way to the right turn lie some that can't be read
         return [sighting for sighting, _ in found]
     refusals = [refusal for _, refusal in found if refusal]

@@ -51,9 +51,7 @@ class Sheet:
     twelves: list[str] = field(default_factory=list)  # uncertain, as a joker's sign stands there
     options: dict[str, list[int]] = field(default_factory=dict)  # by uncertain cell, best first
     remarks: list[str] = field(default_factory=list)  # "place-in-doubt", "cut", "beside-cut-sheet"
-    bars: str = (
-        "nothing"  # what its written bars are: or "all-right", "miscounted", "most-disagree"
-    )
+    bars: str = "nothing"  # is said of them; or "all-right", "miscounted", "most-disagree"
     miscounted: list[dict[str, str | int]] = field(default_factory=list)  # line, written, points
     known_total: int | None = None  # counts where there is no `score`
 

@@ -116,6 +116,13 @@ def encode(image, kind="JPEG", **options):
     return file.getvalue()
 
 
+def seven_columns(digits):
+    """A JPEG whose field may lie in two places, as column C stands once more beside it."""
+    image = page(digits, "bare").image[150:650]
+    columns = np.hstack([image[:, :608], image[:, 288:368], image[:, 608:]])
+    return encode(np.pad(columns, ((150, 150), (0, 0), (0, 0)), "edge"))
+
+
 def lies_on(corners, true_corners):
     cell = np.linalg.norm(np.diff(true_corners, axis=0), axis=1).mean() / 6
     return np.linalg.norm(np.subtract(corners, true_corners), axis=1).max() < cell / 4

@@ -20,6 +20,7 @@ from kq_vision.book.matching import games_holding
 from kq_vision.book.players import player_id
 from kq_vision.book.sightings import put_sighting
 from kq_vision.book.uploads import photo_of
+from kq_vision.digits.placement import place_told
 from kq_vision.errors import ConflictError
 from kq_vision.games.answers import Answer, Topic
 from kq_vision.games.evidence import MIGRATED, TYPED, Evidence
@@ -67,7 +68,12 @@ def _touch_doubting(edit: Edit, sheet: str) -> None:
 
 
 def set_cell(edit: Edit, sheet: str, cell: int, value: int | None) -> None:
-    """Say what is in a cell: 0..9 or EMPTY."""
+    """Say what is in a cell: 0..9 or EMPTY. The first answer may move a field that is in doubt."""
+    for photo in answered_photos(edit, sheet):
+        if value is None or cell != photo.telling_cell or photo.answered_cells:
+            continue
+        if (crossings := place_told(photo.sighting, cell, value)) is not None:
+            place(edit, photo.id, corners_of(crossings).ravel().tolist(), as_given=True)
     edit.describe("step.cell", cell=CELL_NAMES[cell])
     _answer(edit, answered_photos(edit, sheet), cell, value)
 
@@ -221,3 +227,7 @@ def place(edit: Edit, photo: str, corners: Sequence[float] | None, as_given: boo
     else:
         edit.db.run("DELETE FROM answers WHERE photo = ? AND kind = 'corners'", old.digest)
     replace_sighting(edit, new)
+    edit.scanned = {  # the step's further answers lie on the new field
+        key: tuple(new if each.id == photo else each for each in photos)
+        for key, photos in edit.scanned.items()
+    }

@@ -17,7 +17,7 @@ from kq_vision.book.matching import Pending, games_holding, match
 from kq_vision.book.migration import give_picture
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.selection import Change, Selection
-from kq_vision.book.sightings import file_name, identify, load_sightings, picture_of
+from kq_vision.book.sightings import file_name, identify, load_sightings, picture_of, usual_margins
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import BegunAnewError, KqError, ScanError, StoreError
 from kq_vision.games.answers import Answer, place_of
@@ -120,7 +120,8 @@ class Scan(Selection):
         parallel: bool = False,
     ) -> Iterator[Outcome]:
         """Read the photos that the scorebook doesn't have. Give the outcomes to `add`."""
-        jobs = [Job(each, self._engine or "network", (), corners, observer) for each in sources]
+        engine, margins = self._engine or "network", self._reading(usual_margins)
+        jobs = [Job(each, engine, (), corners, observer, margins) for each in sources]
         plans = self._reading(lambda db: [self._plan(db, job) for job in jobs])
         jobs = [plan for plan in plans if isinstance(plan, Job)]
         outcomes = read_photos(jobs) if parallel else map(Job.run, jobs)

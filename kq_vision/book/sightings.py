@@ -3,7 +3,9 @@
 import io
 import json
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -22,7 +24,7 @@ from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.games.answers import lies_at
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import MIGRATED, TYPED, Evidence
 from kq_vision.games.players import as_text
 from kq_vision.imaging.patches import corners_of
 from kq_vision.imaging.photo import Photo
@@ -33,6 +35,9 @@ from kq_vision.reading.pictures import CROSSINGS
 
 DIGITS = "0123456789."  # as they are stored; the last is for a cell without one
 OPTIONS_SHARE = 0.25  # of an uncertain cell's chance, for its other digits, where none is known
+DESIGN_SHEETS = 8  # the last ones, so that a family's new design takes over in an evening
+USUAL_SHARE = 0.7  # of those; a guest may bring a sheet, and a photo may cut a bar off
+_UNDECODABLE = (ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error)
 NO_SHAPES = np.zeros((CELLS, 1), np.float16)
 
 
@@ -168,9 +173,21 @@ def load_sightings(db: Database, column: str, values: Collection[str]) -> list[E
     for row in rows:
         try:
             found.append(_evidence(row))
-        except (ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error):
+        except _UNDECODABLE:
             db.pass_over()
     return found
+
+
+def usual_margins(db: Database) -> list[str]:
+    """Find the sides on which nearly all of the last kept sheets have bars or headings."""
+    sql = "SELECT reading FROM sightings WHERE engine NOT IN (?, ?) ORDER BY rowid DESC LIMIT ?"
+    sure = []
+    for data in db.column(sql, TYPED, MIGRATED, DESIGN_SHEETS):
+        with suppress(*_UNDECODABLE), np.load(io.BytesIO(data)) as file:
+            if not file["contested"].any():
+                sure.append(str(file["margins"]).split())
+    counts = Counter(side for sides in sure for side in sides)
+    return [side for side, count in counts.items() if count >= max(USUAL_SHARE * len(sure), 2)]
 
 
 def picture_of(db: Database, photo: Evidence) -> bytes:

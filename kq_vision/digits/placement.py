@@ -1,13 +1,13 @@
 """Choose where a field lies: by what each place reads, and later by what else is known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
 from kq_rules.lines import SIZE, score_line
-from kq_vision.arrays import Chances, Floats
+from kq_vision.arrays import Chances, Floats, Points
 from kq_vision.digits.pens import one_pen_weights
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Place, Sighting
@@ -25,6 +25,7 @@ DICE_TRUST = 0.7  # below 1, as a strip outside the field need not be a bar
 ADDED_UP, ADDED_UP_LEFT = 0.8, 0.4
 BAR_SLIPS = 0.2  # share of those that are miscounted, or follow a house rule
 HEADING_WEIGHT = -6.0  # log odds; for print that the survey took for handwriting
+UNUSUAL_WEIGHT = -5.0  # log odds; for each side with no room for the family's usual bars
 LEGIBILITY_TRUST = 1.5  # turned and mirrored digits read badly
 REVERSED_WORTH = 0.6  # of a digit that reads the right way round; else the photo is mirrored
 SETTLED = 0.9999  # a chance that no other pen would overturn
@@ -82,9 +83,15 @@ def _bars_weight(placement: Placement, read: Mapping[int, Chances]) -> float:
 
 
 def chances_of(
-    photo: Photo, placements: Sequence[Placement], readings: Sequence[Reading]
+    photo: Photo,
+    placements: Sequence[Placement],
+    readings: Sequence[Reading],
+    usual_margins: Collection[str] = (),
 ) -> Chances:
-    """The chance of each of a field's placements, now that each has been read."""
+    """The chance of each of a field's placements, now that each has been read.
+
+    `usual_margins` are the sides on which this family's sheets have bars or headings.
+    """
     first = placements[0]
     read: dict[int, Chances] = {}
     for placement, reading in zip(placements, readings, strict=True):
@@ -97,6 +104,7 @@ def chances_of(
             gain = _dice_weight(reading) + _bars_weight(placement, read) - usual
         else:
             gain = _legibility(reading) - _legibility(readings[0])
+        gain += UNUSUAL_WEIGHT * len(set(usual_margins) - set(placement.margins))
         weights.append(placement.weight + gain + _heading_weight(photo, placement, reading))
     chances = softmax(np.array(weights))
     if chances.max() < SETTLED:  # only then is it worth decoding the photo again, in colour
@@ -145,6 +153,14 @@ def settle_place(
         weights += log_odds
     weighed = zip(sighting.places, softmax(weights).tolist(), strict=True)
     return at_likeliest(sighting, [replace(place, chance=chance) for place, chance in weighed])
+
+
+def place_told(sighting: Sighting, cell: int, value: int) -> Points | None:
+    """The crossings of another place, if this answer about the real sheet says that it is there."""
+    settled = settle_place(sighting, {cell: value})
+    if settled.places or settled.crossings is sighting.crossings:
+        return None
+    return settled.crossings
 
 
 def telling_cell(sighting: Sighting) -> int | None:

@@ -39,6 +39,7 @@ class Sighting:
     inverted: bool = False  # light ink on dark
     beside_cut_sheet: bool = False  # the photo holds another sheet, which can't be scored
     foreign: bool = False  # its digits don't fit two dice, so it may be another game's
+    margins: str = ""  # the sides with bars or headings, such as "right bottom"
     # Where its place is in doubt: each serious one, its own first. `reading` is then their mix.
     places: tuple[Place, ...] = ()
     bars: Chances | None = None  # [14, 16]: what the player wrote there, if anything

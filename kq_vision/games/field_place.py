@@ -1,7 +1,7 @@
 """Confirm where a field lies, by an answered cell or by the game's throws.
 
-What speaks for another place leaves the doubt standing: answers and pictures are tied to the place
-that was read, so only a person moves the field.
+Throws that speak for another place leave the doubt standing: answers and pictures are tied to the
+place that was read, so only an edit moves the field, such as the answer to that doubt.
 """
 
 from collections.abc import Mapping, Sequence

@@ -8,7 +8,7 @@ pairs that cross. Half the way from one of a pair to the other is the cell's sid
 import cv2
 import numpy as np
 
-from kq_vision.arrays import Grey, Points
+from kq_vision.arrays import Grey, Integers, Points
 
 BLOB_PX = (7, 160)  # the longer side of a digit, in the search copy
 MAX_BLOBS = 500  # the largest; ten sheets have fewer
@@ -19,15 +19,22 @@ MAX_COSINE = 0.6  # between a lattice's two directions, at a steep tilt
 HOLE_SHARE = 0.9  # of a cell's side
 
 
+def _blobs(mask: Grey) -> Integers:
+    """[n, 4] as x, y, width and height: the boxes of the largest blobs that may be digits."""
+    contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    outlines = (each for each in contours if cv2.contourArea(each, oriented=True) <= 0)  # no holes
+    boxes = np.array([cv2.boundingRect(each) for each in outlines], int).reshape(-1, 4)
+    sizes = boxes[:, 2:].max(axis=1)
+    boxes = boxes[(BLOB_PX[0] <= sizes) & (sizes <= BLOB_PX[1])]
+    return np.asarray(boxes[np.argsort(-boxes[:, 2:].prod(axis=1))[:MAX_BLOBS]])
+
+
 def cells_around_blobs(mask: Grey) -> Points:
     """[n, 4, 2], corners clockwise: a cell for each blob with neighbours on all four sides."""
-    stats = cv2.connectedComponentsWithStats(mask)[2][1:]
-    sizes = stats[:, 2:4].max(axis=1)
-    stats = stats[(BLOB_PX[0] <= sizes) & (sizes <= BLOB_PX[1])]
-    stats = stats[np.argsort(-stats[:, cv2.CC_STAT_AREA])[:MAX_BLOBS]]
-    if len(stats) <= NEIGHBOURS:
+    boxes = _blobs(mask)
+    if len(boxes) <= NEIGHBOURS:
         return np.zeros((0, 4, 2))
-    centres, sizes = stats[:, :2] + stats[:, 2:4] / 2, stats[:, 2:4].max(axis=1)
+    centres, sizes = boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:].max(axis=1)
     distances = np.linalg.norm(centres - centres[:, None], axis=2)
     unlike = np.maximum(sizes / sizes[:, None], sizes[:, None] / sizes) > MAX_SIZE_RATIO
     distances[unlike | (distances < 0.7 * sizes)] = np.inf  # that near, it is a loose stroke

@@ -8,9 +8,10 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Grey, Integers, Points, check_shapes
 from kq_vision.errors import NoSheetError
+from kq_vision.imaging.patches import cell_size
 from kq_vision.imaging.photo import View
 from kq_vision.locate.gridlines import Gridlines, follow_gridlines
-from kq_vision.locate.lattice import Lattice, evened, extend, unevenness
+from kq_vision.locate.lattice import Lattice, bow_of, evened, extend, flat_from_inside, unevenness
 from kq_vision.locate.survey import WAYS, Survey, hidden_share, survey
 from kq_vision.locate.window import Window, digit_counts, rank_windows
 
@@ -27,8 +28,10 @@ MAX_STRAY_CELLS = 11  # written ones beyond the fields and their bars: less than
 FEW_STRAY_CELLS = 2  # a total, a name
 FULL_SHARE = 0.93  # of its cells; so full a lattice has no gap that would part two fields
 UNEVEN_WEIGHT = 2.0  # of `Field.fit`, for each cell that its crossings stray on average
+MOVED_WEIGHT, USUAL_MOVE = 0.5, 0.05  # likewise, for a second tracing's move past so many cells
 GOOD_FIT = 0.82  # below it, the lattice may have taken digits for gridlines
 SNUG_FIT = 0.95  # below this fit, another try is worth its time
+SLIGHT_BOW = 0.08  # cells; so is it with more, as a bow can make up for a wrong gridline
 SUDOKU_SPAN = (8, 9)  # cells that digits spread over; a field with headings and bars takes 8
 
 
@@ -40,6 +43,7 @@ class Placement:
     weight: float  # log odds against the field's first placement
     way: int
     cells: Integers  # [6, 6]: their numbers in the lattice, which its rivals share
+    margins: tuple[str, ...]  # the sides on which the lattice goes on, with bars or headings
 
     def __post_init__(self) -> None:
         check_shapes(self, crossings=(SIZE + 1, SIZE + 1, 2))
@@ -68,7 +72,8 @@ class Field:
 
 
 def _is_sudoku(cells: Survey) -> bool:
-    filled = cells.digit > 0.5
+    """Whether the digits are spread over about 9×9 cells."""
+    filled = cells.inked & (cells.digit > 0.5)
     lines = (np.flatnonzero(filled.sum(axis=axis) > 1) for axis in (0, 1))
     short, long = sorted(int(np.ptp(used)) + 1 if len(used) else 0 for used in lines)
     return short >= SUDOKU_SPAN[0] and SUDOKU_SPAN[1] <= long < 2 * SIZE
@@ -76,7 +81,7 @@ def _is_sudoku(cells: Survey) -> bool:
 
 def _stray_cells(cells: Survey, windows: list[Window]) -> int:
     """How many are written in by hand, beyond these windows and a strip around each."""
-    written = (cells.digit + cells.clutter) * (1 - cells.printed) > 0.5
+    written = cells.inked & (cells.printed < 0.5)
     if written.mean() > FULL_SHARE:
         windows = windows[:1]
     taken = np.zeros(cells.seen.shape, np.uint8)
@@ -114,13 +119,15 @@ def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[P
     """
     best = follow_gridlines(grey, extend(crossings, 0, 0, 0, 0), ordinary)
     fit = fit_of(best, ordinary)
-    for start in (evened, _from_inside):
-        if fit > SNUG_FIT:
+    for start in (_from_inside, evened, flat_from_inside):
+        if fit > SNUG_FIT and bow_of(best.crossings) < SLIGHT_BOW:
             break
         again = follow_gridlines(grey, start(best.crossings), ordinary, strongest=1)
         if (new_fit := fit_of(again, ordinary)) > fit:
             best, fit = again, new_fit
-    return best.crossings, fit
+    # Where they moved far, the lattice was wrong, and so may be the choice of this window in it.
+    moved = np.linalg.norm(best.crossings - crossings, axis=2).mean() / cell_size(crossings)
+    return best.crossings, fit - MOVED_WEIGHT * max(float(moved) - USUAL_MOVE, 0)
 
 
 def as_field(
@@ -135,7 +142,10 @@ def as_field(
                 crossings, fit = _set_on_gridlines(view.pixels, crossings, ordinary)
             fits.append(fit)
             weight += FIT_WEIGHT * (fit - fits[0])
-            placements.append(Placement(view.to_photo(crossings), weight, window.way, window.cells))
+            crossings = view.to_photo(crossings)
+            placements.append(
+                Placement(crossings, weight, window.way, window.cells, window.margins)
+            )
     lost = hidden_share(best.crossings, view.pixels.shape) > LOST_SHARE
     return Field(tuple(placements), best.digits, best.clutter, int(lost.sum()), fits[0], inverted)
 

@@ -49,6 +49,20 @@ def unevenness(crossings: Points) -> float:
     return float(np.linalg.norm(strays, axis=2).mean())
 
 
+def bow_of(crossings: Points) -> float:
+    """In cells: how far the furthest crossing lies from the plane that fits them best."""
+    places = _places(*crossings.shape[:2])
+    strays = fit_surface(places, crossings).flat().strays(places, crossings)
+    return float(np.linalg.norm(strays, axis=2).max())
+
+
+def flat_from_inside(crossings: Points) -> Points:
+    """The flat, even lattice that the inner crossings agree on."""
+    places, inner = _places(*crossings.shape[:2]), np.s_[1:-1, 1:-1]
+    tolerance = EVEN_TOLERANCE * cell_size(crossings)
+    return fit_surface(places[inner], crossings[inner], tolerance).flat().points_at(places)
+
+
 def evened(crossings: Points) -> Points:
     """The even lattice that most of the crossings agree on."""
     places = _places(*crossings.shape[:2])
@@ -99,8 +113,11 @@ def _judge_top_strip(gridlines: Gridlines, ordinary: float, grey: Grey) -> tuple
     return False, goes_on and bool(on_edge)
 
 
-def grow(grey: Grey, seed: Seed) -> Lattice | None:
-    """The lattice around a seed that is given in the pixels of `grey`, if it is one."""
+def grow(grey: Grey, seed: Seed, enough: int = MAX_CELLS) -> Lattice | None:
+    """The lattice around a seed that is given in the pixels of `grey`, if it is one.
+
+    It stops growing once it has more than `enough` cells each way.
+    """
     surface = fit_surface(
         seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
     )
@@ -122,6 +139,6 @@ def grow(grey: Grey, seed: Seed) -> Lattice | None:
         rows, columns = rows + top + bottom, columns + left + right
         gridlines = gridlines.crop(1 - top, 1 - left, rows, columns)
         ordinary = ordinary_strength(gridlines.upright, gridlines.level)
-        if not any(grown) or max(rows, columns) > MAX_CELLS:
+        if not any(grown) or max(rows, columns) > MAX_CELLS or min(rows, columns) > enough:
             break
     return Lattice(gridlines, ordinary, cut) if gridlines.seen_share(ordinary) > MIN_SEEN else None

@@ -113,6 +113,7 @@ class _Search:
         self.refusal: NoSheetError | None = None
         self._light = False  # whether it is light gridlines that are looked for
         self._hinted = False  # whether anything like a lattice has been seen
+        self._grown: list[Seed] = []  # one that comes again at another level of ink grows the same
         self._taken: list[Points] = []  # lattices that are dealt with
         self._squared: list[Points] = []  # squared paper, on which larger cells may be drawn
         self._parts: list[Points] = []  # lattices with no field, which may be part of a sheet
@@ -132,6 +133,8 @@ class _Search:
 
     def _is_new(self, seed: Seed) -> bool:
         centres, size = seed.centres[:: 1 + len(seed.places) // 8], seed.cell_size
+        if any(seed.repeats(other) for other in self._grown):
+            return False
         paper = (crossings for crossings in self._squared if size < 1.5 * cell_size(crossings))
         return not any(_covers(crossings, centres) for crossings in (*self._taken, *paper))
 
@@ -203,9 +206,12 @@ class _Search:
             )
             if grown < budget and seed.places.max() < MAX_CELLS and self._is_new(seed):
                 grown += 1
+                self._grown.append(seed)
                 self.trace.seeds.append(seed)
                 view = self._grey(WORKING_CELL_PX / seed.cell_size)
-                if lattice := grow(view.pixels, Seed(seed.places, view.from_photo(seed.corners))):
+                in_view = Seed(seed.places, view.from_photo(seed.corners))
+                enough = MAX_BLANK_LATTICE if from_digits else MAX_CELLS  # more is a pattern
+                if lattice := grow(view.pixels, in_view, enough):
                     self._examine(view, lattice, from_digits)
                 if self._is_done:
                     return
@@ -250,7 +256,7 @@ class _Search:
         if not self._is_done or any(each.inverted for each in self.fields):
             doubted = [each.crossings[3, 3:4] for each in self.fields if each.inverted]
             self._taken = [t for t in self._taken if not any(_covers(t, at) for at in doubted)]
-            self._light, self._hinted, self._squared = True, False, []
+            self._light, self._hinted, self._squared, self._grown = True, False, [], []
             self._try_copies()
 
 

@@ -22,6 +22,7 @@ NEIGHBOUR_PITCH = (0.9, 1.42)  # centre to centre, in hole widths: one hole and 
 NEIGHBOUR_DRIFT = 0.2  # sideways, in hole widths
 NEIGHBOUR_AREA_RATIO = 1.7
 MIN_CELLS = 2
+SAME_PLACE = 0.03  # cells between two seeds' middles; one other cell among 30 moves it further
 WHOLE_FIELD = (33, 64)  # holes: from nearly all its cells, to those with bars and headings
 # A field too small for seeds: its fewest holes, its longest side, and the least share of its hull.
 MESH_HOLES, MESH_PX, MESH_SOLIDITY = 20, 170, 0.72
@@ -40,6 +41,13 @@ class Seed(NamedTuple):
     @property
     def cell_size(self) -> float:
         return float(np.linalg.norm(self.corners - np.roll(self.corners, 1, axis=1), axis=2).mean())
+
+    def repeats(self, other: "Seed") -> bool:
+        """Whether it has just the other's cells."""
+        if len(self.places) != len(other.places):
+            return False
+        apart = np.linalg.norm(self.corners.mean(axis=(0, 1)) - other.corners.mean(axis=(0, 1)))
+        return bool(apart < SAME_PLACE * self.cell_size)
 
 
 def even_ink(grey: Grey) -> Grey:

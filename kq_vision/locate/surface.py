@@ -32,6 +32,10 @@ class Surface(NamedTuple):
         moved = places + _terms(places - self.middle) @ self.bow
         return np.asarray(cv2.perspectiveTransform(moved, self.matrix))
 
+    def flat(self) -> "Surface":
+        """The same plane, with no bow."""
+        return self._replace(bow=np.zeros_like(self.bow))
+
     def strays(self, places: Points, points: Points) -> Points:
         """In cells, [rows, columns, 2]: how far the points lie from their places on the surface."""
         flat = cv2.perspectiveTransform(points, np.linalg.pinv(self.matrix))

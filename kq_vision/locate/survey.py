@@ -13,6 +13,7 @@ from kq_vision.networks.models import SHIPPED
 from kq_vision.networks.run import softmax
 
 MAX_HIDDEN = 0.3  # share of a cell beyond the photo's edge, past which it tells nothing
+PLAINLY_INKED = 0.95  # chance; the paper's edge in a cell looks like a 1, but seldom so much
 TURNS, WAYS = 4, 8  # a digit lies turned clockwise by 0..3 quarters; from way 4 on, mirrored too
 BLANK, CLUTTER, PRINTED = WAYS, WAYS + 1, WAYS + 2  # the network's outputs after the ways
 Kind = TypeVar("Kind", bound=np.generic)
@@ -39,6 +40,11 @@ class Survey:
     @property
     def digit(self) -> Floats:
         return np.asarray(self.ways.sum(axis=2))
+
+    @property
+    def inked(self) -> Flags:
+        """The cells that plainly hold something."""
+        return np.asarray(self.digit + self.clutter > PLAINLY_INKED)
 
 
 def set_upright(grid: NDArray[Kind], way: int) -> NDArray[Kind]:

@@ -48,7 +48,6 @@ _MARGIN_WEIGHTS = {
     "top left": -4.0,  # headings alone; their print has to speak for it
 }
 OTHER_MARGINS_WEIGHT = -6.0
-_SIDES = ("top", "right", "bottom", "left")
 
 
 class Window(NamedTuple):
@@ -58,6 +57,7 @@ class Window(NamedTuple):
     cells: Integers  # [6, 6] as the digits read: their numbers in the lattice
     digits: float  # how many of them hold a digit that lies this way
     clutter: float
+    margins: tuple[str, ...]  # of "top", "right", "bottom" and "left": where the lattice goes on
 
     def shared_cells(self, other: "Window") -> int:
         return len(set(self.cells.flat) & set(other.cells.flat))
@@ -111,19 +111,30 @@ def _heading_weights(printed: Floats) -> Floats:
     return np.asarray(HEADING_WEIGHT * (outer - _sums(printed) / SIZE**2).clip(0))
 
 
-def _margin_weight(seen: Flags, top: int, left: int) -> float:
-    """A side that lies beyond the photo's edge may have a bar or not."""
+def _strips_around(flags: Flags, top: int, left: int) -> dict[str, Flags]:
+    """By side, the flags of the cells next to a window. It lacks a side where the lattice ends."""
     rows, columns = slice(top, top + SIZE), slice(left, left + SIZE)
-    strips = (
-        seen[max(top - 1, 0) : top, columns],
-        seen[rows, left + SIZE : left + SIZE + 1],
-        seen[top + SIZE : top + SIZE + 1, columns],
-        seen[rows, max(left - 1, 0) : left],
-    )
-    possible = {side for side, strip in zip(_SIDES, strips, strict=True) if strip.size}
-    certain = {side for side, strip in zip(_SIDES, strips, strict=True) if strip.sum() > 2}
+    strips = {
+        "top": flags[max(top - 1, 0) : top, columns],
+        "right": flags[rows, left + SIZE : left + SIZE + 1],
+        "bottom": flags[top + SIZE : top + SIZE + 1, columns],
+        "left": flags[rows, max(left - 1, 0) : left],
+    }
+    return {side: strip for side, strip in strips.items() if strip.size}
+
+
+def _in_use(gridlines: Gridlines, ordinary: float, cells: Survey) -> Flags:
+    """The cells that hold something, or have more gridlines than the one that a neighbour lends."""
+    upright, level = (np.nan_to_num(presence(each, ordinary)) for each in gridlines[1:])
+    sides = upright[:, :-1] + upright[:, 1:] + level[:-1] + level[1:]
+    return np.asarray(cells.seen & ((sides > 1.5) | (cells.blank < 0.5)))
+
+
+def _margin_weight(in_use: dict[str, Flags]) -> float:
+    """From the strips around a window. One beyond the photo's edge may be a bar or not."""
+    certain = {side for side, strip in in_use.items() if strip.sum() > 2}
     fitting = (
-        w for sides, w in _MARGIN_WEIGHTS.items() if certain <= set(sides.split()) <= possible
+        w for sides, w in _MARGIN_WEIGHTS.items() if certain <= set(sides.split()) <= set(in_use)
     )
     return max(fitting, default=OTHER_MARGINS_WEIGHT)
 
@@ -156,22 +167,24 @@ def rank_windows(
     likely = np.flatnonzero(way_weights > way_weights.max() - OUT_OF_REACH).tolist()
     numbers = np.arange(cells.seen.size).reshape(cells.seen.shape)
     handwritten, windows = cells.digit * (1 - cells.printed), []
+    in_use = _in_use(gridlines, ordinary, cells)
     for way in likely if only_way is None else [only_way]:
         crossings, names = set_upright(gridlines.crossings, way), set_upright(numbers, way)
         digits = digit_counts(cells, way)
         weight, digits, cluttered = (set_upright(part, way) for part in (weights, digits, clutter))
         weight = weight + NO_BAR_WEIGHT * _beyond_the_bars(set_upright(handwritten, way))
-        seen, down = set_upright(cells.seen, way), crossings[-1, 0] - crossings[0, 0]
+        used, down = set_upright(in_use, way), crossings[-1, 0] - crossings[0, 0]
         shared = way_weights[way] + UPRIGHT_WEIGHT * down[1] / np.linalg.norm(down)
-        windows += [
-            Window(
+        for top, left in np.ndindex(weight.shape):
+            strips = _strips_around(used, top, left)
+            window = Window(
                 crossings=crossings[top : top + SIZE + 1, left : left + SIZE + 1],
-                weight=shared + weight[top, left] + _margin_weight(seen, top, left),
+                weight=shared + weight[top, left] + _margin_weight(strips),
                 way=way,
                 cells=names[top : top + SIZE, left : left + SIZE],
                 digits=float(digits[top, left]),
                 clutter=float(cluttered[top, left]),
+                margins=tuple(strips),
             )
-            for top, left in np.ndindex(weight.shape)
-        ]
+            windows.append(window)
     return sorted(windows, key=lambda window: -window.weight)

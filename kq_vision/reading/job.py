@@ -55,6 +55,7 @@ class Job:
     placements: Sequence[Answer] = ()  # its answers of the kinds "corners" and "field"
     corners: Sequence[float] | None = None  # given now, in place of those
     observer: Observer | None = None
+    usual_margins: Sequence[str] = ()  # the sides on which the kept sheets have their bars
 
     def _placed(self, photo: Photo, kind: str) -> Iterator[Sighting]:
         read = pipeline.reader_for(self.engine)
@@ -69,7 +70,7 @@ class Job:
         if self.corners:
             return pipeline.read_photo(photo, read, self.corners)
         found = list(self._placed(photo, "corners"))[-1:]
-        found = found or pipeline.read_photo(photo, read, None, trace)
+        found = found or pipeline.read_photo(photo, read, None, trace, False, self.usual_margins)
         for moved in self._placed(photo, "field"):
             apart = [np.linalg.norm(each.crossings[3, 3] - moved.crossings[3, 3]) for each in found]
             index = int(np.argmin(apart))

@@ -11,7 +11,7 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Grey
 from kq_vision.digits.sighting import Sighting
-from kq_vision.imaging.patches import cell_size, flatten_smoothly
+from kq_vision.imaging.patches import ROUGH_STRIDE, cell_size, flatten_smoothly
 from kq_vision.imaging.photo import Photo
 from kq_vision.pipeline import READING_CELL_PX
 
@@ -31,7 +31,7 @@ def sheet_picture(photo: Photo, sighting: Sighting) -> bytes:
     """Cut the picture out of the photo."""
     view = photo.grey(READING_CELL_PX / cell_size(sighting.crossings))
     crossings = view.from_photo(sighting.crossings)
-    return encode(flatten_smoothly(view.pixels, crossings, CELL_PX, MARGIN_PX))
+    return encode(flatten_smoothly(view.pixels, crossings, CELL_PX, MARGIN_PX, ROUGH_STRIDE))
 
 
 def open_picture(picture: bytes, sighting: Sighting) -> tuple[Photo, Sighting]:

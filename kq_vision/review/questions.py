@@ -20,6 +20,8 @@ class Question:
 
 
 def _about(sheet: Sheet, cells: list[str]) -> list[Question]:
+    if "place-in-doubt" in sheet.remarks:  # the picture may show another cell than is asked for
+        return []
     return [Question("cell", sheet.id, CELL_NAMES.index(cell)) for cell in cells]
 
 

@@ -140,6 +140,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "offered": _offered(sheet, game, players),
         "answered": sheet.answered,
         "twelves": sheet.twelves,
+        "place_in_doubt": "place-in-doubt" in sheet.remarks,
         "least_sure": sorted(phrases.less_sure_cells(sheet)),
         "duplicate_of": sheet.duplicate_of,
         "dropped": sheet.dropped,

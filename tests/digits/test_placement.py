@@ -1,6 +1,5 @@
 """A field whose place is in doubt: seven columns of throws in one pen, and any six may be it."""
 
-import cv2
 import numpy as np
 import pytest
 
@@ -8,7 +7,7 @@ from kq_vision.digits import network
 from kq_vision.digits.placement import settle_place, telling_cell
 from kq_vision.imaging.photo import Photo
 from kq_vision.pipeline import read_photo
-from tests.helpers import encode, page, shoot, throws
+from tests.helpers import page, seven_columns, shoot, throws
 
 LEFT = throws(4)
 RIGHT = np.reshape(LEFT, (6, 6))[:, [1, 2, 3, 4, 5, 2]].ravel().tolist()
@@ -16,10 +15,7 @@ RIGHT = np.reshape(LEFT, (6, 6))[:, [1, 2, 3, 4, 5, 2]].ravel().tolist()
 
 @pytest.fixture(scope="module")
 def sighting():
-    image = page(LEFT, "bare").image[150:650]
-    columns = np.hstack([image[:, :608], image[:, 288:368], image[:, 608:]])  # C once more
-    photo = Photo(encode(cv2.copyMakeBorder(columns, 150, 150, 0, 0, cv2.BORDER_REPLICATE)))
-    return read_photo(photo, network.read)[0]
+    return read_photo(Photo(seven_columns(LEFT)), network.read)[0]
 
 
 def test_both_places_are_kept_and_the_cells_that_differ_are_contested(sighting):

@@ -117,3 +117,18 @@ def test_house_rules_are_saved_and_kept_games_scored_again(laptop, server, home)
     tap(tab, "Score all again")
     expect(tab.locator("#rescoring")).to_be_hidden()
     assert all(sheet["total"] > 100 for sheet in server.sheets())
+
+
+def test_a_dropped_folder_is_read_with_its_sub_folders(laptop, server, tmp_path):
+    (tmp_path / "evening/more").mkdir(parents=True)
+    (tmp_path / "evening/Anna.jpg").write_bytes(photo(1, "Anna"))
+    (tmp_path / "evening/more/Ben.jpg").write_bytes(photo(1, "Ben"))
+    (tmp_path / "evening/film.mp4").write_bytes(b"no photo")
+    tab = laptop()
+    browser = tab.context.new_cdp_session(tab)
+    data = {"items": [], "files": [str(tmp_path / "evening")], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 300, "data": data})
+    expect(tab.locator("#ranking bdi")).to_have_count(2)
+    assert kept_players(server) == [["Anna", "Ben"]]
+    expect(tab.locator("#failed")).to_be_hidden()

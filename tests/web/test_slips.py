@@ -1,6 +1,7 @@
 """Nothing is lost to a thumb, another phone or the network. In real Chromium."""
 
 import io
+import re
 import time
 
 import numpy as np
@@ -10,7 +11,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from kq_rules import score_sheet
-from tests.helpers import encode, lies_on, page, throws
+from kq_rules.sheet import CELL_NAMES
+from tests.helpers import encode, lies_on, page, seven_columns, throws
 from tests.web.sheets import photo, total
 from tests.web.touch import choose, play, see_players, send, tap
 
@@ -211,3 +213,14 @@ def test_a_sheets_corners_start_where_they_are_and_can_be_turned_and_reset(phone
         assert lies_on(now["corners"], np.roll(sheet["corners"], -turns, axis=0))
         assert now["name"] == "Anna"
     assert now["digits"] == sheet["digits"]
+
+
+def test_a_place_in_doubt_is_asked_about_without_the_picture(phone):
+    tab, digits = phone(), throws(4)
+    send(tab, seven_columns(digits))
+    tab.locator("#check").tap()
+    expect(tab.locator("#cell-picture")).to_contain_text("Look at the real sheet")
+    cell = re.search("[A-F][1-6]", tab.locator("#question").inner_text())[0]
+    tab.locator(f"#keys [value='{digits[CELL_NAMES.index(cell)]}']").tap()
+    expect(tab.locator("#board b")).to_have_text(list(map(str, digits)))
+    expect(tab.locator("#sheet-notes")).not_to_contain_text("where the field lies")

@@ -25,12 +25,19 @@ function waiting() {
   return [...new Set([...named, ...uncertain])].filter((cell) => !asked.skipped.includes(cell));
 }
 
+// The field's picture, or a text in its place.
+function handwriting(sheet) {
+  // Whoever copied from a field that lies wrongly would confirm it.
+  if (sheet.place_in_doubt) return { source: "", instead: words("page.see-real-sheet") };
+  const { source, failed, missing } = pictureOf(sheet, "field");
+  return { source, instead: source ? "" : words(missing ? "page.no-handwriting" : failed ? "page.no-picture" : "page.loading") };
+}
+
 function draw() {
   const sheet = isOpen("keypad") && shownSheet(), cell = asked?.cell;
   if (!sheet) return;
-  const { source, failed, missing } = pictureOf(sheet, "field"), open = waiting();
+  const { source, instead } = handwriting(sheet), open = waiting();
   const isJoker = sheet.twelves.includes(cell), isUnseen = sheet.unreadable.includes(cell);
-  const instead = source ? "" : words(missing ? "page.no-handwriting" : failed ? "page.no-picture" : "page.loading");
   setMessage("question", words(isJoker ? "page.joker" : "page.question", { cell }));
   setMessage("joker-hint", isUnseen && !isJoker ? words("page.joker-hint") : "");
   setMessage("left", open.includes(cell) ? words("page.left", { count: open.length }) : "");
@@ -41,7 +48,7 @@ function draw() {
   byId("keypad-undo").hidden = asked.given.length === 0;
   inputById("skip").disabled = !open.includes(cell) && sheet.digits[cell] !== null;
   // A cell that can't be read gets no guess to tap by habit.
-  const guess = isJoker || isUnseen ? null : String(sheet.digits[cell] ?? "");
+  const guess = isJoker || isUnseen || sheet.place_in_doubt ? null : String(sheet.digits[cell] ?? "");
   for (const key of keys) key.classList.toggle("primary", key.value === guess);
 }
 
