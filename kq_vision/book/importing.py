@@ -24,7 +24,9 @@ from kq_vision.old_lists import ListedGame, ListedSheet, OldList
 from kq_vision.parsing import clean_name
 from kq_vision.reading.job import short_id
 from kq_vision.sheets import EMPTY, Game
+from kq_vision.words import Words, listing
 
+MAX_LISTED_PLAYERS = 12  # in a message
 Results = Sequence[tuple[str, int | None]]  # a game's players, or nothing for nobody, and totals
 
 
@@ -36,6 +38,16 @@ class Imported:
     known: int = 0  # games that the scorebook had already
     players: list[str] = field(default_factory=list)
     remarks: list[KqError] = field(default_factory=list)
+
+    def counts(self, words: Words) -> list[str]:
+        """Say how many games were added, and how many were there already."""
+        lines = []
+        if self.added:
+            players = listing(self.players, MAX_LISTED_PLAYERS) or "–"
+            lines.append(words("import.added", count=self.added, players=players))
+        if self.known or not self.added:
+            lines.append(words("import.known", count=self.known))
+        return lines
 
 
 def results_of(game: Game) -> Results:

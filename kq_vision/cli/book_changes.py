@@ -18,9 +18,7 @@ from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report import notes
 from kq_vision.report.book_terminal import game_line
 from kq_vision.sheets import OWN, Game, Sheet
-from kq_vision.words import Words, listing
-
-MAX_LISTED = 12  # players in a message
+from kq_vision.words import Words
 
 
 def _split(flag: str, text: str) -> tuple[str, str]:
@@ -63,11 +61,7 @@ class Changes:
         for file in files:
             done = import_file(self.edit, Path(file), self.home, self.rules)
             yield from (remark.message(self.words.language) for remark in done.remarks)
-            if done.added:
-                names = listing(done.players, MAX_LISTED) or "–"
-                yield self.words("import.added", count=done.added, players=names)
-            if done.known or not done.added:
-                yield self.words("import.known", count=done.known)
+            yield from done.counts(self.words)
 
     def total(self, texts: Sequence[str]) -> Iterator[str]:
         pairs = [_split("total", text) for text in texts]

@@ -200,19 +200,23 @@ def _is_inked(darkness: Floats, box: Points) -> bool:
     return bool(middle.max() > FAINTEST_INK)
 
 
-def _diagonal_bars(darkness: Floats, beside: Strip, across: Strip) -> dict[int, Bar]:
+def _diagonal_bars(
+    around: Surroundings, darkness: Floats, beside: Strip, across: Strip
+) -> dict[int, Bar]:
     """The bars of main and anti, by their lines, where each has a written box at one of its ends.
 
     A lone box in a corner isn't read: it may as well hold both diagonals, or the total.
     """
     x, y = _span(beside.side, beside.distance), _span(across.side, across.distance)
-    other_x = _span(LEFT if beside.side == RIGHT else RIGHT, 0.5)
-    other_y = _span(ABOVE if across.side == BELOW else BELOW, 0.5)
+    opposite = [Side(strip.side.axis, -strip.side.way) for strip in (across, beside)]
+    other_y, other_x = (_span(side, 0.5) for side in opposite)
     corners = np.array([[x, y], [x, other_y], [other_x, y]]).swapaxes(1, 2)
     # The corner where the strips meet, and their other ends.
     shared, *far = (_is_inked(darkness, box) for box in corners)
     if not shared or sum(far) != 1:
         return {}
+    if _filled_strip(around, darkness, opposite[far.index(True)]):
+        return {}  # it is the end of a row of the sheet below
     lines = (MAIN, ANTI) if beside.side.way == across.side.way else (ANTI, MAIN)
     return {lines[0]: Bar(corners[0]), lines[1]: Bar(corners[1 + far.index(True)])}
 
@@ -230,5 +234,5 @@ def find_bars(around: Surroundings) -> dict[int, Bar]:
     if across:
         bars.update(enumerate(across.bars, SIZE))
     if beside and across:
-        bars.update(_diagonal_bars(darkness, beside, across))
+        bars.update(_diagonal_bars(around, darkness, beside, across))
     return bars

@@ -61,12 +61,6 @@ def hidden_share(crossings: Points, shape: tuple[int, ...]) -> Floats:
     return np.asarray(1 - inside(upper * (1 - v) + lower * v, shape).mean(axis=0))
 
 
-def blank_and_clutter(patches: Patches) -> tuple[Floats, Floats]:
-    """The chances [n] of each, for patches [n, 48, 48]."""
-    chances = softmax(SHIPPED.survey(patches)[0][:, :PRINTED])
-    return chances[:, BLANK], chances[:, CLUTTER]
-
-
 def _step(patches: Patches) -> Floats:
     """Close to the left gridline, since shading starts at once and a shadow only gradually."""
     beside = patches[:, MARGIN_PX:-MARGIN_PX]

@@ -10,7 +10,6 @@ import numpy as np
 
 from kq_vision.arrays import Floats
 from kq_vision.errors import EngineError
-from kq_vision.imaging.patches import PATCH_PX
 from kq_vision.networks.run import Network
 
 MANIFEST = "manifest.json"
@@ -28,12 +27,6 @@ class Models:
         self.survey = Network(folder / "survey.onnx")
         self.framer = Network(folder / "framer.onnx")
         self.reader = Network(folder / "reader.onnx")
-
-    def warm_up(self) -> None:
-        """Load and check all that a scan needs. A network's first pass packs its weights."""
-        for network in (self.survey, self.framer, self.reader):
-            network(np.zeros((1, PATCH_PX, PATCH_PX), np.uint8))
-        _ = self.likeness, self.weighing, self.calibration
 
     @cached_property
     def manifest(self) -> dict[str, Any]:

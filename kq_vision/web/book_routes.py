@@ -48,9 +48,7 @@ from kq_vision.web.responses import (
     saved_as,
     with_file,
 )
-from kq_vision.words import Words, listing
-
-MAX_LISTED = 12  # players in a message
+from kq_vision.words import Words
 
 
 def _home(request: Request) -> Path:
@@ -156,12 +154,7 @@ async def import_games(request: Request) -> Response:
             with book_of(request).edit() as edit:
                 done = import_file(edit, path, _home(request), request.app.state.rules())
         remarks = [message_of(remark, words) for remark in done.remarks]
-        if done.added:
-            players = listing(done.players, MAX_LISTED) or "–"
-            remarks.append(words("import.added", count=done.added, players=players))
-        if done.known or not done.added:
-            remarks.append(words("import.known", count=done.known))
-        return current_game(request, edit.step, remarks=remarks)
+        return current_game(request, edit.step, remarks=remarks + done.counts(words))
 
     return await with_file(request, work)
 

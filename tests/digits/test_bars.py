@@ -8,6 +8,7 @@ import pytest
 from kq_rules import Rules
 from kq_vision.digits import network
 from kq_vision.digits.bars import LARGER, NOTHING, read_bars
+from kq_vision.imaging.patches import cell_size
 from kq_vision.imaging.photo import Photo
 from kq_vision.locate.lattice import from_corners
 from kq_vision.weigh.bars import LINES, Miscount, check_bars
@@ -104,3 +105,12 @@ def test_the_sample_has_one_miscounted_line():
     bars = read_bars(photo, from_corners(np.array(truth["corners"]), 6), network.read)
     verdict = check_bars(bars, np.ravel(truth["digits"]).tolist(), (), Rules())
     assert verdict.miscounted == (Miscount("5", 1, 3),)
+
+
+def test_a_row_of_the_sheet_below_is_no_box_for_a_diagonal():
+    page = drawn("diagonal-box", WRITTEN)
+    (left, top), cell = page.crossings[0, 0].astype(int), int(cell_size(page.crossings))
+    image, columns = page.image.copy(), slice(left, left + 6 * cell)
+    image[top - cell : top, columns] = image[top + 2 * cell : top + 3 * cell, columns]
+    assert entries_read(page) == expected(LINES)
+    assert entries_read(replace(page, image=image)) == expected("123456ABCDEF")
