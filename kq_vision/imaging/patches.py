@@ -19,8 +19,7 @@ CONTRAST_FLOOR = 0.02  # share of the paper's brightness; keeps noise on blank p
 
 def ink_grey(rgb: Colour) -> Grey:
     """uint8 [h, w, 3] RGB to uint8 [h, w], in which yellow and orange ink are dark too."""
-    red, green, blue = cv2.split(rgb)
-    darkest = cv2.min(cv2.min(red, green), blue)
+    darkest = np.minimum(np.minimum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])  # `min` is far slower
     return np.asarray(cv2.addWeighted(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0.6, darkest, 0.4, 0))
 
 

@@ -25,7 +25,7 @@ from kq_vision.locate.survey import survey
 
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
 ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them
-WORKING_CELL_PX = 44  # gridlines are followed on a copy with cells this large
+WORKING_CELL_PX = 32  # gridlines are followed on a copy with cells this large
 READABLE_CELL_PX = 14  # in the photo
 GAP_PX = 4  # between two dashes, in the halved search copy
 MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
