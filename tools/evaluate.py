@@ -1,6 +1,10 @@
 """Measure the scanner on folders of photos, each with a truth.json. See docs/accuracy.md.
 
 python -m tools.evaluate FOLDER... [--misses] [--risk 0.02 --risk 0.04] [--picture accuracy.png]
+
+truth.json gives, for each photo's name, a list of sheets with `digits` (six rows; null for empty,
+"?" for illegible) and `corners` (from A1 on). Each sheet is read on its own, and every cell's best
+guess counts, so `cells` can be a little higher than from kq-scan.
 """
 
 import json

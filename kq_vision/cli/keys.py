@@ -1,4 +1,4 @@
-"""Which key does what in the review. docs/review.md lists them."""
+"""Which key does what in the review."""
 
 from collections.abc import Callable
 from functools import partial

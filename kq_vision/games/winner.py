@@ -13,7 +13,7 @@ from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
 SURE = 0.99  # the chance that the winners are right, from which a game is decided
-WORTH_ASKING = 0.2  # the chance that a cell puts its total off; docs/hands.md weighs others
+WORTH_ASKING = 0.2  # the chance that a cell puts its total off: one question in five mends one
 SMALLEST_CHANCE = 1e-4  # of another digit in a cell; all below it together can't tip that
 
 Spread = Mapping[int, float]  # the chance of each number of points

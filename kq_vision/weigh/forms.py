@@ -3,7 +3,8 @@
 The reader is sure of such cells, so no confidence shows them. The counts do: over a player's
 sheets one digit is too rare for the dice and another too common, or the game's other sheets hold
 other counts. The cells that are read as the common digit are then split into two clusters of
-shapes, and one answer says which is which. docs/hands.md gives the thresholds' reasons.
+shapes, and one answer says which is which.
+Two clusters alone raise no suspicion, and neither does one answer, which may mend a slip.
 """
 
 from collections.abc import Iterator, Sequence

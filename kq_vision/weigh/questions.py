@@ -11,7 +11,7 @@ from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
 
 # The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
-# it. docs/accuracy.md shows what other limits would cost in questions and in silent errors.
+# it. 0.02 asks a sixth more and 0.06 a quarter less, with about half and twice the silent errors.
 SHEET_RISK = 0.03
 SMALLEST_SHARE = 0.25  # of that risk; a question that removes less isn't worth a person's time
 LIKELY_SHARE = 0.03  # of a cell's doubt; a digit with less doesn't count for the total's range

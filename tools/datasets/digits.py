@@ -1,5 +1,6 @@
 """The digit sets of `digits/train`, split into what is learnt from and what is held out.
 
+A set is an .npz with `images` (ink bright), `labels` and `writers`.
 A set that the folder lacks is left out, so with no folder only generated hands remain.
 """
 
