@@ -158,7 +158,7 @@ def settle_place(
 def place_told(sighting: Sighting, cell: int, value: int) -> Points | None:
     """The crossings of another place, if this answer about the real sheet says that it is there."""
     settled = settle_place(sighting, {cell: value})
-    if settled.places or settled.crossings is sighting.crossings:
+    if settled.places or np.array_equal(settled.crossings, sighting.crossings):
         return None
     return settled.crossings
 
