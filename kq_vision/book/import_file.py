@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kq_rules import Rules
-from kq_vision.book import backup
+from kq_vision.book import backup, restoring
 from kq_vision.book.editing import Edit
 from kq_vision.book.importing import Imported, import_list
 from kq_vision.errors import KqError
@@ -20,7 +20,7 @@ def import_file(edit: Edit, path: Path, home: Path, rules: Rules) -> Imported:
         raise KqError("typed.cannot-open", path=path, reason=error) from error
     if not backup.is_database(data):
         return import_list(edit, read_list(data), rules)
-    done, text = backup.restore(edit, path)
-    if remark := backup.restore_rules(home, text):
+    done, text = restoring.restore(edit, path)
+    if remark := restoring.restore_rules(home, text):
         done.remarks.append(remark)
     return done
