@@ -11,7 +11,7 @@ from kq_vision.digits.bars import read_bars
 from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.placement import at_likeliest, chances_of
 from kq_vision.digits.reader import UNREADABLE, Reader
-from kq_vision.digits.refusal import FOREIGN, foreign_odds, refusal_of
+from kq_vision.digits.refusal import is_foreign, refusal_of
 from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.errors import EngineError, NoSheetError
 from kq_vision.imaging.patches import cell_size, cut_patches, dark_on_light
@@ -22,6 +22,7 @@ from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
 
 MAX_MISREAD = 4  # cells expected to be wrong
+BARE_CORNER = 0.1  # share of a cell's middle; a crop that takes no more leaves the digit whole
 READING_CELL_PX = 54  # a small digit then still fills its frame, where the photo has the pixels
 
 
@@ -51,6 +52,7 @@ def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
     reading = without_ghosts(read(patches), patches)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)
+    hidden = np.where(hidden > BARE_CORNER, hidden, 0)
     lost = np.minimum(2 * hidden, 1)
     chances = (1 - lost) * reading.chances + lost * (np.arange(UNREADABLE + 1) == UNREADABLE)
     reading = replace(reading, chances=chances)
@@ -70,7 +72,7 @@ def _read_field(
     sighting = replace(
         at_likeliest(best, places),
         beside_cut_sheet=field.beside_cut_sheet,
-        foreign=foreign_odds(best.reading) > FOREIGN,
+        foreign=is_foreign(best.reading, best.cut),
         margins=" ".join(field.placements[chances.argmax()].margins),
         bars=read_bars(photo, best.crossings, read, best.inverted),
     )

@@ -6,9 +6,10 @@ from itertools import permutations
 import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
+from kq_rules.lines import SIZE
 from kq_rules.sheet import CELLS
-from kq_vision.arrays import Floats
-from kq_vision.digits.reader import EMPTY, Reading
+from kq_vision.arrays import Flags, Floats
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import NoSheetError
 from kq_vision.locate.field import Field
 
@@ -57,6 +58,12 @@ def foreign_odds(reading: Reading) -> float:
     dice += ODD_HANDS * _likelihood(counts, _MISREAD_DICE)
     numbers = 0 if reading.numbers is None else (reading.numbers[:, 3] > 0.5).sum()
     return math.log(_likelihood(counts, _OTHER_GAMES) / dice) + NUMBER_WEIGHT * float(numbers)
+
+
+def is_foreign(reading: Reading, cut: Flags) -> bool:
+    """Whether it may be another game's pad, by its digits or by a first row of words."""
+    words = (reading.chances[:SIZE, UNREADABLE] > 0.5) & ~cut[:SIZE]
+    return bool(words.all()) or foreign_odds(reading) > FOREIGN
 
 
 def _another_game(field: Field, reading: Reading, numbers: Floats) -> NoSheetError | None:
