@@ -17,15 +17,7 @@ from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
 from kq_vision.weigh.forms import OddForm, odd_forms, with_forms
-from kq_vision.weigh.hands import (
-    NO_LABEL,
-    Hand,
-    Lesson,
-    Portrait,
-    guesses_of,
-    shares_of,
-    weigh_in_hand,
-)
+from kq_vision.weigh.hands import NO_LABEL, Hand, Lesson, Portrait, guesses_of, shares_of, with_hand
 
 # In place of an engine, for a sighting made from digits. Its chances need no weighing.
 TYPED, MIGRATED = "typed", "migrated"
@@ -123,7 +115,7 @@ class Evidence:
         if answered and self.engine not in (TYPED, MIGRATED):
             chances = weigh(reading, answered)
         if self.hand:
-            chances = keep_clear_digits(chances, weigh_in_hand(reading, answered, self.hand))
+            chances = keep_clear_digits(chances, weigh(with_hand(reading, self.hand), answered))
         chances = with_forms(chances, self.forms)
         for cell, digit in self.disputed.items():
             chances[cell] *= 1 - RIVAL_SHARE

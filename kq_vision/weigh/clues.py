@@ -49,9 +49,6 @@ CONTEXT = (
     "hardness",  # the reader's doubt on all other cells
     "usual",  # the cell's cosine to how everybody writes the digit
 )
-# Log odds by which the hidden layer may lift another digit against the likeliest. It was fitted on
-# strangers' ordinary cells, and without a bound it overrules even a known hand's odd form.
-MAX_CORRECTION = 1.5
 FULL_SHEET = (24, 32)  # digits; the hidden layer is fitted on full sheets, and fades out below
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
@@ -122,10 +119,8 @@ def _digits(reading: Reading, answers: Answers, weights: Weights) -> Chances:
         return softmax(_log_odds(clues(reading, answers, weights.direct), weights.direct))
     found = clues(reading, answers, weights.direct, weights.usual)
     correction = np.tanh(found @ weights.hidden[:-1] + weights.hidden[-1]) @ weights.mixed
-    log_odds = _log_odds(found, weights.direct)
-    correction -= np.take_along_axis(correction, log_odds.argmax(axis=1)[:, None], axis=1)
     trust = np.interp(reading.chances[:, :EMPTY].sum(), FULL_SHEET, (0, 1))
-    return softmax(log_odds + trust * np.minimum(correction, MAX_CORRECTION))
+    return softmax(_log_odds(found, weights.direct) + trust * correction)
 
 
 def keep_clear_digits(before: Chances, after: Chances) -> Chances:

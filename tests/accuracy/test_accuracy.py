@@ -29,8 +29,6 @@ LIMITS = {
     "stacked": (6, 0, 3, 22, 1),
     "printed-bars": (6, 0, 5, 14, 1),
     "added-up": (6, 0, 4, 17, 1),
-    "joker-signs": (6, 0, 18, 30, 0),  # each sign counts as a wrong cell
-    "back-to-front": (6, 0, 7, 32, 1),
 }
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from kq_vision.digits import network
-from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.digits.refusal import FOREIGN, foreign_odds
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.digits.refusal import FOREIGN, foreign_odds, is_foreign
 from kq_vision.errors import NoSheetError
 from kq_vision.imaging.photo import Photo
 from kq_vision.pipeline import read_photo
-from tests.helpers import page, shoot, throws
+from tests.helpers import evidence, page, shoot, throws
 from tools.synth.forms import draw_form
 from tools.synth.glyphs import Pen, stroke_hand
 
@@ -43,3 +43,11 @@ def test_a_pad_of_single_digits_is_refused_or_doubted(kind, seed):
         assert all(sighting.foreign for sighting in read_photo(photo, network.read))
     except NoSheetError as refusal:
         assert not refusal.may_hold_sheet
+
+
+def test_a_first_row_of_words_is_a_sign_unless_the_photo_cuts_it():
+    reading = evidence(
+        throws(1), doubts={cell: {UNREADABLE: 1} for cell in range(6)}
+    ).sighting.reading
+    assert is_foreign(reading, np.zeros(36, bool))
+    assert not is_foreign(reading, np.arange(36) < 6)

@@ -28,8 +28,8 @@ from tools.synth.photos import throw_digits
 from tools.training import cells, manifest
 from tools.training.calibrate import DESIGNED_SHARE, ODD_HANDS, SPOILED_SHARE
 
-SHEETS_EACH, TEACHING = 6, (1, 2, 3)  # for each writer; and how many of them teach
-MAX_WRITERS = 100  # from each source; with fewer, a handful of misread cells decides the weights
+SHEETS_EACH, TEACHING = 5, (1, 2, 3)  # for each writer; and how many of them teach
+MAX_WRITERS = 40  # from each source
 # The sources that tell who wrote each digit. MNIST's American forms would all count as one hand.
 REAL_WRITERS = ("swiss", "pendigits")
 OWN_SCATTER, SHRINKAGE = 0.5, 0.1  # a digit's own share in its scatter; of the mean variance
@@ -179,15 +179,14 @@ def fit_same_hand(
 def fit_digits(writers: list[Writer], weights: clues.Weights, rng: np.random.Generator) -> Floats:
     model = HandModel(fit_whitening([each for each in writers if not each.unseen] or writers))
     trials = [
-        (sheet, hand.clues(sheet.reading, model), weights._replace(usual=hand.usual(model)))
+        (sheet, hand.clues(sheet.reading, model))
         for _, hand, others in _trials([each for each in writers if each.unseen], weights, rng)
         for sheet in others
     ]
 
     def weighed(values: Floats) -> Iterator[tuple[Written, Floats]]:
-        for sheet, found, own in trials:
-            helped = with_clues(sheet.reading, found, values)
-            yield sheet, clues.weigh(helped, {}, own if values.any() else weights)
+        for sheet, found in trials:
+            yield sheet, clues.weigh(with_clues(sheet.reading, found, values), {}, weights)
 
     def loss(values: Floats) -> float:
         misses = sum(
