@@ -71,6 +71,7 @@ def _laptop(browser: Browser, address: str, path: Path) -> None:
     tab.get_by_role("button", name="Anna").click()
     tab.locator("#board-row-1").click()
     tab.locator("#handwriting img").wait_for()
+    tab.evaluate("scrollTo(0, 0)")
     tab.screenshot(path=path)
 
 

@@ -4,7 +4,7 @@ python -m tools.training.tesseract OUT --digits DATA/digits/train
 
 It needs Tesseract's training programs and its English data, and takes some 20 minutes on one core.
 The shipped model saw 114,000 cells at a rate of 3e-4, 61,000 at 1.2e-4, and then had
-`--start-from MODEL --rounds 7 --rate 7e-5 --seed 2`.
+`--start-from MODEL --rate 7e-5` twice: 7 rounds with seed 2, and 8 with seed 4.
 
 With a model in OUT, it only calibrates: do that again whenever the weighing has been refitted.
 To ship the result, copy the two files in OUT to kq_vision/digits/tessdata.
