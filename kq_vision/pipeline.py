@@ -72,7 +72,7 @@ def _read_field(
     sighting = replace(
         at_likeliest(best, places),
         beside_cut_sheet=field.beside_cut_sheet,
-        foreign=is_foreign(best.reading, best.cut),
+        foreign=is_foreign(field, best.reading),
         margins=" ".join(field.placements[chances.argmax()].margins),
         bars=read_bars(photo, best.crossings, read, best.inverted),
     )

@@ -6,10 +6,9 @@ from itertools import permutations
 import numpy as np
 
 from kq_rules.dice import DIGIT_CHANCES
-from kq_rules.lines import SIZE
 from kq_rules.sheet import CELLS
-from kq_vision.arrays import Flags, Floats
-from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.arrays import Floats
+from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.errors import NoSheetError
 from kq_vision.locate.field import Field
 
@@ -21,6 +20,7 @@ LEGIBLE = 0.7  # the chance of a cell's likeliest digit, from which it counts as
 # Log odds of another game's digits against two dice's: for a doubt, which fewer than one true
 # sheet in a thousand reaches; and for a refusal, where there is a second sign of another game.
 FOREIGN, FOREIGN_WITH_ANOTHER_SIGN = 3.5, 2.0
+FEWEST_WORDS = 6  # cells, as in a row of headings; a thumb on an unfinished sheet covers fewer
 NUMBER_WEIGHT = 1.0  # log odds for each number above 12
 ODD_HANDS = 0.2  # share of writers who have one digit that always reads as another
 STRAY_DIGITS = 0.04  # share of the cells that hold just anything
@@ -60,10 +60,9 @@ def foreign_odds(reading: Reading) -> float:
     return math.log(_likelihood(counts, _OTHER_GAMES) / dice) + NUMBER_WEIGHT * float(numbers)
 
 
-def is_foreign(reading: Reading, cut: Flags) -> bool:
-    """Whether it may be another game's pad, by its digits or by a first row of words."""
-    words = (reading.chances[:SIZE, UNREADABLE] > 0.5) & ~cut[:SIZE]
-    return bool(words.all()) or foreign_odds(reading) > FOREIGN
+def is_foreign(field: Field, reading: Reading) -> bool:
+    """Whether it may be another game's pad, by its digits or by more words than digits."""
+    return field.clutter > max(field.digits, FEWEST_WORDS) or foreign_odds(reading) > FOREIGN
 
 
 def _another_game(field: Field, reading: Reading, numbers: Floats) -> NoSheetError | None:

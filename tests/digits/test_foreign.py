@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from kq_vision.digits import network
-from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
+from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.digits.refusal import FOREIGN, foreign_odds, is_foreign
 from kq_vision.errors import NoSheetError
 from kq_vision.imaging.photo import Photo
+from kq_vision.locate.field import Field
 from kq_vision.pipeline import read_photo
 from tests.helpers import evidence, page, shoot, throws
 from tools.synth.forms import draw_form
@@ -45,9 +46,8 @@ def test_a_pad_of_single_digits_is_refused_or_doubted(kind, seed):
         assert not refusal.may_hold_sheet
 
 
-def test_a_first_row_of_words_is_a_sign_unless_the_photo_cuts_it():
-    reading = evidence(
-        throws(1), doubts={cell: {UNREADABLE: 1} for cell in range(6)}
-    ).sighting.reading
-    assert is_foreign(reading, np.zeros(36, bool))
-    assert not is_foreign(reading, np.arange(36) < 6)
+def test_more_words_than_digits_are_a_sign():
+    reading = evidence(throws(1)).sighting.reading
+    assert is_foreign(Field((), digits=4, clutter=8, lost_cells=0, fit=1), reading)
+    assert not is_foreign(Field((), digits=3, clutter=4, lost_cells=0, fit=1), reading)
+    assert not is_foreign(Field((), digits=28, clutter=8, lost_cells=0, fit=1), reading)

@@ -20,9 +20,11 @@ export function cellAfter(sheet, cell, skipped = []) {
 
 // The cells to ask about: first those that decide the game, then those that settle the total.
 function waiting() {
-  const { id, uncertain } = shownSheet(), { doubts, questions } = shownGame();
+  const { id, uncertain, place_in_doubt: isPlaceOpen } = shownSheet(), { doubts, questions } = shownGame();
   const named = [...doubts, ...questions].filter((each) => each.sheet === id).flatMap((each) => each.cells);
-  return [...new Set([...named, ...uncertain])].filter((cell) => !asked.skipped.includes(cell));
+  // One answer settles where the field lies, and with it most other cells.
+  const cells = isPlaceOpen && named.length ? named : [...named, ...uncertain];
+  return [...new Set(cells)].filter((cell) => !asked.skipped.includes(cell));
 }
 
 // The field's picture, or a text in its place.
