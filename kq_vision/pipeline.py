@@ -22,7 +22,7 @@ from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
 
 MAX_MISREAD = 4  # cells expected to be wrong
-BARE_CORNER = 0.1  # share of a cell's middle; a crop that takes no more leaves the digit whole
+HARMLESS_CUT = 0.1  # share of a cell's middle; a crop that takes no more leaves the digit whole
 READING_CELL_PX = 54  # a small digit then still fills its frame, where the photo has the pixels
 
 
@@ -52,7 +52,7 @@ def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
     reading = without_ghosts(read(patches), patches)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)
-    hidden = np.where(hidden > BARE_CORNER, hidden, 0)
+    hidden = np.where(hidden > HARMLESS_CUT, hidden, 0)
     lost = np.minimum(2 * hidden, 1)
     chances = (1 - lost) * reading.chances + lost * (np.arange(UNREADABLE + 1) == UNREADABLE)
     reading = replace(reading, chances=chances)

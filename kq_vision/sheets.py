@@ -51,7 +51,8 @@ class Sheet:
     twelves: list[str] = field(default_factory=list)  # uncertain, as a joker's sign stands there
     options: dict[str, list[int]] = field(default_factory=dict)  # by uncertain cell, best first
     remarks: list[str] = field(default_factory=list)  # "place-in-doubt", "cut", "beside-cut-sheet"
-    bars: str = "nothing"  # is said of them; or "all-right", "miscounted", "most-disagree"
+    # The verdict on its written bars: "nothing", "all-right", "miscounted" or "most-disagree".
+    bars: str = "nothing"
     miscounted: list[dict[str, str | int]] = field(default_factory=list)  # line, written, points
     known_total: int | None = None  # counts where there is no `score`
 

@@ -39,7 +39,7 @@ class Imported:
     players: list[str] = field(default_factory=list)
     remarks: list[KqError] = field(default_factory=list)
 
-    def counts(self, words: Words) -> list[str]:
+    def summary(self, words: Words) -> list[str]:
         """Say how many games were added, and how many were there already."""
         lines = []
         if self.added:

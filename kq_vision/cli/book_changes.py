@@ -61,7 +61,7 @@ class Changes:
         for file in files:
             done = import_file(self.edit, Path(file), self.home, self.rules)
             yield from (remark.message(self.words.language) for remark in done.remarks)
-            yield from done.counts(self.words)
+            yield from done.summary(self.words)
 
     def total(self, texts: Sequence[str]) -> Iterator[str]:
         pairs = [_split("total", text) for text in texts]

@@ -155,8 +155,8 @@ def settle_place(
     return at_likeliest(sighting, [replace(place, chance=chance) for place, chance in weighed])
 
 
-def place_told(sighting: Sighting, cell: int, value: int) -> Points | None:
-    """The crossings of another place, if this answer about the real sheet says that it is there."""
+def other_place(sighting: Sighting, cell: int, value: int) -> Points | None:
+    """Find the crossings of the place that this answer settles on, unless it is the one read."""
     settled = settle_place(sighting, {cell: value})
     if settled.places or np.array_equal(settled.crossings, sighting.crossings):
         return None

@@ -38,7 +38,7 @@ class Sighting:
     twelves: Flags = field(default_factory=_no_cells)  # holds "12" or a sign, for a joker
     inverted: bool = False  # light ink on dark
     beside_cut_sheet: bool = False  # the photo holds another sheet, which can't be scored
-    foreign: bool = False  # its digits don't fit two dice, so it may be another game's
+    foreign: bool = False  # it may be another game's pad, by its digits or its words
     margins: str = ""  # the sides with bars or headings, such as "right bottom"
     # Where its place is in doubt: each serious one, its own first. `reading` is then their mix.
     places: tuple[Place, ...] = ()

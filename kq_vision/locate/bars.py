@@ -89,6 +89,7 @@ class Surroundings:
         field = darkness[_REACH_PX:-_REACH_PX, _REACH_PX:-_REACH_PX]
         cells = field.reshape(SIZE, STEP_PX, SIZE, STEP_PX)
         middle = slice(2 * RIM_PX, -2 * RIM_PX)
+        # The median. `np.median` would first import numpy.ma, which is slow.
         ink = np.sort(cells[:, middle, :, middle].max(axis=(1, 3)), axis=None)[SIZE * SIZE // 2]
         return np.asarray(darkness / max(ink, BLANK_FIELD))
 

@@ -28,10 +28,11 @@ MAX_STRAY_CELLS = 11  # written ones beyond the fields and their bars: less than
 FEW_STRAY_CELLS = 2  # a total, a name
 FULL_SHARE = 0.93  # of its cells; so full a lattice has no gap that would part two fields
 UNEVEN_WEIGHT = 2.0  # of `Field.fit`, for each cell that its crossings stray on average
-MOVED_WEIGHT, USUAL_MOVE = 0.5, 0.05  # likewise, for a second tracing's move past so many cells
+USUAL_MOVE = 0.05  # cells by which a second tracing moves the crossings of a sound lattice
+MOVED_WEIGHT = 0.5  # of `Field.fit`, for each cell that it moves them further
 GOOD_FIT = 0.82  # below it, the lattice may have taken digits for gridlines
 SNUG_FIT = 0.95  # below this fit, another try is worth its time
-SLIGHT_BOW = 0.08  # cells; so is it with more, as a bow can make up for a wrong gridline
+SLIGHT_BOW = 0.08  # cells; with more it tries again too, as a bow can hide a wrong gridline
 SUDOKU_SPAN = (8, 9)  # cells that digits spread over; a field with headings and bars takes 8
 
 

@@ -48,6 +48,7 @@ _MARGIN_WEIGHTS = {
     "top left": -4.0,  # headings alone; their print has to speak for it
 }
 OTHER_MARGINS_WEIGHT = -6.0
+OWN_GRIDLINES = 1.5  # of a cell's four sides; bare paper beside the field has one, the border
 
 
 class Window(NamedTuple):
@@ -124,14 +125,14 @@ def _strips_around(flags: Flags, top: int, left: int) -> dict[str, Flags]:
 
 
 def _in_use(gridlines: Gridlines, ordinary: float, cells: Survey) -> Flags:
-    """The cells that hold something, or have more gridlines than the one that a neighbour lends."""
+    """Flag the cells that are written in or have gridlines of their own."""
     upright, level = (np.nan_to_num(presence(each, ordinary)) for each in gridlines[1:])
     sides = upright[:, :-1] + upright[:, 1:] + level[:-1] + level[1:]
-    return np.asarray(cells.seen & ((sides > 1.5) | (cells.blank < 0.5)))
+    return np.asarray(cells.seen & ((sides > OWN_GRIDLINES) | (cells.blank < 0.5)))
 
 
 def _margin_weight(in_use: dict[str, Flags]) -> float:
-    """From the strips around a window. One beyond the photo's edge may be a bar or not."""
+    """Log odds from the strips around a window. One that isn't in use may be a bar or not."""
     certain = {side for side, strip in in_use.items() if strip.sum() > 2}
     fitting = (
         w for sides, w in _MARGIN_WEIGHTS.items() if certain <= set(sides.split()) <= set(in_use)

@@ -70,7 +70,8 @@ class Job:
         if self.corners:
             return pipeline.read_photo(photo, read, self.corners)
         found = list(self._placed(photo, "corners"))[-1:]
-        found = found or pipeline.read_photo(photo, read, None, trace, False, self.usual_margins)
+        if not found:
+            found = pipeline.read_photo(photo, read, trace=trace, usual_margins=self.usual_margins)
         for moved in self._placed(photo, "field"):
             apart = [np.linalg.norm(each.crossings[3, 3] - moved.crossings[3, 3]) for each in found]
             index = int(np.argmin(apart))

@@ -154,7 +154,7 @@ async def import_games(request: Request) -> Response:
             with book_of(request).edit() as edit:
                 done = import_file(edit, path, _home(request), request.app.state.rules())
         remarks = [message_of(remark, words) for remark in done.remarks]
-        return current_game(request, edit.step, remarks=remarks + done.counts(words))
+        return current_game(request, edit.step, remarks=remarks + done.summary(words))
 
     return await with_file(request, work)
 
