@@ -46,6 +46,14 @@ def _digest(source: Source) -> str:
     return ""
 
 
+def _identified(db: Database, fresh: Sequence[Evidence]) -> tuple[list[Evidence], list[Evidence]]:
+    """Give sightings their ids, and pick those of which the scorebook still lacks a picture."""
+    photos = identify(db, fresh)
+    pictureless = "SELECT id FROM sightings WHERE id NOT IN (SELECT id FROM pictures) AND id"
+    migrated = db.column(f"{pictureless} {ANY}", [photo.id for photo in photos])
+    return photos, [photo for photo in photos if photo.id in migrated]
+
+
 class Scan(Selection):
     """Scanned photos. Until `keep`, only answers, lessons and edits to kept games are stored.
 
@@ -120,9 +128,13 @@ class Scan(Selection):
         parallel: bool = False,
     ) -> Iterator[Outcome]:
         """Read the photos that the scorebook doesn't have. Give the outcomes to `add`."""
-        engine, margins = self._engine or "network", self._reading(usual_margins)
-        jobs = [Job(each, engine, (), corners, observer, margins) for each in sources]
-        plans = self._reading(lambda db: [self._plan(db, job) for job in jobs])
+
+        def plan_all(db: Database) -> list[Job | Outcome]:
+            engine, margins = self._engine or "network", usual_margins(db)
+            jobs = [Job(each, engine, (), corners, observer, margins) for each in sources]
+            return [self._plan(db, job) for job in jobs]
+
+        plans = self._reading(plan_all)
         jobs = [plan for plan in plans if isinstance(plan, Job)]
         outcomes = read_photos(jobs) if parallel else map(Job.run, jobs)
         return (next(outcomes) if isinstance(plan, Job) else plan for plan in plans)
@@ -140,13 +152,11 @@ class Scan(Selection):
                 self._unread.append((file, source.page))
             photos += item.evidence
             fresh += [photo for photo in item.evidence if photo.picture]
-        identified = dict(zip(fresh, self._reading(lambda db: identify(db, fresh)), strict=True))
+        known, migrated = self._reading(lambda db: _identified(db, fresh))
+        identified = dict(zip(fresh, known, strict=True))
         self._photos += [identified.get(photo, photo) for photo in photos]
         self._result = None
-        pictureless = "SELECT id FROM sightings WHERE id NOT IN (SELECT id FROM pictures) AND id"
-        ids = [photo.id for photo in identified.values()]
-        migrated = self._reading(lambda db: db.column(f"{pictureless} {ANY}", ids))
-        self._store_each([p for p in identified.values() if p.id in migrated], give_picture)
+        self._store_each(migrated, give_picture)
 
     def leave_out_before(self, day: date) -> None:
         """Go on without the games and failed files from before a day. No game is ever cut."""

@@ -107,7 +107,7 @@ def chances_of(
         gain += UNUSUAL_WEIGHT * len(set(usual_margins) - set(placement.margins))
         weights.append(placement.weight + gain + _heading_weight(photo, placement, reading))
     chances = softmax(np.array(weights))
-    if chances.max() < SETTLED:  # only then is it worth decoding the photo again, in colour
+    if chances.max() < SETTLED:  # only then is it worth a look at the colours
         pens = one_pen_weights(photo, [placement.crossings for placement in placements])
         chances = softmax(np.add(weights, pens))
     return chances

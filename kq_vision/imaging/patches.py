@@ -1,5 +1,7 @@
 """Cut cells out of a photo, and scale them for a network. Scanning and training share this."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -40,6 +42,7 @@ def cell_centres(crossings: Points) -> Points:
     return np.asarray((upper[:, :-1] + upper[:, 1:] + lower[:, :-1] + lower[:, 1:]) / 4)
 
 
+@lru_cache(maxsize=64)
 def _interpolation(cells: int, cell_px: int, margin_px: int) -> Floats:
     """[pixels, cells + 1]: each pixel as a mix of its two gridlines, extrapolated in the margin."""
     places = (np.arange(cells * cell_px + 2 * margin_px) - margin_px + 0.5) / cell_px

@@ -108,7 +108,8 @@ class Photo:
         self._turn = _TURNS.get(headers.orientation(image), (False, None))
         self._data = data
         self._decoded: Colour | None = None
-        self._greys: dict[int, View] = {}
+        self._greys: dict[int, View] = {}  # by reduction
+        self._small_colours: dict[int, Colour] = {}  # likewise, as stored; large ones aren't kept
         if image.format != "JPEG":
             with decoding.as_scan_error():
                 self._decoded = decoding.to_colour(image, max(1, max(image.size) // ENOUGH_PX))
@@ -124,7 +125,10 @@ class Photo:
     def _as_stored(self, reduction: int) -> Colour:
         if self._decoded is None:
             width, height = (max(1, side // reduction) for side in self._stored_size)
-            return jpeg.decode(self._data, (width, height))
+            pixels = jpeg.decode(self._data, (width, height))
+            if max(width, height) < 2 * SEARCH_PX:
+                self._small_colours[reduction] = pixels
+            return pixels
         return shrink(self._decoded, max(self.size) / reduction / max(self._decoded.shape[:2]))
 
     def _upright(self, pixels: Grey | Colour) -> View:
@@ -148,5 +152,8 @@ class Photo:
 
     def colour(self, scale: float) -> View:
         """As `grey`, but [h, w, 3]."""
+        wanted = self._reduction(scale)
+        if ready := [reduction for reduction in self._small_colours if reduction <= wanted]:
+            return self._upright(self._small_colours[max(ready)])
         with decoding.as_scan_error():
-            return self._upright(np.ascontiguousarray(self._as_stored(self._reduction(scale))))
+            return self._upright(np.ascontiguousarray(self._as_stored(wanted)))

@@ -12,9 +12,9 @@ from kq_vision.arrays import Points
 from kq_vision.errors import NoSheetError, UsageError
 from kq_vision.imaging.patches import cell_size
 from kq_vision.imaging.photo import Photo
-from kq_vision.locate.field import GOOD_FIT, Field, as_field, fit_of
+from kq_vision.locate.field import GOOD_FIT, Field, as_field
 from kq_vision.locate.gridlines import follow_gridlines, ordinary_strength
-from kq_vision.locate.lattice import from_corners
+from kq_vision.locate.lattice import fit_of, from_corners
 from kq_vision.locate.search import READABLE_CELL_PX, WORKING_CELL_PX
 from kq_vision.locate.survey import survey
 from kq_vision.locate.window import rank_windows

@@ -11,7 +11,15 @@ from kq_vision.errors import NoSheetError
 from kq_vision.imaging.patches import cell_size
 from kq_vision.imaging.photo import View
 from kq_vision.locate.gridlines import Gridlines, follow_gridlines
-from kq_vision.locate.lattice import Lattice, bow_of, evened, extend, flat_from_inside, unevenness
+from kq_vision.locate.lattice import (
+    Lattice,
+    bow_of,
+    evened,
+    extend,
+    fit_of,
+    flat_from_inside,
+    with_expected_border,
+)
 from kq_vision.locate.survey import WAYS, Survey, hidden_share, survey
 from kq_vision.locate.window import Window, digit_counts, rank_windows
 
@@ -27,7 +35,6 @@ MIN_DIGITS_IN_DOUBT = 15  # upright ones, in a large or a ragged lattice
 MAX_STRAY_CELLS = 11  # written ones beyond the fields and their bars: less than two strips
 FEW_STRAY_CELLS = 2  # a total, a name
 FULL_SHARE = 0.93  # of its cells; so full a lattice has no gap that would part two fields
-UNEVEN_WEIGHT = 2.0  # of `Field.fit`, for each cell that its crossings stray on average
 USUAL_MOVE = 0.05  # cells by which a second tracing moves the crossings of a sound lattice
 MOVED_WEIGHT = 0.5  # of `Field.fit`, for each cell that it moves them further
 GOOD_FIT = 0.82  # below it, the lattice may have taken digits for gridlines
@@ -103,15 +110,6 @@ def _beyond_the_edge(lattice: Lattice) -> Gridlines:
     return Gridlines(crossings, *(np.pad(side, room, constant_values=np.nan) for side in sides))
 
 
-def fit_of(gridlines: Gridlines, ordinary: float) -> float:
-    return gridlines.seen_share(ordinary) - UNEVEN_WEIGHT * unevenness(gridlines.crossings)
-
-
-def _from_inside(crossings: Points) -> Points:
-    """With the border where the inner gridlines lead one to expect it."""
-    return extend(crossings[1:-1, 1:-1], 1, 1, 1, 1)
-
-
 def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[Points, float]:
     """A field's crossings, traced once more, and their fit.
 
@@ -120,7 +118,7 @@ def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[P
     """
     best = follow_gridlines(grey, extend(crossings, 0, 0, 0, 0), ordinary)
     fit = fit_of(best, ordinary)
-    for start in (_from_inside, evened, flat_from_inside):
+    for start in (with_expected_border, evened, flat_from_inside):
         if fit > SNUG_FIT and bow_of(best.crossings) < SLIGHT_BOW:
             break
         again = follow_gridlines(grey, start(best.crossings), ordinary, strongest=1)
@@ -172,7 +170,7 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
     if _is_sudoku(cells) and cells.clutter.sum() <= MAX_CLUTTER_CELLS:
         raise NoSheetError("error.sudoku")
     # Cloth and wood grain make ragged lattices, with a few things in them that look like digits.
-    neat = fit_of(lattice.gridlines, lattice.ordinary) > GOOD_FIT
+    neat = lattice.fit > GOOD_FIT
     strays = _stray_cells(cells, [group[0] for group in groups]) if groups else 0
     if neat and strays > MAX_STRAY_CELLS:
         raise NoSheetError("error.other-form")

@@ -1,6 +1,7 @@
 """Grow a seed into its whole lattice, a strip of cells at a time."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -23,11 +24,13 @@ MIN_SEEN = 0.6  # mean presence over a whole lattice
 SEED_TOLERANCE = 0.15  # cells; a bar that stands apart from the field is further off
 EDGE_CELLS = 0.2  # so near the photo's edge, a gridline may be missed
 EVEN_TOLERANCE = 0.08  # cells; printed gridlines on curled paper stay within it
+UNEVEN_WEIGHT = 2.0  # of a fit, for each cell that its crossings stray on average
 # A hole lies inside its gridlines.
 _HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47
 
 
-class Lattice(NamedTuple):
+@dataclass(frozen=True)
+class Lattice:
     gridlines: Gridlines
     ordinary: float  # the strength of its ordinary gridlines
     # Top, right, bottom, left: whether the lattice may go on beyond the photo's edge.
@@ -36,6 +39,10 @@ class Lattice(NamedTuple):
     @property
     def shape(self) -> tuple[int, int]:
         return self.gridlines.upright.shape[0], self.gridlines.level.shape[1]
+
+    @cached_property
+    def fit(self) -> float:
+        return fit_of(self.gridlines, self.ordinary)
 
 
 def _places(rows: int, columns: int) -> Points:
@@ -49,11 +56,21 @@ def unevenness(crossings: Points) -> float:
     return float(np.linalg.norm(strays, axis=2).mean())
 
 
+def fit_of(gridlines: Gridlines, ordinary: float) -> float:
+    """1 where every gridline is seen, straight and evenly spaced, and else less."""
+    return gridlines.seen_share(ordinary) - UNEVEN_WEIGHT * unevenness(gridlines.crossings)
+
+
 def bow_of(crossings: Points) -> float:
     """In cells: how far the furthest crossing lies from the plane that fits them best."""
     places = _places(*crossings.shape[:2])
     strays = fit_surface(places, crossings).flat().strays(places, crossings)
     return float(np.linalg.norm(strays, axis=2).max())
+
+
+def with_expected_border(crossings: Points) -> Points:
+    """The same inner crossings, with the border where they lead one to expect it."""
+    return extend(crossings[1:-1, 1:-1], 1, 1, 1, 1)
 
 
 def flat_from_inside(crossings: Points) -> Points:

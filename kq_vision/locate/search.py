@@ -16,7 +16,6 @@ from kq_vision.locate.field import (
     MIN_DIGITS_IN_DOUBT,
     Field,
     fields_in,
-    fit_of,
 )
 from kq_vision.locate.hints import too_small, why_no_sheet
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
@@ -141,7 +140,7 @@ class _Search:
     def _examine(self, view: View, lattice: Lattice, from_digits: bool) -> None:
         crossings = view.to_photo(lattice.gridlines.crossings)
         self.trace.lattices.append(crossings)
-        fit = fit_of(lattice.gridlines, lattice.ordinary)
+        fit = lattice.fit
         # What looks like evenly spaced digits all over so large a lattice is a pattern.
         pattern = from_digits and min(lattice.shape) > MAX_BLANK_LATTICE
         self._hinted |= min(lattice.shape) >= TELLING_CELLS and fit > TELLING_FIT and not pattern

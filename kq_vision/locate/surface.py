@@ -38,7 +38,7 @@ class Surface(NamedTuple):
 
     def strays(self, places: Points, points: Points) -> Points:
         """In cells, [rows, columns, 2]: how far the points lie from their places on the surface."""
-        flat = cv2.perspectiveTransform(points, np.linalg.pinv(self.matrix))
+        flat = cv2.perspectiveTransform(points, cv2.invert(self.matrix)[1])
         return np.asarray(flat - places - _terms(places - self.middle) @ self.bow)
 
 
@@ -79,5 +79,5 @@ def fit_surface(places: Points, points: Points, tolerance: float | None = None) 
     """
     places, points = places.reshape(-1, 2), points.reshape(-1, 2)
     matrix, middle = _plane(places, points, tolerance), places.mean(axis=0)
-    strays = cv2.perspectiveTransform(points[None], np.linalg.pinv(matrix))[0] - places
+    strays = cv2.perspectiveTransform(points[None], cv2.invert(matrix)[1])[0] - places
     return Surface(matrix, middle, _bow(_terms(places - middle), strays))

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from concurrent import futures
 from multiprocessing import get_context, parent_process
 
 import cv2
@@ -33,12 +33,12 @@ def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     context = get_context("fork" if sys.platform == "linux" else "spawn")
     done = 0
     while done < len(jobs):
-        pool = ProcessPoolExecutor(workers, context, _start_worker)
+        pool = futures.ProcessPoolExecutor(workers, context, _start_worker)
         try:
             for outcome in pool.map(Job.run, jobs[done:]):
                 done += 1
                 yield outcome
-        except BrokenProcessPool:
+        except futures.BrokenExecutor:
             # A decoder crashed or ran out of memory. With one worker it is clear on which photo.
             if workers == 1:
                 crashed = UnreadableError("error.crashed")
