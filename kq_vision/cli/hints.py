@@ -24,16 +24,16 @@ def _flag(choice: Choice) -> str:
     return _FLAGS[choice.kind].format(sheet=choice.sheet, other=other)
 
 
-def _fixes(sheet: Sheet, words: Words) -> str:
+def _fixes(sheet: Sheet, cells: list[str], words: Words) -> str:
     """Write a sheet's --fix flags. A cell that nobody saw gets no guess for a paste to confirm."""
     digits = digits_by_cell(sheet)
 
     def value(cell: str) -> object:
-        if cell in unknown_cells(sheet):
+        if cell in unknown_cells(sheet) or "place-in-doubt" in sheet.remarks:
             return "?"
         return words("empty") if digits[cell] is None else digits[cell]
 
-    return " ".join(f"--fix {sheet.id}:{cell}={value(cell)}" for cell in sheet.uncertain)
+    return " ".join(f"--fix {sheet.id}:{cell}={value(cell)}" for cell in cells)
 
 
 def _game_hints(result: ScanResult, words: Words) -> list[str]:
@@ -48,18 +48,18 @@ def _game_hints(result: ScanResult, words: Words) -> list[str]:
 
 
 def _cell_hints(result: ScanResult, words: Words, only_deciding: bool) -> list[str]:
-    deciding = {each.sheet for each in questions.pressing(result) if each.kind == "cell"}
-    sheets = [
-        sheet
+    deciding = {q.sheet for q in questions.pressing(result) if q.kind in ("cell", "field")}
+    asked = [
+        (sheet, questions.open_cells(sheet, game))
         for game in result.games
         for sheet in game.counted
         if sheet.uncertain and (sheet.id in deciding or not only_deciding)
     ]
-    count = sum(len(sheet.uncertain) for sheet in sheets)
-    if count > MAX_FIXES:
-        first = min(sheets, key=lambda sheet: sheet.id not in deciding)
-        return [words("fix-hint.many", count=count, sheet=first.id, cell=first.uncertain[0])]
-    fixes = [f"  {printable(sheet.player)}:  {_fixes(sheet, words)}" for sheet in sheets]
+    if sum(len(cells) for _, cells in asked) > MAX_FIXES:
+        count = sum(len(sheet.uncertain) for sheet, _ in asked)
+        first, cells = min(asked, key=lambda each: each[0].id not in deciding)
+        return [words("fix-hint.many", count=count, sheet=first.id, cell=cells[0])]
+    fixes = [f"  {printable(s.player)}:  {_fixes(s, cells, words)}" for s, cells in asked]
     return [words("fix-hint"), *fixes] if fixes else []
 
 

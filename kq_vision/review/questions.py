@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.review import choices
-from kq_vision.sheets import Doubt, Game, ScanResult, Sheet, digits_by_cell
+from kq_vision.sheets import Doubt, Game, OpenCells, ScanResult, Sheet, digits_by_cell
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,18 @@ def _about(sheet: Sheet, cells: list[str]) -> list[Question]:
     if "place-in-doubt" in sheet.remarks:  # the picture may show another cell than is asked for
         return []
     return [Question("cell", sheet.id, CELL_NAMES.index(cell)) for cell in cells]
+
+
+def open_cells(sheet: Sheet, game: Game) -> list[str]:
+    """List the cells to answer: those that decide the game, or settle the total, and the rest.
+
+    Where the field's place is in doubt, the rest wait, as one answer may settle them all.
+    """
+    asking: list[Doubt | OpenCells] = [*game.doubts, *game.questions]
+    named = [cell for each in asking if each.sheet == sheet.id for cell in each.cells]
+    if named and "place-in-doubt" in sheet.remarks:
+        return named
+    return list(dict.fromkeys(named + sheet.uncertain))
 
 
 def blank_questions(sheet: Sheet) -> list[Question]:

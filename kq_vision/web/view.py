@@ -22,6 +22,7 @@ from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
 from kq_vision.report.evening import evening_winner
 from kq_vision.report.files import file_stem
+from kq_vision.review.questions import open_cells
 from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, standings_of
 from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
@@ -132,6 +133,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "range": sheet.total_range,
         "digits": digits_by_cell(sheet),
         "uncertain": sheet.uncertain,
+        "open_cells": open_cells(sheet, game),
         "unreadable": sheet.unreadable,
         "corners": sheet.corners,
         "bars": _bars(sheet.score, game.rules, words),

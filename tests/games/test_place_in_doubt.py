@@ -7,8 +7,11 @@ import numpy as np
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.book import edits
 from kq_vision.book.verdicts import load_games
+from kq_vision.cli.hints import hints
 from kq_vision.digits.placement import at_likeliest
 from kq_vision.digits.sighting import Place
+from kq_vision.review.questions import open_cells
+from kq_vision.words import Words
 from tests.helpers import evidence, scan_of, shuffled, throws
 
 DIGITS = throws(4)
@@ -70,3 +73,16 @@ def test_one_answer_leaves_no_cell_of_a_kept_sheet_open(tmp_path):
     with scan.book.read() as db:
         (game,) = load_games(db, db.column("SELECT id FROM games"))
     assert not game.doubts and not game.sheets[0].uncertain
+
+
+def test_only_the_telling_cell_is_open_until_its_answer_settles_nothing():
+    cell = asked_cell()
+    for answers, count in (({}, 1), ({cell: ONE_ROW_OFF[cell]}, CONTESTED.sum() - 1)):
+        game = game_with(answers)
+        assert len(open_cells(game.sheets[0], game)) == count
+
+
+def test_a_summary_says_which_cell_to_give_and_offers_no_guess():
+    result = scan_of(in_two_places()).result
+    ((cell,),) = [doubt.cells for doubt in result.games[0].doubts]
+    assert hints(result, Words("en"), only_deciding=True)[-1].endswith(f"--fix anna:{cell}=?")

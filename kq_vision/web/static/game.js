@@ -12,7 +12,7 @@ import { enterTotal } from "./totals.js";
 import { points, words } from "./words.js";
 
 function remarks(sheet) {
-  const count = sheet.uncertain.length;
+  const count = sheet.open_cells.length;
   const plain = [
     sheet.dropped ? words("status.dropped") : sheet.total === null && words("status.incomplete"),
     sheet.named_by === "handwriting" && words("page.recognised"),

@@ -4,7 +4,7 @@ import { isOpen, showDialog } from "./dialogs.js";
 import { byId, element, inputById, setMessage, shield } from "./dom.js";
 import { tell, undo } from "./notices.js";
 import { pictureOf, showCell } from "./pictures.js";
-import { changeSheet, onChange, shownGame, shownSheet } from "./server.js";
+import { changeSheet, onChange, shownSheet } from "./server.js";
 import { words } from "./words.js";
 
 export const CELLS = [..."123456"].flatMap((row) => [..."ABCDEF"].map((letter) => letter + row));
@@ -18,14 +18,7 @@ export function cellAfter(sheet, cell, skipped = []) {
   return [...CELLS.slice(at + 1), ...CELLS.slice(0, at)].find((each) => sheet.digits[each] === null && !skipped.includes(each));
 }
 
-// The cells to ask about: first those that decide the game, then those that settle the total.
-function waiting() {
-  const { id, uncertain, place_in_doubt: isPlaceOpen } = shownSheet(), { doubts, questions } = shownGame();
-  const named = [...doubts, ...questions].filter((each) => each.sheet === id).flatMap((each) => each.cells);
-  // One answer settles where the field lies, and with it most other cells.
-  const cells = isPlaceOpen && named.length ? named : [...named, ...uncertain];
-  return [...new Set(cells)].filter((cell) => !asked.skipped.includes(cell));
-}
+const waiting = () => shownSheet().open_cells.filter((cell) => !asked.skipped.includes(cell));
 
 // The field's picture, or a text in its place.
 function handwriting(sheet) {

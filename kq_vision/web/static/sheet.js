@@ -38,9 +38,9 @@ function sheetChoices(sheet, game) {
 }
 
 function showDigits(sheet) {
-  const { source, failed, missing } = pictureOf(sheet, "field"), count = sheet.uncertain.length;
+  const { source, failed, missing } = pictureOf(sheet, "field"), count = sheet.open_cells.length;
   showBoard(sheet, comparing && source);
-  setMessage("check", count ? words("page.to-check", { count: sheet.place_in_doubt ? 1 : count }) : "");
+  setMessage("check", count ? words("page.to-check", { count }) : "");
   setMessage("picture-message", failed ? words("page.no-picture") : "");
   byId("compare").hidden = missing;
   byId("compare").setAttribute("aria-pressed", String(comparing));
