@@ -9,6 +9,10 @@ from kq_rules.house_rules import DEFAULT_RULES, Rules
 SIZE = 6
 _OF_A_KIND = {2: "pair", 3: "triple", 4: "four", 5: "five", 6: "six"}
 _LADDER = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0)  # 0 is low or high, and nothing wraps
+STRAIGHTS = {
+    name: [_LADDER[start : start + length] for start in range(len(_LADDER) - length + 1)]
+    for name, length in (("long_straight", 6), ("short_straight", 5))
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,9 @@ class LineScore:
 
 def _shapes(digits: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
     """Each combination that these digits hold, the larger ones first."""
-    for length, name in ((6, "long_straight"), (5, "short_straight")):
-        for start in range(len(_LADDER) - length + 1):
-            if set(run := _LADDER[start : start + length]) <= set(digits):
+    for name, runs in STRAIGHTS.items():
+        for run in runs:
+            if set(run) <= set(digits):
                 yield name, run
     counts = {digit: digits.count(digit) for digit in digits}
     for digit, count in counts.items():

@@ -37,6 +37,7 @@ from tools.datasets.digits import held_out
 from tools.synth.glyphs import Hand, Pen
 from tools.synth.page import Filling, draw_page
 from tools.synth.photos import throw_digits
+from tools.synth.play import played
 from tools.training.cells import PAGE_CELL_PX, close_up
 
 PLAYERS = ("Anna", "Jonas", "Oma", "Paul")
@@ -61,12 +62,19 @@ def with_odd_form(own: Hand, other: Hand, digit: int, like: int) -> Hand:
     return lambda wanted: other(like) if wanted == digit else own(wanted)
 
 
-def draw_season(hands: Sequence[Hand], games: int, shared: bool, seed: int) -> Season:
-    """Draw and read each player's sheets. Their throws are `shared`, or each player's own."""
+def draw_season(
+    hands: Sequence[Hand], games: int, shared: bool, seed: int, skilled: bool = False
+) -> Season:
+    """Draw and read each player's sheets. Their throws are `shared`, or each player's own.
+
+    Players who aren't `skilled` put them anywhere.
+    """
     rng = np.random.default_rng(seed)
 
     def write(hand: Hand, throws: list[int]) -> Written:
         digits = rng.permutation(throws if shared else throw_digits(rng)).tolist()
+        if skilled:
+            digits = played(digits, rng)
         page = draw_page("bars", Filling(digits, hand, Pen.random(rng)), rng, PAGE_CELL_PX)
         return Written(digits, network.read(close_up(page, rng, blur=BLUR).patches))
 
@@ -166,7 +174,7 @@ def main(digits: Path, families: int = 12, games: int = 8, seed: int = 0) -> Non
             *hands, other = (writers[n].hand(rng) for n in rng.permutation(len(writers))[:5])
             if odd:
                 hands[0] = with_odd_form(hands[0], other, *ODD_FORMS[family % len(ODD_FORMS)])
-            count.update(play(draw_season(hands, games, shared, seed + family)))
+            count.update(play(draw_season(hands, games, shared, seed + family, skilled=True)))
         print(f"odd form {odd}, shared throws {shared}, {figures(count)}", flush=True)
 
 

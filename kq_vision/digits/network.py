@@ -35,9 +35,7 @@ def look(patches: Patches, models: Models = SHIPPED) -> tuple[Floats, Floats]:
         varied = np.array([frame(patches[i], inks[i], *how) for i in again for how in SECOND_LOOKS])
         more = models.reader(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
         logits[again] = (logits[again] + more.sum(axis=1)) / (1 + len(SECOND_LOOKS))
-    # A reader that was trained without signs and reversed digits never sees any.
-    lacking = len(COUNTS_AS) - logits.shape[1]
-    return np.pad(logits, ((0, 0), (0, lacking)), constant_values=-40), features
+    return logits, features
 
 
 def calibrated(
@@ -46,9 +44,9 @@ def calibrated(
     unreadable_bias: float,
     number_bias: float,
     untidy_weight: float,
-    sign_bias: float = 0,
-    reversed_bias: float = 0,
-    reversal_trust: float = 0,
+    sign_bias: float,
+    reversed_bias: float,
+    reversal_trust: float,
 ) -> Chances:
     """A sheet's chances [..., n, outputs], from its logits.
 

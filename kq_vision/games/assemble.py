@@ -12,7 +12,7 @@ from kq_vision.games.grouping import Grouping, Progress, group
 from kq_vision.games.lineup import Entry, Lineup, Naming
 from kq_vision.games.membership import membership_doubts, with_missing_sheets
 from kq_vision.games.placing import Placement, place_sheets, place_together
-from kq_vision.games.recognition import Odds, recognise
+from kq_vision.games.recognition import Odds, alike_sheets, recognise
 from kq_vision.games.retakes import Photos, find_retakes
 from kq_vision.games.waiting import mark_waiting
 from kq_vision.imaging.sources import Unread
@@ -20,6 +20,7 @@ from kq_vision.imaging.times import PhotoTime, on_one_clock
 from kq_vision.weigh.hands import Lesson
 
 ONE_GAME = timedelta(minutes=45)  # from a game's middle photo; beyond it, a clock is wrong
+NEARBY_GAMES = 2  # before and after a game; those are likely to have the same players
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,26 @@ def _with_hands(
         helped.append(replace(entry, hand=hand))
         odds[entry.id] = players.with_kept_name(entry, own)
     return helped, odds
+
+
+def _named(
+    games: Sequence[Sequence[Entry]], odds: dict[str, Odds], lessons: Sequence[Lesson]
+) -> list[list[Entry]]:
+    """Name the games' sheets. Where one is in doubt, its writer's sheets nearby are heard too."""
+    named, odds, hands = players.name_sheets(games, odds), dict(odds), {}
+    for number, game in enumerate(games):
+        near = games[max(number - NEARBY_GAMES, 0) : number + NEARBY_GAMES + 1]
+        others = [each for each in near if each is not game]
+        for entry in game:
+            in_doubt = not named[entry.id].player and named[entry.id].suggested
+            if in_doubt and (alike := alike_sheets(entry, game, others, lessons)):
+                hands[entry.id], odds[entry.id] = recognise(entry, "", lessons, alike)
+    if hands:
+        named = players.name_sheets(games, odds)
+    return [
+        [replace(each, naming=named[each.id], hand=hands.get(each.id, each.hand)) for each in game]
+        for game in games
+    ]
 
 
 def _dated(game: Lineup, entries: Sequence[Entry]) -> Lineup:
@@ -162,11 +183,10 @@ def assemble(
         places = place_sheets(entries, likely, grouping, kept)
 
     members = [[entries[index] for index in place.members] for place in places]
-    named = players.name_sheets(members, odds)
     by_id = {game.id: game for game in kept}
     games = [
-        _lineup(place, [replace(each, naming=named[each.id]) for each in own], by_id, settings)
-        for place, own in zip(places, members, strict=True)
+        _lineup(place, own, by_id, settings)
+        for place, own in zip(places, _named(members, odds, lessons), strict=True)
     ]
     taken = {game.id for game in games}
     games += [replace(game, entries=()) for game in kept if game.id not in taken]

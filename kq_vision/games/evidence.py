@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,11 +17,24 @@ from kq_vision.imaging.sources import Source
 from kq_vision.imaging.times import PhotoTime
 from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
 from kq_vision.weigh.forms import OddForm, odd_forms, with_forms
-from kq_vision.weigh.hands import NO_LABEL, Hand, Lesson, Portrait, guesses_of, shares_of, with_hand
+from kq_vision.weigh.hands import (
+    NO_LABEL,
+    Hand,
+    Lesson,
+    Portrait,
+    guesses_of,
+    shares_of,
+    weigh_in_hand,
+)
 
 # In place of an engine, for a sighting made from digits. Its chances need no weighing.
 TYPED, MIGRATED = "typed", "migrated"
 RIVAL_SHARE = 0.4  # of a cell's chance, for a digit that only another photo shows there
+
+
+@lru_cache(maxsize=1024)  # an answer, a name or a hand makes new evidence of the same sighting
+def _weighed(sighting: Sighting) -> Chances:
+    return weigh(sighting.reading, {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +77,7 @@ class Evidence:
         chances = self.sighting.reading.chances
         if self.engine in (TYPED, MIGRATED):
             return np.asarray(chances[:, :UNREADABLE] + chances[:, UNREADABLE:] * [*DICE, 0])
-        return weigh(self.sighting.reading, {})
+        return _weighed(self.sighting)
 
     @cached_property
     def telling_cell(self) -> int | None:
@@ -115,7 +128,7 @@ class Evidence:
         if answered and self.engine not in (TYPED, MIGRATED):
             chances = weigh(reading, answered)
         if self.hand:
-            chances = keep_clear_digits(chances, weigh(with_hand(reading, self.hand), answered))
+            chances = keep_clear_digits(chances, weigh_in_hand(reading, answered, self.hand))
         chances = with_forms(chances, self.forms)
         for cell, digit in self.disputed.items():
             chances[cell] *= 1 - RIVAL_SHARE

@@ -5,9 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 from kq_rules.standings import name_key
 from kq_vision.games.lineup import Entry
-from kq_vision.weigh.hands import Hand, Lesson, hand_of
+from kq_vision.weigh.hands import Hand, Lesson, Portrait, hand_of
 
-KNOWN_TO_GUEST = 4.0  # odds that a sheet is some known player's, before its hand is seen
+# Odds for a player against a new guest, before the hand is seen. A regular has six lessons, and
+# then it is as if they came to four evenings in five, and a new guest to one in three.
+ODDS_PER_LESSON = 2.0
 STATED, SUGGESTED = 0.98, 0.05  # chances from which a player is named, or offered
 TRUSTED_HAND = 3.0  # log odds from which a hand is evidence for cells; 0 on a sheet with its name
 # Log odds. A sheet that fits the other players better than this on average is only written in the
@@ -18,12 +20,19 @@ FAINTEST_ODDS, MAX_SEATINGS = 1e-3, 300  # what the search for who wrote which s
 Odds = Mapping[str, float]  # by player, against a guest
 
 
-def recognise(entry: Entry, name: str, lessons: Sequence[Lesson]) -> tuple[Hand | None, Odds]:
+def _has_shapes(entry: Entry) -> bool:
+    return bool(entry.best.sighting.reading.shapes.any())
+
+
+def recognise(
+    entry: Entry, name: str, lessons: Sequence[Lesson], alike: Sequence[Entry] = ()
+) -> tuple[Hand | None, Odds]:
     """Find the known hand that a sheet is in, if any, and the odds of each player.
 
-    `name` is whose it is said to be. A sheet is never held against its own lesson.
+    `name` is whose it is said to be, and the `alike` sheets count as more of its writing.
+    A sheet is never held against its own lesson.
     """
-    if not entry.best.sighting.reading.shapes.any():
+    if not _has_shapes(entry):
         return None, {}
     own, players = {photo.id for photo in entry.photos}, dict[str, list[Lesson]]()
     for lesson in lessons:
@@ -32,7 +41,8 @@ def recognise(entry: Entry, name: str, lessons: Sequence[Lesson]) -> tuple[Hand 
     if not players:
         return None, {}
     hands = {key: hand_of(tuple(each)) for key, each in players.items()}
-    fits = {key: entry.best.portrait.same_hand(hand.portrait) for key, hand in hands.items()}
+    writing = Portrait.pooled([each.best.portrait for each in (entry, *alike)])
+    fits = {key: writing.same_hand(hand.portrait) for key, hand in hands.items()}
     others = sorted(fits.values())[:-1]
     common = max(sum(others) / len(others) - UNLIKE_THE_OTHERS, 0) if others else 0
     fits = {key: fit - common for key, fit in fits.items()}
@@ -40,9 +50,37 @@ def recognise(entry: Entry, name: str, lessons: Sequence[Lesson]) -> tuple[Hand 
         key: fit if key == name_key(name) else fit - TRUSTED_HAND for key, fit in fits.items()
     }
     best = max(margins, key=margins.__getitem__)
-    prior = KNOWN_TO_GUEST / max(len(hands), KNOWN_TO_GUEST)
-    odds = {players[key][0].player: prior * math.exp(fit) for key, fit in fits.items()}
+    odds = {
+        each[0].player: ODDS_PER_LESSON * len(each) * math.exp(fits[key])
+        for key, each in players.items()
+    }
     return hands[best] if margins[best] > 0 else None, odds
+
+
+def _best_match(entry: Entry, sheets: Sequence[Entry]) -> Entry | None:
+    """Pick the sheet that is most like this one, if it is more likely the same hand than not."""
+    fits = {e: entry.best.portrait.same_hand(e.best.portrait) for e in sheets if _has_shapes(e)}
+    return max((each for each in fits if fits[each] > 0), key=fits.__getitem__, default=None)
+
+
+def alike_sheets(
+    entry: Entry,
+    game: Sequence[Entry],
+    others: Sequence[Sequence[Entry]],
+    lessons: Sequence[Lesson],
+) -> list[Entry]:
+    """Find the sheets in `others` that are probably by the same writer as this one of the `game`.
+
+    Each must be the other's best match. A lesson is left out, as it is part of a known hand.
+    """
+    taught, found = {lesson.sheet for lesson in lessons}, []
+    for sheets in others:
+        best = _best_match(entry, sheets)
+        if best is None or any(photo.id in taught for photo in best.photos):
+            continue
+        if _best_match(best, game) is entry:
+            found.append(best)
+    return found
 
 
 def chances_alone(odds: Odds) -> dict[str, float]:

@@ -5,7 +5,7 @@ dice plus a weighted sum of the `CLUES`; calibration fits the weights on held-ou
 clues depend on what the other cells hold, so it runs twice: first with those cells as they were
 read, then as the first round left them. A small hidden layer then corrects the sum, as what a
 likeness is worth depends on the `CONTEXT`. Whether a cell is empty or unreadable is settled
-apart, and an unreadable cell's share follows the dice.
+apart, and an unreadable cell's share follows the dice. Last, `play` weighs where the digits stand.
 """
 
 from collections.abc import Mapping
@@ -18,6 +18,7 @@ from kq_vision.arrays import Chances, Floats
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.networks.run import softmax
+from kq_vision.weigh.play import weigh_by_play
 from kq_vision.weigh.questions import doubtful_cells
 
 DICE = np.array(DIGIT_CHANCES)
@@ -49,6 +50,9 @@ CONTEXT = (
     "hardness",  # the reader's doubt on all other cells
     "usual",  # the cell's cosine to how everybody writes the digit
 )
+# Log odds by which the hidden layer may lift another digit against the likeliest. It was fitted on
+# strangers' ordinary cells, and without a bound it overrules even a known hand's odd form.
+MAX_CORRECTION = 1.5
 FULL_SHEET = (24, 32)  # digits; the hidden layer is fitted on full sheets, and fades out below
 
 Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
@@ -119,8 +123,10 @@ def _digits(reading: Reading, answers: Answers, weights: Weights) -> Chances:
         return softmax(_log_odds(clues(reading, answers, weights.direct), weights.direct))
     found = clues(reading, answers, weights.direct, weights.usual)
     correction = np.tanh(found @ weights.hidden[:-1] + weights.hidden[-1]) @ weights.mixed
+    log_odds = _log_odds(found, weights.direct)
+    correction -= np.take_along_axis(correction, log_odds.argmax(axis=1)[:, None], axis=1)
     trust = np.interp(reading.chances[:, :EMPTY].sum(), FULL_SHEET, (0, 1))
-    return softmax(_log_odds(found, weights.direct) + trust * correction)
+    return softmax(log_odds + trust * np.minimum(correction, MAX_CORRECTION))
 
 
 def keep_clear_digits(before: Chances, after: Chances) -> Chances:
@@ -153,4 +159,4 @@ def weigh(reading: Reading, answers: Answers, weights: Weights | None = None) ->
         chances = keep_clear_digits(chances, _chances(reading, answers, weights))
     for cell, value in answers.items():
         chances[cell] = np.arange(11) == value
-    return chances
+    return keep_clear_digits(chances, weigh_by_play(chances, 1 - reading.chances[:, UNREADABLE]))

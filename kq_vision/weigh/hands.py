@@ -20,7 +20,8 @@ import numpy as np
 from kq_vision.arrays import Chances, Flags, Floats, Integers, check_shapes
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.networks.hands import HandModel, hand_model
-from kq_vision.weigh.clues import NO_RESEMBLANCE
+from kq_vision.networks.models import SHIPPED
+from kq_vision.weigh.clues import NO_RESEMBLANCE, Answers, Weights, weigh
 
 NO_LABEL = -1
 HALF_WEIGHT_SAMPLES = 2  # with so many of a digit, half of their mean is habit and half chance
@@ -121,6 +122,10 @@ class Lesson:
         return Portrait.of(self.shapes, self.shares)
 
 
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
 @dataclass(frozen=True, eq=False)
 class Hand:
     lessons: tuple[Lesson, ...]
@@ -129,13 +134,16 @@ class Hand:
     def portrait(self) -> Portrait:
         return Portrait.pooled([lesson.portrait for lesson in self.lessons])
 
+    def usual(self, model: HandModel | None = None) -> Floats:
+        """[10, m]: each digit's shape in this hand; with few samples, much like everybody's."""
+        sums = sum(lesson.shares.T @ lesson.shapes.astype(np.float32) for lesson in self.lessons)
+        return _unit(sums + HALF_WEIGHT_SAMPLES * (model or hand_model()).means)
+
     def clues(self, reading: Reading, model: HandModel | None = None) -> Floats:
         """[n, 10, 4]: a cell's cosine to this hand's digit, and to everybody's; the reader's own
         log odds, which then count for more or less; and 1. Zeros for a cell without a shape."""
         everybody, shapes = (model or hand_model()).means, reading.shapes.astype(np.float32)
-        sums = sum(lesson.shares.T @ lesson.shapes.astype(np.float32) for lesson in self.lessons)
-        usual = np.array([sums + HALF_WEIGHT_SAMPLES * everybody, everybody])
-        cosines = shapes @ (usual / np.linalg.norm(usual, axis=2, keepdims=True)).swapaxes(1, 2)
+        cosines = [shapes @ usual.T for usual in (self.usual(model), _unit(everybody))]
         digits = reading.chances[:, :EMPTY] + 1e-9
         odds = np.log(digits / digits.max(axis=1, keepdims=True))
         found = np.stack([*cosines, odds, np.ones_like(odds)], axis=2)
@@ -163,5 +171,7 @@ def with_clues(reading: Reading, clues: Floats, weights: Floats) -> Reading:
     return replace(reading, chances=chances / chances.sum(axis=1, keepdims=True))
 
 
-def with_hand(reading: Reading, hand: Hand) -> Reading:
-    return with_clues(reading, hand.clues(reading), np.array(hand_model().digits))
+def weigh_in_hand(reading: Reading, answers: Answers, hand: Hand) -> Chances:
+    """As `weigh`, for a sheet in a known hand. A shape is then usual if it is so for that hand."""
+    helped = with_clues(reading, hand.clues(reading), np.array(hand_model().digits))
+    return weigh(helped, answers, Weights.of(SHIPPED)._replace(usual=hand.usual()))

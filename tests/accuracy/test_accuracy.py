@@ -27,8 +27,11 @@ LIMITS = {
     "caption": (3, 0, 7, 26, 1),
     "reflection": (3, 0, 3, 19, 1),
     "stacked": (6, 0, 3, 22, 1),
+    "collage": (2, 0, 5, 25, 1),
     "printed-bars": (6, 0, 5, 14, 1),
     "added-up": (6, 0, 4, 17, 1),
+    "joker-signs": (6, 0, 18, 30, 0),  # each sign counts as a wrong cell
+    "back-to-front": (6, 0, 7, 32, 1),
 }
 
 

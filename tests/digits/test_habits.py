@@ -98,6 +98,19 @@ def test_ten_and_eleven_are_0_and_1_and_twelve_is_a_question():
     assert np.flatnonzero(sighting.unreadable).tolist() == [20]
 
 
+@pytest.mark.parametrize("sign", ["J", "X", "star", "dash"])
+def test_a_sign_for_a_joker_is_a_question(sign):
+    sighting = sighting_of(shoot(page(DIGITS, signs={8: sign, 27: sign})))
+    assert np.flatnonzero(sighting.twelves).tolist() == [8, 27]
+    assert {8, 27} <= doubtful_cells(weigh(sighting.reading, {}))
+
+
+@pytest.mark.parametrize("turned", [(3,), (7, 9), (4, 5, 6)], ids=str)
+def test_digits_written_back_to_front_are_read(turned):
+    cells = frozenset(cell for cell, digit in enumerate(DIGITS) if digit in turned)
+    assert_read(shoot(page(DIGITS, back_to_front=cells)))
+
+
 @pytest.mark.parametrize("turn", [0, 90, 185])
 @pytest.mark.parametrize("layout", ["bars", "bare"])
 def test_a_mirrored_photo_is_turned_back(layout, turn):

@@ -31,12 +31,17 @@ def main(
         float, typer.Option(min=1, help="of the reader over a cell, on average")
     ] = 1.4,
     seed: int = 0,
+    distil: Annotated[
+        bool, typer.Option(help="make a slim reader, which that of --start-from teaches")
+    ] = False,
 ) -> None:
+    if distil and not start_from:
+        raise typer.BadParameter("--distil needs --start-from")
     if unknown := set(only or ()) - set(STAGES) | set(keep or ()) - set(NETWORKS):
         raise typer.BadParameter(f"no such stage: {unknown}")
     if digits and not described(digits):
         raise typer.BadParameter(f"{digits} holds no digit set")
-    run = Run(out, digits, start_from, sheets, passes, seed)
+    run = Run(out, digits, start_from, sheets, passes, seed, distil)
     run.claim_folder()
     fitting = min(sheets // 4 + 16, FITTING_SHEETS)
     cv2.setNumThreads(1)

@@ -39,8 +39,8 @@ READER_WEIGHTS = {
     "unreadable_bias": (-5, (-9, 0)),
     "number_bias": (-1.5, (-6, 0)),
     "untidy_weight": (-0.6, (-2, 0)),
-    "sign_bias": (-2, (-6, 0)),
-    "reversed_bias": (2.5, (0, 5)),
+    "sign_bias": (-2, (-6, 3)),
+    "reversed_bias": (2.5, (0, 9)),
     "reversal_trust": (0.7, (0, 1)),
 }
 

@@ -1,7 +1,8 @@
 """The training loop, and what each network is to learn from a batch of cells."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -16,6 +17,7 @@ from kq_vision.digits.network import REVERSED
 from kq_vision.digits.reader import EMPTY
 from kq_vision.imaging.patches import PATCH_PX, halve, network_input
 from kq_vision.locate import survey
+from kq_vision.networks import run
 from tools.training import networks
 from tools.training.cells import DROPPED, Cells
 from tools.training.muon import BFLOAT16, Muon
@@ -28,6 +30,8 @@ WARM_UP = 0.03  # share of the steps
 LABEL_NOISE = 0.002  # some of the public sets' labels are wrong
 SHEET_LOSS_SLACK = 0.03  # so that a sheet with nothing hard on it comes less often
 WARP_PX = 2  # of a large patch, for ink as large as the cell
+# For a reader that learns from another. Softened chances teach the unlikely digits' order too.
+TEMPERATURE, FEATURE_WEIGHT = 2.0, 0.5
 _PLACES = np.dstack(np.meshgrid(*[np.arange(2 * PATCH_PX, dtype=np.float32)] * 2))
 
 Loss = Callable[[Network, Cells, np.random.Generator], Tensor]  # of each cell
@@ -37,10 +41,14 @@ def _input(patches: Patches) -> Tensor:
     return torch.from_numpy(network_input(patches)).contiguous(memory_format=torch.channels_last)
 
 
-def _logits(network: Network, patches: Patches) -> Tensor:
+def _outputs(network: Network, patches: Patches) -> tuple[Tensor, Tensor]:
     with torch.autocast("cpu", enabled=BFLOAT16):
-        logits: Tensor = network(_input(patches))[0]
-    return logits.float()
+        logits, features = network(_input(patches))
+    return logits.float(), features.float()
+
+
+def _logits(network: Network, patches: Patches) -> Tensor:
+    return _outputs(network, patches)[0]
 
 
 def _framed(patch: Grey, ink: Floats, rng: np.random.Generator) -> Grey:
@@ -53,10 +61,32 @@ def _framed(patch: Grey, ink: Floats, rng: np.random.Generator) -> Grey:
     return frame(warped, ink, np.exp(rng.normal(-0.03, 0.06)), rng.normal(0, 3.5))
 
 
-def _reader_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Tensor:
-    framed = [_framed(*cell, rng) for cell in zip(cells["patch"], cells["found"], strict=True)]
-    logits, labels = _logits(network, np.array(framed)), torch.tensor(cells["label"])
+def _all_framed(cells: Cells, rng: np.random.Generator) -> Patches:
+    inks = zip(cells["patch"], cells["found"], strict=True)
+    return np.array([_framed(patch, ink, rng) for patch, ink in inks])
+
+
+def _label_loss(logits: Tensor, cells: Cells) -> Tensor:
+    labels = torch.tensor(cells["label"])
     return functional.cross_entropy(logits, labels, reduction="none", label_smoothing=LABEL_NOISE)
+
+
+def _reader_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Tensor:
+    return _label_loss(_logits(network, _all_framed(cells, rng)), cells)
+
+
+def _pupil_loss(
+    teacher: run.Network, network: Network, cells: Cells, rng: np.random.Generator
+) -> Tensor:
+    """How far a reader is from its teacher's chances and features, and from the labels."""
+    framed = _all_framed(cells, rng)
+    logits, features = _outputs(network, framed)
+    taught, seen = (torch.tensor(each).float() for each in teacher(framed))
+    softened = [functional.log_softmax(each / TEMPERATURE, dim=1) for each in (logits, taught)]
+    apart = functional.kl_div(softened[0], softened[1], reduction="none", log_target=True)
+    unlike = (features - seen).square().mean(dim=1) / seen.var(dim=0).mean()
+    loss = TEMPERATURE**2 * apart.sum(dim=1) + FEATURE_WEIGHT * unlike
+    return loss + _label_loss(logits, cells)
 
 
 def _survey_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Tensor:
@@ -94,6 +124,12 @@ PLANS = {
     "survey": Plan(networks.survey, _survey_loss, 0.15),
     "reader": Plan(networks.reader, _reader_loss, 0.12, (0.03, 0.35)),
 }
+
+
+def distilling(teacher: Path) -> Plan:
+    """The plan for a slim reader that learns to read as the `teacher` does."""
+    loss = partial(_pupil_loss, run.Network(teacher))
+    return replace(PLANS["reader"], build=networks.slim_reader, loss=loss, warm_rate=0.2)
 
 
 def _batches(losses: Floats, new: Integers, passes: float, rng: np.random.Generator) -> Integers:

@@ -4,15 +4,16 @@ Each writer fills several simulated sheets, each with another pen, sheet and lig
 sample twice while they last. Some of the sheets teach, and the others are held against them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 
-from kq_vision.arrays import Flags, Floats, Integers, Patches
+from kq_vision.arrays import Flags, Floats, Integers
 from kq_vision.digits import network
 from kq_vision.digits.reader import Reading
 from kq_vision.games.recognition import STATED
@@ -20,26 +21,24 @@ from kq_vision.networks.hands import FILE_NAME, HandModel
 from kq_vision.networks.models import Models
 from kq_vision.weigh import clues, questions
 from kq_vision.weigh.hands import Hand, Lesson, Portrait, labels_of, shares_of, with_clues
-from tools.datasets.digits import held_out, training_writers
-from tools.synth import spoil
+from tools.datasets.digits import DigitSet, held_out, training_writers
+from tools.synth import glyphs, spoil
 from tools.synth.glyphs import Pen, stroke_hand
 from tools.synth.page import Filling
 from tools.synth.photos import throw_digits
 from tools.training import cells, manifest
-from tools.training.calibrate import DESIGNED_SHARE, ODD_HANDS, SPOILED_SHARE
+from tools.training.calibrate import DESIGNED_SHARE, ODD_HANDS, ODD_SLOPPINESS, SPOILED_SHARE
 
-SHEETS_EACH, TEACHING = 5, (1, 2, 3)  # for each writer; and how many of them teach
+SHEETS_EACH, TEACHING = 6, (1, 2, 3)  # for each writer; and how many of them teach
 MAX_WRITERS = 40  # from each source
 # The sources that tell who wrote each digit. MNIST's American forms would all count as one hand.
 REAL_WRITERS = ("swiss", "pendigits")
+MIXED_HANDS = "semeion"  # the held-out source that counts all its writers as one
 OWN_SCATTER, SHRINKAGE = 0.5, 0.1  # a digit's own share in its scatter; of the mean variance
 CHANGED_HANDS, CHANGED_DIGITS = 0.25, 2  # share of trials in which so many digits took a new form
 HIDDEN_WEIGHT = 0.3  # of a hidden cell in the fit, as these close-ups have far more than a game
 MISTYPED = 0.05  # of the answers
 PENALTY = 0.02  # keeps a weight small where few errors speak for it
-
-
-Drawn = tuple[Integers, Flags, Patches]
 
 
 @dataclass(frozen=True)
@@ -52,30 +51,30 @@ class Written:
 @dataclass(frozen=True)
 class Writer:
     source: str
-    unseen: bool  # by the reader, which is too sure of the hands that it learned from
     sheets: list[Written]
 
 
-def draw_sheets(
-    folder: Path | None, count: int, seed: int
-) -> Iterator[tuple[str, bool, list[Drawn]]]:
-    """For each writer: the source, whether the reader has never seen them, and their sheets."""
-    rng = np.random.default_rng(seed)
-    hands = [(ODD_HANDS, True, stroke_hand(rng, 1.6, rare=True)) for _ in range(count)]
-    for unseen, sources in ((False, training_writers(folder)), (True, held_out(folder))):
-        for source in sorted(sources.keys() & set(REAL_WRITERS)):
-            hands += [(source, unseen, writer.hand(rng)) for writer in sources[source][:count]]
-    for source, unseen, hand in hands:
-        sheets = []
-        for _ in range(SHEETS_EACH * (1 + (unseen and source != ODD_HANDS))):
-            chosen = np.flatnonzero(rng.random(36) < SPOILED_SHARE).tolist()
-            spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}
-            filling = Filling(throw_digits(rng), hand, Pen.random(rng), spoiled=spoiled)
-            page = cells.random_page(filling, rng, DESIGNED_SHARE)
-            seen = cells.close_up(page, rng)
-            hidden = cells.label_cells(filling, page, seen.glare) != filling.digits
-            sheets.append((np.array(filling.digits), hidden, seen.patches))
-        yield source, unseen, sheets
+def _written(hand: glyphs.Hand, models: Models, rng: np.random.Generator) -> Written:
+    chosen = np.flatnonzero(rng.random(36) < SPOILED_SHARE).tolist()
+    spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}
+    filling = Filling(throw_digits(rng), hand, Pen.random(rng), spoiled=spoiled)
+    page = cells.random_page(filling, rng, DESIGNED_SHARE)
+    seen = cells.close_up(page, rng)
+    hidden = cells.label_cells(filling, page, seen.glare) != filling.digits
+    return Written(np.array(filling.digits), hidden, network.read(seen.patches, models))
+
+
+def _writers(
+    sources: Mapping[str, Iterable[DigitSet]], count: int, models: Models, rng: np.random.Generator
+) -> list[Writer]:
+    """Draw and read the sheets of `count` generated writers, and of as many from each source."""
+    hands = [(ODD_HANDS, stroke_hand(rng, ODD_SLOPPINESS, rare=True)) for _ in range(count)]
+    for source, writers in sources.items():
+        hands += [(source, writer.hand(rng)) for writer in islice(writers, count)]
+    return [
+        Writer(source, [_written(hand, models, rng) for _ in range(SHEETS_EACH)])
+        for source, hand in hands
+    ]
 
 
 def fit_whitening(writers: list[Writer]) -> Floats:
@@ -143,13 +142,20 @@ def _pairs(
         return Portrait.of(sheet.reading.shapes, shares_of(sheet.reading, seen), model)
 
     portraits = {id(sheet): portrait(sheet) for writer in writers for sheet in writer.sheets}
+
+    def as_asked(sheets: list[Written]) -> list[Portrait]:
+        """Each sheet alone, and the first few together, as on an evening of several games."""
+        alone = [portraits[id(sheet)] for sheet in sheets]
+        return [*alone, Portrait.pooled(alone[:3])]
+
     same, different = [], []
     for writer, hand, others in _trials(writers, weights, rng):
         shares = ((each.shapes, each.shares) for each in hand.lessons)
         known = Portrait.pooled([Portrait.of(*each, model) for each in shares])
-        same += [known.clues(portraits[id(sheet)]) for sheet in others]
-        guests = [each for each in writers if each.source == writer.source and each is not writer]
-        different += [known.clues(portraits[id(s)]) for guest in guests for s in guest.sheets[:2]]
+        same += [known.clues(each) for each in as_asked(others)]
+        for guest in writers:
+            if guest.source == writer.source and guest is not writer:
+                different += [known.clues(each) for each in as_asked(guest.sheets[:3])]
     return np.array(same), np.array(different)
 
 
@@ -176,17 +182,20 @@ def fit_same_hand(
     return np.asarray(fitted)
 
 
-def fit_digits(writers: list[Writer], weights: clues.Weights, rng: np.random.Generator) -> Floats:
-    model = HandModel(fit_whitening([each for each in writers if not each.unseen] or writers))
+def fit_digits(
+    writers: list[Writer], model: HandModel, weights: clues.Weights, rng: np.random.Generator
+) -> Floats:
+    """Fit on writers whom the reader has not seen, as it is too sure of the others."""
     trials = [
-        (sheet, hand.clues(sheet.reading, model))
-        for _, hand, others in _trials([each for each in writers if each.unseen], weights, rng)
-        for sheet in others
+        (sheet, hand.clues(sheet.reading, model), weights._replace(usual=hand.usual(model)))
+        for _, hand, others in _trials(writers, weights, rng)
+        for sheet in others[:2]
     ]
 
     def weighed(values: Floats) -> Iterator[tuple[Written, Floats]]:
-        for sheet, found in trials:
-            yield sheet, clues.weigh(with_clues(sheet.reading, found, values), {}, weights)
+        for sheet, found, in_hand in trials:
+            helped = with_clues(sheet.reading, found, values)
+            yield sheet, clues.weigh(helped, {}, in_hand if values.any() else weights)
 
     def loss(values: Floats) -> float:
         misses = sum(
@@ -196,7 +205,8 @@ def fit_digits(writers: list[Writer], weights: clues.Weights, rng: np.random.Gen
         )
         return float(misses + PENALTY * values @ values) / len(trials)
 
-    fitted = minimize(loss, [10, -7, -0.3, 2], options={"gtol": 1e-3, "eps": 1e-4}).x
+    # Each step weighs every sheet five times. From near the usual result, a few are enough.
+    fitted = minimize(loss, [11, -7, -0.2, 0.5], options={"maxiter": 8, "eps": 1e-4}).x
     for title, values in (("as a stranger's", 0 * fitted), ("as a known hand", fitted)):
         rows = []
         for sheet, chances in weighed(values):
@@ -209,15 +219,15 @@ def fit_digits(writers: list[Writer], weights: clues.Weights, rng: np.random.Gen
 
 def fit_hands(models: Models, folder: Path | None, sheets: int, seed: int) -> None:
     count = min(max(sheets // (2 * SHEETS_EACH), 4), MAX_WRITERS)
-    writers = [
-        Writer(
-            source, unseen, [Written(*truth, network.read(seen, models)) for *truth, seen in own]
-        )
-        for source, unseen, own in draw_sheets(folder, count, seed)
-    ]
-    rng = np.random.default_rng(seed)
-    weights = clues.Weights.of(models)
-    np.save(models.folder / FILE_NAME, fit_whitening(writers))
+    rng, weights = np.random.default_rng(seed), clues.Weights.of(models)
+    seen, unseen = training_writers(folder), held_out(folder)
+    real = {source: unseen[source] + seen[source] for source in REAL_WRITERS if source in seen}
+    writers = _writers(real, count, models, rng)
+    np.save(models.folder / FILE_NAME, table := fit_whitening(writers))
+    # The few real writers come again and again. Generated ones are steadier than any person, and
+    # if they were the many, a known hand would be trusted too far.
+    again = {source: cycle(each) for source, each in unseen.items() if source != MIXED_HANDS}
+    strangers = _writers(again, count, models, rng)
     manifest.record(
         models.folder,
         FILE_NAME,
@@ -225,5 +235,5 @@ def fit_hands(models: Models, folder: Path | None, sheets: int, seed: int) -> No
         seed=seed,
         writers=len(writers),
         same_hand=fit_same_hand(writers, weights, rng).tolist(),
-        digits=fit_digits(writers, weights, rng).tolist(),
+        digits=fit_digits(strangers, HandModel(table.astype(np.float32)), weights, rng).tolist(),
     )

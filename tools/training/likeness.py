@@ -1,6 +1,7 @@
 """Find the directions in the reader's features that tell one hand's digit from any other.
 
-Linear discriminant analysis, in which each digit of each sheet is a class of its own.
+Linear discriminant analysis, in which each writer's digit is a class of its own. A writer fills
+several sheets, so that what only pen, paper and light change is left out.
 """
 
 from pathlib import Path
@@ -8,39 +9,51 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import eigh
 
-from kq_vision.arrays import Floats
+from kq_vision.arrays import Floats, Integers
 from kq_vision.digits import network
 from kq_vision.networks.models import Models
 from tools.datasets.digits import training_writers
-from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.glyphs import Hand, Pen, stroke_hand
 from tools.synth.page import Filling
 from tools.synth.photos import throw_digits
 from tools.training import cells, manifest
 
 DIRECTIONS = 96
-SHRINKAGE = 1.0  # of the mean variance, against directions that only look quiet
+SHEETS_EACH = 3  # for each writer
+PEN_WEIGHT = 3.0  # of what differs between a writer's sheets, against what differs within one
+SHRINKAGE = 0.5  # of the mean variance, against directions that only look quiet
+
+
+def _sheet(hand: Hand, models: Models, rng: np.random.Generator) -> tuple[Floats, Integers]:
+    """Draw a sheet, and give its cells' features without their mean, and its digits."""
+    filling = Filling(throw_digits(rng), hand, Pen.random(rng))
+    seen = cells.close_up(cells.random_page(filling, rng), rng)
+    features = network.look(seen.patches, models)[1]
+    return features - features.mean(axis=0), np.array(filling.digits)
+
+
+def _digit_means(features: Floats, digits: Integers) -> Floats:
+    """For each cell, the mean features of all cells with its digit."""
+    same = np.equal.outer(digits, digits).astype(np.float32)
+    return np.asarray(same @ features / same.sum(axis=1, keepdims=True))
 
 
 def _scatters(models: Models, folder: Path | None, sheets: int, seed: int) -> tuple[Floats, Floats]:
     """The features' scatter within one hand's digit, and over whole sheets."""
     rng = np.random.default_rng(seed)
-    sources, deviations, centred = [*training_writers(folder).values(), None], [], []
-    for index in range(sheets):
-        writers = sources[index % len(sources)]
-        hand = (
-            writers[rng.integers(len(writers))].hand(rng)
-            if writers
-            else stroke_hand(rng, 1.3, True)
-        )
-        filling = Filling(throw_digits(rng), hand, Pen.random(rng))
-        seen = cells.close_up(cells.random_page(filling, rng), rng)
-        features = network.look(seen.patches, models)[1]
-        same = np.equal.outer(np.array(filling.digits), np.array(filling.digits))
-        deviations.append(
-            features - (same @ features / same.sum(axis=1, keepdims=True)).astype("f")
-        )
-        centred.append(features - features.mean(axis=0))
-    return np.cov(np.concatenate(deviations).T), np.cov(np.concatenate(centred).T)
+    sources, within, total = [*training_writers(folder).values(), None], [], []
+    for index in range(sheets // SHEETS_EACH):
+        if writers := sources[index % len(sources)]:
+            hand = writers[rng.integers(len(writers))].hand(rng)
+        else:
+            hand = stroke_hand(rng, 1.3, rare=True)
+        own = [_sheet(hand, models, rng) for _ in range(SHEETS_EACH)]
+        features, digits = map(np.concatenate, zip(*own, strict=True))
+        on_sheet = np.concatenate([_digit_means(*sheet) for sheet in own])
+        by_pen = on_sheet - _digit_means(features, digits)
+        within.append(features - on_sheet + PEN_WEIGHT**0.5 * by_pen)
+        total.append(features)
+    return np.cov(np.concatenate(within).T), np.cov(np.concatenate(total).T)
 
 
 def fit_likeness(models: Models, folder: Path | None, sheets: int, seed: int) -> None:

@@ -1,5 +1,6 @@
 """The three networks, and their export to ONNX. All take `patches.network_input`."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -31,12 +32,12 @@ class Convolution(nn.Module):
 
 
 class Stage(nn.Module):
-    """Halves the resolution, then refines with a residual block."""
+    """Halves the resolution, then refines with a residual block of convolutions so `wide`."""
 
-    def __init__(self, inputs: int, outputs: int, depth: int) -> None:
+    def __init__(self, inputs: int, outputs: int, wide: list[int]) -> None:
         super().__init__()
         self.shrink = Convolution(inputs, outputs, 2)
-        self.block = nn.ModuleList(Convolution(outputs, outputs) for _ in range(depth))
+        self.block = nn.ModuleList(Convolution(*each) for each in pairwise([outputs, *wide]))
 
     def forward(self, x: Tensor) -> Tensor:
         x = refined = self.shrink(x).relu()
@@ -52,7 +53,7 @@ class Network(nn.Module):
         self,
         stride: int,
         width: int,
-        stages: list[tuple[int, int]],
+        stages: list[tuple[int, list[int]]],
         outputs: int,
         dropout: float = 0.1,
     ) -> None:
@@ -63,8 +64,8 @@ class Network(nn.Module):
             nn.ReLU(),
         ]
         self.stride, side = stride, PATCH_PX // stride
-        for channels, depth in stages:
-            layers.append(Stage(width, channels, depth))
+        for channels, block in stages:
+            layers.append(Stage(width, channels, block))
             width, side = channels, side // 2
         self.body = nn.Sequential(*layers, nn.Flatten())
         self.head = nn.Sequential(
@@ -82,22 +83,39 @@ class Network(nn.Module):
 
 def reader() -> Network:
     """Outputs: as `network.COUNTS_AS` lists them."""
-    return Network(2, 32, [(64, 2), (128, 2), (128, 0)], len(COUNTS_AS))
+    return Network(2, 32, [(64, [64, 64]), (128, [128, 128]), (128, [])], len(COUNTS_AS))
+
+
+def slim_reader() -> Network:
+    """As `reader`, with half the channels inside each block. That is a third less work."""
+    return Network(2, 32, [(64, [32, 64]), (128, [64, 128]), (128, [])], len(COUNTS_AS), dropout=0)
 
 
 def survey() -> Network:
     """Outputs: a digit lying each of eight ways, blank, clutter; then whether it is printed."""
-    return Network(3, 16, [(32, 1), (48, 1), (64, 0)], PRINTED + 1)
+    return Network(3, 16, [(32, [32]), (48, [48]), (64, [])], PRINTED + 1)
 
 
 def framer() -> Network:
     """Outputs: as `framing.find_ink`."""
-    return Network(3, 16, [(24, 1), (32, 0), (48, 0)], 3, dropout=0)
+    return Network(3, 16, [(24, [24]), (32, []), (48, [])], 3, dropout=0)
+
+
+def _prune(stored: dict[str, Tensor], block: str, width: int) -> None:
+    """Keep the `width` channels inside a block that add most to its output."""
+    gain, shift = stored[f"{block}.0.norm.weight"].abs(), stored[f"{block}.0.norm.bias"]
+    second = stored[f"{block}.1.matrix"]
+    reach = (gain + shift).clip(0)  # of a channel's values, after the ReLU
+    kept = (reach * second.square().sum(dim=(0, 1, 2)).sqrt()).topk(width).indices
+    stored[f"{block}.1.matrix"] = second[..., kept]
+    for name in stored:
+        if name.startswith(f"{block}.0."):
+            stored[name] = stored[name][kept]
 
 
 @torch.no_grad()
 def load(network: Network, path: Path, cells: Tensor) -> None:
-    """Take over the weights of an exported network, which may be narrower.
+    """Take over the weights of an exported network, which may be narrower, or wider in its blocks.
 
     What it lacks keeps its random start, but has no effect yet on what it has.
     The export folds the first batch norm into its convolution, so `cells` gives it new statistics.
@@ -113,6 +131,9 @@ def load(network: Network, path: Path, cells: Tensor) -> None:
     for name, (source,) in zip(matrices, convolutions, strict=True):
         stored[name] = stored[source].permute(0, 2, 3, 1)
         state[name] = state[name].unflatten(1, (3, 3, -1))
+    for name in matrices:
+        if len(state[name]) < len(stored[name]):
+            _prune(stored, name.removesuffix(".0.matrix"), len(state[name]))
     stacked, bias = (stored[name] for name in first)
     kernel = torch.tensor(stem.unstacked(stacked.numpy(), network.stride))
     variance, mean = torch.var_mean(functional.conv2d(cells, kernel, padding=2), (0, 2, 3))

@@ -32,6 +32,7 @@ class Run:
     sheets: int
     passes: float
     seed: int
+    distil: bool = False
 
     @property
     def work(self) -> Path:
@@ -75,6 +76,8 @@ class Run:
         plan, file = fit.PLANS[name], MADE[name]
         prepare = self._frame if name == "reader" else self._draw
         parent = self.start_from / file if self.start_from else None
+        if parent and name == "reader" and self.distil:
+            plan = fit.distilling(parent)
         saved = self.work / f"{name}.pt"
         with get_context("spawn").Pool(1, cv2.setNumThreads, (1,)) as pool:
             rounds = pool.imap(prepare, range(0, self.sheets, SHEETS_PER_ROUND))
@@ -84,6 +87,8 @@ class Run:
         older = manifest.read(self.start_from) if self.start_from else {}
         lineage = {"data": older["data"], **older[file]} if older else None
         made = {"seed": self.seed, "sheets": self.sheets, "passes": self.passes}
+        if plan is not fit.PLANS[name]:
+            made["distilled"] = True
         manifest.record(self.out, file, **made, parent=lineage)
 
     def keep(self, name: str) -> None:

@@ -1,0 +1,52 @@
+"""Weigh a sheet's cells by how well it was played.
+
+A player puts each throw where it may score, so a 4 or 9 in a row of nines is likelier a 9. A
+digit's odds in a cell grow with the same digits in its lines, and with the straights that it
+completes. By how much is found on each sheet from all its cells, as a small child's are placed at
+random. The method is a pseudo-likelihood, averaged over a grid of the two weights.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from kq_rules.dice import DIGIT_CHANCES
+from kq_rules.lines import STRAIGHTS
+from kq_rules.sheet import CELLS, COLUMNS, DIAGONALS, ROWS
+from kq_vision.arrays import Chances, Floats
+from kq_vision.digits.reader import EMPTY
+from kq_vision.networks.run import softmax
+
+# Log odds for each same digit and each straight: from random play, to beyond a simulated expert's.
+STYLES = np.array(list(product(np.linspace(0, 1, 6), np.linspace(0, 3, 4))))
+RANDOM_PLAY = 0.5  # its chance; generous, so that luck on such a sheet isn't taken for skill
+# Share of the throws that go wherever there is room. Without them, a row of five sevens would make
+# a seven of anything, just where most points hang on it.
+FORCED = 0.25
+SURE = 0.9  # chance, from which a cell counts; else a row of one odd shape would vouch for itself
+
+_LINES = np.array([*ROWS, *COLUMNS, *DIAGONALS.values()])
+_CELL_OF = np.eye(CELLS)[:, _LINES.ravel()]  # [cells, places], a place being one in a line
+_RUNS = np.array([np.isin(range(EMPTY), run) for run in STRAIGHTS["short_straight"]], float)
+_LOG_PRIOR = np.log([RANDOM_PLAY, *[(1 - RANDOM_PLAY) / (len(STYLES) - 1)] * (len(STYLES) - 1)])
+
+
+def _gains(chances: Chances) -> Floats:
+    """[2, 36, 10]: for a digit in a cell, the same digits in its lines, and the straights made."""
+    in_lines = (chances[:, :EMPTY] > SURE)[_LINES].astype(float)
+    others = (in_lines.sum(axis=1, keepdims=True) - in_lines).reshape(-1, EMPTY)
+    lacking = others == 0
+    one_short = lacking @ _RUNS.T == 1
+    straights = lacking * (one_short @ _RUNS)
+    return np.asarray(_CELL_OF @ np.array([others, straights]))
+
+
+def weigh_by_play(chances: Chances, seen: Floats) -> Chances:
+    """Give a sheet new chances [36, 11]. A cell is weighed as far as it was `seen` [36] at all."""
+    odds = np.exp(np.tensordot(STYLES, _gains(chances), 1))
+    odds = FORCED + (1 - FORCED) * odds / (odds @ DIGIT_CHANCES)[..., None]
+    digits, empty = chances[:, :EMPTY], chances[:, EMPTY:]
+    fits = np.log((odds * digits).sum(axis=2) + empty.T).sum(axis=1)
+    weighed = digits * np.tensordot(softmax(fits + _LOG_PRIOR), odds, 1)
+    weighed *= (1 - empty) / np.maximum(weighed.sum(axis=1, keepdims=True), 1e-12)
+    return np.hstack([digits + seen[:, None] * (weighed - digits), empty])

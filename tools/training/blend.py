@@ -1,0 +1,38 @@
+"""Average a reader's weights with those of a reader that it was trained on from.
+
+python -m tools.training.blend OLDER NEWER OUT
+
+The mean reads other writers a little better than either. OUT is NEWER's folder with that reader:
+pass it to `tools.training` as --start-from, with --keep for all three networks.
+"""
+
+import shutil
+from pathlib import Path
+
+import onnx
+import typer
+from onnx import numpy_helper
+
+from tools.training import manifest
+
+FILE = "reader.onnx"
+
+
+def main(older: Path, newer: Path, out: Path, share: float = 0.6) -> None:
+    """`share` is that of the newer reader. Outputs that only it has stay as they are."""
+    shutil.copytree(newer, out, ignore=shutil.ignore_patterns("work"))
+    old_model, model = onnx.load(older / FILE), onnx.load(newer / FILE)
+    for old_part, part in zip(old_model.graph.initializer, model.graph.initializer, strict=True):
+        old, weights = numpy_helper.to_array(old_part), numpy_helper.to_array(part).copy()
+        if weights.dtype.kind == "f":
+            weights[: len(old)] = (1 - share) * old + share * weights[: len(old)]
+            part.CopyFrom(numpy_helper.from_array(weights, part.name))
+    onnx.save(model, out / FILE)
+    entry = manifest.read(newer)[FILE]
+    blend = {"unblended": entry.pop("sha256"), "share": share}
+    blend["with"] = manifest.read(older)[FILE]["sha256"]
+    manifest.record(out, FILE, **entry, blend=blend)
+
+
+if __name__ == "__main__":
+    typer.run(main)
