@@ -30,9 +30,6 @@ RARE_HABIT_SHARES = {"joker signs": 0.06, "back to front": 0.03}  # likewise
 ANSWERED_CELLS = 2  # the most doubtful of every second sheet, to learn what an answer tells
 HARD_HAND_AT_MOST = -0.2  # left free it is near 0; a hard hand should cost trust to be safe
 CLUE_PENALTY = 0.05  # keeps a weight small where few errors speak for it
-# Log odds added after the fit, as these harsh close-ups hide far more cells than photos of a game
-# do. That spares about one question in twelve.
-IN_GAMES = {"unreadable_bias": -1.0, "sign_bias": -0.7}
 # The arguments of `network.calibrated`: where the fit starts, and its bounds.
 READER_WEIGHTS = {
     "sharpness": (1.2, (0.5, 2)),
@@ -180,7 +177,7 @@ def calibrate(models: Models, folder: Path | None, count: int, seed: int) -> Non
         sheets=count,
         writers={name: len(writers) for name, writers in held_out(folder).items()},
         weights={
-            "reader": {name: round(v + IN_GAMES.get(name, 0), 3) for name, v in reader.items()},
+            "reader": reader,
             "clues": dict(zip(clues.CLUES, weights.direct.tolist(), strict=True)),
         },
     )
