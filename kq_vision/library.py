@@ -7,14 +7,14 @@ from kq_rules import Rules
 from kq_vision.book.scan import Scan
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.games.assemble import Settings
-from kq_vision.imaging.folders import gather
-from kq_vision.imaging.sources import Source, Unread, photos_in
+from kq_vision.photos.folders import gather
+from kq_vision.photos.sources import Source, UnreadFile, photos_in
 from kq_vision.sheets import ScanResult, Sheet
 
 Path = str | os.PathLike[str]
 
 
-def _score(found: Sequence[Source | Unread], rules: Rules, engine: str) -> ScanResult:
+def _score(found: Sequence[Source | UnreadFile], rules: Rules, engine: str) -> ScanResult:
     scan = Scan(Scorebook(), Settings(rules), engine)
     # No workers: starting processes is for a program to decide, not for its library.
     outcomes = scan.read([each for each in found if isinstance(each, Source)])

@@ -14,12 +14,12 @@ from kq_vision.digits.reader import UNREADABLE, Reader
 from kq_vision.digits.refusal import is_foreign, refusal_of
 from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.errors import EngineError, NoSheetError
-from kq_vision.imaging.patches import cell_size, cut_patches, dark_on_light
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import GOOD_FIT, Field
 from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
+from kq_vision.photos.patches import cell_size, cut_patches, dark_on_light
+from kq_vision.photos.photo import Photo
 
 MAX_MISREAD = 4  # cells expected to be wrong
 HARMLESS_CUT = 0.1  # share of a cell's middle; a crop that takes no more leaves the digit whole

@@ -24,11 +24,11 @@ from kq_vision.digits.reader import Reading
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answer
 from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging.folders import gather
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.locate.lattice import from_corners
+from kq_vision.photos.folders import gather
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import PhotoTime
 from kq_vision.reading import pictures
 from kq_vision.reading.job import Outcome
 from tools.synth.glyphs import Pen, stroke_hand
@@ -140,7 +140,7 @@ def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more
     corners = [[0, 0], [600, 0], [600, 600], [0, 600]] if corners is None else corners
     said = {**more.pop("answers", {}), **more.pop("said", {})}
     time = more.pop("taken", None)
-    return Evidence(
+    return SheetPhoto(
         id=name,
         digest=more.pop("digest", name),
         source=Source(more.pop("photo", f"{name}.jpg")),

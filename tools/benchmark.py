@@ -35,9 +35,9 @@ from kq_vision import pipeline
 from kq_vision.book.lessons import MAX_LESSONS
 from kq_vision.digits import network
 from kq_vision.games.scoring import score_alone
-from kq_vision.imaging.photo import SEARCH_PX, Photo
-from kq_vision.imaging.sources import Source
 from kq_vision.locate.search import find_fields
+from kq_vision.photos.photo import SEARCH_PX, Photo
+from kq_vision.photos.sources import Source
 from kq_vision.reading.job import Job
 from tools.fill_scorebook import PLAYERS, fill_scorebook, played_at
 from tools.synth import rolls

@@ -16,7 +16,7 @@ from kq_rules.sheet import CELLS
 from kq_vision.book.game_edits import typed_evidence
 from kq_vision.book.lineups import store_game
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.games.lineup import Entry, Lineup, Naming
+from kq_vision.games.lineup import Naming, PlayerSheet, UnscoredGame
 from kq_vision.games.verdict import score_game
 
 LAST_EVENING = datetime(2026, 10, 31, 19)
@@ -37,9 +37,9 @@ def fill_scorebook(home: Path, games: int, players: Sequence[str] = PLAYERS) -> 
             for player in players:
                 rng.shuffle(digits)
                 photo = replace(typed_evidence(db, digits), picture=rng.randbytes(PICTURE_BYTES))
-                entries.append(Entry((photo,), Naming(player), placed=True))
+                entries.append(PlayerSheet((photo,), Naming(player), placed=True))
             played = played_at(number, games)
-            lineup = Lineup(
+            lineup = UnscoredGame(
                 id=rng.randbytes(4).hex(),
                 rules=Rules(),
                 played=played,

@@ -10,8 +10,8 @@ from kq_vision.arrays import Chances, Flags, Integers
 from kq_vision.digits.reader import EMPTY, Reader
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError
-from kq_vision.imaging.patches import cell_size, corners_of
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.patches import cell_size, corners_of
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from kq_vision.weigh.clues import weigh
 from kq_vision.weigh.questions import SHEET_RISK, doubtful_cells

@@ -27,9 +27,9 @@ from kq_vision.digits.reader import Reading
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.assemble import Settings
 from kq_vision.games.doubts import WHICH_GAME
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import PhotoTime
 from kq_vision.reading import pictures
 from kq_vision.reading.job import Outcome
 from kq_vision.sheets import Game
@@ -88,7 +88,7 @@ def outcome_of(reading: Reading, game: int, player: int) -> Outcome:
     time = PhotoTime(FIRST_EVENING + timedelta(weeks=evening, minutes=30 * number + player / 4))
     key, source = f"{game}.{player}", Source(f"IMG_{game:02}{player:02}.jpg")
     sighting = Sighting(0, pictures.CROSSINGS, reading)
-    return Outcome(source, key, time, [Evidence(key, key, source, time, sighting, picture=BLANK)])
+    return Outcome(source, key, time, [SheetPhoto(key, key, source, time, sighting, picture=BLANK)])
 
 
 def _place(sheet: str) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.players import player_id
 from kq_vision.games.answers import Answer, Topic, answers_on, place_of, topic_of
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.sheets import EMPTY
 
 PLACEMENTS = ("corners", "field")  # the kinds that say how a photo is read
@@ -52,11 +52,11 @@ def placements(db: Database, digest: str) -> list[Answer]:
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def _answered(photo: Evidence, answers: tuple[Answer, ...]) -> Evidence:
+def _answered(photo: SheetPhoto, answers: tuple[Answer, ...]) -> SheetPhoto:
     return replace(photo, answers=answers_on(photo.sighting.crossings, answers))
 
 
-def with_answers(db: Database, photos: Sequence[Evidence]) -> list[Evidence]:
+def with_answers(db: Database, photos: Sequence[SheetPhoto]) -> list[SheetPhoto]:
     """Give each sighting the answers that lie on its field."""
     by_photo: dict[str, list[Answer]] = {}
     for answer in answer_rows(db, [photo.digest for photo in photos]).values():
@@ -76,7 +76,7 @@ def now(db: Database) -> float:
     return max(time.time(), last + 0.001 if _is_number(last) else 0)
 
 
-def set_answer(db: Database, photo: Evidence, topic: Topic, value: object, at: float) -> None:
+def set_answer(db: Database, photo: SheetPhoto, topic: Topic, value: object, at: float) -> None:
     """Replace the answer on a topic of a sighting. None takes it back."""
     crossings = photo.sighting.crossings
     old = answer_rows(db, [photo.digest])

@@ -23,9 +23,9 @@ from kq_vision.book.uploads import photo_of
 from kq_vision.digits.placement import other_place
 from kq_vision.errors import ConflictError
 from kq_vision.games.answers import Answer, Topic
-from kq_vision.games.evidence import MIGRATED, TYPED, Evidence
-from kq_vision.imaging.patches import corners_of
+from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
 from kq_vision.parsing import clean_name
+from kq_vision.photos.patches import corners_of
 from kq_vision.reading.pictures import sheet_picture
 from kq_vision.sheets import OWN
 
@@ -43,14 +43,14 @@ def game_of(edit: Edit, sheet: str) -> str:
     return edit.db.value(f"SELECT game FROM sheets WHERE id {ANY}", _kept_sheets(edit, sheet)) or ""
 
 
-def answered_photos(edit: Edit, sheet: str) -> list[Evidence]:
+def answered_photos(edit: Edit, sheet: str) -> list[SheetPhoto]:
     """The sheet's photos with their answers, for an edit that needs digits."""
     if photos := edit.photos_of(sheet):
         return with_answers(edit.db, photos)
     raise ConflictError("book.total-only")
 
 
-def _answer(edit: Edit, photos: Sequence[Evidence], topic: Topic, value: object) -> None:
+def _answer(edit: Edit, photos: Sequence[SheetPhoto], topic: Topic, value: object) -> None:
     """Write an answer on each photo, so that any of them alone brings it back."""
     at = now(edit.db)
     for photo in photos:
@@ -176,14 +176,14 @@ def remove_sheet(edit: Edit, sheet: str) -> None:
     db.run(f"DELETE FROM sheets WHERE id {ANY}", kept)
 
 
-def replace_sighting(edit: Edit, photo: Evidence) -> None:
+def replace_sighting(edit: Edit, photo: SheetPhoto) -> None:
     """Store a new reading of a sighting, if that is kept."""
     if sheet := edit.db.value("SELECT sheet FROM sightings WHERE id = ?", photo.id):
         put_sighting(edit.db, replace(photo, answers={}), sheet)
         edit.touch(edit.db.value("SELECT game FROM sheets WHERE id = ?", sheet))
 
 
-def set_corners(edit: Edit, photo: Evidence, corners: Sequence[float]) -> None:
+def set_corners(edit: Edit, photo: SheetPhoto, corners: Sequence[float]) -> None:
     """Store the corners with which a photo was just read, as those of its only field."""
     edit.describe("step.corners")
     db = edit.db

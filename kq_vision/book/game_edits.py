@@ -17,11 +17,11 @@ from kq_vision.book.sightings import digits_text, made_from_digits
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import ConflictError
 from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import TYPED, Evidence
-from kq_vision.games.lineup import Entry, KnownTotal, Lineup, Naming
+from kq_vision.games.evidence import TYPED, SheetPhoto
+from kq_vision.games.lineup import KnownTotal, Naming, PlayerSheet, UnscoredGame
 from kq_vision.games.verdict import score_game
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import game_day
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import game_day
 from kq_vision.reading.job import short_id
 from kq_vision.sheets import Game
 
@@ -35,14 +35,14 @@ def refuse_second_sheet(game: Game, player: str, sheet: str) -> None:
             raise ConflictError("book.second-sheet", player=player, game=game.label, sheet=other.id)
 
 
-def typed_evidence(db: Database, digits: Sequence[int], wanted: str = "") -> Evidence:
+def typed_evidence(db: Database, digits: Sequence[int], wanted: str = "") -> SheetPhoto:
     """Make a sighting that is sure of these digits."""
     key = db.free_id(wanted or short_id(digits_text(digits)), SHEET_TABLES)
     sighting = made_from_digits(digits, {})
-    return Evidence(key, f"{TYPED} {key}", Source(""), None, sighting, TYPED, stored=True)
+    return SheetPhoto(key, f"{TYPED} {key}", Source(""), None, sighting, TYPED, stored=True)
 
 
-def _same_sheet(edit: Edit, game: Game, typed: Evidence, player: str) -> str:
+def _same_sheet(edit: Edit, game: Game, typed: SheetPhoto, player: str) -> str:
     """Find the game's sheet that these typed digits are for. Raises where they are another's."""
     for lineup in match(edit.db, Pending([typed], Settings(game.rules))):
         for entry in lineup.entries:
@@ -69,7 +69,7 @@ def add_typed(edit: Edit, game: Game, digits: Sequence[int], player: str) -> boo
             edits.remove_sheet(edit, own.id)
     if not sheet:
         (lineup,) = load_lineups(edit.db, [game.id])
-        entry, sheet = Entry((typed,), Naming(player, "person"), placed=True), typed.id
+        entry, sheet = PlayerSheet((typed,), Naming(player, "person"), placed=True), typed.id
         lineup = replace(lineup, entries=(*lineup.entries, entry))
         store_game(edit.db, lineup, score_game(lineup))
     for cell, digit in enumerate(digits):  # as answers, they outweigh any photo of the sheet
@@ -106,7 +106,9 @@ def add_game(edit: Edit, day: date | None, rules: Rules, player: str, total: int
     played = _after_others(edit.db, day)
     key = edit.db.free_id(short_id(str(played)), ["games"])
     sheet = edit.db.free_id(short_id(f"{key} {name_key(player)}"), SHEET_TABLES)
-    lineup = Lineup(id=key, rules=rules, played=played, totals=(KnownTotal(sheet, player, total),))
+    lineup = UnscoredGame(
+        id=key, rules=rules, played=played, totals=(KnownTotal(sheet, player, total),)
+    )
     store_game(edit.db, lineup, score_game(lineup))
     return key
 

@@ -16,12 +16,12 @@ from kq_vision.book.queries import game_ids
 from kq_vision.book.sightings import made_from_digits
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import KqError
-from kq_vision.games.lineup import Entry, KnownTotal, Lineup, Naming
+from kq_vision.games.lineup import KnownTotal, Naming, PlayerSheet, UnscoredGame
 from kq_vision.games.verdict import score_game
 from kq_vision.games.waiting import WAITING
-from kq_vision.imaging.times import game_day
 from kq_vision.old_lists import ListedGame, ListedSheet, OldList
 from kq_vision.parsing import clean_name
+from kq_vision.photos.times import game_day
 from kq_vision.reading.job import short_id
 from kq_vision.sheets import EMPTY, Game
 from kq_vision.words import Words, listing
@@ -85,16 +85,18 @@ def find_kept(db: Database, games: Sequence[tuple[date | None, Results]]) -> dic
     return found
 
 
-def _entry(db: Database, sheet: ListedSheet, key: str) -> Entry:
+def _entry(db: Database, sheet: ListedSheet, key: str) -> PlayerSheet:
     digits = [EMPTY if digit is None else digit for digit in sheet.digits or ()]
     typed = typed_evidence(db, digits, key)
     sighting = made_from_digits(digits, {CELL_NAMES.index(cell): () for cell in sheet.uncertain})
-    return Entry((replace(typed, sighting=sighting),), Naming(sheet.player or ""), placed=True)
+    return PlayerSheet(
+        (replace(typed, sighting=sighting),), Naming(sheet.player or ""), placed=True
+    )
 
 
 def _add(db: Database, listed: ListedGame, rules: Rules) -> None:
     key = db.free_id(listed.id or short_id(f"{listed.played} {listed.sheets}"), ["games"])
-    lineup = Lineup(id=key, rules=listed.rules or rules, played=listed.played, prior=None)
+    lineup = UnscoredGame(id=key, rules=listed.rules or rules, played=listed.played, prior=None)
     ids: list[str] = []
     for number, sheet in enumerate(listed.sheets):
         ids.append(db.free_id(sheet.id or short_id(f"{key} {number}"), SHEET_TABLES, ids))

@@ -23,9 +23,9 @@ from kq_vision.book.players import player_id
 from kq_vision.book.sightings import DIGITS, digits_array, digits_text, picture_of, shapes_in
 from kq_vision.book.verdicts import load_games, put_verdict
 from kq_vision.errors import ScanError
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.hindsight import with_hindsight
-from kq_vision.games.lineup import Entry, Lineup
+from kq_vision.games.lineup import PlayerSheet, UnscoredGame
 from kq_vision.games.recognition import recognise
 from kq_vision.games.verdict import beside_the_others, score_game
 from kq_vision.games.waiting import WAITING
@@ -90,7 +90,7 @@ def _sure_cells(sheet: Sheet, earlier: Sequence[str]) -> dict[int, int]:
     return sure
 
 
-def _labels(best: Evidence, sheet: Sheet, earlier: Sequence[str]) -> Integers:
+def _labels(best: SheetPhoto, sheet: Sheet, earlier: Sequence[str]) -> Integers:
     """[36]: what a sheet teaches. Where an odd form may stand, only an answer does."""
     labels, own = labels_of(best.sighting.reading, _sure_cells(sheet, earlier)), best.as_lesson
     for form in best.forms:
@@ -98,7 +98,7 @@ def _labels(best: Evidence, sheet: Sheet, earlier: Sequence[str]) -> Integers:
     return labels
 
 
-def _learn(db: Database, entry: Entry, best: Evidence, sheet: Sheet) -> None:
+def _learn(db: Database, entry: PlayerSheet, best: SheetPhoto, sheet: Sheet) -> None:
     """Make the sheet one lesson, in place of any from its other photos."""
     ids, player = [photo.id for photo in entry.photos], player_id(db, entry.naming.player)
     old = db.rows(f"SELECT labels, at FROM lessons WHERE id {ANY}", ids)
@@ -160,13 +160,13 @@ def _look_back(db: Database, player: str, lessons: Sequence[Lesson], but: str) -
                     put_verdict(db, lineup, game)
 
 
-def _is_explained(entry: Entry) -> bool:
+def _is_explained(entry: PlayerSheet) -> bool:
     """Whether a person said on this sheet what an odd form is."""
     own = entry.best.as_lesson
     return any((own.labels[own.read == f.read] == f.digit).any() for f in entry.best.forms)
 
 
-def teach(db: Database, lineup: Lineup, kept: bool) -> None:
+def teach(db: Database, lineup: UnscoredGame, kept: bool) -> None:
     """Bring the lessons in line with a game's sheets; of one that isn't `kept`, its new sheets."""
     confirmed = kept and (lineup.closed or WAITING not in lineup.doubts)
     teaching = []

@@ -17,12 +17,12 @@ from kq_vision.book.verdicts import (
     encode_rules,
     put_verdict,
 )
-from kq_vision.games.lineup import Entry, KnownTotal, Lineup, Naming
-from kq_vision.imaging.times import game_day
+from kq_vision.games.lineup import KnownTotal, Naming, PlayerSheet, UnscoredGame
+from kq_vision.photos.times import game_day
 from kq_vision.sheets import Game
 
 
-def _lineup(db: Database, row: tuple[Any, ...], moved: Collection[str]) -> Lineup:
+def _lineup(db: Database, row: tuple[Any, ...], moved: Collection[str]) -> UnscoredGame:
     key, played, zone, entered, rules, on_page, totals, matching = row
     order, matching = [each[0] for each in json.loads(totals)], json.loads(matching)
     sheets = db.rows(
@@ -36,7 +36,7 @@ def _lineup(db: Database, row: tuple[Any, ...], moved: Collection[str]) -> Lineu
         for doubt in decode_doubts(matching["doubts"])
         if not doubt.sheet or db.value("SELECT 1 FROM sightings WHERE id = ?", doubt.sheet)
     ]
-    lineup = Lineup(
+    lineup = UnscoredGame(
         id=key,
         rules=decode_rules(rules),
         played=datetime.fromisoformat(played),
@@ -61,12 +61,14 @@ def _lineup(db: Database, row: tuple[Any, ...], moved: Collection[str]) -> Lineu
             placed = sheet in matching["placed"] or not lineup.recent or bool(lineup.totals)
             naming, fuse = Naming(player, named_by), lineup.prior is not None
             entries.append(
-                Entry(tuple(photos), naming, key, placed and sheet not in moved, fuse=fuse)
+                PlayerSheet(tuple(photos), naming, key, placed and sheet not in moved, fuse=fuse)
             )
     return replace(lineup, entries=tuple(entries))
 
 
-def load_lineups(db: Database, ids: Collection[str], moved: Collection[str] = ()) -> list[Lineup]:
+def load_lineups(
+    db: Database, ids: Collection[str], moved: Collection[str] = ()
+) -> list[UnscoredGame]:
     """Load games in the order played. The sheets that a person has `moved` are not placed."""
     rows = db.rows(
         f"""SELECT id, played, zone, entered, rules, on_page, totals, matching
@@ -88,7 +90,7 @@ def delete_game(db: Database, game: str) -> None:
     db.run("DELETE FROM games WHERE id = ?", game)
 
 
-def store_game(db: Database, lineup: Lineup, game: Game) -> None:
+def store_game(db: Database, lineup: UnscoredGame, game: Game) -> None:
     """Store a lineup with what scoring it gave. One without sheets is deleted."""
     if not lineup.size:
         delete_game(db, lineup.id)

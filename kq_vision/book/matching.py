@@ -15,12 +15,12 @@ from kq_vision.book.lineups import load_lineups
 from kq_vision.book.sightings import digits_array, load_sightings
 from kq_vision.book.verdicts import with_acceptance
 from kq_vision.games.assemble import Settings, assemble
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.grouping import Progress
-from kq_vision.games.lineup import NEXT_DAY, Lineup
+from kq_vision.games.lineup import NEXT_DAY, UnscoredGame
 from kq_vision.games.retakes import equal_cells
 from kq_vision.games.verdict import score_game
-from kq_vision.imaging.sources import Unread
+from kq_vision.photos.sources import UnreadFile
 from kq_vision.reading.job import short_id
 from kq_vision.sheets import Game
 
@@ -32,9 +32,9 @@ ALIKE_SHEETS = 3  # for each photo; among thousands, a half-filled sheet is like
 class Pending:
     """What is still to be matched: new photos, and the games and sheets that were edited."""
 
-    photos: Sequence[Evidence] = ()
+    photos: Sequence[SheetPhoto] = ()
     settings: Settings = field(default_factory=lambda: Settings(Rules()))
-    unread: Sequence[Unread] = ()
+    unread: Sequence[UnreadFile] = ()
     edited: set[str] = field(default_factory=set)  # games, which are scored again
     around: set[str] = field(default_factory=set)  # games whose neighbours may change too
     moved: set[str] = field(default_factory=set)  # sheets, whose game is found anew
@@ -47,7 +47,7 @@ def games_holding(db: Database, sightings: Collection[str]) -> set[str]:
     return set(db.column(f"SELECT game FROM sheets WHERE id IN ({sheets})", sightings))
 
 
-def _games_with_digits(db: Database, photos: Sequence[Evidence]) -> set[str]:
+def _games_with_digits(db: Database, photos: Sequence[SheetPhoto]) -> set[str]:
     """Find the games that may hold the same sheets from other photos, however long ago."""
     rows = db.rows("SELECT sheet, digits FROM sightings") if photos else []
     rows = [row for row in rows if len(row[1]) == CELLS]
@@ -71,7 +71,7 @@ def _games_near(db: Database, column: str, moment: datetime) -> list[str]:
     )
 
 
-def _nearby_games(db: Database, photos: Sequence[Evidence], pending: Pending) -> set[str]:
+def _nearby_games(db: Database, photos: Sequence[SheetPhoto], pending: Pending) -> set[str]:
     """Find every kept game that the photos or the edited sheets could belong to."""
     holding = games_holding(db, [photo.id for photo in photos])
     loose = with_answers(db, load_sightings(db, "sheet", pending.moved | pending.rematch))
@@ -91,7 +91,7 @@ def _nearby_games(db: Database, photos: Sequence[Evidence], pending: Pending) ->
 
 def match(
     db: Database, pending: Pending, progress: Progress = lambda share: None
-) -> dict[Lineup, Game | None]:
+) -> dict[UnscoredGame, Game | None]:
     """Sort what is pending into games, and score those that are new or have changed.
 
     The kept games that it was compared with come too, with None in place of a new verdict.
@@ -110,7 +110,7 @@ def match(
         rematch=pending.rematch,
         progress=progress,
     )
-    found: dict[Lineup, Game | None] = {}
+    found: dict[UnscoredGame, Game | None] = {}
     for lineup in lineups:
         if not lineup.id:
             wanted = short_id(min(photo.id for entry in lineup.entries for photo in entry.photos))

@@ -45,12 +45,12 @@ from kq_vision.book.verdicts import NONSENSE, decode_rules
 from kq_vision.errors import KqError, StoreError
 from kq_vision.games.answers import Answer, lies_at
 from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import MIGRATED, TYPED, Evidence
-from kq_vision.games.lineup import Entry, Lineup, Naming
+from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
+from kq_vision.games.lineup import Naming, PlayerSheet, UnscoredGame
 from kq_vision.games.verdict import score_game
 from kq_vision.home import home_rules
-from kq_vision.imaging.sources import Source, photos_in
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos.sources import Source, photos_in
+from kq_vision.photos.times import PhotoTime
 from kq_vision.reading import pictures
 from kq_vision.reading.job import Job, short_id
 from kq_vision.sheets import Doubt, Sheet
@@ -137,7 +137,7 @@ def _take_lesson(db: Database, row: Any) -> None:
     db.put("lessons", id=sheet, photo=photo, player=player, picture=picture, **values)
 
 
-def _entry(db: Database, row: Any, played: datetime) -> Entry:
+def _entry(db: Database, row: Any, played: datetime) -> PlayerSheet:
     """Make a sighting of a kept sheet's digits for each of its photos, with its answers."""
     _, key, player, named_by, text, _, *more = row
     options, places, said = map(json.loads, more)
@@ -153,7 +153,7 @@ def _entry(db: Database, row: Any, played: datetime) -> Entry:
         seen = made_from_digits(digits, likely, x, y)
         seen = replace(seen, index=ids.index(sighting) if sighting in ids else 0)
         time = PhotoTime(played, origin="sent")
-        photo = Evidence(sighting, digest, Source(label), time, seen, engine, 0, stored=True)
+        photo = SheetPhoto(sighting, digest, Source(label), time, seen, engine, 0, stored=True)
         for topic, (at, _) in said.items():
             if topic in CELL_NAMES:
                 cell = CELL_NAMES.index(topic)
@@ -163,7 +163,7 @@ def _entry(db: Database, row: Any, played: datetime) -> Entry:
         set_answer(db, photo, "dropped", 1 if "dropped" in said else None, at)
         photos.append(photo)
     naming = Naming(player, named_by) if named_by else Naming()
-    return Entry(tuple(with_answers(db, photos)), naming, placed=True, fuse=False)
+    return PlayerSheet(tuple(with_answers(db, photos)), naming, placed=True, fuse=False)
 
 
 def _as_it_was(sheet: Sheet, row: Any) -> Sheet:
@@ -175,7 +175,7 @@ def _take_game(db: Database, row: Any, sheets: list[Any]) -> None:
     key, played, entered, stands, rules, doubts = row
     played = datetime.fromisoformat(played)
     doubts = [Doubt(code, sheet, tuple(cells)) for code, sheet, cells in json.loads(doubts)]
-    lineup = Lineup(
+    lineup = UnscoredGame(
         id=key,
         rules=decode_rules(rules),
         played=played,
@@ -192,7 +192,7 @@ def _take_game(db: Database, row: Any, sheets: list[Any]) -> None:
     )
 
 
-def give_picture(db: Database, photo: Evidence) -> None:
+def give_picture(db: Database, photo: SheetPhoto) -> None:
     """Add what a migrated sighting lacks, now that its photo was read. Its digits stay."""
     for old in with_answers(db, load_sightings(db, "id", [photo.id])):
         new = photo
@@ -210,7 +210,7 @@ def give_picture(db: Database, photo: Evidence) -> None:
         put_sighting(db, new, db.value("SELECT sheet FROM sightings WHERE id = ?", photo.id))
 
 
-def _uploaded(db: Database, old: Tables, warn: Warn) -> Iterator[Evidence]:
+def _uploaded(db: Database, old: Tables, warn: Warn) -> Iterator[SheetPhoto]:
     """Read the photos that were on the page, and hold them as uploads."""
     for _, data in old.get("photos", []):
         content = data if isinstance(data, bytes) else b""

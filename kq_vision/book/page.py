@@ -20,9 +20,9 @@ from kq_vision.book.verdicts import encode_rules, load_games
 from kq_vision.errors import ConflictError, GoneError
 from kq_vision.games.assemble import Settings
 from kq_vision.games.circumstances import SAME_EVENING
-from kq_vision.games.evidence import Evidence
-from kq_vision.games.lineup import Entry, Lineup
-from kq_vision.imaging.times import PhotoTime, game_day
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.lineup import PlayerSheet, UnscoredGame
+from kq_vision.photos.times import PhotoTime, game_day
 from kq_vision.sheets import OWN
 
 GAME_KEY = "game key"  # the setting that changes whenever the next game begins
@@ -112,12 +112,14 @@ def page_edit(book: Scorebook, key: str | None = None) -> Iterator[Edit]:
             _point_at(db, latest, begins=bool(own) and latest not in own)
 
 
-def _entry_of(photo: Evidence, lineups: Collection[Lineup]) -> tuple[Lineup, Entry]:
+def _entry_of(
+    photo: SheetPhoto, lineups: Collection[UnscoredGame]
+) -> tuple[UnscoredGame, PlayerSheet]:
     found = ((g, e) for g in lineups for e in g.entries if photo.id in (p.id for p in e.photos))
     return next(found)
 
 
-def _refuse_other_sheet(edit: Edit, game: Lineup, entry: Entry, replaced: str) -> None:
+def _refuse_other_sheet(edit: Edit, game: UnscoredGame, entry: PlayerSheet, replaced: str) -> None:
     """Raise where a retake plainly shows another player's or another game's sheet."""
     own, game_id = {photo.id for photo in edit.photos_of(replaced)}, edits.game_of(edit, replaced)
     if any(photo.id in own for photo in entry.photos):
@@ -144,7 +146,7 @@ def _describe_photos(edit: Edit, photos: Sequence[str], is_retake: bool) -> None
 
 
 def add_photos(
-    edit: Edit, photos: Sequence[Evidence], rules: Rules, name: str = "", replaces: str = ""
+    edit: Edit, photos: Sequence[SheetPhoto], rules: Rules, name: str = "", replaces: str = ""
 ) -> list[str]:
     """Put sent photos into the games that they belong to, and return their ids.
 

@@ -22,11 +22,11 @@ from kq_vision.book.verdicts import load_games
 from kq_vision.errors import BegunAnewError, KqError, ScanError, StoreError
 from kq_vision.games.answers import Answer, place_of
 from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import MIGRATED, Evidence
+from kq_vision.games.evidence import MIGRATED, SheetPhoto
 from kq_vision.games.grouping import Progress
-from kq_vision.games.lineup import Entry
+from kq_vision.games.lineup import PlayerSheet
 from kq_vision.games.scanned import as_scanned, numbered, with_copies
-from kq_vision.imaging.sources import Source, Unread
+from kq_vision.photos.sources import Source, UnreadFile
 from kq_vision.reading.job import Job, Observer, Outcome
 from kq_vision.reading.workers import read_photos
 from kq_vision.sheets import Problem, ScanResult
@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def _from_file(kept: Evidence, source: Source) -> Evidence:
+def _from_file(kept: SheetPhoto, source: Source) -> SheetPhoto:
     return replace(kept, source=source, stored=False)
 
 
@@ -46,7 +46,9 @@ def _digest(source: Source) -> str:
     return ""
 
 
-def _identified(db: Database, fresh: Sequence[Evidence]) -> tuple[list[Evidence], list[Evidence]]:
+def _identified(
+    db: Database, fresh: Sequence[SheetPhoto]
+) -> tuple[list[SheetPhoto], list[SheetPhoto]]:
     """Give sightings their ids, and pick those of which the scorebook still lacks a picture."""
     photos = identify(db, fresh)
     pictureless = "SELECT id FROM sightings WHERE id NOT IN (SELECT id FROM pictures) AND id"
@@ -68,10 +70,10 @@ class Scan(Selection):
         pipeline.reader_for(engine or "network")  # a missing Tesseract is reported just once
         self._settings, self._engine, self._force_rules = settings, engine, force_rules
         self.progress: Progress = lambda share: None  # of sorting the sheets into games
-        self._photos: list[Evidence] = []
-        self._unread: list[tuple[Unread, int | None]] = []  # with its page
+        self._photos: list[SheetPhoto] = []
+        self._unread: list[tuple[UnreadFile, int | None]] = []  # with its page
         self._read_with: dict[str, list[Answer]] = {}  # by digest, where its fields were put
-        self._entries: list[Entry] = []  # the sheets that have a photo which isn't kept
+        self._entries: list[PlayerSheet] = []  # the sheets that have a photo which isn't kept
         self._last_step: int | None = None
         self._failure: StoreError | None = None
 
@@ -105,7 +107,7 @@ class Scan(Selection):
 
     # Reading photos
 
-    def _needs_reading(self, kept: Evidence) -> bool:
+    def _needs_reading(self, kept: SheetPhoto) -> bool:
         return bool(self._engine) and kept.engine not in (self._engine, MIGRATED)
 
     def _plan(self, db: Database, job: Job) -> Job | Outcome:
@@ -139,16 +141,16 @@ class Scan(Selection):
         outcomes = read_photos(jobs) if parallel else map(Job.run, jobs)
         return (next(outcomes) if isinstance(plan, Job) else plan for plan in plans)
 
-    def add(self, found: Iterable[Outcome | Unread]) -> None:
+    def add(self, found: Iterable[Outcome | UnreadFile]) -> None:
         """Take in what was read, and the files that gave no photo."""
         fresh, photos = [], []
         for item in found:
-            if isinstance(item, Unread):
+            if isinstance(item, UnreadFile):
                 self._unread.append((item, None))
                 continue
             error, source = item.error, item.source
             if error and (error.may_hold_sheet or not source.optional):
-                file = Unread(source.label, error, item.time, skipped=source.optional)
+                file = UnreadFile(source.label, error, item.time, skipped=source.optional)
                 self._unread.append((file, source.page))
             photos += item.evidence
             fresh += [photo for photo in item.evidence if photo.picture]
@@ -185,14 +187,14 @@ class Scan(Selection):
 
     # What they show
 
-    def _current(self, db: Database) -> list[Evidence]:
+    def _current(self, db: Database) -> list[SheetPhoto]:
         """The photos, with the scorebook's reading of those that it has."""
         self._read_again(db)
         kept = load_sightings(db, "id", [photo.id for photo in self._photos])
         usable = {each.id: each for each in kept if not self._needs_reading(each)}
         return [_from_file(usable[p.id], p.source) if p.id in usable else p for p in self._photos]
 
-    def _pending(self, db: Database, photos: Sequence[Evidence]) -> Pending:
+    def _pending(self, db: Database, photos: Sequence[SheetPhoto]) -> Pending:
         """Say what there is to match. That is nothing where all is kept, and no flag differs."""
         settings, ids = self._settings, {photo.id for photo in photos}
         overruled = settings.one_game or not settings.together or self._force_rules
@@ -236,7 +238,7 @@ class Scan(Selection):
             self._result = self._reading(self._load)
         return self._result
 
-    def _evidence(self, db: Database, sheet: str) -> list[Evidence]:
+    def _evidence(self, db: Database, sheet: str) -> list[SheetPhoto]:
         copies = with_copies(self._current(db)).values()
         return [replace(each, id=own[0].id) for own in copies for each in own if each.id == sheet]
 

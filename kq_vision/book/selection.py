@@ -12,9 +12,9 @@ from kq_vision.book.uploads import photo_of
 from kq_vision.book.verdicts import load_games
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import GoneError, UnreadableError
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.scanned import numbered
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.photo import Photo
 from kq_vision.sheets import ScanResult, Sheet
 
 Change = Callable[[Edit], object]
@@ -49,7 +49,7 @@ class Selection:
                 return each
         raise GoneError("error.gone")
 
-    def _evidence(self, db: Database, sheet: str) -> list[Evidence]:
+    def _evidence(self, db: Database, sheet: str) -> list[SheetPhoto]:
         return load_sightings(db, "id", [sheet])
 
     def photo(self, sheet: str) -> tuple[Photo, Sighting]:

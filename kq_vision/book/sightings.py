@@ -24,13 +24,13 @@ from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Place, Sighting
 from kq_vision.games.answers import lies_at
-from kq_vision.games.evidence import MIGRATED, TYPED, Evidence
+from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
 from kq_vision.games.players import as_text
-from kq_vision.imaging.patches import corners_of
-from kq_vision.imaging.photo import Photo
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime
 from kq_vision.networks.hands import hand_model
+from kq_vision.photos.patches import corners_of
+from kq_vision.photos.photo import Photo
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import PhotoTime
 from kq_vision.reading.pictures import CROSSINGS
 
 DIGITS = "0123456789."  # as they are stored; the last is for a cell without one
@@ -119,11 +119,11 @@ def decode_time(text: str | None) -> PhotoTime | None:
     return PhotoTime(datetime.fromisoformat(clock), offset, origin)
 
 
-def file_name(photo: Evidence) -> str:
+def file_name(photo: SheetPhoto) -> str:
     return as_text(PurePath(photo.source.label).name)
 
 
-def put_sighting(db: Database, photo: Evidence, sheet: str) -> None:
+def put_sighting(db: Database, photo: SheetPhoto, sheet: str) -> None:
     """Store a sighting as it was read, with its picture."""
     db.put(
         "sightings",
@@ -146,7 +146,7 @@ def put_sighting(db: Database, photo: Evidence, sheet: str) -> None:
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def _evidence(row: tuple[Any, ...]) -> Evidence:
+def _evidence(row: tuple[Any, ...]) -> SheetPhoto:
     key, digest, file, page, count, time, engine, data, outdated, picture = row
     sighting = _decode(data)
     if outdated:  # its shapes are another model's
@@ -154,10 +154,10 @@ def _evidence(row: tuple[Any, ...]) -> Evidence:
         reading = replace(sighting.reading, shapes=shapes)
         sighting = replace(sighting, reading=reading, places=())
     source = Source(file, page=page)
-    return Evidence(key, digest, source, decode_time(time), sighting, engine, count, stored=True)
+    return SheetPhoto(key, digest, source, decode_time(time), sighting, engine, count, stored=True)
 
 
-def load_sightings(db: Database, column: str, values: Collection[str]) -> list[Evidence]:
+def load_sightings(db: Database, column: str, values: Collection[str]) -> list[SheetPhoto]:
     """Load the sightings whose "id", "sheet" or "photo" is among the values, without answers."""
     if not values or not db.value(f"SELECT 1 FROM sightings WHERE {column} {ANY}", values):
         return []
@@ -190,12 +190,12 @@ def usual_margins(db: Database) -> list[str]:
     return [side for side, count in counts.items() if count >= max(USUAL_SHARE * len(sure), 2)]
 
 
-def picture_of(db: Database, photo: Evidence) -> bytes:
+def picture_of(db: Database, photo: SheetPhoto) -> bytes:
     """The sighting's small picture, or nothing."""
     return photo.picture or db.value("SELECT jpeg FROM pictures WHERE id = ?", photo.id) or b""
 
 
-def identify(db: Database, photos: Sequence[Evidence]) -> list[Evidence]:
+def identify(db: Database, photos: Sequence[SheetPhoto]) -> list[SheetPhoto]:
     """Give sightings that were just read their ids: a kept one's, or one that no other has."""
     kept = load_sightings(db, "photo", {photo.digest for photo in photos})
     ids: dict[tuple[str, int], str] = {}

@@ -10,8 +10,8 @@ from kq_vision.book.sightings import load_sightings, picture_of
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError, UnreadableError
 from kq_vision.games.circumstances import SAME_EVENING
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging.photo import Photo
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.photos.photo import Photo
 from kq_vision.reading.pictures import open_picture
 
 CURRENT_GAME = "current game"  # the setting that holds the id of the game on the page
@@ -44,7 +44,7 @@ def held_photos(db: Database) -> set[str]:
     return set(db.column(sql))
 
 
-def whole_photo(db: Database, evidence: Evidence) -> Photo | None:
+def whole_photo(db: Database, evidence: SheetPhoto) -> Photo | None:
     """Open the photo that was read, if its file is unchanged or it was sent tonight."""
     if not evidence.stored:
         with suppress(ScanError):
@@ -56,7 +56,7 @@ def whole_photo(db: Database, evidence: Evidence) -> Photo | None:
     return Photo(data, page=evidence.source.page or 1) if data else None
 
 
-def photo_of(db: Database, evidence: Evidence) -> tuple[Photo, Sighting]:
+def photo_of(db: Database, evidence: SheetPhoto) -> tuple[Photo, Sighting]:
     """Open the best picture that there is of a sighting, with the sighting as it lies in there."""
     if photo := whole_photo(db, evidence):
         return photo, evidence.sighting

@@ -11,7 +11,7 @@ from kq_rules import Points, Rules, score_sheet
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.players import player_id
 from kq_vision.book.sightings import decode_time
-from kq_vision.games.lineup import Lineup
+from kq_vision.games.lineup import UnscoredGame
 from kq_vision.sheets import Disagreement, Doubt, Game, OpenCells, Sheet, total_only
 
 # The fields of a sheet that weighing gives. The others are in `sheets` and `sightings`.
@@ -51,7 +51,7 @@ def _weighed(db: Database, sheet: Sheet) -> dict[str, object]:
     return values | {"suggested": [player_id(db, name) for name in sheet.suggested]}
 
 
-def put_verdict(db: Database, lineup: Lineup, game: Game) -> None:
+def put_verdict(db: Database, lineup: UnscoredGame, game: Game) -> None:
     """Store what scoring gave. A game that is decided keeps its sheets from then on."""
     sheets = [sheet for sheet in game.sheets if not sheet.duplicate_of]
     lines = [line.points for sheet in game.counted if sheet.score for line in sheet.score.lines]

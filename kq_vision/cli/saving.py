@@ -12,10 +12,10 @@ from kq_vision.book.selection import Selection
 from kq_vision.cli import output
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError
-from kq_vision.imaging.photo import Photo
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import game_day
 from kq_vision.locate.search import Trace
+from kq_vision.photos.photo import Photo
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import game_day
 from kq_vision.report import files, picture, stages
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.words import Words

@@ -15,8 +15,8 @@ from kq_vision.cli.hints import hints
 from kq_vision.errors import KqError, NotFoundError, UsageError
 from kq_vision.games.assemble import Settings
 from kq_vision.home import home_folder
-from kq_vision.imaging.folders import gather
-from kq_vision.imaging.sources import Source, Unread
+from kq_vision.photos.folders import gather
+from kq_vision.photos.sources import Source, UnreadFile
 from kq_vision.report import files, notes, terminal
 from kq_vision.report.document import scan_document
 from kq_vision.report.spreadsheet import as_csv
@@ -64,14 +64,14 @@ def _read(scan: Scan, request: Request) -> list[KqError]:
             scan.progress = bars.enter_context(progress.grouping(request.words))
         else:
             read = list(outcomes)
-        scan.add([*(each for each in found if isinstance(each, Unread)), *read])
+        scan.add([*(each for each in found if isinstance(each, UnreadFile)), *read])
         if request.corners:
             scan.remember_corners(request.corners)
         if request.since:
             scan.leave_out_before(request.since)
             if not scan.result.sheets and not scan.result.errors:
                 none_left = NotFoundError("error.no-photos-since", day=request.since)
-                scan.add([Unread(request.paths[0], none_left)])
+                scan.add([UnreadFile(request.paths[0], none_left)])
         scan.pass_answers_on()
     return [warning for outcome in read for warning in outcome.warnings]
 

@@ -5,8 +5,8 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Chances, Points
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader, Reading
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.bars import BARS, FEWEST_BARS, Bar, Surroundings, find_bars
+from kq_vision.photos.photo import Photo
 
 # What a bar can hold, after the numbers 0 to 12. A dash counts as 0.
 LARGER, NOTHING, UNCLEAR = 13, 14, 15

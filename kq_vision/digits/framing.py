@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Floats, Grey, Patches
-from kq_vision.imaging.patches import CELL_PX, PATCH_PX, halve
 from kq_vision.networks.models import SHIPPED, Models
+from kq_vision.photos.patches import CELL_PX, PATCH_PX, halve
 
 ROOM = 1.4  # the frame's side, in sides of the ink: a faint stroke that was missed still shows
 FRAME_CELLS = (0.5, PATCH_PX / CELL_PX)  # from beyond what a photo resolves, to the whole patch

@@ -6,7 +6,7 @@ import numpy as np
 
 from kq_vision.arrays import Patches
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.imaging.patches import MARGIN_PX, halve, paper_level
+from kq_vision.photos.patches import MARGIN_PX, halve, paper_level
 
 INSET_PX = MARGIN_PX + 5  # of an ordinary patch: clear of the gridlines
 INK_PIXELS = 12  # the darkest of a cell's middle; the thinnest digit has more

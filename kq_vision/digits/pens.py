@@ -6,8 +6,8 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Floats, Points
-from kq_vision.imaging.patches import MARGIN_PX, cell_size, cut_patches
-from kq_vision.imaging.photo import Photo, View
+from kq_vision.photos.patches import MARGIN_PX, cell_size, cut_patches
+from kq_vision.photos.photo import Photo, View
 
 COLOUR_CELL_PX = 30  # enough for a stroke to keep its hue
 INSET_PX = MARGIN_PX + 5  # clear of the gridlines

@@ -11,10 +11,10 @@ from kq_vision.arrays import Chances, Floats, Points
 from kq_vision.digits.pens import one_pen_weights
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Place, Sighting
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.field import Placement
 from kq_vision.locate.survey import hidden_share
 from kq_vision.networks.run import softmax
+from kq_vision.photos.photo import Photo
 
 # How often a line is worth 0..9 points, roughly: a bar is mostly small numbers, a field is not.
 BAR_DIGITS = np.array([0.1, 0.3, 0.17, 0.14, 0.02, 0.14, 0.05, 0.04, 0.02, 0.02])

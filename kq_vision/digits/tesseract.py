@@ -26,8 +26,8 @@ from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.network import COUNTS_AS, reading_of
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.errors import EngineError, UnreadableError
-from kq_vision.imaging.patches import MARGIN_PX, network_input
 from kq_vision.networks.run import softmax
+from kq_vision.photos.patches import MARGIN_PX, network_input
 
 TESSDATA = Path(__file__).parent / "tessdata"
 LANGUAGE = "kq"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kq_vision.arrays import Points
-from kq_vision.imaging.patches import cell_centres, cell_size
+from kq_vision.photos.patches import cell_centres, cell_size
 
 CELL_REACH = 0.4  # cells from an answer to a cell's centre; below half, so one cell at most
 FIELD_REACH = 2.0  # cells from an answer to a field's centre; two fields lie six apart

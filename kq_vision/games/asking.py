@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.arrays import Chances
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.scoring import cells_in, names_of
 from kq_vision.games.winner import cells_for_total
 from kq_vision.sheets import Sheet
@@ -13,12 +13,12 @@ from kq_vision.sheets import Sheet
 SAME_SHAPE = 0.5  # cosine; one hand's different digits hardly ever reach it
 
 
-def examples(evidence: Evidence) -> list[str]:
+def examples(evidence: SheetPhoto) -> list[str]:
     """The cells whose answers would settle the odd forms that are suspected on a sheet."""
     return [CELL_NAMES[form.example] for form in evidence.forms if form.example is not None]
 
 
-def _stand_in(evidence: Evidence, sheet: Sheet, name: str, asked: Sequence[str]) -> str:
+def _stand_in(evidence: SheetPhoto, sheet: Sheet, name: str, asked: Sequence[str]) -> str:
     """Find the cell whose answer speaks for this one, which may be itself."""
     cell, shapes = CELL_NAMES.index(name), evidence.sighting.reading.shapes.astype(float)
     if name in sheet.unreadable or name in sheet.twelves:
@@ -32,7 +32,7 @@ def _stand_in(evidence: Evidence, sheet: Sheet, name: str, asked: Sequence[str])
     return next((each for each in asked if each in alike and each not in sheet.unreadable), name)
 
 
-def _one_of_each_shape(evidence: Evidence, sheet: Sheet, cells: Sequence[str]) -> list[str]:
+def _one_of_each_shape(evidence: SheetPhoto, sheet: Sheet, cells: Sequence[str]) -> list[str]:
     """Keep the first of the cells that have one shape. What its answer leaves open comes next."""
     asked: list[str] = []
     for cell in cells:
@@ -42,7 +42,7 @@ def _one_of_each_shape(evidence: Evidence, sheet: Sheet, cells: Sequence[str]) -
 
 
 def cells_to_ask(
-    evidence: Evidence, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
+    evidence: SheetPhoto, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
 ) -> tuple[list[str], list[str]]:
     """Choose the cells for the sheet's doubt, and further ones for the game's questions.
 

@@ -7,16 +7,16 @@ from datetime import timedelta
 
 from kq_rules import Rules
 from kq_vision.games import players
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.grouping import Grouping, Progress, group
-from kq_vision.games.lineup import Entry, Lineup, Naming
+from kq_vision.games.lineup import Naming, PlayerSheet, UnscoredGame
 from kq_vision.games.membership import membership_doubts, with_missing_sheets
 from kq_vision.games.placing import Placement, place_sheets, place_together
 from kq_vision.games.recognition import Odds, alike_sheets, recognise
 from kq_vision.games.retakes import Photos, find_retakes
 from kq_vision.games.waiting import mark_waiting
-from kq_vision.imaging.sources import Unread
-from kq_vision.imaging.times import PhotoTime, on_one_clock
+from kq_vision.photos.sources import UnreadFile
+from kq_vision.photos.times import PhotoTime, on_one_clock
 from kq_vision.weigh.hands import Lesson
 
 ONE_GAME = timedelta(minutes=45)  # from a game's middle photo; beyond it, a clock is wrong
@@ -34,12 +34,12 @@ class Settings:
 
 
 def _entries(
-    photos: Sequence[Evidence], kept: Sequence[Lineup], rematch: Collection[str], fuse: bool
-) -> tuple[list[Entry], dict[str, str]]:
+    photos: Sequence[SheetPhoto], kept: Sequence[UnscoredGame], rematch: Collection[str], fuse: bool
+) -> tuple[list[PlayerSheet], dict[str, str]]:
     """Make sheets of the kept and the new photos, and find those that copy another's digits."""
     given = {photo.id: photo for photo in photos}
     old_of = {photo.id: entry for game in kept for entry in game.entries for photo in entry.photos}
-    known, loose = list[Photos](), list[Evidence]()
+    known, loose = list[Photos](), list[SheetPhoto]()
     for entry in dict.fromkeys(old_of.values()):
         own = tuple(given.get(photo.id, photo) for photo in entry.photos)
         if entry.id in rematch:
@@ -51,17 +51,17 @@ def _entries(
     entries = []
     for sheet in sheets:
         olds = [old_of[photo.id] for photo in sheet if photo.id in old_of]
-        old = min(olds, key=lambda old: old.id in rematch, default=Entry(sheet))
+        old = min(olds, key=lambda old: old.id in rematch, default=PlayerSheet(sheet))
         if not {p.id for p in old.photos} <= {p.id for p in sheet}:  # they were two sheets
-            old = Entry(sheet, game=old.game)
+            old = PlayerSheet(sheet, game=old.game)
         is_given = any(photo.id in given for photo in sheet)
         entries.append(replace(old, photos=sheet, fuse=fuse if is_given else old.fuse))
     return entries, copies
 
 
 def _with_hands(
-    entries: Sequence[Entry], names: Sequence[Naming], lessons: Sequence[Lesson]
-) -> tuple[list[Entry], dict[str, Odds]]:
+    entries: Sequence[PlayerSheet], names: Sequence[Naming], lessons: Sequence[Lesson]
+) -> tuple[list[PlayerSheet], dict[str, Odds]]:
     """Give each sheet its known hand, and find by sheet the odds of each player."""
     helped, odds = [], {}
     for entry, name in zip(entries, names, strict=True):
@@ -72,8 +72,8 @@ def _with_hands(
 
 
 def _named(
-    games: Sequence[Sequence[Entry]], odds: dict[str, Odds], lessons: Sequence[Lesson]
-) -> list[list[Entry]]:
+    games: Sequence[Sequence[PlayerSheet]], odds: dict[str, Odds], lessons: Sequence[Lesson]
+) -> list[list[PlayerSheet]]:
     """Name the games' sheets. Where one is in doubt, its writer's sheets nearby are heard too."""
     named, odds, hands = players.name_sheets(games, odds), dict(odds), {}
     for number, game in enumerate(games):
@@ -91,7 +91,7 @@ def _named(
     ]
 
 
-def _dated(game: Lineup, entries: Sequence[Entry]) -> Lineup:
+def _dated(game: UnscoredGame, entries: Sequence[PlayerSheet]) -> UnscoredGame:
     """Date a game by its first sheet's first photo, passing over clocks that are wrong."""
     exact, vague = [], []
     for entry in entries:
@@ -105,7 +105,7 @@ def _dated(game: Lineup, entries: Sequence[Entry]) -> Lineup:
     return game
 
 
-def _in_order_played(games: Sequence[Lineup]) -> list[Lineup]:
+def _in_order_played(games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
     """Sort games by their time, if all have one."""
     times = [PhotoTime(game.played, game.zone) for game in games if game.played]
     if len(times) < len(games):
@@ -115,8 +115,11 @@ def _in_order_played(games: Sequence[Lineup]) -> list[Lineup]:
 
 
 def _lineup(
-    place: Placement, entries: Sequence[Entry], kept: Mapping[str, Lineup], settings: Settings
-) -> Lineup:
+    place: Placement,
+    entries: Sequence[PlayerSheet],
+    kept: Mapping[str, UnscoredGame],
+    settings: Settings,
+) -> UnscoredGame:
     """Make a game of these sheets: the kept one that they are in, or else a new one."""
     if place.game:
         old = kept[place.game]
@@ -125,9 +128,9 @@ def _lineup(
     elif origins := Counter(entry.game for entry in entries if entry.game):
         old = kept[origins.most_common(1)[0][0]]
         on_page = old.on_page and old.recent
-        lineup = _dated(Lineup(rules=old.rules, played=old.played, on_page=on_page), entries)
+        lineup = _dated(UnscoredGame(rules=old.rules, played=old.played, on_page=on_page), entries)
     else:
-        lineup = _dated(Lineup(rules=settings.rules, on_page=settings.on_page), entries)
+        lineup = _dated(UnscoredGame(rules=settings.rules, on_page=settings.on_page), entries)
     prior = lineup.prior
     if any(not entry.placed or entry.game != place.game for entry in entries):
         prior = place.prior
@@ -139,10 +142,10 @@ def _lineup(
     return replace(lineup, entries=own, prior=prior)
 
 
-def _is_unchanged(new: Lineup, old: Lineup) -> bool:
+def _is_unchanged(new: UnscoredGame, old: UnscoredGame) -> bool:
     """Whether matching left a kept game as it was. A later lesson names only recent sheets."""
 
-    def sheets(game: Lineup) -> set[object]:
+    def sheets(game: UnscoredGame) -> set[object]:
         return {
             (frozenset(photo.id for photo in entry.photos), entry.naming if old.recent else None)
             for entry in game.entries
@@ -152,16 +155,16 @@ def _is_unchanged(new: Lineup, old: Lineup) -> bool:
 
 
 def assemble(
-    photos: Sequence[Evidence],
+    photos: Sequence[SheetPhoto],
     settings: Settings,
-    kept: Sequence[Lineup] = (),
+    kept: Sequence[UnscoredGame] = (),
     *,
-    unread: Sequence[Unread] = (),
+    unread: Sequence[UnreadFile] = (),
     lessons: Sequence[Lesson] = (),
     edited: Collection[str] = (),
     rematch: Collection[str] = (),
     progress: Progress = lambda share: None,
-) -> list[Lineup]:
+) -> list[UnscoredGame]:
     """Sort photos into games, beside the `kept` games that they could belong to.
 
     A kept game comes back as the same object, unless it is `edited` or has changed, and without

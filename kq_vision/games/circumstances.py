@@ -12,8 +12,8 @@ from pathlib import PurePath
 import numpy as np
 
 from kq_vision.arrays import Flags, Floats
-from kq_vision.games.lineup import Entry
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.games.lineup import PlayerSheet
+from kq_vision.photos.times import PhotoTime
 
 MAX_PLAYERS = 10
 SAME_EVENING = timedelta(hours=6)  # longer than any break between two of its games
@@ -58,7 +58,11 @@ class Circumstances:
     """
 
     def __init__(
-        self, entries: Sequence[Entry], players: Floats, closed: Collection[str], sharers: float
+        self,
+        entries: Sequence[PlayerSheet],
+        players: Floats,
+        closed: Collection[str],
+        sharers: float,
     ) -> None:
         photos = [entry.best for entry in entries]
         minutes, self._exact = minutes_apart([photo.time for photo in photos])

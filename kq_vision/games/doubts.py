@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 from kq_rules.standings import name_key
 from kq_vision.games.circumstances import SAME_EVENING, minutes_apart
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging.sources import Unread
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.photos.sources import UnreadFile
 from kq_vision.sheets import Doubt, Sheet
 
 NEARBY_MINUTES = 60  # a photo may be this late, or from a phone in the next zone
@@ -47,14 +47,14 @@ def of_sheets(sheets: Sequence[Sheet], deciding: Mapping[str, list[str]]) -> Ite
             yield Doubt("uncertain-cells", sheet.id, tuple(deciding[sheet.id]))
 
 
-def _lies_among(file: PurePath, photos: Sequence[Evidence]) -> bool:
+def _lies_among(file: PurePath, photos: Sequence[SheetPhoto]) -> bool:
     """Whether a file lies in a game's folder, or beside its players' folders."""
     folders = {PurePath(photo.source.label).parent for photo in photos}
     beside = len(folders) > 1 and any(file.parent.parent == each.parent for each in folders)
     return file.parent in folders or beside
 
 
-def _without_time(file: PurePath, games: Mapping[int, Sequence[Evidence]]) -> list[int]:
+def _without_time(file: PurePath, games: Mapping[int, Sequence[SheetPhoto]]) -> list[int]:
     """Pick the games in a file's folder; of a camera roll, the evenings next to it by name."""
     games = {n: photos for n, photos in games.items() if _lies_among(file, photos)} or games
     timed = {
@@ -72,11 +72,11 @@ def _without_time(file: PurePath, games: Mapping[int, Sequence[Evidence]]) -> li
     ]
 
 
-def games_missing(file: Unread, games: Sequence[Sequence[Evidence]]) -> list[int]:
+def games_missing(file: UnreadFile, games: Sequence[Sequence[SheetPhoto]]) -> list[int]:
     """Find the games from which an unread file may be. Each is given as all of its photos."""
     if not file.error.may_hold_sheet:
         return []
-    timed, vague = dict[int, float](), dict[int, Sequence[Evidence]]()
+    timed, vague = dict[int, float](), dict[int, Sequence[SheetPhoto]]()
     for number, photos in enumerate(games):
         minutes, exact = minutes_apart([file.time, *(photo.time for photo in photos)])
         if exact[0, 1:].any():

@@ -13,8 +13,8 @@ from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answers
 from kq_vision.games.throws import Candidates
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import PhotoTime
 from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
 from kq_vision.weigh.forms import OddForm, odd_forms, with_forms
 from kq_vision.weigh.hands import (
@@ -38,7 +38,7 @@ def _weighed(sighting: Sighting) -> Chances:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class SheetPhoto:
     """One sighting, with all that is known about it."""
 
     id: str

@@ -11,28 +11,28 @@ from functools import lru_cache
 import numpy as np
 
 from kq_vision.digits.placement import settle_place
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.throws import Candidates, sharing_odds
 from kq_vision.weigh.clues import weigh
 
 
 def _confirmed(
-    photo: Evidence, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
-) -> Evidence:
+    photo: SheetPhoto, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
+) -> SheetPhoto:
     settled = settle_place(photo.sighting, answers, log_odds)
     stays = np.array_equal(settled.crossings, photo.sighting.crossings)
     return replace(photo, sighting=settled) if stays else photo
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def by_answers(photo: Evidence) -> Evidence:
+def by_answers(photo: SheetPhoto) -> SheetPhoto:
     """Weigh the places of a sighting's field by its answered cells."""
     if not photo.sighting.places or not photo.answered_cells:
         return photo
     return _confirmed(photo, photo.answered_cells)
 
 
-def by_throws(sheet: Evidence, game: Sequence[Evidence], prior: float) -> Evidence:
+def by_throws(sheet: SheetPhoto, game: Sequence[SheetPhoto], prior: float) -> SheetPhoto:
     """Weigh the places of a sheet's field by the game's sheets whose own place is sure.
 
     `prior` are the log odds that they share their throws.

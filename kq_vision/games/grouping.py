@@ -21,8 +21,8 @@ from kq_vision.games.circumstances import (
     USUAL_SHARERS,
     Circumstances,
 )
-from kq_vision.games.evidence import Evidence
-from kq_vision.games.lineup import Entry, Lineup
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.lineup import PlayerSheet, UnscoredGame
 from kq_vision.games.throws import sharing_odds
 from kq_vision.weigh.clues import DICE
 
@@ -49,7 +49,7 @@ class Grouping(NamedTuple):
     close_calls: list[tuple[int, int | None]]
 
 
-def _different_digits(sheets: Sequence[Evidence]) -> Floats:
+def _different_digits(sheets: Sequence[SheetPhoto]) -> Floats:
     """Count [n, n] by how many digits two sheets differ, beyond what their doubts explain."""
     digits = np.array([each.chances[:, :10] + each.chances[:, 10:] * DICE for each in sheets])
     counts, doubts = digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
@@ -59,7 +59,10 @@ def _different_digits(sheets: Sequence[Evidence]) -> Floats:
 
 class _Grouper:
     def __init__(
-        self, entries: Sequence[Entry], kept: Sequence[Lineup], circumstances: Circumstances
+        self,
+        entries: Sequence[PlayerSheet],
+        kept: Sequence[UnscoredGame],
+        circumstances: Circumstances,
     ) -> None:
         self.sheets, self.circumstances = [entry.best for entry in entries], circumstances
         self.different = _different_digits(self.sheets)
@@ -178,7 +181,10 @@ class _Grouper:
 
 
 def group(
-    entries: Sequence[Entry], kept: Sequence[Lineup], players: Floats, progress: Progress
+    entries: Sequence[PlayerSheet],
+    kept: Sequence[UnscoredGame],
+    players: Floats,
+    progress: Progress,
 ) -> Grouping:
     """Sort sheets into games. `players` [n, n] is the chance that one person wrote both."""
     closed = {game.id for game in kept if game.closed}
@@ -202,7 +208,7 @@ def group(
     return Grouping(sorted(set(grouper.game_of)), priors, calls)
 
 
-def sharing_throws(sheets: Sequence[Evidence], prior: float) -> list[list[Evidence]]:
+def sharing_throws(sheets: Sequence[SheetPhoto], prior: float) -> list[list[SheetPhoto]]:
     """Find the sets of two or more of a game's sheets whose digits show that they share throws."""
     different = _different_digits(sheets) if len(sheets) > 1 else np.zeros((0, 0))
     sets = [[sheet] for sheet in sheets]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.games.lineup import Lineup
+from kq_vision.games.lineup import UnscoredGame
 from kq_vision.games.verdict import score_game
 from kq_vision.sheets import Game, OpenCells, Sheet, digits_by_cell
 from kq_vision.weigh.questions import total_range
@@ -28,7 +28,7 @@ def _opened(sheet: Sheet, options: dict[str, list[int]], game: Game) -> Sheet:
     )
 
 
-def with_hindsight(game: Game, lineup: Lineup, key: str) -> Game:
+def with_hindsight(game: Game, lineup: UnscoredGame, key: str) -> Game:
     """Add a question about the sheet `key`, if its odd forms could change who won.
 
     In the `lineup`, that sheet has its player's hand as it is known now.

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kq_rules import Rules
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.field_place import by_answers
 from kq_vision.games.retakes import Photos, merge
 from kq_vision.sheets import Doubt
@@ -25,12 +25,12 @@ class Naming:
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def _with_hand(evidence: Evidence, hand: Hand) -> Evidence:
+def _with_hand(evidence: SheetPhoto, hand: Hand) -> SheetPhoto:
     return replace(evidence, hand=hand)
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class PlayerSheet:
     """One sheet of a lineup, with all its photos."""
 
     photos: Photos
@@ -45,7 +45,7 @@ class Entry:
         return self.photos[0].id
 
     @cached_property
-    def best(self) -> Evidence:
+    def best(self) -> SheetPhoto:
         """The photo that is ranked, with all that is known about the sheet."""
         merged = merge(tuple(map(by_answers, self.photos)), self.fuse)
         return _with_hand(merged, self.hand) if self.hand else merged
@@ -60,7 +60,7 @@ class KnownTotal(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Lineup:
+class UnscoredGame:
     """All that a game is scored from."""
 
     id: str = ""  # nothing for a new game
@@ -68,7 +68,7 @@ class Lineup:
     played: datetime | None = None
     zone: timedelta | None = None  # of that clock, which matters in the hour when clocks go back
     entered: datetime = field(default_factory=datetime.now)  # into the scorebook
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[PlayerSheet, ...] = ()
     totals: tuple[KnownTotal, ...] = ()
     on_page: bool = False  # its sheets come in one by one, so it may wait for more
     prior: float | None = 0.0  # log odds that they share their throws; None leaves each to itself

@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from kq_vision.games.doubts import WHICH_GAME, games_missing
-from kq_vision.games.lineup import Entry, Lineup
+from kq_vision.games.lineup import PlayerSheet, UnscoredGame
 from kq_vision.games.players import as_text
-from kq_vision.imaging.sources import Unread
+from kq_vision.photos.sources import UnreadFile
 from kq_vision.sheets import Doubt
 
 
-def _carried_over(doubt: Doubt, game: Lineup, entry_of: Mapping[str, Entry]) -> Doubt | None:
+def _carried_over(
+    doubt: Doubt, game: UnscoredGame, entry_of: Mapping[str, PlayerSheet]
+) -> Doubt | None:
     """Give a kept doubt its sheets' present ids, or drop it where it is settled."""
     own, other = entry_of.get(doubt.sheet or ""), entry_of.get(doubt.other or "")
     if own is None:
@@ -28,11 +30,11 @@ def _carried_over(doubt: Doubt, game: Lineup, entry_of: Mapping[str, Entry]) -> 
 
 
 def membership_doubts(
-    games: Sequence[Lineup],
+    games: Sequence[UnscoredGame],
     close_calls: Sequence[tuple[str, str]],
     copies: Mapping[str, str],
     given: Collection[str],
-) -> list[Lineup]:
+) -> list[UnscoredGame]:
     """Give each game its doubts about strays, lone sheets and copied digits.
 
     A close call is a sheet and one of another game that it may be from, or else nothing. `copies`
@@ -63,11 +65,13 @@ def membership_doubts(
     return [replace(game, doubts=tuple(dict.fromkeys(filter(None, found[game])))) for game in games]
 
 
-def with_missing_sheets(games: Sequence[Lineup], unread: Sequence[Unread]) -> list[Lineup]:
+def with_missing_sheets(
+    games: Sequence[UnscoredGame], unread: Sequence[UnreadFile]
+) -> list[UnscoredGame]:
     """Let the games with a new sheet expect those that an unread or cut-off photo may show."""
     played = [game for game in games if game.entries]
     photos = [[photo for entry in game.entries for photo in entry.photos] for game in played]
-    files: dict[Lineup, list[str]] = {game: [] for game in games}
+    files: dict[UnscoredGame, list[str]] = {game: [] for game in games}
     for file in unread:
         for number in games_missing(file, photos):
             files[played[number]].append(as_text(PurePath(file.photo).name))

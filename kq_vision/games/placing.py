@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kq_rules.standings import name_key
 from kq_vision.games.grouping import Grouping, Members
-from kq_vision.games.lineup import Entry, Lineup
+from kq_vision.games.lineup import PlayerSheet, UnscoredGame
 from kq_vision.games.scoring import score_alone
-from kq_vision.imaging.times import game_day
+from kq_vision.photos.times import game_day
 from kq_vision.sheets import OWN
 
 
@@ -21,7 +21,7 @@ class Placement(NamedTuple):
     by_person: bool = False  # who has just said which sheets belong to it
 
 
-def place_together(entries: Sequence[Entry], given: Collection[str]) -> list[Placement]:
+def place_together(entries: Sequence[PlayerSheet], given: Collection[str]) -> list[Placement]:
     """Put the sheets with a `given` photo into one game, and leave the others where they are."""
     chosen = [entry for entry in entries if any(photo.id in given for photo in entry.photos)]
     kept = Counter(entry.game for entry in chosen if entry.game)
@@ -32,7 +32,9 @@ def place_together(entries: Sequence[Entry], given: Collection[str]) -> list[Pla
     return [Placement(game, tuple(own), by_person=game == target) for game, own in games.items()]
 
 
-def _fills_totals(entries: Sequence[Entry], players: Sequence[str], game: Lineup) -> bool:
+def _fills_totals(
+    entries: Sequence[PlayerSheet], players: Sequence[str], game: UnscoredGame
+) -> bool:
     """Whether these sheets are those of a game that was entered with its totals alone.
 
     The next game of that evening has the same players, so the totals must agree too. Only a single
@@ -56,7 +58,10 @@ def _fills_totals(entries: Sequence[Entry], players: Sequence[str], game: Lineup
 
 
 def place_sheets(
-    entries: Sequence[Entry], players: Sequence[str], grouping: Grouping, kept: Sequence[Lineup]
+    entries: Sequence[PlayerSheet],
+    players: Sequence[str],
+    grouping: Grouping,
+    kept: Sequence[UnscoredGame],
 ) -> list[Placement]:
     """Follow the grouping, but for the sheets that a person moved.
 

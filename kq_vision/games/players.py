@@ -13,8 +13,8 @@ import numpy as np
 from kq_rules.house_rules import decode_text
 from kq_rules.standings import name_key
 from kq_vision.arrays import Floats
-from kq_vision.games.evidence import Evidence
-from kq_vision.games.lineup import Entry, Naming
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.lineup import Naming, PlayerSheet
 from kq_vision.games.recognition import STATED, SUGGESTED, Odds, chances_alone, chances_in_game
 
 KEPT_NAME_ODDS = 1e12  # a name that a hand gave stays, unless its player has another sheet there
@@ -38,7 +38,7 @@ def as_text(name: str) -> str:
     return decode_text(os.fsencode(name))
 
 
-def file_label(photo: Evidence) -> str:
+def file_label(photo: SheetPhoto) -> str:
     """The file's stem, numbered where it holds several sheets."""
     parts = [as_text(PurePath(photo.source.label).stem).strip() or photo.id]
     if photo.source.page:
@@ -53,7 +53,7 @@ def _is_name(text: str) -> bool:
     return not _SERIAL.search(text) and not set(words) <= set(_NO_NAME.split())
 
 
-def _name_of_file(entry: Entry) -> str:
+def _name_of_file(entry: PlayerSheet) -> str:
     """The first of the sheet's file names that is a name, with the counter of "Oma 2.jpg" on."""
     for photo in entry.photos:
         alone = photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1
@@ -67,7 +67,7 @@ def _without_counter(name: str) -> str:
     return found[1] if found and not _ANYBODY.fullmatch(found[1]) else name
 
 
-def _settled_name(entry: Entry) -> Naming | None:
+def _settled_name(entry: PlayerSheet) -> Naming | None:
     """The name that a person gave, or that a file gave when the sheet was kept."""
     if name := entry.best.answer("name"):
         return Naming(name, "person")
@@ -78,7 +78,7 @@ def _settled_name(entry: Entry) -> Naming | None:
     return None
 
 
-def stated_names(entries: Sequence[Entry]) -> list[Naming]:
+def stated_names(entries: Sequence[PlayerSheet]) -> list[Naming]:
     """Name the sheets by a person's word or their files. "Oma 1" is Oma, unless all are so."""
     files = [_name_of_file(entry) for entry in entries]
     if len({name_key(_without_counter(name)) for name in files if name}) > 1:
@@ -86,7 +86,7 @@ def stated_names(entries: Sequence[Entry]) -> list[Naming]:
     return [_settled_name(e) or Naming(name) for e, name in zip(entries, files, strict=True)]
 
 
-def with_kept_name(entry: Entry, odds: Odds) -> Odds:
+def with_kept_name(entry: PlayerSheet, odds: Odds) -> Odds:
     """Make sure of the player who was recognised when the sheet was kept."""
     if entry.naming.by != "handwriting":
         return odds
@@ -100,7 +100,9 @@ def likely_player(name: Naming, odds: Odds) -> str:
     return name.player or "".join(sure)
 
 
-def same_player(entries: Sequence[Entry], names: Sequence[Naming], odds: Sequence[Odds]) -> Floats:
+def same_player(
+    entries: Sequence[PlayerSheet], names: Sequence[Naming], odds: Sequence[Odds]
+) -> Floats:
     """The chance [n, n] that one person wrote both sheets, by their names or else their hands."""
     columns: dict[str, int] = {}
     chances = np.zeros((len(entries), len(entries) + max(map(len, odds), default=0) + 1))
@@ -112,11 +114,11 @@ def same_player(entries: Sequence[Entry], names: Sequence[Naming], odds: Sequenc
     return np.minimum(chances @ chances.T, 1)
 
 
-def _folder(entry: Entry) -> PurePath:
+def _folder(entry: PlayerSheet) -> PurePath:
     return PurePath(entry.best.source.label).parent
 
 
-def _players_folders(games: Sequence[Sequence[Entry]]) -> set[PurePath]:
+def _players_folders(games: Sequence[Sequence[PlayerSheet]]) -> set[PurePath]:
     """Find the folders that each hold one player's photos. A player has one sheet in a game."""
     counts = [Counter(map(_folder, game)) for game in games]
     shared = {folder for game in counts for folder, count in game.items() if count > 1}
@@ -125,7 +127,7 @@ def _players_folders(games: Sequence[Sequence[Entry]]) -> set[PurePath]:
     return {folder for folder in own if sum(folder.parent == each.parent for each in own) > 1}
 
 
-def _by_files(game: Sequence[Entry], folders: set[PurePath]) -> list[Naming]:
+def _by_files(game: Sequence[PlayerSheet], folders: set[PurePath]) -> list[Naming]:
     """Name one game's sheets by all but their hands. "Enkel 1" and "Enkel 2" are two players."""
     names = [_settled_name(entry) or Naming(_name_of_file(entry)) for entry in game]
     stems = Counter(name_key(_without_counter(name.player)) for name in names)
@@ -156,7 +158,7 @@ def _by_hands(names: Sequence[Naming], odds: Sequence[Odds]) -> list[Naming]:
     return found
 
 
-def name_sheets(games: Sequence[Sequence[Entry]], odds: dict[str, Odds]) -> dict[str, Naming]:
+def name_sheets(games: Sequence[Sequence[PlayerSheet]], odds: dict[str, Odds]) -> dict[str, Naming]:
     """Name every sheet, now that its game is known. `odds` and the result go by sheet."""
     folders, found = _players_folders(games), dict[str, Naming]()
     for game in games:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 
 from kq_rules.standings import name_key
-from kq_vision.games.lineup import Entry
+from kq_vision.games.lineup import PlayerSheet
 from kq_vision.weigh.hands import Hand, Lesson, Portrait, hand_of
 
 # Odds for a player against a new guest, before the hand is seen. A regular has six lessons, and
@@ -20,12 +20,12 @@ FAINTEST_ODDS, MAX_SEATINGS = 1e-3, 300  # what the search for who wrote which s
 Odds = Mapping[str, float]  # by player, against a guest
 
 
-def _has_shapes(entry: Entry) -> bool:
+def _has_shapes(entry: PlayerSheet) -> bool:
     return bool(entry.best.sighting.reading.shapes.any())
 
 
 def recognise(
-    entry: Entry, name: str, lessons: Sequence[Lesson], alike: Sequence[Entry] = ()
+    entry: PlayerSheet, name: str, lessons: Sequence[Lesson], alike: Sequence[PlayerSheet] = ()
 ) -> tuple[Hand | None, Odds]:
     """Find the known hand that a sheet is in, if any, and the odds of each player.
 
@@ -57,18 +57,18 @@ def recognise(
     return hands[best] if margins[best] > 0 else None, odds
 
 
-def _best_match(entry: Entry, sheets: Sequence[Entry]) -> Entry | None:
+def _best_match(entry: PlayerSheet, sheets: Sequence[PlayerSheet]) -> PlayerSheet | None:
     """Pick the sheet that is most like this one, if it is more likely the same hand than not."""
     fits = {e: entry.best.portrait.same_hand(e.best.portrait) for e in sheets if _has_shapes(e)}
     return max((each for each in fits if fits[each] > 0), key=fits.__getitem__, default=None)
 
 
 def alike_sheets(
-    entry: Entry,
-    game: Sequence[Entry],
-    others: Sequence[Sequence[Entry]],
+    entry: PlayerSheet,
+    game: Sequence[PlayerSheet],
+    others: Sequence[Sequence[PlayerSheet]],
     lessons: Sequence[Lesson],
-) -> list[Entry]:
+) -> list[PlayerSheet]:
     """Find the sheets in `others` that are probably by the same writer as this one of the `game`.
 
     Each must be the other's best match. A lesson is left out, as it is part of a known hand.

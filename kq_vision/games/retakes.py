@@ -9,7 +9,7 @@ import numpy as np
 from kq_vision.arrays import Chances, Floats, Integers
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.games.answers import Answer, Topic
-from kq_vision.games.evidence import TYPED, Evidence
+from kq_vision.games.evidence import TYPED, SheetPhoto
 from kq_vision.sheets import OWN
 from kq_vision.weigh.clues import CLEAR, DICE
 
@@ -21,7 +21,7 @@ GOOD_PHOTO = 1.0  # cells expected to be misread; in a poorer one, blur changes 
 LEAST_SHEET_DOUBT, LEAST_CELL_DOUBT = 0.3, 0.02  # so that no photo has all the say
 RULED_OUT = 0.03  # a photo that leaves a digit less chance than this shows another one
 
-Photos = tuple[Evidence, ...]  # of one sheet, the one that is ranked first
+Photos = tuple[SheetPhoto, ...]  # of one sheet, the one that is ranked first
 
 
 def _flaws(chances: Chances) -> float:
@@ -29,7 +29,7 @@ def _flaws(chances: Chances) -> float:
     return float((1 - chances[:, :EMPTY].max(axis=1)).sum())
 
 
-def _poorness(photo: Evidence) -> float:
+def _poorness(photo: SheetPhoto) -> float:
     """Add up a photo's flaws before and after weighing, which can make a blurred one as sure."""
     return round(_flaws(photo.seen) + _flaws(photo.sighting.reading.chances), 2)
 
@@ -45,7 +45,7 @@ def equal_cells(some: Integers, others: Integers) -> Floats:
     return np.asarray(equal * (equal >= (LEAST_EQUAL_SHARE * written).clip(FEWEST_EQUAL_CELLS)))
 
 
-def same_digits(one: Evidence, other: Evidence) -> bool:
+def same_digits(one: SheetPhoto, other: SheetPhoto) -> bool:
     """Whether two photos show the same digits in the same places.
 
     A cell that is empty in either says nothing, as a sheet may be photographed early.
@@ -55,7 +55,7 @@ def same_digits(one: Evidence, other: Evidence) -> bool:
     return bool(np.log(CHANGED_CELL + (1 - CHANGED_CELL) * odds).sum() > SAME_SHEET)
 
 
-def _other_ink(one: Evidence, other: Evidence) -> bool:
+def _other_ink(one: SheetPhoto, other: SheetPhoto) -> bool:
     """Whether two good photos show that somebody copied a neighbour."""
     first, second = one.sighting.reading.shapes, other.sighting.reading.shapes
     both = first.any(axis=1) & second.any(axis=1)
@@ -63,7 +63,7 @@ def _other_ink(one: Evidence, other: Evidence) -> bool:
     return bool(good and (first.astype(float) * second).sum(axis=1)[both].mean() < SAME_INK)
 
 
-def _relation(one: Evidence, other: Evidence) -> str:
+def _relation(one: SheetPhoto, other: SheetPhoto) -> str:
     """Say "same" for two photos of one sheet, "copied" for its digits in other ink, or nothing."""
     if one.digest == other.digest:
         return "same" if one.sighting.index == other.sighting.index else ""
@@ -72,11 +72,11 @@ def _relation(one: Evidence, other: Evidence) -> str:
     return "copied" if _other_ink(one, other) else "same"
 
 
-def _best_first(photos: Collection[Evidence]) -> Photos:
+def _best_first(photos: Collection[SheetPhoto]) -> Photos:
     """Order a sheet's photos: the latest that a person called a retake, and else the sharpest."""
     ids = {photo.id for photo in photos}
 
-    def order(photo: Evidence) -> tuple[float, bool, float]:
+    def order(photo: SheetPhoto) -> tuple[float, bool, float]:
         replaces = photo.answer("retake") in ids
         return (
             -photo.answers["retake"].at if replaces else 0,
@@ -87,7 +87,7 @@ def _best_first(photos: Collection[Evidence]) -> Photos:
     return tuple(sorted(photos, key=order))
 
 
-def _obey_retakes(sheet_of: dict[str, list[Evidence]], photos: Sequence[Evidence]) -> None:
+def _obey_retakes(sheet_of: dict[str, list[SheetPhoto]], photos: Sequence[SheetPhoto]) -> None:
     """Join the sheets of which a person said that one replaces the other."""
     for photo in photos:
         new, old = sheet_of[photo.id], sheet_of.get(photo.answer("retake"))
@@ -97,7 +97,7 @@ def _obey_retakes(sheet_of: dict[str, list[Evidence]], photos: Sequence[Evidence
 
 
 def find_retakes(
-    known: Sequence[Photos], photos: Sequence[Evidence]
+    known: Sequence[Photos], photos: Sequence[SheetPhoto]
 ) -> tuple[list[Photos], dict[str, str]]:
     """Add each photo to the sheet that it shows, which may be one of the `known` or a new one.
 
@@ -123,10 +123,10 @@ def find_retakes(
     return [_best_first(sheet) for sheet in {id(each): each for each in in_order}.values()], copies
 
 
-def _fused(photos: Sequence[Evidence]) -> Reading:
+def _fused(photos: Sequence[SheetPhoto]) -> Reading:
     """Average the photos' readings by cell. It is no product, as all show the same ink."""
 
-    def weights(photo: Evidence) -> Floats:
+    def weights(photo: SheetPhoto) -> Floats:
         digits = photo.sighting.reading.chances[:, :EMPTY]
         written = digits.sum(axis=1)
         doubt = written - digits.max(axis=1)
@@ -143,7 +143,7 @@ def _fused(photos: Sequence[Evidence]) -> Reading:
     return replace(best.sighting.reading, chances=mean)
 
 
-def _pooled_answers(photos: Photos, alike: Sequence[Evidence]) -> dict[Topic, Answer]:
+def _pooled_answers(photos: Photos, alike: Sequence[SheetPhoto]) -> dict[Topic, Answer]:
     """Collect the latest answer on each topic, of cells only from photos with the same digits."""
     best, pooled = photos[0], dict[Topic, Answer]()
     for photo in photos:
@@ -157,7 +157,7 @@ def _pooled_answers(photos: Photos, alike: Sequence[Evidence]) -> dict[Topic, An
     return pooled
 
 
-def _disputed(merged: Evidence, photos: Sequence[Evidence]) -> dict[int, int]:
+def _disputed(merged: SheetPhoto, photos: Sequence[SheetPhoto]) -> dict[int, int]:
     """Find the cells that may have been rewritten between two photos, each with its other digit."""
     guesses, disputed = merged.chances.argmax(axis=1), {}
     replaced = merged.answer("retake") not in ("", OWN)
@@ -177,7 +177,7 @@ def _disputed(merged: Evidence, photos: Sequence[Evidence]) -> dict[int, int]:
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def merge(photos: Photos, fuse: bool) -> Evidence:
+def merge(photos: Photos, fuse: bool) -> SheetPhoto:
     """Give a sheet's best photo the answers on all, and with `fuse` what the others show."""
     best = photos[0]
     if len(photos) == 1:

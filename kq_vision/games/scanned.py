@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kq_vision.games.doubts import ORDER
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.players import file_label
-from kq_vision.imaging.patches import corners_of
+from kq_vision.photos.patches import corners_of
 from kq_vision.sheets import Doubt, Game, Sheet
 from kq_vision.words import Words
 
 
-def _as_in_photo(sheet: Sheet, photo: Evidence, duplicate_of: str | None) -> Sheet:
+def _as_in_photo(sheet: Sheet, photo: SheetPhoto, duplicate_of: str | None) -> Sheet:
     return replace(
         sheet,
         id=photo.id,
@@ -25,7 +25,7 @@ def _as_in_photo(sheet: Sheet, photo: Evidence, duplicate_of: str | None) -> She
     )
 
 
-def _shown_as(games: Sequence[Game], photos: Mapping[str, Evidence]) -> dict[str, str]:
+def _shown_as(games: Sequence[Game], photos: Mapping[str, SheetPhoto]) -> dict[str, str]:
     """Find by sheet the photo that stands for it: the ranked one, or else another that is there."""
     shown: dict[str, str] = {}
     for sheet in (sheet for game in games for sheet in game.sheets if sheet.id in photos):
@@ -34,7 +34,7 @@ def _shown_as(games: Sequence[Game], photos: Mapping[str, Evidence]) -> dict[str
 
 
 def _restricted(
-    game: Game, photos: Mapping[str, Sequence[Evidence]], shown: Mapping[str, str]
+    game: Game, photos: Mapping[str, Sequence[SheetPhoto]], shown: Mapping[str, str]
 ) -> Game:
     by_id, sheets = {sheet.id: sheet for sheet in game.sheets}, []
     for sheet in game.sheets:
@@ -65,16 +65,16 @@ def _restricted(
     )
 
 
-def with_copies(photos: Sequence[Evidence]) -> dict[str, list[Evidence]]:
+def with_copies(photos: Sequence[SheetPhoto]) -> dict[str, list[SheetPhoto]]:
     """Collect by id the files with the same content. The second gets the id "…-2", and so on."""
-    found: dict[str, list[Evidence]] = {}
+    found: dict[str, list[SheetPhoto]] = {}
     for photo in photos:
         copies = found.setdefault(photo.id, [])
         copies.append(replace(photo, id=f"{photo.id}-{len(copies) + 1}") if copies else photo)
     return found
 
 
-def as_scanned(games: Sequence[Game], photos: Sequence[Evidence]) -> list[Game]:
+def as_scanned(games: Sequence[Game], photos: Sequence[SheetPhoto]) -> list[Game]:
     """List just the sheets in these photos, with a doubt where a game has others."""
     copies = with_copies(photos)
     shown = _shown_as(games, {photo.id: photo for photo in photos})

@@ -9,8 +9,8 @@ from kq_rules import Rules, score_sheet
 from kq_rules.sheet import CELL_NAMES, as_rows
 from kq_vision.arrays import Chances, Flags
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging.patches import corners_of
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.photos.patches import corners_of
 from kq_vision.sheets import Sheet
 from kq_vision.weigh import questions
 from kq_vision.weigh.bars import check_bars, weigh_with_bars
@@ -31,12 +31,12 @@ def names_of(cells: Collection[int]) -> list[str]:
 
 
 @lru_cache(maxsize=256)  # scoring a game needs them several times
-def own_chances(evidence: Evidence, rules: Rules) -> Chances:
+def own_chances(evidence: SheetPhoto, rules: Rules) -> Chances:
     """The cells' chances [36, 11] from all that is on the sheet, its written bars included."""
     return weigh_with_bars(evidence.chances, evidence.sighting.bars, rules, evidence.answered_cells)
 
 
-def open_cells(evidence: Evidence, chances: Chances) -> set[int]:
+def open_cells(evidence: SheetPhoto, chances: Chances) -> set[int]:
     """The cells to ask about, where the sheet has these chances."""
     seen = evidence.sighting
     forced = cells_in(evidence.contested | seen.cut | seen.twelves)
@@ -44,7 +44,7 @@ def open_cells(evidence: Evidence, chances: Chances) -> set[int]:
     return unanswered | set(evidence.disputed)
 
 
-def _guesses(evidence: Evidence, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
+def _guesses(evidence: SheetPhoto, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
     """Choose the digits, and find the cells with no guess to offer.
 
     Where nothing of a digit was seen, it is unknown, or adds the fewest points.
@@ -65,7 +65,7 @@ def _guesses(evidence: Evidence, chances: Chances, rules: Rules) -> tuple[list[i
 
 
 def score_alone(
-    evidence: Evidence, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
+    evidence: SheetPhoto, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
 ) -> Sheet:
     """Score a sheet, with `chances` [36, 11] in place of its own and cells to `ask` about first."""
     seen = evidence.sighting

@@ -13,10 +13,10 @@ from kq_rules.standings import name_key
 from kq_vision.arrays import Chances, Integers
 from kq_vision.games import doubts
 from kq_vision.games.asking import cells_to_ask, examples
-from kq_vision.games.evidence import Evidence
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.field_place import by_throws
 from kq_vision.games.grouping import sharing_throws
-from kq_vision.games.lineup import Entry, KnownTotal, Lineup
+from kq_vision.games.lineup import KnownTotal, PlayerSheet, UnscoredGame
 from kq_vision.games.players import file_label
 from kq_vision.games.scoring import cells_in, names_of, open_cells, own_chances, score_alone
 from kq_vision.games.throws import count_digits, cross_check
@@ -35,7 +35,7 @@ class _Scores(NamedTuple):
     questions: list[OpenCells]
 
 
-def _disagreement(evidence: Evidence, chances: Chances, throws: Integers) -> Disagreement | None:
+def _disagreement(evidence: SheetPhoto, chances: Chances, throws: Integers) -> Disagreement | None:
     """Find how a sheet differs from the game's throws, and which cells may be to blame."""
     guesses = chances.argmax(axis=1)
     surplus = count_digits(guesses) - throws
@@ -54,7 +54,7 @@ def _disagreement(evidence: Evidence, chances: Chances, throws: Integers) -> Dis
 
 
 def _weigh_together(
-    sheets: Sequence[Evidence], rules: Rules, prior: float
+    sheets: Sequence[SheetPhoto], rules: Rules, prior: float
 ) -> tuple[dict[str, Chances], list[Disagreement]]:
     """Give new chances to the sheets that share their throws, and find where any differs."""
     complete = [sheet for sheet in sheets if sheet.complete]
@@ -72,7 +72,7 @@ def _weigh_together(
     return chances, [each for each in found if each]
 
 
-def beside_the_others(sheets: Sequence[Evidence]) -> tuple[Evidence, ...]:
+def beside_the_others(sheets: Sequence[SheetPhoto]) -> tuple[SheetPhoto, ...]:
     """Let the other sheets' counts confirm or refute each sheet's odd forms."""
     counts = {sheet.id: count_digits(sheet.guesses) for sheet in sheets if sheet.complete}
     found = []
@@ -84,7 +84,7 @@ def beside_the_others(sheets: Sequence[Evidence]) -> tuple[Evidence, ...]:
 
 @lru_cache(maxsize=256)  # an answer changes one game of many
 def _score_together(
-    evidence: tuple[Evidence, ...],
+    evidence: tuple[SheetPhoto, ...],
     totals: tuple[KnownTotal, ...],
     rules: Rules,
     prior: float | None,
@@ -96,7 +96,7 @@ def _score_together(
     chances = {each.id: own_chances(each, rules) for each in evidence} | checked
     suspects = {found.sheet: found.cells for found in disagreements if found.cells}
 
-    def score(each: Evidence, more: Sequence[str] = ()) -> Sheet:
+    def score(each: SheetPhoto, more: Sequence[str] = ()) -> Sheet:
         ask = (*examples(each), *suspects.get(each.id, ()), *more)
         return score_alone(each, rules, chances[each.id], list(map(CELL_NAMES.index, ask)))
 
@@ -122,7 +122,7 @@ def _score_together(
     return _Scores(sheets, bool(checked), disagreements, deciding, questions)
 
 
-def _sheets_of(entry: Entry, ranked: Sheet | None, rules: Rules) -> list[Sheet]:
+def _sheets_of(entry: PlayerSheet, ranked: Sheet | None, rules: Rules) -> list[Sheet]:
     """Make a named sheet of each of an entry's photos. All but the first are duplicates."""
     naming, sheets = entry.naming, []
     for photo in entry.photos:
@@ -143,7 +143,7 @@ def _sheets_of(entry: Entry, ranked: Sheet | None, rules: Rules) -> list[Sheet]:
     return sheets
 
 
-def _lineup_doubts(lineup: Lineup) -> list[Doubt]:
+def _lineup_doubts(lineup: UnscoredGame) -> list[Doubt]:
     """Pick those of the doubts from matching that no answer or later sheet has settled."""
     settled = set(doubts.MISSING_SHEET if lineup.closed else ())
     if lineup.size >= lineup.expected:
@@ -158,7 +158,7 @@ def _lineup_doubts(lineup: Lineup) -> list[Doubt]:
     ]
 
 
-def _foreign(entries: Sequence[Entry], sharing: bool) -> list[Doubt]:
+def _foreign(entries: Sequence[PlayerSheet], sharing: bool) -> list[Doubt]:
     """Ask about sheets whose digits don't fit two dice, unless they share their throws."""
     return [
         Doubt("foreign-sheet", entry.id)
@@ -167,7 +167,7 @@ def _foreign(entries: Sequence[Entry], sharing: bool) -> list[Doubt]:
     ]
 
 
-def score_game(lineup: Lineup) -> Game:
+def score_game(lineup: UnscoredGame) -> Game:
     """Score a game. A complete sheet takes the place of its player's known total."""
     counted = [entry for entry in lineup.entries if not entry.best.dropped]
     players = {name_key(entry.naming.player) for entry in counted if entry.best.complete} - {""}

@@ -13,11 +13,11 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Flags, Floats, Patches, Points
-from kq_vision.imaging.patches import cell_size, cut_patches, flatten_smoothly
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.lattice import extend
 from kq_vision.locate.survey import BLANK, PRINTED, hidden_share
 from kq_vision.networks.models import SHIPPED
+from kq_vision.photos.patches import cell_size, cut_patches, flatten_smoothly
+from kq_vision.photos.photo import Photo
 
 BARS = 2 * SIZE + 2  # rows 1 to 6, columns A to F, main, anti
 MAIN, ANTI = BARS - 2, BARS - 1

@@ -10,14 +10,14 @@ from kq_rules.lines import SIZE
 from kq_rules.sheet import CELLS
 from kq_vision.arrays import Points
 from kq_vision.errors import NoSheetError, UsageError
-from kq_vision.imaging.patches import cell_size
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.field import GOOD_FIT, Field, as_field
 from kq_vision.locate.gridlines import follow_gridlines, ordinary_strength
 from kq_vision.locate.lattice import fit_of, from_corners
 from kq_vision.locate.search import READABLE_CELL_PX, WORKING_CELL_PX
 from kq_vision.locate.survey import survey
 from kq_vision.locate.window import rank_windows
+from kq_vision.photos.patches import cell_size
+from kq_vision.photos.photo import Photo
 
 MAX_OVERHANG = 0.25  # share of the photo's size by which a corner may lie outside it
 FAINT_FIT = 0.5  # wood and cloth stay below it, and ragged gridlines above

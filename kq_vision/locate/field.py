@@ -8,8 +8,6 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Grey, Integers, Points, check_shapes
 from kq_vision.errors import NoSheetError
-from kq_vision.imaging.patches import cell_size
-from kq_vision.imaging.photo import View
 from kq_vision.locate.gridlines import Gridlines, follow_gridlines
 from kq_vision.locate.lattice import (
     Lattice,
@@ -22,6 +20,8 @@ from kq_vision.locate.lattice import (
 )
 from kq_vision.locate.survey import WAYS, Survey, hidden_share, survey
 from kq_vision.locate.window import Window, digit_counts, rank_windows
+from kq_vision.photos.patches import cell_size
+from kq_vision.photos.photo import View
 
 RUNNER_UP_MARGIN = 8.0  # log odds behind the best window, past which another isn't worth reading
 FIT_WEIGHT = 25.0  # log odds for each unit of `Field.fit`: a strip of another sheet lies askew

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Flags, Floats, Grey, Points
-from kq_vision.imaging.patches import ROUGH_STRIDE, flatten_smoothly
+from kq_vision.photos.patches import ROUGH_STRIDE, flatten_smoothly
 
 STEP_PX = 30  # a cell's side in the flattened copy; the lengths below are in its pixels
 REACH_PX = 8  # how far from its expected place a gridline is looked for: over a quarter of a cell

@@ -5,7 +5,7 @@ import numpy as np
 
 from kq_vision.arrays import Floats, Grey
 from kq_vision.errors import NoSheetError
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.photo import Photo
 
 SMALL_PHOTO_PX, DARK_LEVEL = 300, 45  # longer side; grey level of the brightest hundredth
 BLURRED_DETAIL = 0.17  # fine contrast against coarse; sharp strokes give 0.3

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Grey, Points
-from kq_vision.imaging.patches import cell_size
 from kq_vision.locate.gridlines import (
     Gridlines,
     follow_gridlines,
@@ -17,6 +16,7 @@ from kq_vision.locate.gridlines import (
 )
 from kq_vision.locate.seeds import Seed
 from kq_vision.locate.surface import fit_surface
+from kq_vision.photos.patches import cell_size
 
 MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
 MIN_STRIP_PRESENCE = 0.4  # of a strip's far gridline, and of the gridlines that cross it

@@ -8,8 +8,6 @@ import numpy as np
 
 from kq_vision.arrays import Grey, Points
 from kq_vision.errors import CutOffError, NoSheetError
-from kq_vision.imaging.patches import cell_size, corners_of
-from kq_vision.imaging.photo import SEARCH_PX, Photo, View, shrink
 from kq_vision.locate.field import (
     GOOD_FIT,
     MAX_BLANK_LATTICE,
@@ -21,6 +19,8 @@ from kq_vision.locate.hints import too_small, why_no_sheet
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
 from kq_vision.locate.survey import survey
+from kq_vision.photos.patches import cell_size, corners_of
+from kq_vision.photos.photo import SEARCH_PX, Photo, View, shrink
 
 SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
 ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kq_vision.arrays import Flags, Floats, Grey, Patches, Points, check_shapes
-from kq_vision.imaging.patches import MARGIN_PX, cut_patches, dark_on_light, paper_level
 from kq_vision.locate.gridlines import inside
 from kq_vision.networks.models import SHIPPED
 from kq_vision.networks.run import softmax
+from kq_vision.photos.patches import MARGIN_PX, cut_patches, dark_on_light, paper_level
 
 MAX_HIDDEN = 0.3  # share of a cell beyond the photo's edge, past which it tells nothing
 PLAINLY_INKED = 0.95  # chance; the paper's edge in a cell looks like a 1, but seldom so much

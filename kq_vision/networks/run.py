@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Chances, Floats, Patches
-from kq_vision.imaging.patches import network_input
+from kq_vision.photos.patches import network_input
 
 
 class Network:

@@ -12,11 +12,11 @@ from kq_vision import pipeline
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import KqError, ScanError, TooLargeError, UnreadableError, UsageError
 from kq_vision.games.answers import Answer
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging.photo import Photo
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.games.evidence import SheetPhoto
 from kq_vision.locate.search import Trace
+from kq_vision.photos.photo import Photo
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import PhotoTime
 from kq_vision.reading.pictures import sheet_picture
 from kq_vision.sheets import EMPTY
 
@@ -32,7 +32,7 @@ class Outcome:
     source: Source
     digest: str = ""  # nothing where the photo couldn't be opened
     time: PhotoTime | None = None
-    evidence: list[Evidence] = field(default_factory=list)
+    evidence: list[SheetPhoto] = field(default_factory=list)
     error: ScanError | None = None
     warnings: list[KqError] = field(default_factory=list)
 
@@ -92,7 +92,7 @@ class Job:
         if self.source.optional:  # such as the blank sheet's own PDF
             found = list(filter(_has_digits, found))
         outcome.evidence = [
-            Evidence(
+            SheetPhoto(
                 id=short_id(f"{photo.digest}/{sighting.index}"),
                 digest=photo.digest,
                 source=self.source,

@@ -11,8 +11,8 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Grey
 from kq_vision.digits.sighting import Sighting
-from kq_vision.imaging.patches import ROUGH_STRIDE, cell_size, flatten_smoothly
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.patches import ROUGH_STRIDE, cell_size, flatten_smoothly
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import READING_CELL_PX
 
 # These two are part of the scorebook's format.

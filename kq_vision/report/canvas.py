@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from PIL import Image, ImageDraw, ImageFont
 
-from kq_vision.imaging.kinds import OWN_PICTURE_MARK
+from kq_vision.photos.kinds import OWN_PICTURE_MARK
 from kq_vision.words import printable
 
 WIDTH = 1080  # pixels; chats scale a wider picture down

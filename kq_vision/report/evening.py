@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kq_rules.standings import name_key
-from kq_vision.imaging.times import game_day
+from kq_vision.photos.times import game_day
 from kq_vision.sheets import Game
 from kq_vision.words import Words
 

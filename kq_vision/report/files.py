@@ -11,7 +11,7 @@ from PIL import Image
 
 from kq_vision.book.backup import is_backup
 from kq_vision.errors import KqError, UsageError
-from kq_vision.imaging import kinds
+from kq_vision.photos import kinds
 from kq_vision.report.canvas import as_jpeg
 
 MAX_STEM_LENGTH = 60  # characters of up to four bytes, and file systems stop at 255 bytes

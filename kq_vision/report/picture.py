@@ -8,8 +8,8 @@ from kq_rules import LineScore
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.digits.sighting import Sighting
-from kq_vision.imaging.patches import cell_size, flatten_smoothly
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.patches import cell_size, flatten_smoothly
+from kq_vision.photos.photo import Photo
 from kq_vision.report import notes, phrases
 from kq_vision.report.canvas import ACCENT, BAR, DOUBT, INK, MUTED, WIDTH, Box, Canvas, wrapped
 from kq_vision.sheets import Game, Sheet

@@ -8,9 +8,9 @@ from PIL import Image
 
 from kq_vision.arrays import Colour, Points
 from kq_vision.digits.sighting import Sighting
-from kq_vision.imaging.patches import corners_of
-from kq_vision.imaging.photo import Photo, View, shrink
 from kq_vision.locate.search import Trace
+from kq_vision.photos.patches import corners_of
+from kq_vision.photos.photo import Photo, View, shrink
 from kq_vision.pipeline import straighten
 from kq_vision.weigh.clues import CLEAR, weigh
 

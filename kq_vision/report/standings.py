@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from kq_rules.standings import Standing, name_key
 from kq_vision.book.queries import BookView
-from kq_vision.imaging.times import game_day
+from kq_vision.photos.times import game_day
 from kq_vision.report import phrases
 from kq_vision.words import Words, printable
 

@@ -26,8 +26,8 @@ from kq_vision.book.rules_file import write_rules
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import UsageError
 from kq_vision.home import home_rules
-from kq_vision.imaging.times import game_day
 from kq_vision.parsing import clean_name, parse_day
+from kq_vision.photos.times import game_day
 from kq_vision.report import notes, standings
 from kq_vision.report.book_document import book_rows
 from kq_vision.report.book_picture import book_picture

@@ -9,8 +9,8 @@ from kq_vision.book.sightings import load_sightings
 from kq_vision.book.uploads import photo_of
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError
-from kq_vision.imaging.patches import cell_size, flatten_smoothly
-from kq_vision.imaging.photo import Photo, shrink
+from kq_vision.photos.patches import cell_size, flatten_smoothly
+from kq_vision.photos.photo import Photo, shrink
 from kq_vision.report.picture import field_picture
 
 PREVIEW_PX = 2400  # longer side; enough to zoom in on one of six sheets

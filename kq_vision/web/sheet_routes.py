@@ -14,8 +14,8 @@ from kq_vision.book.editing import Edit
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.uploads import photo_of, whole_photo
 from kq_vision.errors import GoneError, ScanError
-from kq_vision.imaging.photo import Photo
 from kq_vision.parsing import clean_name, parse_corners
+from kq_vision.photos.photo import Photo
 from kq_vision.report import picture
 from kq_vision.report.document import Json
 from kq_vision.sheets import EMPTY

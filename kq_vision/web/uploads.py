@@ -10,10 +10,10 @@ from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sightings import identify
 from kq_vision.errors import KqError, ScanError, TooLargeError
 from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import Evidence
-from kq_vision.imaging import kinds
-from kq_vision.imaging.photo import Photo
-from kq_vision.imaging.sources import Source, Unread, photos_in
+from kq_vision.games.evidence import SheetPhoto
+from kq_vision.photos import kinds
+from kq_vision.photos.photo import Photo
+from kq_vision.photos.sources import Source, UnreadFile, photos_in
 from kq_vision.web.bodies import RefusedError
 from kq_vision.words import printable
 
@@ -47,7 +47,7 @@ def _photos(data: bytes, label: str = "") -> tuple[list[Source], list[ScanError]
     if not is_packed and len(found) > MAX_PAGES:
         raise TooLargeError("error.too-many-pages", limit=MAX_PAGES)
     sources = [each for each in found if isinstance(each, Source)]
-    errors = [each.error for each in found if isinstance(each, Unread)]
+    errors = [each.error for each in found if isinstance(each, UnreadFile)]
     if not sources:
         raise errors[0]
     return sources, errors
@@ -58,7 +58,7 @@ def first_photo(data: bytes) -> Photo:
     return _photos(data)[0][0].open()
 
 
-def _read(book: Scorebook, rules: Rules, upload: Upload) -> tuple[list[Evidence], list[KqError]]:
+def _read(book: Scorebook, rules: Rules, upload: Upload) -> tuple[list[SheetPhoto], list[KqError]]:
     """Read a file's sheets, and the errors of pages that may hold more. With none, it raises."""
     sources, errors = _photos(upload.data, upload.file_name)
     scan = Scan(book, Settings(rules))

@@ -17,7 +17,7 @@ from kq_vision.errors import GoneError
 from kq_vision.games.circumstances import SAME_EVENING
 from kq_vision.games.scanned import numbered
 from kq_vision.games.waiting import WAITING
-from kq_vision.imaging.times import game_day
+from kq_vision.photos.times import game_day
 from kq_vision.report import notes, phrases
 from kq_vision.report.document import Json
 from kq_vision.report.evening import evening_winner

@@ -9,7 +9,7 @@ import pytest
 from kq_rules import Rules
 from kq_vision.digits import network
 from kq_vision.digits.bars import read_bars
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from kq_vision.weigh.bars import check_bars, weigh_with_bars
 from kq_vision.weigh.clues import weigh

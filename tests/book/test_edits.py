@@ -9,8 +9,8 @@ from kq_rules.sheet import as_rows
 from kq_vision.book import edits, game_edits, players
 from kq_vision.book.queries import find_sheet
 from kq_vision.errors import KqError, UnreadableError
-from kq_vision.imaging.sources import Unread
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos.sources import UnreadFile
+from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import EMPTY
 from tests.family import EVENING, WEEK, digits, other, sheet, sheets
 
@@ -152,7 +152,7 @@ def test_typed_digits_complete_a_photographed_sheet_for_good(family):
 
 def test_a_typed_sheet_is_the_one_that_could_not_be_read(family):
     scan = family.scan(*sheets())
-    scan.add([Unread("1/dirk.jpg", UnreadableError("error.damaged"), PhotoTime(EVENING))])
+    scan.add([UnreadFile("1/dirk.jpg", UnreadableError("error.damaged"), PhotoTime(EVENING))])
     scan.keep()
     assert not family.game.decided
     join(family, TYPED, "Opa")

@@ -13,8 +13,8 @@ from kq_rules import Rules, score_sheet
 from kq_rules.sheet import as_rows
 from kq_vision.book import edits, game_edits
 from kq_vision.errors import UnreadableError
-from kq_vision.imaging.sources import Unread
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos.sources import UnreadFile
+from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import EMPTY, OWN
 from tests.family import EVENING, PLAYERS, WEEK, Family, digits, other, sheet, sheets
 from tests.helpers import ROOT, evidence, shuffled, throws
@@ -200,7 +200,7 @@ def test_copies_without_times_raise_no_doubt_about_a_kept_game(family):
     family.keep(*sheets(1), *sheets(2))
     before = [(game.id, game.doubts, game.ranking) for game in family.kept_games]
     scan = family.scan(*sheets(1, copy="c"), *sheets(2, copy="c"))
-    scan.add([Unread("IMG_9.jpg", UnreadableError("error.damaged"), None)])
+    scan.add([UnreadFile("IMG_9.jpg", UnreadableError("error.damaged"), None)])
     scan.keep()
     assert [(game.id, game.doubts, game.ranking) for game in family.kept_games] == before
 
@@ -299,7 +299,7 @@ def test_two_sheets_of_one_player_are_settled_by_a_name(family):
 @pytest.mark.parametrize("settle", ["late photo", "complete"])
 def test_a_missing_sheet_is_settled(family, settle):
     scan = family.scan(*sheets())
-    scan.add([Unread("1/dirk.jpg", UnreadableError("error.damaged"), PhotoTime(EVENING))])
+    scan.add([UnreadFile("1/dirk.jpg", UnreadableError("error.damaged"), PhotoTime(EVENING))])
     scan.keep()
     family.keep(sheet("anna"))
     assert family.doubts == ["unread-photo"]

@@ -11,7 +11,7 @@ from kq_vision.book.answers import put_answer
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.errors import ConflictError, GoneError, StoreError, UsageError
 from kq_vision.games.answers import Answer
-from kq_vision.imaging.sources import Source
+from kq_vision.photos.sources import Source
 from kq_vision.sheets import OWN
 from tests.family import Family
 from tests.games.common import THROWS, others

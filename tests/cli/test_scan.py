@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from kq_vision.imaging.times import game_day
+from kq_vision.photos.times import game_day
 from tests.helpers import (
     SAMPLES,
     SCRIBBLED,

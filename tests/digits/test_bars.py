@@ -8,9 +8,9 @@ import pytest
 from kq_rules import Rules
 from kq_vision.digits import network
 from kq_vision.digits.bars import LARGER, NOTHING, read_bars
-from kq_vision.imaging.patches import cell_size
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.lattice import from_corners
+from kq_vision.photos.patches import cell_size
+from kq_vision.photos.photo import Photo
 from kq_vision.weigh.bars import LINES, Miscount, check_bars
 from tools.synth.bars import BAR_LAYOUTS, DASH, added_up_page, boxes_of
 from tools.synth.camera import as_jpeg

@@ -7,8 +7,8 @@ from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.digits.refusal import FOREIGN, foreign_odds, is_foreign
 from kq_vision.errors import NoSheetError
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.field import Field
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import evidence, page, shoot, throws
 from tools.synth.forms import draw_form

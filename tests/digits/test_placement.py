@@ -5,7 +5,7 @@ import pytest
 
 from kq_vision.digits import network
 from kq_vision.digits.placement import settle_place, telling_cell
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import page, seven_columns, shoot, throws
 

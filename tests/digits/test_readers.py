@@ -9,7 +9,7 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.digits import tesseract
 from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import EngineError
-from kq_vision.imaging.patches import cut_patches, ink_grey
+from kq_vision.photos.patches import cut_patches, ink_grey
 from tests.helpers import SAMPLES, SHEET, TRUTH, flat, need, page, run, shoot, throws
 from tools.synth import spoil
 from tools.synth.glyphs import Pen

@@ -2,8 +2,8 @@ import pytest
 
 from kq_vision.errors import NoSheetError, UnreadableError
 from kq_vision.games.doubts import ORDER
-from kq_vision.imaging.sources import Unread
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos.sources import UnreadFile
+from kq_vision.photos.times import PhotoTime
 from kq_vision.review import choices
 from kq_vision.words import catalogue
 from tests.games.common import THROWS, at, codes, games_of, one_game, others
@@ -16,12 +16,12 @@ TWO_GAMES = others(taken=at(0)) + others(3, throws(7), "q", taken=at(25))
 @pytest.mark.parametrize(
     ("file", "decided"),
     [
-        (Unread("x.jpg", DAMAGED, PhotoTime(at(1))), [False, True]),
-        (Unread("x.jpg", DAMAGED, PhotoTime(at(13))), [False, False]),
-        (Unread("x.jpg", DAMAGED, PhotoTime(at(300))), [True, True]),
-        (Unread("x.jpg", DAMAGED, PhotoTime(at(-5000), origin="day")), [True, True]),
-        (Unread("x.jpg", DAMAGED), [False, False]),
-        (Unread("cat.jpg", NoSheetError("error.no-sheet"), PhotoTime(at(1))), [True, True]),
+        (UnreadFile("x.jpg", DAMAGED, PhotoTime(at(1))), [False, True]),
+        (UnreadFile("x.jpg", DAMAGED, PhotoTime(at(13))), [False, False]),
+        (UnreadFile("x.jpg", DAMAGED, PhotoTime(at(300))), [True, True]),
+        (UnreadFile("x.jpg", DAMAGED, PhotoTime(at(-5000), origin="day")), [True, True]),
+        (UnreadFile("x.jpg", DAMAGED), [False, False]),
+        (UnreadFile("cat.jpg", NoSheetError("error.no-sheet"), PhotoTime(at(1))), [True, True]),
     ],
 )
 def test_an_unread_file_leaves_the_games_of_about_its_time_undecided(file, decided):
@@ -30,7 +30,7 @@ def test_an_unread_file_leaves_the_games_of_about_its_time_undecided(file, decid
 
 def test_without_a_time_it_goes_by_the_folder():
     sheets = others(photo="a/x.jpg") + others(3, throws(7), "q", photo="b/x.jpg")
-    games = games_of(sheets, [Unread("b/IMG_3.DNG", DAMAGED)])
+    games = games_of(sheets, [UnreadFile("b/IMG_3.DNG", DAMAGED)])
     assert ["unread-photo" in codes(game) for game in games] == [False, True]
     assert "IMG_3.DNG" in games[1].doubts[0].message
 
@@ -41,14 +41,14 @@ def test_in_a_camera_roll_it_goes_by_the_files_next_to_it():
         for week in range(4)
         for sheet in others(3, throws(week), f"IMG_1{2 * week}", taken=at(10080 * week))
     ]
-    games = games_of(sheets, [Unread(".IMG_121.HEIC.icloud", DAMAGED)])
+    games = games_of(sheets, [UnreadFile(".IMG_121.HEIC.icloud", DAMAGED)])
     assert ["unread-photo" in codes(game) for game in games] == [False, True, False, False]
 
 
 def test_a_person_can_say_that_no_sheet_is_missing():
     def decided(**said):
         sheets = [evidence(THROWS, beside_cut_sheet=True, said=said), *others()]
-        return codes(games_of(sheets, [Unread("x.jpg", DAMAGED)], on_page=True)[0])
+        return codes(games_of(sheets, [UnreadFile("x.jpg", DAMAGED)], on_page=True)[0])
 
     assert (decided(), decided(complete=1)) == (["waiting", "unread-photo", "cut-off-sheet"], [])
 

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import OWN
 from tests.games.common import THROWS, at, codes, games_of, members, others, played
 from tests.helpers import evidence, shuffled, throws

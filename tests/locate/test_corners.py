@@ -4,8 +4,8 @@ import pytest
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY
 from kq_vision.errors import NoSheetError
-from kq_vision.imaging.patches import corners_of
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.patches import corners_of
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import encode, lies_on, page, shoot, throws
 from tools.synth import camera

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from kq_vision.digits import network
-from kq_vision.imaging.patches import corners_of
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.lattice import extend, unevenness
+from kq_vision.photos.patches import corners_of
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import encode, lies_on, page, shoot, throws
 from tools.synth import handling

@@ -4,9 +4,9 @@ import pytest
 
 import kq_vision
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.imaging.patches import corners_of
-from kq_vision.imaging.photo import Photo
 from kq_vision.locate.search import SEARCH_PX, Trace, find_fields
+from kq_vision.photos.patches import corners_of
+from kq_vision.photos.photo import Photo
 from tests.helpers import ROOT, encode, flat, lies_on, page, shoot, throws
 from tools.synth import camera
 from tools.synth.glyphs import Pen, stroke_hand, write

@@ -3,8 +3,8 @@ import pypdfium2
 import pytest
 
 import kq_vision
-from kq_vision.imaging.patches import cell_centres, cell_size
 from kq_vision.locate.lattice import from_corners
+from kq_vision.photos.patches import cell_centres, cell_size
 from tests.helpers import encode, flat, lies_on, run, shoot, throws
 from tools.synth.glyphs import Pen, stroke_hand, write
 from tools.synth.page import Page, stamp, tint

@@ -14,7 +14,7 @@ from rich.console import Console
 from kq_vision import pipeline
 from kq_vision.cli.hints import hints
 from kq_vision.digits.reader import UNREADABLE
-from kq_vision.imaging.folders import gather
+from kq_vision.photos.folders import gather
 from kq_vision.report import canvas, picture, terminal
 from kq_vision.report.evening import evening_winner
 from kq_vision.report.ranking_picture import ranking_picture

@@ -7,8 +7,8 @@ import pytest
 
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.imaging.photo import Photo
 from kq_vision.networks.models import SHIPPED
+from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from kq_vision.weigh.clues import CLUES, CONTEXT, Weights, clues, weigh
 from tests.helpers import SHEET, TRUTH, flat

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Points
-from kq_vision.imaging.patches import cell_size
+from kq_vision.photos.patches import cell_size
 from tools.synth import camera
 from tools.synth.camera import Shot
 from tools.synth.page import Page

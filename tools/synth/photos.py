@@ -14,7 +14,7 @@ import typer
 
 from kq_rules.dice import DIGIT_CHANCES
 from kq_vision.arrays import Points
-from kq_vision.imaging.patches import cell_size, corners_of
+from kq_vision.photos.patches import cell_size, corners_of
 from tools.datasets.digits import DigitSet, held_out
 from tools.synth import camera, handling
 from tools.synth.camera import Shot

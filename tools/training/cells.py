@@ -11,7 +11,7 @@ from kq_vision.arrays import Floats, Grey, Integers, Patches, Points
 from kq_vision.digits.network import OTHER_NUMBER, REVERSED, SIGN, TEN
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.reversal import REVERSIBLE
-from kq_vision.imaging.patches import PATCH_PX, cell_centres, cell_size, cut_patches, ink_grey
+from kq_vision.photos.patches import PATCH_PX, cell_centres, cell_size, cut_patches, ink_grey
 from tools.datasets import digits as digit_sets
 from tools.synth import camera, spoil
 from tools.synth.designs import Design

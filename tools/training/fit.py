@@ -15,9 +15,9 @@ from kq_vision.arrays import Floats, Grey, Integers, Patches
 from kq_vision.digits.framing import frame
 from kq_vision.digits.network import REVERSED
 from kq_vision.digits.reader import EMPTY
-from kq_vision.imaging.patches import PATCH_PX, halve, network_input
 from kq_vision.locate import survey
 from kq_vision.networks import run
+from kq_vision.photos.patches import PATCH_PX, halve, network_input
 from tools.training import networks
 from tools.training.cells import DROPPED, Cells
 from tools.training.muon import BFLOAT16, Muon

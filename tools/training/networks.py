@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kq_vision.digits.network import COUNTS_AS
-from kq_vision.imaging.patches import PATCH_PX, network_input
 from kq_vision.locate.survey import PRINTED
 from kq_vision.networks import run
+from kq_vision.photos.patches import PATCH_PX, network_input
 from tools.training import stem
 
 

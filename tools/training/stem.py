@@ -9,7 +9,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from kq_vision.arrays import Floats
-from kq_vision.imaging.patches import PATCH_PX
+from kq_vision.photos.patches import PATCH_PX
 
 SIDE = 5
 

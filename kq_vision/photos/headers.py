@@ -6,7 +6,7 @@ from typing import IO
 
 from PIL import Image
 
-from kq_vision.imaging import decoding, kinds, pages, times
+from kq_vision.photos import decoding, kinds, pages, times
 
 PEEK_BYTES = 2**17  # phones write their EXIF, of at most 64 KB, near the start
 _ORIENTATION, _EXIF_BLOCK = 0x0112, 0x8769

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from kq_vision.imaging import jpeg
+from kq_vision.photos import jpeg
 from tests.helpers import SHEET, encode
 
 with Image.open(SHEET) as sample:

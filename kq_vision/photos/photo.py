@@ -12,8 +12,8 @@ from PIL import Image
 
 from kq_vision.arrays import Colour, Grey, Points
 from kq_vision.errors import NotFoundError, TooLargeError, UnreadableError
-from kq_vision.imaging import decoding, headers, jpeg, kinds, pages, times
-from kq_vision.imaging.patches import ink_grey
+from kq_vision.photos import decoding, headers, jpeg, kinds, pages, times
+from kq_vision.photos.patches import ink_grey
 
 MAX_FILE_MB = 250  # above a 200-megapixel JPEG, and a 16-bit scan of A4
 SEARCH_PX = 1000  # longer side of the copy on which sheets are looked for first

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from kq_vision.errors import TooLargeError, UnreadableError
-from kq_vision.imaging import kinds
+from kq_vision.photos import kinds
 
 MAX_MEMBERS = 10_000  # files and pages, with those of ZIPs within; years of a family's chat
 MAX_DIRECTORY_BYTES = 400 * MAX_MEMBERS  # an entry takes 46, besides its name and times

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
-from kq_vision.imaging import kinds, times
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos import kinds, times
+from kq_vision.photos.times import PhotoTime
 
 LATE_PHOTO = timedelta(hours=12)  # a forgotten sheet is photographed the next morning
 ONE_GO = timedelta(minutes=10)  # between two files that were saved together

@@ -9,7 +9,7 @@ from typing import IO, Any
 from PIL import Image
 
 from kq_vision.errors import TooLargeError, UnreadableError
-from kq_vision.imaging import decoding, times
+from kq_vision.photos import decoding, times
 
 MAX_PAGES = 200  # a year of games; more is a book
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101

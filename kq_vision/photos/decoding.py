@@ -13,7 +13,7 @@ from PIL import Image
 
 from kq_vision.arrays import Colour, Floats
 from kq_vision.errors import ScanError, TooLargeError, UnreadableError
-from kq_vision.imaging import kinds
+from kq_vision.photos import kinds
 
 MAX_CAMERA_MEGAPIXELS = 260  # JPEG and HEIC: phones reach 200
 MAX_OTHER_MEGAPIXELS = 85  # the other formats are decoded whole; A4 at 600 dpi is 35

@@ -12,9 +12,9 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 import kq_vision
-from kq_vision.imaging.archives import MAX_DIRECTORY_BYTES, MAX_MEMBERS
-from kq_vision.imaging.pages import MAX_PAGES
-from kq_vision.imaging.sources import Source, photos_among, photos_in
+from kq_vision.photos.archives import MAX_DIRECTORY_BYTES, MAX_MEMBERS
+from kq_vision.photos.pages import MAX_PAGES
+from kq_vision.photos.sources import Source, photos_among, photos_in
 from tests.helpers import SHEET, TRUTH, encode
 
 PHOTO = SHEET.read_bytes()

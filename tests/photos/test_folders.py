@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from kq_vision.imaging.folders import gather
-from kq_vision.imaging.since import is_only_in_cloud, is_ruled_out
-from kq_vision.imaging.sources import Source
+from kq_vision.photos.folders import gather
+from kq_vision.photos.since import is_only_in_cloud, is_ruled_out
+from kq_vision.photos.sources import Source
 from tests.helpers import SHEET, encode, need
 
 

@@ -11,8 +11,8 @@ from PIL.PngImagePlugin import PngInfo
 from playwright.sync_api import sync_playwright
 
 import kq_vision
-from kq_vision.imaging.decoding import as_scan_error
-from kq_vision.imaging.photo import Photo
+from kq_vision.photos.decoding import as_scan_error
+from kq_vision.photos.photo import Photo
 from tests.helpers import SHEET, TRUTH, encode, lies_on, need
 
 PLAIN = Image.open(io.BytesIO(SHEET.read_bytes())).convert("RGB")

@@ -11,10 +11,10 @@ from typing import IO
 from zipfile import ZipFile
 
 from kq_vision.errors import NotFoundError, ScanError, TooLargeError, UnreadableError
-from kq_vision.imaging import archives, decoding, headers, kinds, pages, times
-from kq_vision.imaging.archives import MAX_MEMBERS
-from kq_vision.imaging.photo import Photo, check_bytes, open_file, page_digest, read_file
-from kq_vision.imaging.times import PhotoTime
+from kq_vision.photos import archives, decoding, headers, kinds, pages, times
+from kq_vision.photos.archives import MAX_MEMBERS
+from kq_vision.photos.photo import Photo, check_bytes, open_file, page_digest, read_file
+from kq_vision.photos.times import PhotoTime
 
 # For one ZIP with all that it holds. Videos and other junk are never unpacked, and add no bytes.
 MAX_UNPACKED_GB = 4  # twice a cloud's usual download
@@ -65,7 +65,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadFile:
     """A file that gave no photo. A `skipped` one is no error, but may hold a sheet."""
 
     photo: str
@@ -158,12 +158,12 @@ class _Tally:
             raise TooLargeError("error.too-much-packed", limit=MAX_UNPACKED_GB)
 
 
-def _members(source: Source, tally: _Tally) -> list[Source | Unread]:
+def _members(source: Source, tally: _Tally) -> list[Source | UnreadFile]:
     if len(source.members) >= MAX_NESTING:
         raise TooLargeError("error.too-deep", limit=MAX_NESTING)
     archive = _open_zip(replace(source, optional=False), _version(source))
     tally.add(members=len(archive.infolist()))
-    found: list[Source | Unread] = []
+    found: list[Source | UnreadFile] = []
     for folder in archives.folders_in(archive):
         files = [replace(source, members=(*source.members, member)) for member in folder]
         found += photos_among(files, tally)
@@ -172,7 +172,7 @@ def _members(source: Source, tally: _Tally) -> list[Source | Unread]:
     return found
 
 
-def _expand(source: Source, content: str, tally: _Tally) -> list[Source | Unread]:
+def _expand(source: Source, content: str, tally: _Tally) -> list[Source | UnreadFile]:
     try:
         if content == "Zip":
             return _members(source, tally)
@@ -189,19 +189,21 @@ def _expand(source: Source, content: str, tally: _Tally) -> list[Source | Unread
         error.__cause__ = error.__context__ = None
         if source.members:
             tally.add()  # past a limit, the outermost ZIP is refused as a whole
-        return [Unread(source.label, error.with_traceback(None), source.time(), source.optional)]
+        return [
+            UnreadFile(source.label, error.with_traceback(None), source.time(), source.optional)
+        ]
 
 
-def photos_in(source: Source) -> list[Source | Unread]:
+def photos_in(source: Source) -> list[Source | UnreadFile]:
     """The photos that one file holds. A file of no known kind is tried as one photo."""
     return _expand(source, kinds.by_content(_head(source)), _Tally())
 
 
-def photos_among(files: Iterable[Source], tally: _Tally | None = None) -> list[Source | Unread]:
+def photos_among(files: Iterable[Source], tally: _Tally | None = None) -> list[Source | UnreadFile]:
     """The photos that one folder's files hold, on disk or in a ZIP. Junk is passed over."""
     named = [(os.path.basename(file.label), file) for file in files]
     shots = kinds.shots(name for name, _ in named)
-    found: list[Source | Unread] = []
+    found: list[Source | UnreadFile] = []
     for name, file in named:
         head = _head(file)
         kind, content = kinds.among(name, head, shots), kinds.by_content(head)
@@ -212,5 +214,7 @@ def photos_among(files: Iterable[Source], tally: _Tally | None = None) -> list[S
                 tally.add(unpacked=_member_bytes(file))
             found += _expand(file, content, tally or _Tally())
         elif kind:
-            found.append(Unread(file.label, UnreadableError(f"error.{kind}"), file.time(), True))
+            found.append(
+                UnreadFile(file.label, UnreadableError(f"error.{kind}"), file.time(), True)
+            )
     return found

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from kq_vision.imaging.sources import Source
-from kq_vision.imaging.times import PhotoTime, best, from_name, from_pdf, game_day, on_one_clock
+from kq_vision.photos.sources import Source
+from kq_vision.photos.times import PhotoTime, best, from_name, from_pdf, game_day, on_one_clock
 from tests.helpers import encode, need
 
 DAY, EVENING = datetime(2026, 11, 7), datetime(2026, 11, 7, 19, 52)
