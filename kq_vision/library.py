@@ -7,7 +7,7 @@ from kq_rules import Rules
 from kq_vision.book.scan import Scan
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.games.assemble import Settings
-from kq_vision.photos.folders import gather
+from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source, UnreadFile, photos_in
 from kq_vision.sheets import ScanResult, Sheet
 
@@ -35,4 +35,4 @@ def scan(file: Path | bytes, rules: Rules, engine: str) -> list[Sheet]:
 
 def scan_games(paths: Path | Iterable[Path], rules: Rules, engine: str) -> ScanResult:
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return _score(gather([os.fspath(path) for path in given]), rules, engine)
+    return _score(find_photos([os.fspath(path) for path in given]), rules, engine)

@@ -26,7 +26,7 @@ from kq_vision.games.answers import Answer
 from kq_vision.games.assemble import Settings
 from kq_vision.games.evidence import SheetPhoto
 from kq_vision.locate.lattice import from_corners
-from kq_vision.photos.folders import gather
+from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
 from kq_vision.reading import pictures
@@ -179,7 +179,7 @@ class Scanned(Scan):
 def scan_files(home, *paths, warn=pytest.fail, forget=False, corners=None):
     """A scan that has read these real photos and folders."""
     scan = Scanned(Scorebook(home, warn), Settings(Rules()))
-    sources = gather(list(map(str, paths)))
+    sources = find_photos(list(map(str, paths)))
     if forget:
         scan.forget(sources)
     scan.add(scan.read(sources, corners))

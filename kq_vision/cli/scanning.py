@@ -15,7 +15,7 @@ from kq_vision.cli.hints import hints
 from kq_vision.errors import KqError, NotFoundError, UsageError
 from kq_vision.games.assemble import Settings
 from kq_vision.home import home_folder
-from kq_vision.photos.folders import gather
+from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source, UnreadFile
 from kq_vision.report import files, notes, terminal
 from kq_vision.report.document import scan_document
@@ -49,7 +49,7 @@ class Request(NamedTuple):
 
 def _read(scan: Scan, request: Request) -> list[KqError]:
     """Read the photos and sort them into games. Returns what went wrong with --debug."""
-    found = gather(request.paths, request.since)
+    found = find_photos(request.paths, request.since)
     sources = [each for each in found if isinstance(each, Source)]
     if request.corners and len(sources) > 1:
         raise UsageError("error.corners-many", count=len(sources))

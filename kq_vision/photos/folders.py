@@ -101,7 +101,7 @@ def _from_day(
     return kept
 
 
-def gather(arguments: Sequence[str], since: date | None = None) -> list[Source | UnreadFile]:
+def find_photos(arguments: Sequence[str], since: date | None = None) -> list[Source | UnreadFile]:
     """Finds each photo once, in natural order. A path that is named outright is always tried.
 
     With `since`, photos from before that day are left out, except those that may share a game

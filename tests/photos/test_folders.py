@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from kq_vision.photos.folders import gather
+from kq_vision.photos.folders import find_photos
 from kq_vision.photos.since import is_only_in_cloud, is_ruled_out
 from kq_vision.photos.sources import Source
 from tests.helpers import SHEET, encode, need
 
 
 def paths(*arguments, since=None):
-    found = gather([str(argument) for argument in arguments], since)
+    found = find_photos([str(argument) for argument in arguments], since)
     return [each.label if isinstance(each, Source) else each.photo for each in found]
 
 
@@ -41,7 +41,7 @@ def test_links_and_repeated_arguments_give_each_photo_once(tmp_path):
 
 
 def test_a_folder_without_photos_says_so(tmp_path):
-    (found,) = gather([str(tmp_path)])
+    (found,) = find_photos([str(tmp_path)])
     assert not found.skipped
     assert "no photos" in str(found.error)
 
@@ -56,7 +56,7 @@ def test_what_may_hold_a_sheet_and_cannot_be_read_is_skipped_with_advice(tmp_pat
     passed_over = [".IMG_5.MOV.icloud", "PXL_1.RAW-02.ORIGINAL.dng", "notes.txt"]
     for name in [*advice, *passed_over, "PXL_1.RAW-01.COVER.jpg"]:
         (tmp_path / name).write_bytes(taken_on(6, "TIFF") if name.endswith("DNG") else b"?")
-    *skipped, photo = gather([str(tmp_path)])
+    *skipped, photo = find_photos([str(tmp_path)])
     assert photo == Source(str(tmp_path / "PXL_1.RAW-01.COVER.jpg"))
     for each, (name, words) in zip(skipped, advice.items(), strict=True):
         assert (each.photo, each.skipped) == (str(tmp_path / name), True)
@@ -76,7 +76,7 @@ def test_since_goes_by_header_then_name_then_the_files_own_date(tmp_path):
     assert paths(tmp_path, since=since) == [str(tmp_path / name) for name in new]
     named = [str(tmp_path / name) for name in ("b.jpg", "stale.jpg", "missing.jpg")]
     assert paths(*named, since=since) == named[1:]
-    (nothing,) = gather([str(tmp_path)], date(2027, 1, 1))
+    (nothing,) = find_photos([str(tmp_path)], date(2027, 1, 1))
     assert "No photo is from 2027-01-01" in str(nothing.error)
 
 
@@ -119,11 +119,11 @@ def test_files_without_a_time_stay_together_if_they_were_saved_in_one_go(tmp_pat
 def test_a_photo_library_is_passed_over_and_named_only_if_nothing_else_is_there(tmp_path):
     write(tmp_path / "Fotos-Mediathek.photoslibrary" / "originals" / "1.jpg", taken_on(7))
     write(tmp_path / "Lightroom" / "Previews.lrdata" / "1.jpg", taken_on(7))
-    (nothing,) = gather([str(tmp_path)])
+    (nothing,) = find_photos([str(tmp_path)])
     assert "File, Export" in str(nothing.error)
     photo = write(tmp_path / "a.jpg", taken_on(6))
     assert paths(tmp_path) == [photo]
-    (nothing,) = gather([str(tmp_path)], date(2026, 11, 7))
+    (nothing,) = find_photos([str(tmp_path)], date(2026, 11, 7))
     assert "2026-11-07" in str(nothing.error)
     assert "Exportieren" in nothing.error.message("de")
 

@@ -14,7 +14,7 @@ from rich.console import Console
 from kq_vision import pipeline
 from kq_vision.cli.hints import hints
 from kq_vision.digits.reader import UNREADABLE
-from kq_vision.photos.folders import gather
+from kq_vision.photos.folders import find_photos
 from kq_vision.report import canvas, picture, terminal
 from kq_vision.report.evening import evening_winner
 from kq_vision.report.ranking_picture import ranking_picture
@@ -157,7 +157,9 @@ def test_a_long_name_stays_in_its_place():
 
 def test_light_ink_on_dark_gives_a_picture_like_any_other(tmp_path):
     ImageOps.invert(Image.open(SHEET)).save(tmp_path / "dark.png")
-    light, dark = (gather([str(path)], None)[0].open() for path in (SHEET, tmp_path / "dark.png"))
+    light, dark = (
+        find_photos([str(path)], None)[0].open() for path in (SHEET, tmp_path / "dark.png")
+    )
     (seen,) = pipeline.read_photo(light, pipeline.reader_for("network"))
     usual = np.asarray(picture.field_picture(light, seen), float)
     turned = np.asarray(picture.field_picture(dark, replace(seen, inverted=True)), float)
