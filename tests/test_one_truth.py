@@ -122,7 +122,8 @@ class Evening(RuleBasedStateMachine):
         assert {game["id"]: verdict(game, ranked(game)) for game in scanned} == kept
         for key, expected in kept.items():
             game = self.server.client.get(f"/api/book/{key}").json()
-            ranking = [(s["id"], s["player"], s["total"], s["rank"]) for s in game["sheets"]]
+            counted = [s for s in game["sheets"] if not s["duplicate_of"] and not s["dropped"]]
+            ranking = [(s["id"], s["player"], s["total"], s["rank"]) for s in counted]
             assert verdict(game, ranking) == expected
 
 

@@ -53,8 +53,8 @@ FLAGS = {
     "kq-serve": "--lan --port --new-token --address",
 }
 SHEET_KEYS = f"{SHEET_FIELDS} photo player game duplicate_of status"
-PAGE_SHEET_KEYS = """id player name rank status total range digits uncertain unreadable corners bars
-notes"""
+PAGE_SHEET_KEYS = """id player name rank total range digits uncertain unreadable corners bars notes
+duplicate_of"""
 CELLS = " ".join(f"{column}{row}" for row in "123456" for column in "ABCDEF").replace(" ", ",")
 COLUMNS = {
     "en": "Date,Game,Player,Rank,Status,Total,Row 1,Row 2,Row 3,Row 4,Row 5,Row 6,Column A,"
@@ -248,7 +248,7 @@ def test_the_routes_of_an_evening(server):
         return server.upload((folder / f"{name}.jpg").read_bytes(), name=name[:-2]).json()
 
     (anna,), first = send("Anna 1")["added"], send("Oma 1")
-    assert holds(first, "problems undo game decided doubts earlier standings way_back")
+    assert holds(first, "problems undo game decided doubts earlier standings")
     assert holds(first["doubts"][0], "code sheet other cells message choices")
     assert client.patch("/api/game", json={"one_game": True}).status_code == 200
     assert client.patch("/api/game", json={"complete": True}).json()["decided"]
@@ -266,7 +266,10 @@ def test_the_routes_of_an_evening(server):
     assert client.delete("/api/game", params={"game": first["game"]}).json()["sheets"] == []
     assert client.delete("/api/game", params={"game": first["game"]}).status_code == 409
     send("Anna 2"), send("Oma 2")
-    assert keys_of(server.game()) >= {k for k in released("page.json") if "/doubts/" not in k}
+    # The docs never gave these keys a meaning, and no page reads them.
+    withdrawn = {"/sheets/status", "/sheets/upcoming", "/earlier/played", "/way_back"}
+    promised = {key for key in released("page.json") - withdrawn if "/doubts/" not in key}
+    assert keys_of(server.game()) >= promised
     shown = client.get("/api/book").json()
     assert (len(shown["standings"]), len(shown["games"])) == (2, 2)
     kept = client.get(f"/api/book/{shown['games'][0]['id']}").json()

@@ -9,7 +9,7 @@ import segno
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from kq_rules import Rules
@@ -43,8 +43,6 @@ async def _asset(request: Request) -> Response:
         "max_upload_mb": MAX_UPLOAD_MB,
         "for_phones": bool(request.app.state.phone_address),
     }
-    if name == "words.json":
-        return JSONResponse(settings)
     if name == "texts.js":  # as a module, since Safari trips over an await at a module's top
         return Response(f"export default {json.dumps(settings)};", media_type=_TYPES[".js"])
     raise RefusedError(404, "web.bad-request")

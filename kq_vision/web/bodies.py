@@ -1,72 +1,107 @@
-"""What a request brings: a file within the limits, or a change as JSON."""
+"""Read the body of a request: a file within the limits, or JSON of a known shape.
+
+Each JSON body has a class here. msgspec checks a request against it, so a route only sees values
+of the right type. A field that is `UNSET` was left out of the request.
+"""
 
 import asyncio
-import json
 import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import IO, Any
+from typing import IO, Annotated, Literal, TypeVar
 
+import msgspec
+from msgspec import UNSET, Meta, Struct, UnsetType
 from starlette.requests import ClientDisconnect, Request
 
-from kq_rules.sheet import CELL_NAMES
 from kq_vision.errors import KqError
-from kq_vision.report.document import Json
 
-MAX_CHANGE_BYTES = 4096
-UPLOAD_SECONDS = 120
-IN_MEMORY_BYTES = 1_000_000  # a larger upload waits on disk
+MAX_JSON_BYTES = 4096  # Setting all 36 cells of a sheet at once takes about 400.
+UPLOAD_SECONDS = 120  # The largest photo gets through a weak Wi-Fi in this time.
+IN_MEMORY_BYTES = 1_000_000  # A larger upload waits on disk, so that many can wait at once.
 
-Checks = Mapping[str, Callable[[Any], bool]]  # by the keys that a change may have
-
-
-def _is_true(value: object) -> bool:
-    return value is True
+CellName = Annotated[str, Meta(pattern="^[A-F][1-6]$", max_length=2)]
+Digit = Annotated[int, Meta(ge=0, le=9)]
 
 
-def _is_flag(value: object) -> bool:
-    return isinstance(value, bool)
+class Body(Struct, forbid_unknown_fields=True):
+    """The base of all JSON bodies. A misspelt key is refused, and not ignored."""
 
 
-def _is_text(value: object) -> bool:
-    """Whether it is text that can be stored. JSON can also spell half a character."""
-    return isinstance(value, str) and value.encode(errors="ignore").decode() == value
+class Total(Body):
+    """A player's known total. The points are text, as they were typed."""
+
+    player: str
+    points: str
 
 
-def _is_total(value: Any) -> bool:
-    return bool(value.keys() == {"player", "points"}) and all(map(_is_text, value.values()))
+class CurrentGameBody(Body):
+    """What can be said about the game that is being played."""
+
+    complete: Literal[True] | UnsetType = UNSET
+    one_game: Literal[True] | UnsetType = UNSET
 
 
-GAME_CHANGE: Checks = {"complete": _is_true, "one_game": _is_true}
-KEPT_GAME_CHANGE: Checks = {"complete": _is_true, "accepted": _is_flag, "total": _is_total}
-NEW_GAME: Checks = {"day": _is_text, "total": _is_total}
-PLAYER_CHANGE: Checks = {"player": _is_text, "name": _is_text, "guest": _is_flag}
-RESCORING: Checks = {"today": _is_flag}
-RULES: Checks = {
-    "diagonals": _is_text,
-    "pair_with_four": _is_flag,
-    "pair_with_straight": _is_flag,
-    "points": lambda points: isinstance(points, dict),
-}
-SHEET_CHANGE: Checks = {
-    "name": lambda name: isinstance(name, str | None),
-    "cells": lambda cells: all(
-        cell in CELL_NAMES and (value is None or (type(value) is int and value in range(10)))
-        for cell, value in cells.items()
-    ),
-    "reset": lambda cells: isinstance(cells, list) and all(cell in CELL_NAMES for cell in cells),
-    "unname": _is_true,
-    "swap": _is_text,
-    "retake": _is_text,
-    "part": _is_true,
-    "move": _is_text,
-    "dropped": _is_flag,
-    "corners": lambda corners: isinstance(corners, str | None),
-    "as_given": _is_flag,
-}
+class KeptGameBody(Body):
+    """A change to any game in the scorebook."""
+
+    complete: Literal[True] | UnsetType = UNSET
+    accepted: bool | UnsetType = UNSET
+    total: Total | UnsetType = UNSET
+
+
+class NewGameBody(Body):
+    """A game of which no photo exists."""
+
+    day: str
+    total: Total
+
+
+class PlayerBody(Body):
+    """A new name for a player, or whether the player is a guest."""
+
+    player: str
+    name: str | UnsetType = UNSET
+    guest: bool | UnsetType = UNSET
+
+
+class RescoreBody(Body):
+    """Which games to score again: all of them, or only today's."""
+
+    today: bool = False
+
+
+class RulesBody(Body):
+    """The house rules, with the keys of rules.toml."""
+
+    diagonals: str
+    pair_with_four: bool
+    pair_with_straight: bool
+    points: dict[str, int]
+
+
+class SheetBody(Body):
+    """A change to a sheet. docs/phone.md explains each key."""
+
+    name: str | None = None
+    unname: Literal[True] | UnsetType = UNSET
+    swap: str | UnsetType = UNSET
+    cells: dict[CellName, Digit | None] = msgspec.field(default_factory=dict)
+    reset: list[CellName] = msgspec.field(default_factory=list)
+    corners: str | UnsetType | None = UNSET
+    as_given: bool = False
+    retake: str | UnsetType = UNSET
+    part: Literal[True] | UnsetType = UNSET
+    move: str | UnsetType = UNSET
+    dropped: bool | UnsetType = UNSET
+
+
+BodyT = TypeVar("BodyT", bound=Body)
 
 
 class RefusedError(KqError):
+    """A request that is refused with a particular HTTP status."""
+
     def __init__(self, status: int, key: str, **values: object) -> None:
         super().__init__(key, **values)
         self.status = status
@@ -74,6 +109,10 @@ class RefusedError(KqError):
 
 @asynccontextmanager
 async def received(request: Request, limit: int, too_large: KqError) -> AsyncIterator[IO[bytes]]:
+    """Receive a request's body into a temporary file, and yield that file.
+
+    Raises `too_large` as soon as the body is known to have more than `limit` bytes.
+    """
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     try:
@@ -91,14 +130,10 @@ async def received(request: Request, limit: int, too_large: KqError) -> AsyncIte
         raise RefusedError(507, "web.no-room", reason=error) from error
 
 
-async def read_change(request: Request, checks: Checks, whole: bool = False) -> Json:
-    """Read a JSON object that passes the checks. A `whole` one has all their keys."""
-    async with received(request, MAX_CHANGE_BYTES, RefusedError(413, "web.bad-request")) as file:
+async def read_json(request: Request, shape: type[BodyT]) -> BodyT:
+    """Read a request's body as JSON, and refuse it with status 400 unless it has this shape."""
+    async with received(request, MAX_JSON_BYTES, RefusedError(413, "web.bad-request")) as file:
         try:
-            change: Json = json.load(file)
-            lacks_keys = whole and len(change.keys()) < len(checks)
-            if not lacks_keys and all(checks[key](value) for key, value in change.items()):
-                return change
-        except (ValueError, KeyError, AttributeError, RecursionError):
-            pass
-    raise RefusedError(400, "web.bad-request")
+            return msgspec.json.decode(file.read(), type=shape)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise RefusedError(400, "web.bad-request") from error

@@ -8,6 +8,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import IO
 
+import msgspec
+from msgspec import UNSET
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -111,14 +113,14 @@ async def book_csv(request: Request) -> Response:
 
 
 async def change_player(request: Request) -> Response:
-    change = await bodies.read_change(request, bodies.PLAYER_CHANGE)
+    change = await bodies.read_json(request, bodies.PlayerBody)
 
     def make(edit: Edit) -> None:
-        player = find_player(edit.db, change.get("player", ""))
-        if "guest" in change:
-            game_edits.set_guest(edit, player, change["guest"])
-        if "name" in change:
-            game_edits.rename_player(edit, player, clean_name(change["name"]))
+        player = find_player(edit.db, change.player)
+        if change.guest is not UNSET:
+            game_edits.set_guest(edit, player, change.guest)
+        if change.name is not UNSET:
+            game_edits.rename_player(edit, player, clean_name(change.name))
 
     return await edited(request, make)
 
@@ -176,7 +178,7 @@ def show_rules(request: Request) -> Response:
 
 
 async def change_rules(request: Request) -> Response:
-    values = await bodies.read_change(request, bodies.RULES, whole=True)
+    values = msgspec.structs.asdict(await bodies.read_json(request, bodies.RulesBody))
     try:
         values["points"] = Points(**values["points"])
         rules = Rules(**values)
@@ -188,8 +190,8 @@ async def change_rules(request: Request) -> Response:
 
 async def rescore(request: Request) -> Response:
     """Score all games, or only `today`'s, by the rules in force."""
-    change, words = await bodies.read_change(request, bodies.RESCORING), words_of(request)
-    since = game_day(datetime.now()) if change.get("today") else date.min
+    change, words = await bodies.read_json(request, bodies.RescoreBody), words_of(request)
+    since = game_day(datetime.now()) if change.today else date.min
 
     def make(edit: Edit) -> list[str]:
         rules = request.app.state.rules()

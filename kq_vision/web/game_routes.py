@@ -2,6 +2,7 @@
 
 import re
 
+from msgspec import UNSET
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -12,7 +13,6 @@ from kq_vision.book.database import Database
 from kq_vision.book.editing import Edit
 from kq_vision.errors import ConflictError
 from kq_vision.parsing import clean_name, parse_day, parse_total
-from kq_vision.report.document import Json
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv
 from kq_vision.sheets import Game, ScanResult
@@ -30,8 +30,8 @@ def _meant(request: Request, db: Database) -> tuple[Game, ScanResult]:
     return view.current_evening(db, words_of(request))
 
 
-def _total(given: Json) -> tuple[str, int]:
-    return clean_name(given["player"]), parse_total(given["points"])
+def _total(given: bodies.Total) -> tuple[str, int]:
+    return clean_name(given.player), parse_total(given.points)
 
 
 async def show_current(request: Request) -> Response:
@@ -39,10 +39,10 @@ async def show_current(request: Request) -> Response:
 
 
 async def change_current(request: Request) -> Response:
-    change = await bodies.read_change(request, bodies.GAME_CHANGE)
-    if len(change) != 1:
+    change = await bodies.read_json(request, bodies.CurrentGameBody)
+    if change.complete == change.one_game:  # Exactly one of the two must be given.
         raise RefusedError(400, "web.bad-request")
-    act = page.complete_game if "complete" in change else page.confirm_sheets
+    act = page.complete_game if change.complete else page.confirm_sheets
     return await edited(request, lambda edit: act(edit, page.current_game(edit.db)))
 
 
@@ -57,16 +57,16 @@ def show_kept(request: Request) -> Response:
 
 
 async def change_kept(request: Request) -> Response:
-    change = await bodies.read_change(request, bodies.KEPT_GAME_CHANGE)
+    change = await bodies.read_json(request, bodies.KeptGameBody)
 
     def make(edit: Edit) -> None:
         game, _ = _meant(request, edit.db)
-        if "total" in change:
-            game_edits.set_total(edit, game, *_total(change["total"]))
-        if "complete" in change:
+        if change.total is not UNSET:
+            game_edits.set_total(edit, game, *_total(change.total))
+        if change.complete:
             page.complete_game(edit, game.id)
-        if "accepted" in change:
-            game_edits.accept(edit, game, change["accepted"])
+        if change.accepted is not UNSET:
+            game_edits.accept(edit, game, change.accepted)
 
     return await edited(request, make)
 
@@ -79,8 +79,8 @@ async def remove_kept(request: Request) -> Response:
 
 async def add_game(request: Request) -> Response:
     """Begin a game with a known total. `added` is the game's id."""
-    change = await bodies.read_change(request, bodies.NEW_GAME, whole=True)
-    day, (player, points) = parse_day(change["day"], "day"), _total(change["total"])
+    change = await bodies.read_json(request, bodies.NewGameBody)
+    day, (player, points) = parse_day(change.day, "day"), _total(change.total)
 
     def work() -> Response:
         with page.page_edit(book_of(request)) as edit:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import IO
 
+from msgspec import UNSET
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -17,7 +18,6 @@ from kq_vision.errors import GoneError, ScanError
 from kq_vision.parsing import clean_name, parse_corners
 from kq_vision.photos.photo import Photo
 from kq_vision.report import picture
-from kq_vision.report.document import Json
 from kq_vision.sheets import EMPTY
 from kq_vision.web import bodies, pictures, view
 from kq_vision.web.gate import words_of
@@ -68,36 +68,36 @@ def show_game(request: Request) -> Response:
         return JSONResponse(view.kept_view(db, game, words_of(request)))
 
 
-def _change_content(edit: Edit, sheet: str, change: Json) -> None:
-    if "corners" in change:
-        corners = None if change["corners"] is None else parse_corners(change["corners"])
-        edits.place(edit, sheet, corners, change.get("as_given", False))
-    if change.get("name") is not None:
-        edits.set_name(edit, sheet, change["name"])
-    if "unname" in change:
+def _change_content(edit: Edit, sheet: str, change: bodies.SheetBody) -> None:
+    if change.corners is not UNSET:
+        corners = None if change.corners is None else parse_corners(change.corners)
+        edits.place(edit, sheet, corners, change.as_given)
+    if change.name is not None:
+        edits.set_name(edit, sheet, change.name)
+    if change.unname:
         edits.set_name(edit, sheet, None)
-    if "swap" in change:
-        page.swap_names(edit, sheet, change["swap"])
-    for cell in change.get("reset", ()):
+    if change.swap is not UNSET:
+        page.swap_names(edit, sheet, change.swap)
+    for cell in change.reset:
         edits.set_cell(edit, sheet, CELL_NAMES.index(cell), None)
-    for cell, value in change.get("cells", {}).items():
+    for cell, value in change.cells.items():
         edits.set_cell(edit, sheet, CELL_NAMES.index(cell), EMPTY if value is None else value)
 
 
-def _change_place(edit: Edit, sheet: str, change: Json) -> None:
-    if "retake" in change:
-        edits.retake(edit, sheet, change["retake"])
-    if "part" in change:
+def _change_place(edit: Edit, sheet: str, change: bodies.SheetBody) -> None:
+    if change.retake is not UNSET:
+        edits.retake(edit, sheet, change.retake)
+    if change.part:
         page.part(edit, sheet)
-    if "move" in change:
-        edits.move(edit, sheet, change["move"])
-    if "dropped" in change:
-        edits.drop(edit, sheet, change["dropped"])
+    if change.move is not UNSET:
+        edits.move(edit, sheet, change.move)
+    if change.dropped is not UNSET:
+        edits.drop(edit, sheet, change.dropped)
 
 
 async def change_sheet(request: Request) -> Response:
     sheet = request.path_params["sheet"]
-    change = await bodies.read_change(request, bodies.SHEET_CHANGE)
+    change = await bodies.read_json(request, bodies.SheetBody)
 
     def make(edit: Edit) -> None:
         edit.photos_of(sheet)  # which refuses a sheet that is gone

@@ -129,7 +129,6 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "id": sheet.id,
         "name": sheet.player if sheet.named_by == "person" else "",
         "rank": game.rank_of(sheet),
-        "status": "duplicate" if sheet.duplicate_of else sheet.status,
         "range": sheet.total_range,
         "digits": digits_by_cell(sheet),
         "uncertain": sheet.uncertain,
@@ -146,7 +145,6 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "least_sure": sorted(phrases.less_sure_cells(sheet)),
         "duplicate_of": sheet.duplicate_of,
         "dropped": sheet.dropped,
-        "upcoming": False,  # released; the next game's sheets now go there by themselves
     }
 
 
@@ -154,7 +152,6 @@ def summary(game: Game, words: Words) -> Json:
     """Give a game without its digits, for a list."""
     return {
         "id": game.id,
-        "played": game.played and game.played.strftime(f"{words('format.date')} %H:%M"),
         "decided": game.decided,
         "number": game.number,
         "day": game.day and game.day.isoformat(),
@@ -199,14 +196,8 @@ def _game(db: Database, game: Game, evening: ScanResult, words: Words) -> Json:
 
 
 def kept_view(db: Database, key: str, words: Words) -> Json:
-    """Give any kept game. Its `sheets` are those that count, and the others come apart."""
-    shown = _game(db, *evening_of(db, key, words), words)
-    firsts = [sheet for sheet in shown["sheets"] if not sheet["duplicate_of"]]
-    return shown | {
-        "sheets": [sheet for sheet in firsts if not sheet["dropped"]],
-        "dropped": [sheet for sheet in firsts if sheet["dropped"]],
-        "retakes": [sheet for sheet in shown["sheets"] if sheet["duplicate_of"]],
-    }
+    """Give any kept game, in the same shape as the game on the page."""
+    return _game(db, *evening_of(db, key, words), words)
 
 
 def game_view(db: Database, words: Words) -> Json:
@@ -214,7 +205,6 @@ def game_view(db: Database, words: Words) -> Json:
     last = steps.last_step(db)
     return _game(db, *current_evening(db, words), words) | {
         "game": page.game_key(db),
-        "way_back": str(last.id) if last and last.key == page.NEW_GAME else None,
         "last_step": last and {"id": str(last.id), "text": last.describe(words)},
         "revision": page.revision(db),
     }

@@ -97,6 +97,10 @@ def test_bad_uploads_get_their_message_and_harm_nothing(server):
         b'{"colour": "red"}',
         b'{"unname": false}',
         b'{"swap": 1}',
+        b'{"name": "\\ud800"}',
+        b'{"name": "\xff"}',
+        b'{"reset": ["A1\\n"]}',
+        b'{"cells": {"A1": true}}',
     ):
         assert (
             server.client.patch(f"/api/sheets/{before[0]['id']}", content=body).status_code == 400

@@ -7,7 +7,7 @@ import { unsentName } from "./names.js";
 import { attempt } from "./notices.js";
 import { pictureOf } from "./pictures.js";
 import { showQuestions } from "./questions.js";
-import { change, current, go, photosOf, shownSheet } from "./server.js";
+import { change, current, go, shownSheet } from "./server.js";
 import { enterTotal } from "./totals.js";
 import { points, words } from "./words.js";
 
@@ -60,7 +60,7 @@ function showEvening({ evening, earlier, standings }) {
 }
 
 export function showGame(game) {
-  const sheets = photosOf(game).filter((sheet) => !sheet.duplicate_of), { evening, number } = game;
+  const sheets = game.sheets.filter((sheet) => !sheet.duplicate_of), { evening, number } = game;
   const isOld = sheets.length > 0 && !evening.is_tonight;
   const title = isOld ? words("game.of-day", { day: evening.title, number }) : words("game", { number });
   setText("ranking-title", title);

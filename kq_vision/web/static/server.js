@@ -92,11 +92,9 @@ export const changeSheet = (id, what) => change("PATCH", `/api/sheets/${id}`, wh
 // The game on the screen, if there is one.
 export const shownGame = () => (shown?.data?.sheets ? shown.data : null);
 
-export const photosOf = (game) => [...game.sheets, ...game.dropped ?? [], ...game.retakes ?? []];
-
 // A sheet of the game on the screen. Any of its photos stands for it.
 export function sheetOf(id) {
-  const sheet = shownGame() && photosOf(shownGame()).find((each) => each.id === id);
+  const sheet = shownGame() && shownGame().sheets.find((each) => each.id === id);
   return sheet?.duplicate_of ? sheetOf(sheet.duplicate_of) : sheet;
 }
 

@@ -23,10 +23,11 @@ function totalNote(sheet) {
 
 function sheetChoices(sheet, game) {
   const edit = (label, what, id = sheet.id) => ({ label, run: () => attempt(changeSheet(id, what)) });
-  const others = game.sheets.filter((other) => other !== sheet && !(other.unnamed && sheet.unnamed));
+  const counted = game.sheets.filter((other) => !other.duplicate_of && !other.dropped);
+  const others = counted.filter((other) => other !== sheet && !(other.unnamed && sheet.unnamed));
   const swaps = others.map((other) => edit(other.player, { swap: other.id }));
   const moves = sheet.moves.map(({ label, request }) => edit(label, request[2]));
-  const retakes = game.retakes.filter((each) => each.duplicate_of === sheet.id), choices = [];
+  const retakes = game.sheets.filter((each) => each.duplicate_of === sheet.id), choices = [];
   for (const [title, list] of [[words("page.swap"), swaps], [words("page.move"), moves]]) {
     if (list.length) choices.push({ label: `${title} …`, run: () => showChoices(title, list) });
   }
