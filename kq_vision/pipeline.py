@@ -8,11 +8,11 @@ import numpy as np
 from kq_vision.arrays import Patches, Points
 from kq_vision.digits import network
 from kq_vision.digits.bars import read_bars
+from kq_vision.digits.candidates import at_likeliest_candidate, position_chances
 from kq_vision.digits.ghosts import without_ghosts
-from kq_vision.digits.placement import at_likeliest, chances_of
 from kq_vision.digits.reader import UNREADABLE, Reader
 from kq_vision.digits.refusal import is_foreign, refusal_of
-from kq_vision.digits.sighting import Place, Sighting
+from kq_vision.digits.sighting import FieldCandidate, Sighting
 from kq_vision.errors import EngineError, NoSheetError
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import GOOD_FIT, Field
@@ -62,24 +62,24 @@ def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
 def _read_field(
     photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
 ) -> tuple[Sighting, NoSheetError | None]:
-    each = [_read(photo, placement.crossings, read) for placement in field.placements]
-    chances = chances_of(photo, field.placements, [one.reading for one in each], usual_margins)
+    each = [_read(photo, position.crossings, read) for position in field.positions]
+    chances = position_chances(photo, field.positions, [one.reading for one in each], usual_margins)
     places = [
-        Place(one.crossings, one.reading, one.cut, chance)
+        FieldCandidate(one.crossings, one.reading, one.cut, chance)
         for one, chance in zip(each, chances.tolist(), strict=True)
     ]
     best = each[chances.argmax()]
     sighting = replace(
-        at_likeliest(best, places),
+        at_likeliest_candidate(best, places),
         beside_cut_sheet=field.beside_cut_sheet,
         foreign=is_foreign(field, best.reading),
-        margins=" ".join(field.placements[chances.argmax()].margins),
+        margins=" ".join(field.positions[chances.argmax()].margins),
         bars=read_bars(photo, best.crossings, read, best.inverted),
     )
     # Ragged gridlines and poor reading together say that the cells were cut in the wrong places.
     misread = (1 - sighting.reading.chances[:, :UNREADABLE].max(axis=1)).sum()
     if field.fit < GOOD_FIT and misread > MAX_MISREAD:
-        sighting = replace(sighting, contested=np.ones_like(sighting.contested), places=())
+        sighting = replace(sighting, contested=np.ones_like(sighting.contested), candidates=())
     return sighting, refusal_of(field, best.reading)
 
 

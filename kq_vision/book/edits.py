@@ -20,7 +20,7 @@ from kq_vision.book.matching import games_holding
 from kq_vision.book.players import player_id
 from kq_vision.book.sightings import put_sighting
 from kq_vision.book.uploads import photo_of
-from kq_vision.digits.placement import other_place
+from kq_vision.digits.candidates import position_after_answer
 from kq_vision.errors import ConflictError
 from kq_vision.games.answers import Answer, Topic
 from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
@@ -72,7 +72,7 @@ def set_cell(edit: Edit, sheet: str, cell: int, value: int | None) -> None:
     for photo in answered_photos(edit, sheet):
         if value is None or cell != photo.telling_cell or photo.answered_cells:
             continue
-        if (crossings := other_place(photo.sighting, cell, value)) is not None:
+        if (crossings := position_after_answer(photo.sighting, cell, value)) is not None:
             place(edit, photo.id, corners_of(crossings).ravel().tolist(), as_given=True)
     edit.describe("step.cell", cell=CELL_NAMES[cell])
     _answer(edit, answered_photos(edit, sheet), cell, value)

@@ -29,10 +29,10 @@ from kq_vision.games.lineup import PlayerSheet, UnscoredGame
 from kq_vision.games.recognition import recognise
 from kq_vision.games.verdict import beside_the_others, score_game
 from kq_vision.games.waiting import WAITING
-from kq_vision.networks.hands import hand_model
+from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.sheets import EMPTY, Sheet, digits_by_cell
-from kq_vision.weigh.forms import known_forms
-from kq_vision.weigh.hands import NO_LABEL, Lesson, guesses_of, labels_of
+from kq_vision.weigh.handwriting import NO_LABEL, Lesson, guesses_of, labels_of
+from kq_vision.weigh.odd_forms import known_forms
 
 MAX_LESSONS = 6  # for each player, the newest: hands change, and more add little
 FEWEST_LABELS = 12  # of a sheet's cells; with fewer it is unfinished, or a poor photo
@@ -47,7 +47,7 @@ def _lesson(sheet: str, player: str, labels: str, shapes: bytes, picture: bytes 
     taught, *read = np.where(grids == EMPTY, NO_LABEL, grids)
     if picture is not None:
         shapes = shapes_in(picture).tobytes()
-    own = np.frombuffer(shapes, np.float16).reshape(CELLS, hand_model().means.shape[1])
+    own = np.frombuffer(shapes, np.float16).reshape(CELLS, handwriting_model().means.shape[1])
     return Lesson(sheet, player, taught, own, *read)
 
 
@@ -56,7 +56,7 @@ def load_lessons(db: Database) -> list[Lesson]:
         return []
     columns = "lessons.id, name, labels, shapes, CASE WHEN model != ? THEN picture END"
     found = []
-    for row in db.rows(f"SELECT {columns} {_NEWEST_FIRST}", hand_model().key):
+    for row in db.rows(f"SELECT {columns} {_NEWEST_FIRST}", handwriting_model().key):
         try:
             found.append(_lesson(*row))
         except (ValueError, TypeError, ScanError):
@@ -66,9 +66,9 @@ def load_lessons(db: Database) -> list[Lesson]:
 
 def renew_lessons(db: Database) -> None:
     """Store the shapes that a new model sees, so that it looks at each picture only once."""
-    if db.value("SELECT 1 FROM lessons WHERE model != ?", hand_model().key):
+    if db.value("SELECT 1 FROM lessons WHERE model != ?", handwriting_model().key):
         for lesson in load_lessons(db):
-            values = hand_model().key, lesson.shapes.tobytes(), lesson.sheet
+            values = handwriting_model().key, lesson.shapes.tobytes(), lesson.sheet
             db.run("UPDATE lessons SET model = ?, shapes = ? WHERE id = ?", *values)
 
 
@@ -127,7 +127,7 @@ def _learn(db: Database, entry: PlayerSheet, best: SheetPhoto, sheet: Sheet) -> 
         player=player,
         at=at,
         labels=digits_text(np.where(grids == NO_LABEL, EMPTY, grids).tolist()),
-        model=hand_model().key,
+        model=handwriting_model().key,
         shapes=best.sighting.reading.shapes.tobytes(),
         picture=picture_of(db, best),
     )

@@ -1,17 +1,14 @@
 """Store sightings whole, and load them as the evidence that they were."""
 
-import io
 import json
-import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -20,13 +17,14 @@ from kq_rules.sheet import CELLS
 from kq_vision import pipeline
 from kq_vision.arrays import Floats, Integers
 from kq_vision.book.database import ANY, Database
+from kq_vision.book.sighting_format import UNPACKING_ERRORS, pack_sighting, unpack_sighting
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.digits.sighting import Place, Sighting
+from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import lies_at
 from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
 from kq_vision.games.players import as_text
-from kq_vision.networks.hands import hand_model
+from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.photos.patches import corners_of
 from kq_vision.photos.photo import Photo
 from kq_vision.photos.sources import Source
@@ -37,7 +35,6 @@ DIGITS = "0123456789."  # as they are stored; the last is for a cell without one
 OPTIONS_SHARE = 0.25  # of an uncertain cell's chance, for its other digits, where none is known
 DESIGN_SHEETS = 8  # the last ones, so that a family's new design takes over in an evening
 USUAL_SHARE = 0.7  # of those; a guest may bring a sheet, and a photo may cut a bar off
-_UNDECODABLE = (ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error)
 NO_SHAPES = np.zeros((CELLS, 1), np.float16)
 
 
@@ -71,37 +68,6 @@ def made_from_digits(
 def shapes_in(picture: bytes) -> Floats:
     """Let today's model look at a kept picture."""
     return network.read(pipeline.straighten(Photo(picture), CROSSINGS)).shapes
-
-
-def _flattened(part: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Name each array and number in a sighting by the way to it, as "places.0.reading.chances"."""
-    items = enumerate(part) if isinstance(part, tuple) else vars(part).items()
-    for name, value in items:
-        if isinstance(value, Reading | Place | tuple):
-            yield from _flattened(value, f"{prefix}{name}.")
-        elif value is not None:
-            yield f"{prefix}{name}", value
-
-
-def _encode(sighting: Sighting) -> bytes:
-    file = io.BytesIO()
-    np.savez_compressed(file, **dict(_flattened(sighting)))
-    return file.getvalue()
-
-
-def _decode(data: bytes) -> Sighting:
-    values: dict[str, Any] = {}
-    with np.load(io.BytesIO(data)) as file:
-        for key, array in file.items():
-            *way, name = key.split(".")
-            part = values
-            for step in way:
-                part = part.setdefault(step, {})
-            part[name] = array if array.ndim else array.item()
-    places = values.pop("places", {}).values()
-    for part in (values, *places):
-        part["reading"] = Reading(**part["reading"])
-    return Sighting(**values, places=tuple(Place(**part) for part in places))
 
 
 def _encode_time(time: PhotoTime | None) -> str | None:
@@ -138,8 +104,8 @@ def put_sighting(db: Database, photo: SheetPhoto, sheet: str) -> None:
         corners=corners_of(photo.sighting.crossings).round(1).tolist(),
         digits=digits_text(photo.seen.argmax(axis=1).tolist()),
         engine=photo.engine,
-        model=hand_model().key if photo.sighting.reading.shapes.any() else "",
-        reading=_encode(photo.sighting),
+        model=handwriting_model().key if photo.sighting.reading.shapes.any() else "",
+        reading=pack_sighting(photo.sighting),
     )
     if photo.picture:
         db.put("pictures", id=photo.id, jpeg=photo.picture)
@@ -148,11 +114,11 @@ def put_sighting(db: Database, photo: SheetPhoto, sheet: str) -> None:
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
 def _evidence(row: tuple[Any, ...]) -> SheetPhoto:
     key, digest, file, page, count, time, engine, data, outdated, picture = row
-    sighting = _decode(data)
+    sighting = unpack_sighting(data)
     if outdated:  # its shapes are another model's
         shapes = shapes_in(picture) if picture else NO_SHAPES
         reading = replace(sighting.reading, shapes=shapes)
-        sighting = replace(sighting, reading=reading, places=())
+        sighting = replace(sighting, reading=reading, candidates=())
     source = Source(file, page=page)
     return SheetPhoto(key, digest, source, decode_time(time), sighting, engine, count, stored=True)
 
@@ -166,14 +132,14 @@ def load_sightings(db: Database, column: str, values: Collection[str]) -> list[S
             (SELECT jpeg FROM pictures WHERE outdated AND pictures.id = own.id)
         FROM (SELECT *, model NOT IN ('', ?) AS outdated FROM sightings) AS own
         WHERE {column} {ANY} ORDER BY place""",
-        hand_model().key,
+        handwriting_model().key,
         values,
     )
     found = []
     for row in rows:
         try:
             found.append(_evidence(row))
-        except _UNDECODABLE:
+        except UNPACKING_ERRORS:
             db.pass_over()
     return found
 
@@ -183,9 +149,10 @@ def usual_margins(db: Database) -> list[str]:
     sql = "SELECT reading FROM sightings WHERE engine NOT IN (?, ?) ORDER BY rowid DESC LIMIT ?"
     sure = []
     for data in db.column(sql, TYPED, MIGRATED, DESIGN_SHEETS):
-        with suppress(*_UNDECODABLE), np.load(io.BytesIO(data)) as file:
-            if not file["contested"].any():
-                sure.append(str(file["margins"]).split())
+        with suppress(*UNPACKING_ERRORS):
+            sighting = unpack_sighting(data)
+            if not sighting.contested.any():
+                sure.append(sighting.margins.split())
     counts = Counter(side for sides in sure for side in sides)
     return [side for side, count in counts.items() if count >= max(USUAL_SHARE * len(sure), 2)]
 

@@ -17,7 +17,7 @@ def _no_cells() -> Flags:
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class FieldCandidate:
     """One way in which a sheet's field may lie in the photo, and what it then reads."""
 
     crossings: Points
@@ -41,7 +41,7 @@ class Sighting:
     foreign: bool = False  # it may be another game's pad, by its digits or its words
     margins: str = ""  # the sides with bars or headings, such as "right bottom"
     # Where its place is in doubt: each serious one, its own first. `reading` is then their mix.
-    places: tuple[Place, ...] = ()
+    candidates: tuple[FieldCandidate, ...] = ()
     bars: Chances | None = None  # [14, 16]: what the player wrote there, if anything
 
     def __post_init__(self) -> None:

@@ -17,7 +17,7 @@ from kq_vision.games.retakes import Photos, find_retakes
 from kq_vision.games.waiting import mark_waiting
 from kq_vision.photos.sources import UnreadFile
 from kq_vision.photos.times import PhotoTime, on_one_clock
-from kq_vision.weigh.hands import Lesson
+from kq_vision.weigh.handwriting import Lesson
 
 ONE_GAME = timedelta(minutes=45)  # from a game's middle photo; beyond it, a clock is wrong
 NEARBY_GAMES = 2  # before and after a game; those are likely to have the same players

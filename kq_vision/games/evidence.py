@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from kq_vision.arrays import Chances, Flags, Integers
-from kq_vision.digits.placement import telling_cell
+from kq_vision.digits.candidates import telling_cell
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answers
@@ -16,16 +16,16 @@ from kq_vision.games.throws import Candidates
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
 from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
-from kq_vision.weigh.forms import OddForm, odd_forms, with_forms
-from kq_vision.weigh.hands import (
+from kq_vision.weigh.handwriting import (
     NO_LABEL,
-    Hand,
+    Handwriting,
     Lesson,
     Portrait,
     guesses_of,
     shares_of,
-    weigh_in_hand,
+    weigh_with_handwriting,
 )
+from kq_vision.weigh.odd_forms import OddForm, odd_forms, with_forms
 
 # In place of an engine, for a sighting made from digits. Its chances need no weighing.
 TYPED, MIGRATED = "typed", "migrated"
@@ -52,7 +52,7 @@ class SheetPhoto:
     picture: bytes = b""  # of the field and its bars; only the scorebook has a kept one's
     answers: Answers = field(default_factory=dict)
     disputed: Mapping[int, int] = field(default_factory=dict)  # by cell, what another photo shows
-    hand: Hand | None = None  # the known one that it is written in
+    hand: Handwriting | None = None  # the known one that it is written in
     others: tuple[Integers, ...] = ()  # how often the game's other sheets hold each digit
 
     def answer(self, kind: str) -> str:
@@ -86,7 +86,7 @@ class SheetPhoto:
         Where the other places are unknown, it is the contested cell of middling clarity: on the
         clearest some places agree, and the faintest are hard to read in any.
         """
-        if self.sighting.places:
+        if self.sighting.candidates:
             return telling_cell(self.sighting)
         clarity = self.sighting.reading.chances[:, :EMPTY].max(axis=1)
         cells = sorted(np.flatnonzero(self.sighting.contested).tolist(), key=clarity.item)
@@ -96,7 +96,7 @@ class SheetPhoto:
     def contested(self) -> Flags:
         """The cells that hang on the field's place. None do once an answer has confirmed it."""
         cell, seen = self.telling_cell, self.sighting
-        if seen.places:  # `field_place` has weighed the answers
+        if seen.candidates:  # `field_place` has weighed the answers
             return seen.contested
         if (
             cell is not None
@@ -128,7 +128,9 @@ class SheetPhoto:
         if answered and self.engine not in (TYPED, MIGRATED):
             chances = weigh(reading, answered)
         if self.hand:
-            chances = keep_clear_digits(chances, weigh_in_hand(reading, answered, self.hand))
+            chances = keep_clear_digits(
+                chances, weigh_with_handwriting(reading, answered, self.hand)
+            )
         chances = with_forms(chances, self.forms)
         for cell, digit in self.disputed.items():
             chances[cell] *= 1 - RIVAL_SHARE

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kq_vision.digits.placement import settle_place
+from kq_vision.digits.candidates import settle_position
 from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.throws import Candidates, sharing_odds
 from kq_vision.weigh.clues import weigh
@@ -19,7 +19,7 @@ from kq_vision.weigh.clues import weigh
 def _confirmed(
     photo: SheetPhoto, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
 ) -> SheetPhoto:
-    settled = settle_place(photo.sighting, answers, log_odds)
+    settled = settle_position(photo.sighting, answers, log_odds)
     stays = np.array_equal(settled.crossings, photo.sighting.crossings)
     return replace(photo, sighting=settled) if stays else photo
 
@@ -27,7 +27,7 @@ def _confirmed(
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
 def by_answers(photo: SheetPhoto) -> SheetPhoto:
     """Weigh the places of a sighting's field by its answered cells."""
-    if not photo.sighting.places or not photo.answered_cells:
+    if not photo.sighting.candidates or not photo.answered_cells:
         return photo
     return _confirmed(photo, photo.answered_cells)
 
@@ -38,10 +38,10 @@ def by_throws(sheet: SheetPhoto, game: Sequence[SheetPhoto], prior: float) -> Sh
     `prior` are the log odds that they share their throws.
     """
     sure = [each for each in game if each.complete and not each.contested.any()]
-    if not sheet.sighting.places or not sure:
+    if not sheet.sighting.candidates or not sure:
         return sheet
     others, odds = [each.rough for each in sure], []
-    for place in sheet.sighting.places:
+    for place in sheet.sighting.candidates:
         own = Candidates(weigh(place.reading, {}), rough=True)
         odds.append(float(np.logaddexp(sharing_odds([own], others) + prior, 0)))
     return _confirmed(sheet, {}, odds)

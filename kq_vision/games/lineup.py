@@ -10,7 +10,7 @@ from kq_vision.games.evidence import SheetPhoto
 from kq_vision.games.field_place import by_answers
 from kq_vision.games.retakes import Photos, merge
 from kq_vision.sheets import Doubt
-from kq_vision.weigh.hands import Hand
+from kq_vision.weigh.handwriting import Handwriting
 
 NEXT_DAY = timedelta(hours=36)  # by then every late photo has come in
 
@@ -25,7 +25,7 @@ class Naming:
 
 
 @lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def _with_hand(evidence: SheetPhoto, hand: Hand) -> SheetPhoto:
+def _with_hand(evidence: SheetPhoto, hand: Handwriting) -> SheetPhoto:
     return replace(evidence, hand=hand)
 
 
@@ -37,7 +37,7 @@ class PlayerSheet:
     naming: Naming = Naming()
     game: str = ""  # the kept game that holds it
     placed: bool = False  # only a person moves it
-    hand: Hand | None = None
+    hand: Handwriting | None = None
     fuse: bool = True  # its photos are evidence for each other
 
     @property

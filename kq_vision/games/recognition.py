@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from kq_rules.standings import name_key
 from kq_vision.games.lineup import PlayerSheet
-from kq_vision.weigh.hands import Hand, Lesson, Portrait, hand_of
+from kq_vision.weigh.handwriting import Handwriting, Lesson, Portrait, handwriting_of
 
 # Odds for a player against a new guest, before the hand is seen. A regular has six lessons, and
 # then it is as if they came to four evenings in five, and a new guest to one in three.
@@ -26,7 +26,7 @@ def _has_shapes(entry: PlayerSheet) -> bool:
 
 def recognise(
     entry: PlayerSheet, name: str, lessons: Sequence[Lesson], alike: Sequence[PlayerSheet] = ()
-) -> tuple[Hand | None, Odds]:
+) -> tuple[Handwriting | None, Odds]:
     """Find the known hand that a sheet is in, if any, and the odds of each player.
 
     `name` is whose it is said to be, and the `alike` sheets count as more of its writing.
@@ -40,9 +40,9 @@ def recognise(
             players.setdefault(name_key(lesson.player), []).append(lesson)
     if not players:
         return None, {}
-    hands = {key: hand_of(tuple(each)) for key, each in players.items()}
+    hands = {key: handwriting_of(tuple(each)) for key, each in players.items()}
     writing = Portrait.pooled([each.best.portrait for each in (entry, *alike)])
-    fits = {key: writing.same_hand(hand.portrait) for key, hand in hands.items()}
+    fits = {key: writing.same_writer(hand.portrait) for key, hand in hands.items()}
     others = sorted(fits.values())[:-1]
     common = max(sum(others) / len(others) - UNLIKE_THE_OTHERS, 0) if others else 0
     fits = {key: fit - common for key, fit in fits.items()}
@@ -59,7 +59,7 @@ def recognise(
 
 def _best_match(entry: PlayerSheet, sheets: Sequence[PlayerSheet]) -> PlayerSheet | None:
     """Pick the sheet that is most like this one, if it is more likely the same hand than not."""
-    fits = {e: entry.best.portrait.same_hand(e.best.portrait) for e in sheets if _has_shapes(e)}
+    fits = {e: entry.best.portrait.same_writer(e.best.portrait) for e in sheets if _has_shapes(e)}
     return max((each for each in fits if fits[each] > 0), key=fits.__getitem__, default=None)
 
 

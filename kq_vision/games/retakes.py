@@ -190,7 +190,7 @@ def merge(photos: Photos, fuse: bool) -> SheetPhoto:
         best.sighting,
         reading=_fused(alike),
         contested=np.logical_and.reduce([each.sighting.contested for each in alike]),
-        places=(),  # they would undo the fusing
+        candidates=(),  # they would undo the fusing
         cut=np.logical_and.reduce([each.sighting.cut for each in alike]),
     )
     merged = replace(merged, sighting=sighting)

@@ -44,11 +44,11 @@ SUDOKU_SPAN = (8, 9)  # cells that digits spread over; a field with headings and
 
 
 @dataclass(frozen=True)
-class Placement:
+class FieldPosition:
     """One way in which a field may lie."""
 
     crossings: Points  # [7, 7, 2] in the photo; [0, 0] is the top left as the digits read
-    weight: float  # log odds against the field's first placement
+    weight: float  # log odds against the field's first position
     way: int
     cells: Integers  # [6, 6]: their numbers in the lattice, which its rivals share
     margins: tuple[str, ...]  # the sides on which the lattice goes on, with bars or headings
@@ -59,7 +59,7 @@ class Placement:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    placements: tuple[Placement, ...]  # the best window first
+    positions: tuple[FieldPosition, ...]  # the best window first
     digits: float  # how many cells hold one
     clutter: float  # how many hold something else
     lost_cells: int  # beyond the photo's edge
@@ -76,7 +76,7 @@ class Field:
 
     @property
     def crossings(self) -> Points:
-        return self.placements[0].crossings
+        return self.positions[0].crossings
 
 
 def _is_sudoku(cells: Survey) -> bool:
@@ -133,7 +133,7 @@ def as_field(
     view: View, windows: list[Window], ordinary: float | None = None, inverted: bool = False
 ) -> Field:
     """The first window and its close runners-up. With `ordinary`, each is fitted once more."""
-    best, placements, fits = windows[0], [], []
+    best, positions, fits = windows[0], [], []
     for window in windows[: MAX_RUNNERS_UP + 1]:
         if (weight := window.weight - best.weight) > -RUNNER_UP_MARGIN:
             crossings, fit = window.crossings, 1.0
@@ -142,11 +142,11 @@ def as_field(
             fits.append(fit)
             weight += FIT_WEIGHT * (fit - fits[0])
             crossings = view.to_photo(crossings)
-            placements.append(
-                Placement(crossings, weight, window.way, window.cells, window.margins)
+            positions.append(
+                FieldPosition(crossings, weight, window.way, window.cells, window.margins)
             )
     lost = hidden_share(best.crossings, view.pixels.shape) > LOST_SHARE
-    return Field(tuple(placements), best.digits, best.clutter, int(lost.sum()), fits[0], inverted)
+    return Field(tuple(positions), best.digits, best.clutter, int(lost.sum()), fits[0], inverted)
 
 
 def fields_in(view: View, lattice: Lattice) -> list[Field]:

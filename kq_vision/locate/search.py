@@ -15,8 +15,8 @@ from kq_vision.locate.field import (
     Field,
     fields_in,
 )
-from kq_vision.locate.hints import too_small, why_no_sheet
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
+from kq_vision.locate.photo_faults import too_small, why_no_sheet
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
 from kq_vision.locate.survey import survey
 from kq_vision.photos.patches import cell_size, corners_of

@@ -37,7 +37,7 @@ NO_RESEMBLANCE = 2e-4
 CLUES = (
     "reader",  # its log odds against the cell's likeliest digit
     "ruled_out",  # how far those lie below RULED_OUT
-    "hard_hand",  # the same log odds, times the reader's doubt on the other cells
+    "hard_writing",  # the same log odds, times the reader's doubt on the other cells
     "resemblance",  # mean cosine to the other cells that hold the digit
     "comparable",  # whether there are any, as not resembling them then speaks against it
     "too_many",  # log of their count against what the dice lead one to expect

@@ -12,7 +12,7 @@ from kq_vision.book import edits
 from kq_vision.book.schema import TABLES
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sightings import load_sightings
-from kq_vision.digits.sighting import Place
+from kq_vision.digits.sighting import FieldCandidate
 from kq_vision.errors import StoreError
 from tests.family import PLAYERS, digits, sheet, sheets
 from tests.helpers import ROOT, SAMPLES, SCRIBBLED, book_json, need, program, run, scan_json
@@ -136,8 +136,10 @@ def test_a_kept_photo_is_not_read_again_and_takes_little_room(family, tmp_path):
 def test_a_sighting_comes_back_whole(family):
     photo = sheet("anna", bars=np.eye(14, 16), foreign=True)
     seen = photo.sighting
-    places = tuple(Place(seen.crossings + n, seen.reading, seen.cut, 0.5) for n in range(2))
-    family.keep(replace(photo, sighting=replace(seen, places=places)))
+    places = tuple(
+        FieldCandidate(seen.crossings + n, seen.reading, seen.cut, 0.5) for n in range(2)
+    )
+    family.keep(replace(photo, sighting=replace(seen, candidates=places)))
     with family.book.read() as db:
         (kept,) = load_sightings(db, "id", [photo.id])
-    np.testing.assert_equal(asdict(kept.sighting), asdict(replace(seen, places=places)))
+    np.testing.assert_equal(asdict(kept.sighting), asdict(replace(seen, candidates=places)))

@@ -11,7 +11,7 @@ from kq_vision.book import edits
 from kq_vision.book.lessons import MAX_LESSONS, load_lessons
 from kq_vision.book.verdicts import load_games
 from kq_vision.games.evidence import TYPED
-from kq_vision.networks.hands import hand_model
+from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.sheets import OpenCells
 from tests.helpers import evidence, flat, scan_of, shuffled
 
@@ -23,7 +23,7 @@ FIRST_EVENING = datetime(2025, 1, 4, 19)
 
 def shapes(digits, writer, odd, seed):
     """A writer's own way with each digit, with a little scatter. An odd 7 is a kind of 4."""
-    means = hand_model().means.copy()
+    means = handwriting_model().means.copy()
     if odd:
         means[7] = means[4]
     habits = np.random.default_rng(writer).normal(0, 0.06, means.shape)

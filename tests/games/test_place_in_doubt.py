@@ -8,8 +8,8 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.book import edits
 from kq_vision.book.verdicts import load_games
 from kq_vision.cli.hints import hints
-from kq_vision.digits.placement import at_likeliest
-from kq_vision.digits.sighting import Place
+from kq_vision.digits.candidates import at_likeliest_candidate
+from kq_vision.digits.sighting import FieldCandidate
 from kq_vision.review.questions import open_cells
 from kq_vision.words import Words
 from tests.helpers import evidence, scan_of, shuffled, throws
@@ -51,10 +51,10 @@ def in_two_places():
     photo, other = evidence(DIGITS), evidence(ONE_ROW_OFF).sighting
     own = photo.sighting
     places = [
-        Place(own.crossings, own.reading, own.cut, 0.7),
-        Place(np.add(own.crossings, (0, 100)), other.reading, other.cut, 0.3),
+        FieldCandidate(own.crossings, own.reading, own.cut, 0.7),
+        FieldCandidate(np.add(own.crossings, (0, 100)), other.reading, other.cut, 0.3),
     ]
-    return replace(photo, sighting=at_likeliest(own, places))
+    return replace(photo, sighting=at_likeliest_candidate(own, places))
 
 
 def test_the_throws_confirm_the_place_and_no_other():

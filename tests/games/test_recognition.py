@@ -7,8 +7,8 @@ import numpy as np
 
 from kq_rules import Rules
 from kq_vision.games.assemble import Settings, assemble
-from kq_vision.networks.hands import hand_model
-from kq_vision.weigh.hands import Lesson
+from kq_vision.networks.handwriting_model import handwriting_model
+from kq_vision.weigh.handwriting import Lesson
 from tests.helpers import evidence, shuffled, throws
 
 WRITERS = ["Anna", "Oma", "a guest"]
@@ -17,7 +17,7 @@ HABIT = 0.02  # far less than a shape, so that its length hardly changes
 
 def shapes(writer, digits, noise, seed):
     """Everybody's shapes, with the writer's habit and some noise, both even once whitened."""
-    model = hand_model()
+    model = handwriting_model()
     habit = np.random.default_rng([WRITERS.index(writer), 1]).normal(size=model.means.shape)
     own = habit[digits] + noise * np.random.default_rng([seed, 2]).normal(size=habit[digits].shape)
     unwhitened = own[:, None] @ np.linalg.inv(model.whitening)[digits]

@@ -120,7 +120,7 @@ def _fit_direct(found: Floats, digits: Integers) -> Floats:
         surprise = -np.log((chances * truth).sum(axis=1)).sum()
         return surprise + CLUE_PENALTY * weights @ weights, slope
 
-    bounds = [(None, HARD_HAND_AT_MOST if name == "hard_hand" else None) for name in clues.CLUES]
+    bounds = [(None, HARD_HAND_AT_MOST if name == "hard_writing" else None) for name in clues.CLUES]
     return np.asarray(minimize(loss, np.eye(len(bounds))[0], jac=True, bounds=bounds).x.round(3))
 
 

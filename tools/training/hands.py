@@ -17,10 +17,17 @@ from kq_vision.arrays import Flags, Floats, Integers
 from kq_vision.digits import network
 from kq_vision.digits.reader import Reading
 from kq_vision.games.recognition import STATED
-from kq_vision.networks.hands import FILE_NAME, HandModel
+from kq_vision.networks.handwriting_model import FILE_NAME, HandwritingModel
 from kq_vision.networks.models import Models
 from kq_vision.weigh import clues, questions
-from kq_vision.weigh.hands import Hand, Lesson, Portrait, labels_of, shares_of, with_clues
+from kq_vision.weigh.handwriting import (
+    Handwriting,
+    Lesson,
+    Portrait,
+    labels_of,
+    shares_of,
+    with_clues,
+)
 from tools.datasets.digits import DigitSet, held_out, training_writers
 from tools.synth import glyphs, spoil
 from tools.synth.glyphs import Pen, stroke_hand
@@ -112,7 +119,7 @@ def _lesson(sheet: Written, weights: clues.Weights, rng: np.random.Generator) ->
 
 def _trials(
     writers: list[Writer], weights: clues.Weights, rng: np.random.Generator
-) -> Iterator[tuple[Writer, Hand, list[Written]]]:
+) -> Iterator[tuple[Writer, Handwriting, list[Written]]]:
     """A writer, a hand that some of their sheets teach, and their other sheets."""
     lessons = [[_lesson(sheet, weights, rng) for sheet in each.sheets] for each in writers]
     for writer, own in zip(writers, lessons, strict=True):
@@ -129,11 +136,15 @@ def _trials(
                     for old, part in ((False, taught), (True, earlier))
                     for each in part
                 ]
-            yield writer, Hand(tuple(taught)), [writer.sheets[index] for index in order[count:]]
+            yield (
+                writer,
+                Handwriting(tuple(taught)),
+                [writer.sheets[index] for index in order[count:]],
+            )
 
 
 def _pairs(
-    writers: list[Writer], model: HandModel, weights: clues.Weights, rng: np.random.Generator
+    writers: list[Writer], model: HandwritingModel, weights: clues.Weights, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """`Portrait.clues` for a writer's own sheets, and for others' from the same source."""
 
@@ -165,7 +176,7 @@ def fit_same_hand(
     """Each half of the writers is seen through the other half's whitening, as strangers are."""
     found = []
     for half in range(2):
-        model = HandModel(fit_whitening(writers[1 - half :: 2]))
+        model = HandwritingModel(fit_whitening(writers[1 - half :: 2]))
         real = [each for each in writers[half::2] if each.source != ODD_HANDS] or writers[half::2]
         found.append(_pairs(real, model, weights, rng))
     same, different = map(np.concatenate, zip(*found, strict=True))
@@ -183,7 +194,7 @@ def fit_same_hand(
 
 
 def fit_digits(
-    writers: list[Writer], model: HandModel, weights: clues.Weights, rng: np.random.Generator
+    writers: list[Writer], model: HandwritingModel, weights: clues.Weights, rng: np.random.Generator
 ) -> Floats:
     """Fit on writers whom the reader has not seen, as it is too sure of the others."""
     trials = [
@@ -234,6 +245,8 @@ def fit_hands(models: Models, folder: Path | None, sheets: int, seed: int) -> No
         fitted_for=models.manifest["calibration"]["fitted_for"],
         seed=seed,
         writers=len(writers),
-        same_hand=fit_same_hand(writers, weights, rng).tolist(),
-        digits=fit_digits(strangers, HandModel(table.astype(np.float32)), weights, rng).tolist(),
+        same_writer=fit_same_hand(writers, weights, rng).tolist(),
+        digits=fit_digits(
+            strangers, HandwritingModel(table.astype(np.float32)), weights, rng
+        ).tolist(),
     )

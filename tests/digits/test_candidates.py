@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kq_vision.digits import network
-from kq_vision.digits.placement import settle_place, telling_cell
+from kq_vision.digits.candidates import settle_position, telling_cell
 from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import page, seven_columns, shoot, throws
@@ -19,15 +19,15 @@ def sighting():
 
 
 def test_both_places_are_kept_and_the_cells_that_differ_are_contested(sighting):
-    assert len(sighting.places) == 2
-    assert sighting.places[0].crossings is sighting.crossings
+    assert len(sighting.candidates) == 2
+    assert sighting.candidates[0].crossings is sighting.crossings
     assert sighting.contested.sum() > 20
 
 
 @pytest.mark.parametrize("truth", [LEFT, RIGHT])
 def test_one_answer_settles_the_place(sighting, truth):
     cell = telling_cell(sighting)
-    settled = settle_place(sighting, {cell: truth[cell]})
+    settled = settle_position(sighting, {cell: truth[cell]})
     assert settled.reading.chances.argmax(axis=1).tolist() == truth
     assert not settled.contested.any()
     assert telling_cell(settled) is None
@@ -35,19 +35,19 @@ def test_one_answer_settles_the_place(sighting, truth):
 
 def test_an_answer_that_both_places_share_settles_nothing(sighting):
     cell = int(np.flatnonzero(np.equal(LEFT, RIGHT))[0])
-    assert len(settle_place(sighting, {cell: LEFT[cell]}).places) == 2
+    assert len(settle_position(sighting, {cell: LEFT[cell]}).candidates) == 2
 
 
 def test_further_odds_settle_the_place(sighting):
-    settled = settle_place(sighting, {}, [0, 12])
-    assert settled.crossings is sighting.places[1].crossings
-    assert not settled.places
+    settled = settle_position(sighting, {}, [0, 12])
+    assert settled.crossings is sighting.candidates[1].crossings
+    assert not settled.candidates
 
 
 def test_a_sure_place_is_left_alone():
     (sure,) = read_photo(Photo(shoot(page(LEFT)).jpeg()), network.read)
     assert telling_cell(sure) is None
-    assert settle_place(sure, {0: 1}) is sure
+    assert settle_position(sure, {0: 1}) is sure
 
 
 @pytest.mark.parametrize("layout", ["plain", "left-bars"])
@@ -55,5 +55,5 @@ def test_a_sure_place_is_left_alone():
 def test_bars_that_add_up_are_no_part_of_the_field(layout, seed):
     drawn = page(throws(seed), layout, seed, bars_filled=True, true_points=True)
     (seen,) = read_photo(Photo(shoot(drawn, seed=seed).jpeg()), network.read)
-    assert not seen.places
+    assert not seen.candidates
     assert (seen.reading.chances.argmax(axis=1) == throws(seed)).sum() >= 35

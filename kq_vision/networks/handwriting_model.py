@@ -9,13 +9,13 @@ from kq_vision.arrays import Floats
 from kq_vision.errors import EngineError
 from kq_vision.networks.models import SHIPPED, Models
 
-FILE_NAME = "hands.npy"
+FILE_NAME = "handwriting.npy"
 
 
-class HandModel(NamedTuple):
+class HandwritingModel(NamedTuple):
     table: Floats  # [10, 1 + m, m]: `means` over `whitening`
-    same_hand: tuple[float, ...] = ()  # the weights of `Portrait.clues`
-    digits: tuple[float, ...] = ()  # the weights of `Hand.clues`
+    same_writer: tuple[float, ...] = ()  # the weights of `Portrait.clues`
+    digits: tuple[float, ...] = ()  # the weights of `Handwriting.clues`
     key: str = ""  # changes with the models that make the shapes
 
     @property
@@ -30,12 +30,12 @@ class HandModel(NamedTuple):
 
 
 @cache
-def hand_model(models: Models = SHIPPED) -> HandModel:
+def handwriting_model(models: Models = SHIPPED) -> HandwritingModel:
     """Refused for other models than it was fitted for, like the calibration."""
     about = models.manifest[FILE_NAME]
     if about["fitted_for"] != models.manifest["calibration"]["fitted_for"]:
         raise EngineError("error.stale-calibration", file=FILE_NAME)
     table = np.load(models.folder / FILE_NAME).astype(np.float32)
-    return HandModel(
-        table, about["same_hand"], about["digits"], "".join(about["fitted_for"].values())
+    return HandwritingModel(
+        table, about["same_writer"], about["digits"], "".join(about["fitted_for"].values())
     )

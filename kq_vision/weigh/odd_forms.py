@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kq_vision.arrays import Chances, Flags, Floats, Integers
-from kq_vision.networks.hands import hand_model
+from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.networks.run import softmax
 from kq_vision.weigh.clues import DICE, KEPT
-from kq_vision.weigh.hands import NO_LABEL, Lesson
+from kq_vision.weigh.handwriting import NO_LABEL, Lesson
 
 MISREAD_SHARES = np.array([0.6, 0.8, 0.97])  # of the digit's cells; each is as likely
 # Log odds of the evidence for a form.
@@ -77,7 +77,7 @@ def _labelled(sheets: Sequence[Lesson]) -> Integers:
 
 def _cosines(shapes: Floats, digit: int) -> Floats:
     """[n, n]: how alike the shapes are in what sets one way of writing this digit from another."""
-    model = hand_model()
+    model = handwriting_model()
     own = (shapes - model.means[digit]) @ model.whitening[digit]
     own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-9
     cosines = own @ own.T

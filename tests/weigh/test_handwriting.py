@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.networks.hands import hand_model
-from kq_vision.weigh.hands import NO_LABEL, Hand, Lesson, labels_of
+from kq_vision.networks.handwriting_model import handwriting_model
+from kq_vision.weigh.handwriting import NO_LABEL, Handwriting, Lesson, labels_of
 from tests.helpers import evidence, throws
 
 DIGITS = [7, 7, 7, *throws(0)[3:]]
@@ -12,7 +12,7 @@ DIGITS = [7, 7, 7, *throws(0)[3:]]
 
 def shapes(digits, odd_sevens=True):
     """Everybody's shapes, but for sevens that are half like a one and half like nothing else."""
-    usual = hand_model().means.copy()
+    usual = handwriting_model().means.copy()
     if odd_sevens:
         usual[7] = usual[1] + np.random.default_rng(0).normal(0, usual.std(), usual.shape[1])
     return (usual / np.linalg.norm(usual, axis=1, keepdims=True))[digits]
@@ -22,7 +22,7 @@ def sheet_with_one_odd_seven(chances, labels):
     digits = [7, *(3 if digit == 7 else digit for digit in throws(1)[1:])]
     lessons = (Lesson("", "Anna", np.array(labels), shapes(DIGITS)),) * 2
     read = evidence(digits, doubts={0: chances}, shapes=shapes(digits))
-    return read, replace(read, hand=Hand(lessons))
+    return read, replace(read, hand=Handwriting(lessons))
 
 
 def test_the_same_odd_seven_is_not_asked_about_again():

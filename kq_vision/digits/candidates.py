@@ -10,8 +10,8 @@ from kq_rules.lines import SIZE, score_line
 from kq_vision.arrays import Chances, Floats, Points
 from kq_vision.digits.pens import one_pen_weights
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
-from kq_vision.digits.sighting import Place, Sighting
-from kq_vision.locate.field import Placement
+from kq_vision.digits.sighting import FieldCandidate, Sighting
+from kq_vision.locate.field import FieldPosition
 from kq_vision.locate.survey import hidden_share
 from kq_vision.networks.run import softmax
 from kq_vision.photos.photo import Photo
@@ -48,10 +48,10 @@ def _dice_weight(reading: Reading) -> float:
     return float(DICE_TRUST * np.log(odds).sum())
 
 
-def _heading_weight(photo: Photo, placement: Placement, reading: Reading) -> float:
-    """Log odds against a placement whose first column reads 1 to 6, or first row as letters."""
+def _heading_weight(photo: Photo, position: FieldPosition, reading: Reading) -> float:
+    """Log odds against a position whose first column reads 1 to 6, or first row as letters."""
     numbers = reading.chances[::SIZE, 1 : SIZE + 1].trace()
-    in_view = hidden_share(placement.crossings, photo.size[::-1])[0] == 0
+    in_view = hidden_share(position.crossings, photo.size[::-1])[0] == 0
     letters = reading.chances[:SIZE, UNREADABLE] @ in_view
     return HEADING_WEIGHT if max(numbers, letters) > SIZE - 1 else 0
 
@@ -67,12 +67,12 @@ def _bar_odds(lines: Chances, bar: Chances) -> float:
     return odds
 
 
-def _bars_weight(placement: Placement, read: Mapping[int, Chances]) -> float:
-    """Log odds from the strips around a placement, which hold its lines' points if they are bars.
+def _bars_weight(position: FieldPosition, read: Mapping[int, Chances]) -> float:
+    """Log odds from the strips around a position, which hold its lines' points if they are bars.
 
     Only a rival can have read such a strip. `read` has each cell's chances by its lattice number.
     """
-    cells, weight = placement.cells, 0.0
+    cells, weight = position.cells, 0.0
     for lines, share in ((cells, ADDED_UP), (cells.T, ADDED_UP), (cells[:, ::-1], ADDED_UP_LEFT)):
         strip = (2 * lines[:, -1] - lines[:, -2]).tolist()  # each line's next cell
         if set(strip) <= read.keys():
@@ -82,38 +82,38 @@ def _bars_weight(placement: Placement, read: Mapping[int, Chances]) -> float:
     return weight
 
 
-def chances_of(
+def position_chances(
     photo: Photo,
-    placements: Sequence[Placement],
+    positions: Sequence[FieldPosition],
     readings: Sequence[Reading],
     usual_margins: Collection[str] = (),
 ) -> Chances:
-    """The chance of each of a field's placements, now that each has been read.
+    """The chance of each of a field's positions, now that each has been read.
 
     `usual_margins` are the sides on which this family's sheets have bars or headings.
     """
-    first = placements[0]
+    first = positions[0]
     read: dict[int, Chances] = {}
-    for placement, reading in zip(placements, readings, strict=True):
-        if placement.way == first.way:
-            read |= dict(zip(placement.cells.ravel().tolist(), reading.chances, strict=True))
+    for position, reading in zip(positions, readings, strict=True):
+        if position.way == first.way:
+            read |= dict(zip(position.cells.ravel().tolist(), reading.chances, strict=True))
     usual = _dice_weight(readings[0]) + _bars_weight(first, read)
     weights = []
-    for placement, reading in zip(placements, readings, strict=True):
-        if placement.way == first.way:
-            gain = _dice_weight(reading) + _bars_weight(placement, read) - usual
+    for position, reading in zip(positions, readings, strict=True):
+        if position.way == first.way:
+            gain = _dice_weight(reading) + _bars_weight(position, read) - usual
         else:
             gain = _legibility(reading) - _legibility(readings[0])
-        gain += UNUSUAL_WEIGHT * len(set(usual_margins) - set(placement.margins))
-        weights.append(placement.weight + gain + _heading_weight(photo, placement, reading))
+        gain += UNUSUAL_WEIGHT * len(set(usual_margins) - set(position.margins))
+        weights.append(position.weight + gain + _heading_weight(photo, position, reading))
     chances = softmax(np.array(weights))
     if chances.max() < SETTLED:  # only then is it worth a look at the colours
-        pens = one_pen_weights(photo, [placement.crossings for placement in placements])
+        pens = one_pen_weights(photo, [position.crossings for position in positions])
         chances = softmax(np.add(weights, pens))
     return chances
 
 
-def at_likeliest(sighting: Sighting, places: Sequence[Place]) -> Sighting:
+def at_likeliest_candidate(sighting: Sighting, places: Sequence[FieldCandidate]) -> Sighting:
     """The sighting at the likeliest of these places, with the doubt that the others leave."""
     serious = sorted((p for p in places if p.chance > SERIOUS), key=lambda place: -place.chance)
     best, shares = serious[0], [place.chance for place in serious]
@@ -126,18 +126,18 @@ def at_likeliest(sighting: Sighting, places: Sequence[Place]) -> Sighting:
         contested=contested,
         cut=best.cut,
         twelves=best.reading.twelves,
-        places=tuple(serious) if contested.any() else (),
+        candidates=tuple(serious) if contested.any() else (),
     )
 
 
 def _answer_chances(sighting: Sighting) -> Floats:
     """[places, 36, 11]: how likely each answer is for each cell, if the field lies there."""
-    chances = np.array([place.reading.chances for place in sighting.places])
+    chances = np.array([place.reading.chances for place in sighting.candidates])
     unseen = chances[..., UNREADABLE:] * (*DIGIT_CHANCES, 0)
     return np.asarray(chances[..., :UNREADABLE] + unseen + ANSWER_SLACK)
 
 
-def settle_place(
+def settle_position(
     sighting: Sighting, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
 ) -> Sighting:
     """The sighting once its `places` are weighed by answers, and by further log odds for each.
@@ -145,28 +145,30 @@ def settle_place(
     `answers` are by the cells of the real sheet, wherever it lies in the photo. Always pass the
     sighting as it was read: on a settled one, the same evidence would count twice.
     """
-    if not sighting.places:
+    if not sighting.candidates:
         return sighting
-    weights = np.log([place.chance for place in sighting.places])
+    weights = np.log([place.chance for place in sighting.candidates])
     weights += np.log(_answer_chances(sighting)[:, list(answers), list(answers.values())]).sum(1)
     if log_odds is not None:
         weights += log_odds
-    weighed = zip(sighting.places, softmax(weights).tolist(), strict=True)
-    return at_likeliest(sighting, [replace(place, chance=chance) for place, chance in weighed])
+    weighed = zip(sighting.candidates, softmax(weights).tolist(), strict=True)
+    return at_likeliest_candidate(
+        sighting, [replace(place, chance=chance) for place, chance in weighed]
+    )
 
 
-def other_place(sighting: Sighting, cell: int, value: int) -> Points | None:
+def position_after_answer(sighting: Sighting, cell: int, value: int) -> Points | None:
     """Find the crossings of the place that this answer settles on, unless it is the one read."""
-    settled = settle_place(sighting, {cell: value})
-    if settled.places or np.array_equal(settled.crossings, sighting.crossings):
+    settled = settle_position(sighting, {cell: value})
+    if settled.candidates or np.array_equal(settled.crossings, sighting.crossings):
         return None
     return settled.crossings
 
 
 def telling_cell(sighting: Sighting) -> int | None:
     """The cell whose answer is likeliest to point to the true place, if that is in doubt."""
-    if not sighting.places:
+    if not sighting.candidates:
         return None
-    prior = np.array([place.chance for place in sighting.places])
+    prior = np.array([place.chance for place in sighting.candidates])
     joint = prior[:, None, None] * _answer_chances(sighting)
     return int(joint.max(axis=0).sum(axis=1).argmax())

@@ -19,7 +19,7 @@ import numpy as np
 
 from kq_vision.arrays import Chances, Flags, Floats, Integers, check_shapes
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.networks.hands import HandModel, hand_model
+from kq_vision.networks.handwriting_model import HandwritingModel, handwriting_model
 from kq_vision.networks.models import SHIPPED
 from kq_vision.weigh.clues import NO_RESEMBLANCE, Answers, Weights, weigh
 
@@ -34,9 +34,9 @@ class Portrait(NamedTuple):
     counts: Floats  # [10]
 
     @staticmethod
-    def of(shapes: Floats, shares: Chances, model: HandModel | None = None) -> "Portrait":
+    def of(shapes: Floats, shares: Chances, model: HandwritingModel | None = None) -> "Portrait":
         """From shapes [n, m], and how far [n, 10] each is a sample of each digit."""
-        model = model or hand_model()
+        model = model or handwriting_model()
         shares = (shares * shapes.any(axis=1, keepdims=True)).astype(np.float32)
         counts = shares.sum(axis=0)
         own = shares.T @ shapes.astype(np.float32) - counts[:, None] * model.means
@@ -53,9 +53,9 @@ class Portrait(NamedTuple):
         cosines = (self.sums * other.sums).sum(axis=1) / (lengths + 1e-9)
         return np.array([cosines @ np.sqrt(ours * theirs), ours @ theirs, 1])
 
-    def same_hand(self, other: "Portrait") -> float:
+    def same_writer(self, other: "Portrait") -> float:
         """Log odds, against two different people."""
-        return float(self.clues(other) @ hand_model().same_hand)
+        return float(self.clues(other) @ handwriting_model().same_writer)
 
 
 def shares_of(reading: Reading, seen: Chances) -> Chances:
@@ -127,22 +127,22 @@ def _unit(vectors: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
+class Handwriting:
     lessons: tuple[Lesson, ...]
 
     @cached_property
     def portrait(self) -> Portrait:
         return Portrait.pooled([lesson.portrait for lesson in self.lessons])
 
-    def usual(self, model: HandModel | None = None) -> Floats:
+    def usual(self, model: HandwritingModel | None = None) -> Floats:
         """[10, m]: each digit's shape in this hand; with few samples, much like everybody's."""
         sums = sum(lesson.shares.T @ lesson.shapes.astype(np.float32) for lesson in self.lessons)
-        return _unit(sums + HALF_WEIGHT_SAMPLES * (model or hand_model()).means)
+        return _unit(sums + HALF_WEIGHT_SAMPLES * (model or handwriting_model()).means)
 
-    def clues(self, reading: Reading, model: HandModel | None = None) -> Floats:
+    def clues(self, reading: Reading, model: HandwritingModel | None = None) -> Floats:
         """[n, 10, 4]: a cell's cosine to this hand's digit, and to everybody's; the reader's own
         log odds, which then count for more or less; and 1. Zeros for a cell without a shape."""
-        everybody, shapes = (model or hand_model()).means, reading.shapes.astype(np.float32)
+        everybody, shapes = (model or handwriting_model()).means, reading.shapes.astype(np.float32)
         cosines = [shapes @ usual.T for usual in (self.usual(model), _unit(everybody))]
         digits = reading.chances[:, :EMPTY] + 1e-9
         odds = np.log(digits / digits.max(axis=1, keepdims=True))
@@ -151,18 +151,18 @@ class Hand:
 
 
 @lru_cache(maxsize=256)  # the same hand again keeps all that was weighed with it
-def hand_of(lessons: tuple[Lesson, ...]) -> Hand:
+def handwriting_of(lessons: tuple[Lesson, ...]) -> Handwriting:
     """One player's. A sheet unlike all the others was wrongly named, and is left out."""
     if len(lessons) < FEWEST_TO_OUTVOTE:
-        return Hand(lessons)
-    sums, counts = Hand(lessons).portrait
+        return Handwriting(lessons)
+    sums, counts = Handwriting(lessons).portrait
     fitting = tuple(
         lesson
         for lesson in lessons
         for own in [lesson.portrait]
-        if own.same_hand(Portrait(sums - own.sums, counts - own.counts)) > 0
+        if own.same_writer(Portrait(sums - own.sums, counts - own.counts)) > 0
     )
-    return Hand(fitting if fitting[1:] else lessons)
+    return Handwriting(fitting if fitting[1:] else lessons)
 
 
 def with_clues(reading: Reading, clues: Floats, weights: Floats) -> Reading:
@@ -171,7 +171,7 @@ def with_clues(reading: Reading, clues: Floats, weights: Floats) -> Reading:
     return replace(reading, chances=chances / chances.sum(axis=1, keepdims=True))
 
 
-def weigh_in_hand(reading: Reading, answers: Answers, hand: Hand) -> Chances:
+def weigh_with_handwriting(reading: Reading, answers: Answers, hand: Handwriting) -> Chances:
     """As `weigh`, for a sheet in a known hand. A shape is then usual if it is so for that hand."""
-    helped = with_clues(reading, hand.clues(reading), np.array(hand_model().digits))
+    helped = with_clues(reading, hand.clues(reading), np.array(handwriting_model().digits))
     return weigh(helped, answers, Weights.of(SHIPPED)._replace(usual=hand.usual()))
