@@ -20,7 +20,7 @@ from kq_vision.errors import KqError, UsageError
 from kq_vision.home import home_folder
 from kq_vision.parsing import parse_day
 from kq_vision.report import book_terminal, files, standings
-from kq_vision.report.book_document import book_document, book_rows
+from kq_vision.report.book_json import book_document, book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.spreadsheet import csv_bytes

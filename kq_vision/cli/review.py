@@ -32,7 +32,7 @@ from rich.text import Text
 from kq_vision.cli import keys, output
 from kq_vision.cli.screens import Screen, Screens
 from kq_vision.errors import KqError
-from kq_vision.report.grid import DOUBT_STYLE
+from kq_vision.report.text_grid import DOUBT_STYLE
 from kq_vision.review.session import Review
 from kq_vision.words import Words
 

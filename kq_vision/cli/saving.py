@@ -16,7 +16,7 @@ from kq_vision.locate.search import Trace
 from kq_vision.photos.photo import Photo
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import game_day
-from kq_vision.report import files, picture, stages
+from kq_vision.report import files, sheet_picture, stage_pictures
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.words import Words
 
@@ -41,8 +41,8 @@ def save_pictures(folder: Path, selection: Selection, words: Words) -> None:
         fields: dict[str, Image.Image] = {}
         for sheet in game.sheets:
             with suppress(ScanError):  # a typed sheet is drawn from its digits
-                fields[sheet.id] = picture.field_picture(*selection.photo(sheet.id))
-            drawn = picture.result_picture(fields.get(sheet.id), sheet, game, words)
+                fields[sheet.id] = sheet_picture.field_picture(*selection.photo(sheet.id))
+            drawn = sheet_picture.result_picture(fields.get(sheet.id), sheet, game, words)
             files.write_picture(folder, files.file_stem(day, title, sheet.player), sheet.id, drawn)
         if len(game.counted) > 1:
             drawn = ranking_picture(game, fields, words, title, result.sheets)
@@ -56,6 +56,6 @@ def save_stages(
     folder: Path, source: Source, photo: Photo, trace: Trace, sightings: Sequence[Sighting]
 ) -> None:
     """Write a picture of each stage of reading a photo."""
-    for stage, image in stages.stage_pictures(photo, trace, sightings):
+    for stage, image in stage_pictures.stage_pictures(photo, trace, sightings):
         stem = f"{files.file_stem(PurePath(source.label).stem)}-{stage}"
         files.write_picture(folder, stem, photo.digest[:8], image)

@@ -18,7 +18,7 @@ from kq_vision.home import home_folder
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source, UnreadFile
 from kq_vision.report import files, notes, terminal
-from kq_vision.report.document import scan_document
+from kq_vision.report.scan_json import scan_document
 from kq_vision.report.spreadsheet import as_csv
 from kq_vision.review.questions import worth_asking
 from kq_vision.sheets import ScanResult

@@ -14,8 +14,8 @@ from kq_vision.errors import KqError, UsageError
 from kq_vision.parsing import clean_name
 from kq_vision.report import phrases
 from kq_vision.report.book_terminal import game_ranking
-from kq_vision.report.document import typed_document
-from kq_vision.report.grid import grid_lines
+from kq_vision.report.scan_json import typed_document
+from kq_vision.report.text_grid import grid_lines
 from kq_vision.words import Words
 
 

@@ -13,9 +13,9 @@ from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
 from kq_vision.errors import ScanError
 from kq_vision.pipeline import straighten
-from kq_vision.report import handwriting, notes, phrases, terminal
-from kq_vision.report.evening import evening_winner
-from kq_vision.report.grid import DOUBT_STYLE, sheet_lines
+from kq_vision.report import notes, phrases, terminal, text_ink
+from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.text_grid import DOUBT_STYLE, sheet_lines
 from kq_vision.review import questions
 from kq_vision.review.session import Review
 from kq_vision.sheets import Game, Sheet, digits_by_cell
@@ -40,18 +40,18 @@ class Screens:
         self.review, self.console, self.words, self._ending = review, console, words, ending
         self._unicode = not console.options.ascii_only
         self.shows_field = self._unicode  # else the digits with their bars
-        self._pictures: dict[str, handwriting.Handwriting | ScanError] = {}
+        self._pictures: dict[str, text_ink.SheetInk | ScanError] = {}
 
     def _wrapped(self, text: str | Text, style: str = "", width: int = 0) -> list[Text]:
         whole = Text(text, style) if isinstance(text, str) else text
         return list(whole.wrap(self.console, width or self.console.width))
 
-    def _handwriting(self, sheet: Sheet) -> handwriting.Handwriting | ScanError:
+    def _handwriting(self, sheet: Sheet) -> text_ink.SheetInk | ScanError:
         key = f"{sheet.id} {sheet.corners}"
         if key not in self._pictures:
             try:
                 photo, seen = self.review.selection.photo(sheet.id)
-                self._pictures[key] = handwriting.Handwriting(straighten(photo, seen.crossings))
+                self._pictures[key] = text_ink.SheetInk(straighten(photo, seen.crossings))
             except ScanError as error:  # it was typed, or kept by an earlier release
                 return error
         return self._pictures[key]
@@ -114,7 +114,7 @@ class Screens:
         return [Text(line, "dim") for line in lines]
 
     def _panel(
-        self, sheet: Sheet, written: handwriting.Handwriting | ScanError, width: int
+        self, sheet: Sheet, written: text_ink.SheetInk | ScanError, width: int
     ) -> list[Text]:
         """Write what stands beside the field: the choices, or the cell at full size."""
         review, words, kind = self.review, self.words, self.review.question.kind
@@ -143,11 +143,11 @@ class Screens:
             lines
             for lines in CELL_LINES
             if SIZE * lines + FRAME_LINES <= rows
-            and handwriting.field_width(lines) + PANEL_WIDTH <= columns
+            and text_ink.field_width(lines) + PANEL_WIDTH <= columns
         ]
         if self.shows_field and fitting and not isinstance(written, ScanError):
             field = written.field(sheet, fitting[0], cursor)
-            width = handwriting.field_width(fitting[0])
+            width = text_ink.field_width(fitting[0])
         else:
             field, width = sheet_lines(sheet, None, cursor), GRID_WIDTH
         body = [self._heading(sheet)]

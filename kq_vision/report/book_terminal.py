@@ -9,8 +9,8 @@ from rich.text import Text
 from kq_rules import Rules
 from kq_vision.book.queries import BookView
 from kq_vision.report import notes, phrases, standings, terminal
-from kq_vision.report.evening import evening_winner
-from kq_vision.report.grid import DOUBT_STYLE
+from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.text_grid import DOUBT_STYLE
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words, printable
 

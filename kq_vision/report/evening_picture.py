@@ -5,7 +5,7 @@ from PIL import Image
 from kq_vision.book.queries import BookView
 from kq_vision.report import notes, phrases
 from kq_vision.report.canvas import ACCENT, BAR, INK, MUTED, WIDTH, Canvas, wrapped
-from kq_vision.report.evening import evening_winner
+from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.standings import colour_of
 from kq_vision.sheets import Game
 from kq_vision.words import Words

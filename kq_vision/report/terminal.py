@@ -8,8 +8,8 @@ from rich.text import Text
 
 from kq_rules import Rules
 from kq_vision.report import notes, phrases
-from kq_vision.report.evening import evening_winner
-from kq_vision.report.grid import DOUBT_STYLE, sheet_lines
+from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.text_grid import DOUBT_STYLE, sheet_lines
 from kq_vision.sheets import Game, ScanResult, Sheet, standings_of
 from kq_vision.words import Words, printable
 

@@ -31,7 +31,7 @@ from kq_vision.home import home_rules
 from kq_vision.parsing import clean_name, parse_day
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, standings
-from kq_vision.report.book_document import book_rows
+from kq_vision.report.book_json import book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.files import file_stem

@@ -11,8 +11,8 @@ from kq_vision.book.queries import BookView, Filter, look_up
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.report import phrases, standings
 from kq_vision.report.book_picture import MAX_JOINED_GAMES, ticks
-from kq_vision.report.document import Json
-from kq_vision.report.evening import evening_winner
+from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.scan_json import Json
 from kq_vision.web.view import summary, with_labels
 from kq_vision.words import Words
 

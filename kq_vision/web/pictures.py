@@ -11,7 +11,7 @@ from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError
 from kq_vision.photos.patches import cell_size, flatten_smoothly
 from kq_vision.photos.photo import Photo, shrink
-from kq_vision.report.picture import field_picture
+from kq_vision.report.sheet_picture import field_picture
 
 PREVIEW_PX = 2400  # longer side; enough to zoom in on one of six sheets
 PAPER_CELL_PX = 64

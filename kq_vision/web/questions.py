@@ -3,7 +3,7 @@
 A choice either has a `request` for the page to send, or `opens` a part of a sheet's screen.
 """
 
-from kq_vision.report.document import Json
+from kq_vision.report.scan_json import Json
 from kq_vision.review.choices import Choice, about_doubt, about_sheet
 from kq_vision.sheets import OWN, Doubt, Game, ScanResult, Sheet
 from kq_vision.words import Words

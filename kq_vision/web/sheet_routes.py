@@ -17,7 +17,7 @@ from kq_vision.book.uploads import photo_of, whole_photo
 from kq_vision.errors import GoneError, ScanError
 from kq_vision.parsing import clean_name, parse_corners
 from kq_vision.photos.photo import Photo
-from kq_vision.report import picture
+from kq_vision.report.sheet_picture import field_picture, result_picture
 from kq_vision.sheets import EMPTY
 from kq_vision.web import bodies, pictures, view
 from kq_vision.web.gate import words_of
@@ -120,13 +120,13 @@ async def sheet_picture(request: Request) -> Response:
         if kind == "result":
             game, _ = view.evening_of(db, holding, words)
             sheet = next(each for each in game.sheets if each.id == key)
-            image = picture.result_picture(pictures.field_of(db, key), sheet, game, words)
+            image = result_picture(pictures.field_of(db, key), sheet, game, words)
             return jpeg(image, view.file_name(game, words, sheet.player))
         for evidence in load_sightings(db, "id", [key]):
             if kind == "photo" and (photo := whole_photo(db, evidence)):
                 return _preview(photo)
             if kind in ("field", "paper"):
-                flatten = picture.field_picture if kind == "field" else pictures.paper_picture
+                flatten = field_picture if kind == "field" else pictures.paper_picture
                 with suppress(ScanError):
                     return jpeg(flatten(*photo_of(db, evidence)))
         raise GoneError("web.photo-erased" if kind == "photo" else "error.no-photo-kept")

@@ -19,9 +19,9 @@ from kq_vision.games.scanned import numbered
 from kq_vision.games.waiting import WAITING
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, phrases
-from kq_vision.report.document import Json
-from kq_vision.report.evening import evening_winner
 from kq_vision.report.files import file_stem
+from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.scan_json import Json
 from kq_vision.review.questions import open_cells
 from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, standings_of
 from kq_vision.web.questions import moves, questions

@@ -1,4 +1,9 @@
-"""Everything that a person reads, in German and English."""
+"""The texts that a person reads, in German and English.
+
+Each language has a folder of JSON files, one for each area of the product. A file maps keys, such
+as "note.uncertain", to texts with blanks, such as "Please check: {cells}". All files of a language
+share one set of keys.
+"""
 
 import ctypes
 import errno
@@ -7,57 +12,88 @@ import locale
 import os
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from pathlib import Path
 
 LANGUAGES = ("de", "en")
+# Unicode's categories for control codes, undecodable bytes, and line and paragraph breaks.
+_CONTROL_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
+# Unicode's marks that change the direction of all the text after them.
+_DIRECTION_MARKS = ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")
 
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
-    areas = sorted(Path(__file__).with_name(language).glob("*.json"))
-    return {key: text for area in areas for key, text in json.loads(area.read_bytes()).items()}
+    """Load all texts of a language, by their keys."""
+    texts: dict[str, str] = {}
+    for file in sorted(Path(__file__).with_name(language).glob("*.json")):
+        texts |= json.loads(file.read_bytes())
+    return texts
 
 
 def printable(text: str) -> str:
-    """Users' text without what steers a terminal: control codes, direction marks, bad bytes."""
+    """Replace each character that could steer a terminal with a question mark.
+
+    Names of players and files come from outside, and may hold escape codes or line breaks.
+    """
     return "".join(
         "?"
-        if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp")
-        or unicodedata.bidirectional(c) in ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")
-        else c
-        for c in text
+        if unicodedata.category(character) in _CONTROL_CATEGORIES
+        or unicodedata.bidirectional(character) in _DIRECTION_MARKS
+        else character
+        for character in text
     )
 
 
 def listing(names: Sequence[str], most: int) -> str:
-    """Join names with commas, and end in an ellipsis after `most` of them."""
+    """Join names with commas. If there are more than `most`, end with an ellipsis instead."""
     shown = ", ".join(names[:most])
     return f"{shown}, …" if len(names) > most else shown
 
 
 @dataclass(frozen=True)
 class Words:
-    """The texts of one language."""
+    """The texts of one language. Call the object with a key to get a finished text.
+
+    >>> Words("de")("game", number=2)
+    'Spiel 2'
+    """
 
     language: str
 
+    def __call__(self, key: str, /, **values: object) -> str:
+        """Look up the text for `key`, and fill its blanks with `values`.
+
+        If the value `count` is 1 and there is a text for `key + ".one"`, that singular is used.
+        Dates are written as is usual in the language, and every value is made `printable`.
+        """
+        texts = catalogue(self.language)
+        text = texts[key]
+        if values.get("count") == 1:
+            text = texts.get(f"{key}.one", text)
+        return text.format(**{name: self._as_text(value) for name, value in values.items()})
+
+    def join(self, items: Iterable[str], conjunction: str = "and") -> str:
+        """List items as in a sentence: "Jürgen, Oma and Max". `conjunction` may also be "or"."""
+        *first, last = list(items) or [""]
+        return f"{', '.join(first)} {self(conjunction)} {last}" if first else last
+
     def _as_text(self, value: object) -> str:
-        if isinstance(value, OSError):  # the system words its reasons in English
+        """Turn a value into the text that fills a blank."""
+        if isinstance(value, OSError):
+            # The system gives its reasons in English, so the common ones have texts of their own.
             key = f"reason.{errno.errorcode.get(value.errno or 0)}"
             value = catalogue(self.language).get(key, value.strerror or value)
+        elif isinstance(value, date):
+            value = value.strftime(self("format.date"))
         return printable(str(value))
-
-    def __call__(self, key: str, /, **values: object) -> str:
-        """The text for `key`, or for `key.one` where there is one and `count` is 1."""
-        texts = catalogue(self.language)
-        text = texts.get(f"{key}.one", texts[key]) if values.get("count") == 1 else texts[key]
-        return text.format(**{name: self._as_text(value) for name, value in values.items()})
 
 
 def system_language() -> str:
+    """Return "de" if the computer is set to German, and "en" for any other language."""
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     name = next(filter(None, settings), "")
     if sys.platform == "win32" and not name:

@@ -15,8 +15,8 @@ from kq_vision import pipeline
 from kq_vision.cli.hints import hints
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.photos.folders import find_photos
-from kq_vision.report import canvas, picture, terminal
-from kq_vision.report.evening import evening_winner
+from kq_vision.report import canvas, sheet_picture, terminal
+from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv, csv_bytes
 from kq_vision.sheets import EMPTY, Doubt
@@ -90,7 +90,9 @@ def test_every_output_shows_that_a_name_was_recognised():
     assert [row["Named by"] for row in table(guessed.games)] == ["handwriting", "file"]
     for draw in (
         lambda result: ranking_picture(result.games[0], {}, EN),
-        lambda result: picture.result_picture(BLANK_FIELD, result.sheets[0], result.games[0], EN),
+        lambda result: sheet_picture.result_picture(
+            BLANK_FIELD, result.sheets[0], result.games[0], EN
+        ),
     ):
         assert draw(guessed).height > draw(said).height
 
@@ -108,7 +110,9 @@ def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     other = with_sheet(result, digits=[[(first[0] + 1) % 10, *first[1:]], *rows])
     for draw in (
         lambda result: ranking_picture(result.games[0], {}, EN),
-        lambda result: picture.result_picture(BLANK_FIELD, result.sheets[0], result.games[0], EN),
+        lambda result: sheet_picture.result_picture(
+            BLANK_FIELD, result.sheets[0], result.games[0], EN
+        ),
     ):
         assert draw(result) == draw(other)
 
@@ -161,8 +165,8 @@ def test_light_ink_on_dark_gives_a_picture_like_any_other(tmp_path):
         find_photos([str(path)], None)[0].open() for path in (SHEET, tmp_path / "dark.png")
     )
     (seen,) = pipeline.read_photo(light, pipeline.reader_for("network"))
-    usual = np.asarray(picture.field_picture(light, seen), float)
-    turned = np.asarray(picture.field_picture(dark, replace(seen, inverted=True)), float)
+    usual = np.asarray(sheet_picture.field_picture(light, seen), float)
+    turned = np.asarray(sheet_picture.field_picture(dark, replace(seen, inverted=True)), float)
     assert np.abs(usual - turned).mean() < 3
 
 

@@ -1,6 +1,9 @@
 import re
+from datetime import date
 
-from kq_vision.words import catalogue, printable
+import pytest
+
+from kq_vision.words import Words, catalogue, printable
 from tests.helpers import ROOT
 
 
@@ -23,3 +26,21 @@ def test_every_key_in_the_source_has_a_text():
 
 def test_users_text_cannot_steer_a_terminal():
     assert printable("Jü\x1b[2J\n\u202e\udcff") == "Jü?[2J???"
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ([], ""),
+        (["Oma"], "Oma"),
+        (["Oma", "Max"], "Oma und Max"),
+        (["Jürgen", "Oma", "Max"], "Jürgen, Oma und Max"),
+    ],
+)
+def test_a_list_has_commas_and_one_and(names, expected):
+    assert Words("de").join(names) == expected
+
+
+def test_a_date_is_written_as_the_language_does():
+    assert Words("de")("saved", path=date(2026, 11, 7)).endswith("07.11.2026")
+    assert Words("en")("saved", path=date(2026, 11, 7)).endswith("2026-11-07")

@@ -8,7 +8,7 @@ from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.arrays import Floats, Grey, Patches
 from kq_vision.digits.framing import find_ink, frame
-from kq_vision.report.grid import marked_cell
+from kq_vision.report.text_grid import marked_cell
 from kq_vision.sheets import Sheet
 
 WIDE_ZOOM, TIGHT_ZOOM = 0.85, 1.15  # of the reader's frame: with its surroundings, and only ink
@@ -19,7 +19,7 @@ _SHADES = "@#*+-. "
 _BRAILLE, _DOT_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
-class Handwriting:
+class SheetInk:
     """A sheet's cells, from large patches [36, 96, 96]."""
 
     def __init__(self, patches: Patches) -> None:
@@ -73,7 +73,7 @@ class Handwriting:
 
 
 def field_width(height: int) -> int:
-    """The width of `Handwriting.field`, in characters."""
+    """The width of `SheetInk.field`, in characters."""
     return 2 + SIZE * (2 * height + 2)
 
 

@@ -7,7 +7,7 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.book.queries import BookView
 from kq_vision.book.records import Record
 from kq_vision.report import notes, phrases
-from kq_vision.report.document import VERSION, Json
+from kq_vision.report.scan_json import VERSION, Json
 from kq_vision.report.spreadsheet import cells_of
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
