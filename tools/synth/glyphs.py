@@ -50,6 +50,25 @@ def stroke_hand(rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = 
     return lambda digit: from_strokes(writer.write(digit))
 
 
+def script_handwriting(rng: np.random.Generator, sloppiness: float = 1.0) -> Hand:
+    """Invent a writer of joined-up school script, with loops and curled starts."""
+    writer = StrokeWriter(rng, sloppiness, script=True)
+    return lambda digit: from_strokes(writer.write(digit))
+
+
+def trembling(hand: Hand, rng: np.random.Generator) -> Hand:
+    """Make a handwriting tremble, so that its strokes waver from side to side."""
+    knots = int(rng.integers(7, 17))  # across a glyph; the more there are, the quicker the tremor
+    strength_px = rng.uniform(0.2, 0.48) * GLYPH_PX / knots
+
+    def wavering_glyph(digit: int) -> Grey:
+        shifts = rng.normal(0, strength_px, (knots, knots, 2)).astype(np.float32)
+        places = _PLACES + cv2.resize(shifts, (GLYPH_PX, GLYPH_PX), interpolation=cv2.INTER_CUBIC)
+        return np.asarray(cv2.remap(hand(digit), *cv2.split(places), cv2.INTER_LINEAR))
+
+    return wavering_glyph
+
+
 def sign_glyph(name: str, rng: np.random.Generator) -> Grey:
     """One of `signs.SIGN_FORMS`, by a writer who may be tidy or not."""
     return from_strokes(StrokeWriter(rng, rng.uniform(0.2, 1.1)).write(name))
@@ -75,6 +94,11 @@ class Pen:
     opacity: float = 0.95
     grain: float = 0.0  # how much of the ink beads up, or misses the paper's tooth
     roam: float = 0.0  # share of a cell's free room, within which a digit may stand anywhere
+
+    @property
+    def darkness(self) -> float:
+        """How dark the ink is, from 0 for invisible to 1 for black."""
+        return self.opacity * (1 - sum(self.colour) / (3 * 255))
 
     @staticmethod
     def random(rng: np.random.Generator, wobble: float = 0.0) -> "Pen":

@@ -1,5 +1,6 @@
 """Draw one sheet, flat and evenly lit, and fill it in."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -65,6 +66,8 @@ class Filling:
     second_pen: Pen | None = None  # for those lines, the ghosts, and `second_pen_cells`
     second_pen_cells: frozenset[int] = frozenset()
     specks: int = 0  # crumbs of ink that the wiping left
+    turned: Mapping[int, float] = field(default_factory=dict)  # degrees anticlockwise, by cell
+    ink_shift: tuple[float, float] = (0, 0)  # in cells; the paper has slipped in its sleeve
 
     def pen_of(self, cell: int) -> Pen:
         return self.second_pen if self.second_pen and cell in self.second_pen_cells else self.pen
@@ -165,6 +168,22 @@ class _Draft:
         lines = [np.array([[x, 0], [x, height]]) for x in np.arange(start[0], width, step[0])]
         lines += [np.array([[0, y], [width, y]]) for y in np.arange(start[1], height, step[1])]
         self.draw_gridlines(lines, 0.012, np.array([185, 195, 210]) + self.rng.uniform(-15, 30))
+
+    def draw_partial_grid(self, gridlines: str) -> None:
+        """Draw only the "inner" lines of the grid, or only those between its "rows"."""
+        sides: Counter[Line] = Counter()
+        for box in FIELD + LAYOUTS[self.layout]:
+            right, bottom = box.x + box.width, box.y + box.height
+            sides.update((box.x, y, right, y) for y in (box.y, bottom))
+            sides.update((x, box.y, x, bottom) for x in (box.x, right))
+        if gridlines == "inner":
+            lines = [side for side, boxes in sides.items() if boxes > 1]
+        else:
+            framed = self.rng.random() < 0.6
+            lines = [s for s in sides if s[1] == s[3] or (framed and not 0 < s[0] < SIZE)]
+        grey = self.rng.uniform(0, 130)
+        width = self.rng.uniform(0.012, 0.04)
+        self.draw_gridlines([self.ends(line) for line in lines], width, (grey,) * 3)
 
     def draw_plain(self, pen: Pen) -> None:
         rng, around = self.rng, LAYOUTS[self.layout]
@@ -294,6 +313,9 @@ class _Draft:
         if filling.marks.get(index) in ("ring", "box"):
             pen = replace(pen, height=min(pen.height, rng.uniform(0.45, 0.75)))
         ink = write(filling.hand(digit), pen, self.cell_px, rng)
+        if index in filling.turned:
+            turn = cv2.getRotationMatrix2D((self.cell_px,) * 2, filling.turned[index], 1)
+            ink = cv2.warpAffine(ink, turn, ink.shape)
         if filling.pen.wobble and rng.random() < 0.02:  # gone over twice, yet the same digit
             again = np.roll(ink, rng.integers(-2, 3, 2) * self.cell_px // 50, axis=(0, 1))
             ink = np.maximum(ink, again)
@@ -316,7 +338,7 @@ class _Draft:
                     if tens
                     else write(filling.hand(ones), pen, self.cell_px, self.rng)
                 )
-                stamp(mask, ink, self.outline(box).mean(axis=0))
+                stamp(mask, ink, self.outline(box).mean(axis=0) + self.unit * filling.ink_shift)
 
     def draw_lines(self, mask: Grey, lines: Sequence[Line], pen: Pen) -> None:
         """Freehand, so each strays and bows a little."""
@@ -340,7 +362,7 @@ class _Draft:
         tint(self.image, mask, pen.colour, pen.opacity)
 
 
-def draw_page(
+def draw_page(  # noqa: C901
     layout: str,
     filling: Filling,
     rng: np.random.Generator,
@@ -348,11 +370,14 @@ def draw_page(
     aspect: float = 1.0,
     gridline_contrast: float = 1.0,
     design: Design | None = None,
+    gridlines: str = "all",
 ) -> Page:
     """`aspect` is a cell's width over its height. With no `design`, the sheet is a plain one."""
     draft = _Draft(layout, cell_px, aspect, rng)
     draft.gridline_contrast = gridline_contrast
-    if design:
+    if gridlines != "all":
+        draft.draw_partial_grid(gridlines)
+    elif design:
         draft.draw_design(design)
     else:
         draft.draw_plain(filling.pen)
@@ -361,6 +386,7 @@ def draw_page(
         draft.draw_ghosts(filling)
     mask, second_mask = draft.blank(), draft.blank()
     centres = np.array([draft.outline(box).mean(axis=0) for box in FIELD])
+    centres += draft.unit * filling.ink_shift
     ink_points, inked = [], []
     for index, centre in enumerate(centres):
         ink = draft.cell_ink(filling, index)

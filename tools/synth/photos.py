@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import typer
 
@@ -16,7 +17,7 @@ from kq_rules.dice import DIGIT_CHANCES
 from kq_vision.arrays import Points
 from kq_vision.photos.patches import cell_size, corners_of
 from tools.datasets.digits import DigitSet, held_out
-from tools.synth import camera, handling
+from tools.synth import camera, edges, handling, wear
 from tools.synth.camera import Shot
 from tools.synth.designs import Design
 from tools.synth.forms import FORM_KINDS, PAD_KINDS, draw_form
@@ -24,11 +25,15 @@ from tools.synth.glyphs import Hand, Pen, stroke_hand
 from tools.synth.layouts import LAYOUTS
 from tools.synth.page import Caption, Filling, Page, draw_page
 from tools.synth.players import HABITS, with_habit
+from tools.synth.worn_sheets import WEAR_KINDS, worn_filling, worn_page, worn_photo
 
 PHOTO_PX = (1600, 1200)
 KINDS = ("everyday", "hard", "designs", "habits", "mirrored", "dark", "forms")
 KINDS += (*handling.AFTER_THE_SHOT, "stacked", "collage", "printed-bars", "added-up")
 KINDS += ("joker-signs", "back-to-front", "pads")
+GRID_KINDS = {"inner-lines": "inner", "row-lines": "rows"}  # with the gridlines that each has
+EDGE_KINDS = ("covered-edge", "cut-edge", "streaks")
+KINDS += (*GRID_KINDS, *EDGE_KINDS, *WEAR_KINDS)
 
 
 def throw_digits(rng: np.random.Generator) -> list[int]:
@@ -85,10 +90,19 @@ def _random_sheet(hand: Hand, kind: str, rng: np.random.Generator) -> tuple[Page
     elif kind == "stacked":  # nothing but the field's own margin lies towards the sheet below
         layout = name = str(rng.choice(["bare", "plain", "bars", "apart", "hand-drawn"]))
         filling = replace(filling, true_points=True)
+    elif kind in GRID_KINDS:
+        layout = name = str(rng.choice(["bare", "bare", "bars", "left-bars", "total-box"]))
+        filling = replace(filling, true_points=True)
+    elif kind in EDGE_KINDS:
+        layout = name = str(rng.choice(["plain", "bars", "hand-drawn", "total-box", "apart"]))
+        filling = replace(filling, bars_filled=True, true_points=True)
+    filling = worn_filling(filling, kind, rng)
     faint = rng.uniform(0.25, 0.6) if rng.random() < (0.5 if kind == "hard" else 0.2) else 1.0
     design = Design.random(rng) if kind == "designs" else None
     aspect = rng.choice([1, 1, 1, 0.85, 1.3, 2 if design else 1])
-    page = draw_page(layout, filling, rng, 100, aspect, 1 if design else faint, design)
+    gridlines = GRID_KINDS.get(kind, "all")
+    page = draw_page(layout, filling, rng, 100, aspect, 1 if design else faint, design, gridlines)
+    page = worn_page(page, kind, filling.pen, rng)
     return page.dark() if kind == "dark" else page, filling, name
 
 
@@ -108,6 +122,14 @@ def random_photo(
         page = draw_form(str(rng.choice(other_forms)), hand, filling.pen, rng)
     elif kind == "stacked":
         page = handling.on_a_pile(page, _random_sheet(hand, kind, rng)[0], rng)
+    illegible = {*filling.signs, *filling.spoiled}
+    if kind in ("covered-edge", "cut-edge"):
+        strip = int(rng.integers(2))
+        illegible.update(edges.cells_of(strip))
+    if kind == "covered-edge":
+        page = edges.covered(page, strip, rng)
+    elif kind == "streaks":
+        page = edges.streaked(page, rng)
     shot = photograph(
         [page],
         rng,
@@ -121,7 +143,15 @@ def random_photo(
     shot = shot.mirrored() if kind == "mirrored" else shot
     if kind in handling.AFTER_THE_SHOT:
         shot = handling.AFTER_THE_SHOT[kind](shot, rng)
-    digits = ["?" if cell in filling.signs else digit for cell, digit in enumerate(filling.digits)]
+    cell_px = np.sqrt(cv2.contourArea(shot.corners[0].astype("f"))) / 6
+    shot = replace(shot, pixels=worn_photo(shot.pixels, kind, filling.pen, cell_px, rng))
+    if kind == "cut-edge":
+        shot = edges.cut_off(shot, strip, rng)
+    elif kind == "sleeve-glints":
+        places = rng.dirichlet(np.full(4, 0.7), 36) @ shot.corners[0]
+        glints = wear.sleeve_glints(shot.pixels.shape[:2], places, cell_px, rng)
+        shot = replace(shot, pixels=wear.washed_out(shot.pixels, glints))
+    digits = ["?" if cell in illegible else digit for cell, digit in enumerate(filling.digits)]
     return shot, [] if other_forms else [truth(digits, shot.corners[0], name)]
 
 

@@ -31,6 +31,26 @@ def _lines(often: bool, rng: np.random.Generator) -> list[Line]:
     return [(6 - x, y, 6 - u, v) for x, y, u, v in lines] if rng.random() < 0.5 else [*lines]
 
 
+def slipped_in_sleeve(filling: Filling, rng: np.random.Generator) -> Filling:
+    """Shift all the ink against the grid, as when the paper slips in the sleeve that bears it."""
+    angle = rng.uniform(0, 2 * np.pi)
+    distance = rng.uniform(0.12, 0.36)
+    return replace(filling, ink_shift=(distance * np.cos(angle), distance * np.sin(angle)))
+
+
+def written_askew(filling: Filling, rng: np.random.Generator) -> Filling:
+    """Tilt all digits, as when the sheet lies at an angle to its player."""
+    degrees = rng.choice([-1, 1]) * rng.uniform(10, 30)
+    return replace(filling, turned=dict(enumerate(rng.normal(degrees, 5, 36).tolist())))
+
+
+def written_from_another_seat(filling: Filling, rng: np.random.Generator) -> Filling:
+    """Turn a few digits sideways or upside down, as when a neighbour fills them in."""
+    degrees = rng.choice([90, 180, 180, 270])
+    cells = rng.permutation(36)[: rng.integers(1, 7)].tolist()
+    return replace(filling, turned={cell: rng.normal(degrees, 8) for cell in cells})
+
+
 def with_habit(
     filling: Filling, habit: str, rng: np.random.Generator, often: bool = False
 ) -> Filling:

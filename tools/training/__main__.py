@@ -34,6 +34,7 @@ def main(
     distil: Annotated[
         bool, typer.Option(help="make a slim reader, which that of --start-from teaches")
     ] = False,
+    adapt: bool = False,
 ) -> None:
     if distil and not start_from:
         raise typer.BadParameter("--distil needs --start-from")
@@ -41,7 +42,7 @@ def main(
         raise typer.BadParameter(f"no such stage: {unknown}")
     if digits and not described(digits):
         raise typer.BadParameter(f"{digits} holds no digit set")
-    run = Run(out, digits, start_from, sheets, passes, seed, distil)
+    run = Run(out, digits, start_from, sheets, passes, seed, distil, adapt)
     run.claim_folder()
     fitting = min(sheets // 4 + 16, FITTING_SHEETS)
     cv2.setNumThreads(1)

@@ -13,12 +13,13 @@ from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.reversal import REVERSIBLE
 from kq_vision.photos.patches import PATCH_PX, cell_centres, cell_size, cut_patches, ink_grey
 from tools.datasets import digits as digit_sets
-from tools.synth import camera, spoil
+from tools.synth import camera, spoil, wear
 from tools.synth.designs import Design
-from tools.synth.glyphs import Hand, Pen
+from tools.synth.glyphs import Hand, Pen, script_handwriting
 from tools.synth.layouts import LAYOUTS
 from tools.synth.page import Caption, Filling, Page, draw_page
 from tools.synth.players import with_habit
+from tools.synth.worn_sheets import worn_filling, worn_page, worn_photo
 
 DROPPED = -1
 PAGE_CELL_PX = 64
@@ -30,6 +31,7 @@ GLARE_READABLE, GLARE_UNREADABLE = 0.8, 0.94
 # Shares of the sheets. On a tidy one, without habits or much blur, only the hand is hard to read.
 TIDY_SHARE, BLURRED_SHARE, DESIGNED_SHARE = 0.25, 0.2, 0.45
 CAPTIONED_SHARE = 0.05
+WORN_TIDY_SHARE = 0.7
 STRONG_GHOSTS = 0.2  # opacity; alone in a cell, such a ghost can't be told from pencil
 _SPOIL_SHARES = {"overwritten": 0.025, "scribbled": 0.012, "thumb": 0.002, "die": 0.004}
 # Shares of the sheets, each drawn on its own, so that habits come together too.
@@ -44,6 +46,19 @@ _HABIT_SHARES = {
     "wiped": 0.15,
 }
 _TIDY_HABIT_SHARES = {"joker signs": 0.09, "back to front": 0.17}  # on tidy sheets too
+# Shares of the worn sheets. Digits from another seat are left out: an upturned 6 is a 9, and a
+# reader that knew turned digits could no longer tell which way up a sheet lies.
+_WEAR_SHARES = {
+    "shaken": 0.22,
+    "scanner-app": 0.22,
+    "trembling": 0.14,
+    "sleeve-glints": 0.1,
+    "sleeve-slipped": 0.11,
+    "stained": 0.09,
+    "askew": 0.03,
+    "school-script": 0.09,
+}
+MORE_OVERWRITTEN_SHARE = 0.04  # of the cells on sheets without wear, in a run that has worn ones
 _NUMBERS = (10, 10, 10, 11, 11, 11, 12, 12)  # what the dice give; a third of the numbers are higher
 _WORDS = (*"ABCDEF", "Name", "Summe", "Pkt.", "Mo", "Paar", "Bonus", "=", "%")
 # Ones and sevens, fours and nines are mistaken most, so they are drawn more often.
@@ -57,6 +72,7 @@ CELL = np.dtype(
         ("ink", np.float32, 3),  # as `framing.find_ink` should give it
         ("found", np.float32, 3),  # as it does give it, once there is a framer
         ("printed", bool),  # set in type, not written
+        ("novel", bool),  # worn or overwritten, so an earlier reader is no guide to it
     ],
     align=True,
 )
@@ -128,7 +144,12 @@ def _flash_spot(centres: Points, cell: float, rng: np.random.Generator) -> camer
 
 
 def close_up(
-    page: Page, rng: np.random.Generator, crowded: bool = False, blur: float = 1
+    page: Page,
+    rng: np.random.Generator,
+    crowded: bool = False,
+    blur: float = 1,
+    wear_kind: str = "",
+    pen: Pen | None = None,
 ) -> CloseUp:
     """No coarser than leaves the digits legible, which are smaller where cells are `crowded`."""
     digit = max(np.nanmedian([*page.ink_sizes, 0.6]) * (0.6 if crowded else 1), 0.25)  # cells
@@ -152,6 +173,10 @@ def close_up(
     spots = [_flash_spot(centres, cell, rng) for _ in range(3 * (rng.random() < 0.08))]
     blur *= cell * min(1.6 * digit, 1) * (0.005 + 0.035 * rng.random() ** 2.5)
     photo = camera.expose(scene, glares + spots, blur, 0.5 + 5 * rng.random() ** 2, rng)
+    if pen:
+        photo = worn_photo(photo, wear_kind, pen, cell, rng)
+    if wear_kind == "sleeve-glints":
+        photo = wear.washed_out(photo, wear.sleeve_glints(photo.shape[:2], centres, cell, rng))
     data = np.frombuffer(camera.as_jpeg(photo, int(rng.integers(45, 96))), np.uint8)
     grey = ink_grey(np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))[..., ::-1])
     # The finder is rarely exact, and now and then it is off by a sixth of a cell.
@@ -203,23 +228,53 @@ def random_page(
     return draw_page(layout, filling, rng, PAGE_CELL_PX, aspect, design=design)
 
 
-def draw_cells(folder: Path | None, sheets: int, seed: int) -> Iterator[Cells]:
+def _with_more_overwritten(filling: Filling, rng: np.random.Generator) -> Filling:
+    more = {
+        cell: "overwritten"
+        for cell, digit in enumerate(filling.digits)
+        if digit is not None
+        and cell not in filling.printed
+        and rng.random() < MORE_OVERWRITTEN_SHARE
+    }
+    return replace(filling, spoiled={**more, **filling.spoiled})
+
+
+def draw_cells(
+    folder: Path | None, sheets: int, seed: int, worn_share: float = 0
+) -> Iterator[Cells]:
     """Those of one sheet at a time."""
     rng = np.random.default_rng(seed)
     hand, typefaces = digit_sets.training_hand(folder, rng), digit_sets.typefaces()
     for _ in range(sheets):
         filling = _random_filling(hand, typefaces[rng.integers(len(typefaces))], rng)
-        tidy = rng.random() < TIDY_SHARE
+        wear_kind = ""
+        if worn_share and rng.random() < worn_share:
+            wear_kind = str(rng.choice(list(_WEAR_SHARES), p=list(_WEAR_SHARES.values())))
+        elif worn_share:
+            filling = _with_more_overwritten(filling, rng)
+        if wear_kind == "school-script":  # each digit by another writer, as in `training_hand`
+            filling = replace(
+                filling, hand=lambda digit: script_handwriting(rng, rng.uniform(0.5, 1.3))(digit)
+            )
+        else:
+            filling = worn_filling(filling, wear_kind, rng)
+        tidy = rng.random() < (WORN_TIDY_SHARE if wear_kind else TIDY_SHARE)
         shares = _TIDY_HABIT_SHARES if tidy else _HABIT_SHARES | _TIDY_HABIT_SHARES
         for habit, share in shares.items():
             if rng.random() < share:
                 filling = with_habit(filling, habit, rng, often=True)
         page = random_page(filling, rng, DESIGNED_SHARE * (not tidy))
-        blurred = not (filling.marks or filling.lines) and rng.random() < BLURRED_SHARE
+        page = worn_page(page, wear_kind, filling.pen, rng)
+        blurred = not (filling.marks or filling.lines or wear_kind) and rng.random() < BLURRED_SHARE
         blur = 0.5 if tidy else rng.uniform(1.5, 2.2) if blurred else 0.9
-        seen = close_up(page, rng, "rewritten" in filling.marks.values(), blur)
+        seen = close_up(
+            page, rng, "rewritten" in filling.marks.values(), blur, wear_kind, filling.pen
+        )
         labels = label_cells(filling, page, seen.glare)
         printed = np.isin(np.arange(36), list(filling.printed))
+        novel = [
+            bool(wear_kind) or filling.spoiled.get(cell) == "overwritten" for cell in range(36)
+        ]
         yield np.array(
-            list(zip(seen.patches, labels, seen.inks, seen.inks, printed, strict=True)), CELL
+            list(zip(seen.patches, labels, seen.inks, seen.inks, printed, novel, strict=True)), CELL
         )

@@ -89,6 +89,24 @@ def _pupil_loss(
     return loss + _label_loss(logits, cells)
 
 
+def _adapting_loss(
+    parent: run.Network, network: Network, cells: Cells, rng: np.random.Generator
+) -> Tensor:
+    """Learn the novel cells from their labels, and keep to the parent on all other cells."""
+    framed = _all_framed(cells, rng)
+    logits, features = _outputs(network, framed)
+    familiar = ~cells["novel"]
+    taught, seen = (torch.tensor(each).float() for each in parent(framed[familiar]))
+    softened = [
+        functional.log_softmax(each / TEMPERATURE, dim=1) for each in (logits[familiar], taught)
+    ]
+    apart = functional.kl_div(softened[0], softened[1], reduction="none", log_target=True)
+    unlike = (features[familiar] - seen).square().mean(dim=1) / seen.var(dim=0).mean()
+    drift = torch.zeros(len(cells))
+    drift[familiar] = TEMPERATURE**2 * apart.sum(dim=1) + FEATURE_WEIGHT * unlike
+    return drift + _label_loss(logits, cells)
+
+
 def _survey_loss(network: Network, cells: Cells, rng: np.random.Generator) -> Tensor:
     ways = rng.integers(survey.WAYS, size=len(cells))
     turned = (np.rot90(patch, -way) for patch, way in zip(halve(cells["patch"]), ways, strict=True))
@@ -117,6 +135,7 @@ class Plan:
     warm_rate: float  # of the learning rate, when it starts from a trained network
     # Losses between which a cell's chance to come again grows. Most are soon easy.
     hardness: tuple[float, float] = (1, 1)
+    frozen_norms: bool = False
 
 
 PLANS = {
@@ -130,6 +149,12 @@ def distilling(teacher: Path) -> Plan:
     """The plan for a slim reader that learns to read as the `teacher` does."""
     loss = partial(_pupil_loss, run.Network(teacher))
     return replace(PLANS["reader"], build=networks.slim_reader, loss=loss, warm_rate=0.2)
+
+
+def adapting(parent: Path) -> Plan:
+    """The plan for a slim reader that learns new kinds of cells, and otherwise stays as it is."""
+    loss = partial(_adapting_loss, run.Network(parent))
+    return Plan(networks.slim_reader, loss, 0.1, (0.03, 0.6), frozen_norms=True)
 
 
 def _batches(losses: Floats, new: Integers, passes: float, rng: np.random.Generator) -> Integers:
@@ -178,7 +203,7 @@ def train(
         new = stretch.start + np.flatnonzero(cells["label"][stretch] != DROPPED)
         losses[new] = plan.hardness[0]
         batches, first_losses = _batches(losses, new, passes, rng), []
-        network.train()
+        network.train(not plan.frozen_norms)
         for step, batch in enumerate(batches):
             progress = (stretch.start + len(stretch) * (step + 0.5) / len(batches)) / len(cells)
             loss = plan.loss(network, cells[batch], rng)

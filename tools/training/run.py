@@ -33,6 +33,7 @@ class Run:
     passes: float
     seed: int
     distil: bool = False
+    adapt: bool = False
 
     @property
     def work(self) -> Path:
@@ -56,7 +57,9 @@ class Run:
         sheets = range(first_sheet, min(first_sheet + SHEETS_PER_ROUND, self.sheets))
         if not (done := self.work / f"drawn-{first_sheet}").exists():
             cells = self._cells()
-            drawn = draw_cells(self.digits, len(sheets), 10**6 * self.seed + first_sheet)
+            drawn = draw_cells(
+                self.digits, len(sheets), 10**6 * self.seed + first_sheet, 0.5 * self.adapt
+            )
             for sheet, its_cells in zip(sheets, drawn, strict=True):
                 cells[36 * sheet : 36 * sheet + 36] = its_cells
             done.touch()
@@ -78,6 +81,8 @@ class Run:
         parent = self.start_from / file if self.start_from else None
         if parent and name == "reader" and self.distil:
             plan = fit.distilling(parent)
+        if self.adapt:
+            plan = fit.adapting(parent)
         saved = self.work / f"{name}.pt"
         with get_context("spawn").Pool(1, cv2.setNumThreads, (1,)) as pool:
             rounds = pool.imap(prepare, range(0, self.sheets, SHEETS_PER_ROUND))
@@ -87,7 +92,9 @@ class Run:
         older = manifest.read(self.start_from) if self.start_from else {}
         lineage = {"data": older["data"], **older[file]} if older else None
         made = {"seed": self.seed, "sheets": self.sheets, "passes": self.passes}
-        if plan is not fit.PLANS[name]:
+        if self.adapt:
+            made["adapted"] = True
+        elif plan is not fit.PLANS[name]:
             made["distilled"] = True
         manifest.record(self.out, file, **made, parent=lineage)
 
