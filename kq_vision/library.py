@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from kq_rules import Rules
 from kq_vision.book.scan import Scan
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.games.assemble import Settings
+from kq_vision.games.grouping.group_photos import Settings
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source, UnreadFile, photos_in
 from kq_vision.sheets import ScanResult, Sheet
@@ -15,7 +16,7 @@ Path = str | os.PathLike[str]
 
 
 def _score(found: Sequence[Source | UnreadFile], rules: Rules, engine: str) -> ScanResult:
-    scan = Scan(Scorebook(), Settings(rules), engine)
+    scan = Scan(Scorebook(), Settings(rules, datetime.now()), engine)
     # No workers: starting processes is for a program to decide, not for its library.
     outcomes = scan.read([each for each in found if isinstance(each, Source)])
     scan.add(next(outcomes) if isinstance(each, Source) else each for each in found)

@@ -3,8 +3,8 @@
 The fields mean what they do in the JSON (docs/programs.md). Cells go by name, and sheets by id.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 
@@ -232,3 +232,16 @@ def standings_of(games: Iterable[Game]) -> list[Standing]:
 def digits_by_cell(sheet: Sheet) -> dict[str, int | None]:
     """The sheet's digits by their cells' names; nothing where only its total is known."""
     return dict(zip(CELL_NAMES, (digit for row in sheet.digits for digit in row), strict=False))
+
+
+def numbered(games: Sequence[Game]) -> list[Game]:
+    """Give each sheet its game's index, and each doubt its English message."""
+    games = [
+        replace(game, sheets=[replace(sheet, game=number) for sheet in game.sheets])
+        for number, game in enumerate(games)
+    ]
+    sheets, words = {sheet.id: sheet for game in games for sheet in game.sheets}, Words("en")
+    return [
+        replace(game, doubts=[replace(d, message=d.describe(sheets, words)) for d in game.doubts])
+        for game in games
+    ]

@@ -11,7 +11,7 @@ from kq_vision.book import page
 from kq_vision.book.queries import Filter, game_ids, look_up
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.verdicts import load_games
-from tests.helpers import evidence, scan_of, shuffled, throws
+from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
 EVENING = datetime(2026, 11, 7, 19, 30)
 WEEK, HOUR = timedelta(days=7), timedelta(hours=1)
@@ -27,7 +27,7 @@ def sheet(player, game=1, changed=None, copy="", **more):
     own = [(changed or {}).get(cell, digit) for cell, digit in enumerate(digits(game, player))]
     photo = f"IMG_{game}{PLAYERS.index(player)}{len(copy)}.jpg" if copy else f"{game}/{player}.jpg"
     about = {"photo": photo, "taken": None if copy else EVENING + (game - 1) * HOUR, **more}
-    return evidence(own, f"{player}{game}{copy}", **about)
+    return made_up_photo(own, f"{player}{game}{copy}", **about)
 
 
 def sheets(game=1, players=PLAYERS[:3], **more):

@@ -23,8 +23,8 @@ from kq_vision.book.scorebook import Scorebook
 from kq_vision.digits.reader import Reading
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answer
-from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.locate.lattice import from_corners
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source
@@ -128,7 +128,7 @@ def lies_on(corners, true_corners):
     return np.linalg.norm(np.subtract(corners, true_corners), axis=1).max() < cell / 4
 
 
-def evidence(digits, name="anna", doubts=None, shapes=None, corners=None, **more):
+def made_up_photo(digits, name="anna", doubts=None, shapes=None, corners=None, **more):
     """A sheet as if it had been read: clearly, but for `doubts`, {cell: {class: chance}}.
 
     `answers` are by cell, `said` by kind; `taken`, `photo` and the fields of `Sighting` may be set.
@@ -178,7 +178,7 @@ class Scanned(Scan):
 
 def scan_files(home, *paths, warn=pytest.fail, forget=False, corners=None):
     """A scan that has read these real photos and folders."""
-    scan = Scanned(Scorebook(home, warn), Settings(Rules()))
+    scan = Scanned(Scorebook(home, warn), Settings(Rules(), datetime.now()))
     sources = find_photos(list(map(str, paths)))
     if forget:
         scan.forget(sources)
@@ -195,7 +195,9 @@ def scan_of(*photos, home=None, warn=pytest.fail, rules=None, force_rules=False,
         for topic, answer in photo.answers.items():
             with book.write() as db:
                 set_answer(db, photo, topic, answer.value, now(db))
-    scan = Scanned(book, Settings(rules or Rules(), **settings), force_rules=force_rules)
+    scan = Scanned(
+        book, Settings(rules or Rules(), datetime.now(), **settings), force_rules=force_rules
+    )
     scan.add(Outcome(p.source, p.digest, p.time, [replace(p, answers={})]) for p in photos)
     scan.pass_answers_on()
     return scan

@@ -4,7 +4,7 @@ import pytest
 
 from kq_vision.errors import UsageError
 from kq_vision.parsing import clean_name, find_sheet, parse_day
-from tests.helpers import evidence, scan_of, throws
+from tests.helpers import made_up_photo, scan_of, throws
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_an_unclear_day_is_refused(text):
 
 def test_a_sheet_goes_by_its_id_player_or_file():
     photos = ["a/Oma 1.jpg", "a/Oma 2.jpg", "a/Jürgen.jpg"]
-    scan = scan_of(*(evidence(throws(n), f"id{n}", photo=p) for n, p in enumerate(photos)))
+    scan = scan_of(*(made_up_photo(throws(n), f"id{n}", photo=p) for n, p in enumerate(photos)))
     sheets = scan.result.sheets
     texts = ["#ID0", "oma 2", "Oma 2.jpg", "a/Oma 1.jpg", "JU\u0308RGEN"]
     assert [find_sheet(text, sheets) for text in texts] == ["id0", "id1", "id1", "id0", "id2"]

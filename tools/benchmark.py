@@ -34,7 +34,7 @@ from kq_rules import Rules
 from kq_vision import pipeline
 from kq_vision.book.lessons import MAX_LESSONS
 from kq_vision.digits import network
-from kq_vision.games.scoring import score_alone
+from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.locate.search import find_fields
 from kq_vision.photos.photo import SEARCH_PX, Photo
 from kq_vision.photos.sources import Source

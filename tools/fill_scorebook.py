@@ -16,8 +16,9 @@ from kq_rules.sheet import CELLS
 from kq_vision.book.game_edits import typed_evidence
 from kq_vision.book.lineups import store_game
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.games.lineup import Naming, PlayerSheet, UnscoredGame
-from kq_vision.games.verdict import score_game
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.scoring.score_game import score_game
+from kq_vision.games.unscored_game import UnscoredGame
 
 LAST_EVENING = datetime(2026, 10, 31, 19)
 PLAYERS = "Anna", "Ben", "Oma", "Jürgen"
@@ -37,14 +38,16 @@ def fill_scorebook(home: Path, games: int, players: Sequence[str] = PLAYERS) -> 
             for player in players:
                 rng.shuffle(digits)
                 photo = replace(typed_evidence(db, digits), picture=rng.randbytes(PICTURE_BYTES))
-                entries.append(PlayerSheet((photo,), Naming(player), placed=True))
+                entries.append(
+                    PlayerSheet(id=photo.id, photos=(photo,), naming=Naming(player), pinned=True)
+                )
             played = played_at(number, games)
             lineup = UnscoredGame(
                 id=rng.randbytes(4).hex(),
                 rules=Rules(),
                 played=played,
                 entered=played,
-                entries=tuple(entries),
+                sheets=tuple(entries),
                 prior=None,
             )
             store_game(db, lineup, score_game(lineup))

@@ -25,9 +25,9 @@ from kq_vision.book.verdicts import load_games
 from kq_vision.digits import network
 from kq_vision.digits.reader import Reading
 from kq_vision.digits.sighting import Sighting
-from kq_vision.games.assemble import Settings
-from kq_vision.games.doubts import WHICH_GAME
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.scoring.doubts import WHICH_GAME
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
 from kq_vision.reading import pictures
@@ -133,7 +133,7 @@ def play(season: Season) -> Counter[str]:
     """Count, for the evenings after the first, what was asked and what the scorebook got right."""
     book, asked, count = Scorebook(), Counter[int](), Counter[str]()
     for first in range(0, len(season), GAMES_AN_EVENING):
-        scan = Scan(book, Settings(Rules()))
+        scan = Scan(book, Settings(Rules(), datetime.now()))
         for number, sheets in list(enumerate(season))[first : first + GAMES_AN_EVENING]:
             scan.add(outcome_of(each.reading, number, n) for n, each in enumerate(sheets))
         for _ in range(MAX_ROUNDS):

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.players import player_id
-from kq_vision.games.answers import Answer, Topic, answers_on, place_of, topic_of
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.answers import Answer, Topic, answers_on, centre_of, topic_of
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import EMPTY
 
 PLACEMENTS = ("corners", "field")  # the kinds that say how a photo is read
@@ -84,4 +84,4 @@ def set_answer(db: Database, photo: SheetPhoto, topic: Topic, value: object, at:
     db.run(f"DELETE FROM answers WHERE id {ANY}", rows)
     if value is not None:
         kind = "cell" if isinstance(topic, int) else topic
-        put_answer(db, Answer(photo.digest, *place_of(crossings, topic), kind, value, at))
+        put_answer(db, Answer(photo.digest, *centre_of(crossings, topic), kind, value, at))

@@ -10,7 +10,7 @@ from kq_vision.book.lineups import store_game
 from kq_vision.book.matching import Pending, match
 from kq_vision.book.sightings import load_sightings
 from kq_vision.errors import GoneError
-from kq_vision.games.retakes import Photos
+from kq_vision.games.merging import Photos
 
 
 @dataclass

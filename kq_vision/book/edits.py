@@ -23,7 +23,7 @@ from kq_vision.book.uploads import photo_of
 from kq_vision.digits.candidates import position_after_answer
 from kq_vision.errors import ConflictError
 from kq_vision.games.answers import Answer, Topic
-from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
+from kq_vision.games.sheet_photo import MIGRATED, TYPED, SheetPhoto
 from kq_vision.parsing import clean_name
 from kq_vision.photos.patches import corners_of
 from kq_vision.reading.pictures import sheet_picture

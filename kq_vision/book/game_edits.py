@@ -16,10 +16,11 @@ from kq_vision.book.queries import game_ids
 from kq_vision.book.sightings import digits_text, made_from_digits
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import ConflictError
-from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import TYPED, SheetPhoto
-from kq_vision.games.lineup import KnownTotal, Naming, PlayerSheet, UnscoredGame
-from kq_vision.games.verdict import score_game
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.scoring.score_game import score_game
+from kq_vision.games.sheet_photo import TYPED, SheetPhoto
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import game_day
 from kq_vision.reading.job import short_id
@@ -44,8 +45,8 @@ def typed_evidence(db: Database, digits: Sequence[int], wanted: str = "") -> She
 
 def _same_sheet(edit: Edit, game: Game, typed: SheetPhoto, player: str) -> str:
     """Find the game's sheet that these typed digits are for. Raises where they are another's."""
-    for lineup in match(edit.db, Pending([typed], Settings(game.rules))):
-        for entry in lineup.entries:
+    for lineup in match(edit.db, Pending([typed], Settings(game.rules, datetime.now()))):
+        for entry in lineup.photographed:
             kept = [photo.id for photo in entry.photos if photo.id != typed.id]
             if kept and len(kept) < len(entry.photos):
                 is_own = name_key(entry.naming.player) in ("", name_key(player))
@@ -69,8 +70,11 @@ def add_typed(edit: Edit, game: Game, digits: Sequence[int], player: str) -> boo
             edits.remove_sheet(edit, own.id)
     if not sheet:
         (lineup,) = load_lineups(edit.db, [game.id])
-        entry, sheet = PlayerSheet((typed,), Naming(player, "person"), placed=True), typed.id
-        lineup = replace(lineup, entries=(*lineup.entries, entry))
+        entry, sheet = (
+            PlayerSheet(id=typed.id, photos=(typed,), naming=Naming(player, "person"), pinned=True),
+            typed.id,
+        )
+        lineup = replace(lineup, sheets=(*lineup.sheets, entry))
         store_game(edit.db, lineup, score_game(lineup))
     for cell, digit in enumerate(digits):  # as answers, they outweigh any photo of the sheet
         edits.set_cell(edit, sheet, cell, digit)
@@ -107,7 +111,11 @@ def add_game(edit: Edit, day: date | None, rules: Rules, player: str, total: int
     key = edit.db.free_id(short_id(str(played)), ["games"])
     sheet = edit.db.free_id(short_id(f"{key} {name_key(player)}"), SHEET_TABLES)
     lineup = UnscoredGame(
-        id=key, rules=rules, played=played, totals=(KnownTotal(sheet, player, total),)
+        id=key,
+        rules=rules,
+        played=played,
+        entered=datetime.now(),
+        sheets=(PlayerSheet(id=sheet, known_total=total, naming=Naming(player, "person")),),
     )
     store_game(edit.db, lineup, score_game(lineup))
     return key

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
@@ -16,9 +16,9 @@ from kq_vision.book.queries import game_ids
 from kq_vision.book.sightings import made_from_digits
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import KqError
-from kq_vision.games.lineup import KnownTotal, Naming, PlayerSheet, UnscoredGame
-from kq_vision.games.verdict import score_game
-from kq_vision.games.waiting import WAITING
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.scoring.score_game import score_game
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.old_lists import ListedGame, ListedSheet, OldList
 from kq_vision.parsing import clean_name
 from kq_vision.photos.times import game_day
@@ -90,26 +90,37 @@ def _entry(db: Database, sheet: ListedSheet, key: str) -> PlayerSheet:
     typed = typed_evidence(db, digits, key)
     sighting = made_from_digits(digits, {CELL_NAMES.index(cell): () for cell in sheet.uncertain})
     return PlayerSheet(
-        (replace(typed, sighting=sighting),), Naming(sheet.player or ""), placed=True
+        id=typed.id,
+        photos=(replace(typed, sighting=sighting),),
+        naming=Naming(sheet.player or ""),
+        pinned=True,
     )
 
 
 def _add(db: Database, listed: ListedGame, rules: Rules) -> None:
     key = db.free_id(listed.id or short_id(f"{listed.played} {listed.sheets}"), ["games"])
-    lineup = UnscoredGame(id=key, rules=listed.rules or rules, played=listed.played, prior=None)
+    lineup = UnscoredGame(
+        id=key,
+        rules=listed.rules or rules,
+        played=listed.played,
+        entered=datetime.now(),
+        prior=None,
+    )
     ids: list[str] = []
     for number, sheet in enumerate(listed.sheets):
         ids.append(db.free_id(sheet.id or short_id(f"{key} {number}"), SHEET_TABLES, ids))
         entries = (_entry(db, sheet, ids[-1]),) if sheet.digits else ()
-        scored = score_game(replace(lineup, entries=entries, totals=())).sheets if entries else ()
+        scored = score_game(replace(lineup, sheets=entries)).sheets if entries else ()
         if scored and scored[0].total == sheet.total:
-            lineup = replace(lineup, entries=lineup.entries + entries)
+            lineup = replace(lineup, sheets=lineup.sheets + entries)
         elif sheet.total is not None:  # digits that don't give the total are left out
-            total = KnownTotal(ids[-1], sheet.player or "", sheet.total)
-            lineup = replace(lineup, totals=(*lineup.totals, total))
+            total = PlayerSheet(
+                id=ids[-1], known_total=sheet.total, naming=Naming(sheet.player or "")
+            )
+            lineup = replace(lineup, sheets=(*lineup.sheets, total))
     game = score_game(lineup)
     if listed.decided is False and game.decided:
-        lineup = replace(lineup, doubts=(WAITING,))
+        lineup = replace(lineup, waiting=True)
         game = score_game(lineup)
     store_game(db, lineup, replace(game, accepted=bool(listed.decided and game.doubts)))
 

@@ -23,12 +23,12 @@ from kq_vision.book.players import player_id
 from kq_vision.book.sightings import DIGITS, digits_array, digits_text, picture_of, shapes_in
 from kq_vision.book.verdicts import load_games, put_verdict
 from kq_vision.errors import ScanError
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.hindsight import with_hindsight
-from kq_vision.games.lineup import PlayerSheet, UnscoredGame
-from kq_vision.games.recognition import recognise
-from kq_vision.games.verdict import beside_the_others, score_game
-from kq_vision.games.waiting import WAITING
+from kq_vision.games.grouping.recognition import recognise
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.scoring.hindsight import with_hindsight
+from kq_vision.games.scoring.score_game import beside_the_others, score_game
+from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.sheets import EMPTY, Sheet, digits_by_cell
 from kq_vision.weigh.handwriting import NO_LABEL, Lesson, guesses_of, labels_of
@@ -151,11 +151,11 @@ def _look_back(db: Database, player: str, lessons: Sequence[Lesson], but: str) -
     ids = db.column(sql, player, but)
     games = {game.id: game for game in load_games(db, ids)}
     for lineup in load_lineups(db, games):
-        for entry in lineup.entries:
+        for entry in lineup.photographed:
             if entry.naming.player == player:
-                known = replace(entry, hand=recognise(entry, player, lessons)[0])
-                entries = tuple(known if each is entry else each for each in lineup.entries)
-                game = with_hindsight(games[lineup.id], replace(lineup, entries=entries), entry.id)
+                known = replace(entry, handwriting=recognise(entry, player, lessons)[0])
+                entries = tuple(known if each is entry else each for each in lineup.sheets)
+                game = with_hindsight(games[lineup.id], replace(lineup, sheets=entries), entry.id)
                 if game is not games[lineup.id]:
                     put_verdict(db, lineup, game)
 
@@ -168,9 +168,9 @@ def _is_explained(entry: PlayerSheet) -> bool:
 
 def teach(db: Database, lineup: UnscoredGame, kept: bool) -> None:
     """Bring the lessons in line with a game's sheets; of one that isn't `kept`, its new sheets."""
-    confirmed = kept and (lineup.closed or WAITING not in lineup.doubts)
+    confirmed = kept and (lineup.closed or not lineup.waiting)
     teaching = []
-    for entry in lineup.entries:
+    for entry in lineup.photographed:
         if entry.game and not kept:
             continue
         vouched = confirmed or entry.naming.by == "person" or _is_explained(entry)
@@ -181,9 +181,9 @@ def teach(db: Database, lineup: UnscoredGame, kept: bool) -> None:
     if not teaching:
         return
     # Scored as if nothing had been learned, so that a hand never teaches its own mistakes.
-    unhelped = tuple(replace(entry, hand=None) for entry in lineup.entries)
-    sheets = {sheet.id: sheet for sheet in score_game(replace(lineup, entries=unhelped)).sheets}
-    evidence = {each.id: each for each in beside_the_others([e.best for e in lineup.entries])}
+    unhelped = tuple(replace(entry, handwriting=None) for entry in lineup.sheets)
+    sheets = {sheet.id: sheet for sheet in score_game(replace(lineup, sheets=unhelped)).sheets}
+    evidence = {each.id: each for each in beside_the_others([e.best for e in lineup.photographed])}
     for entry in teaching:
         player = entry.naming.player
         before = known_forms(_lessons_of(db, player))

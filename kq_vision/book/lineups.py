@@ -17,7 +17,9 @@ from kq_vision.book.verdicts import (
     encode_rules,
     put_verdict,
 )
-from kq_vision.games.lineup import KnownTotal, Naming, PlayerSheet, UnscoredGame
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.scoring.doubts import WAITING
+from kq_vision.games.unscored_game import NEXT_DAY, UnscoredGame
 from kq_vision.photos.times import game_day
 from kq_vision.sheets import Game
 
@@ -42,15 +44,21 @@ def _lineup(db: Database, row: tuple[Any, ...], moved: Collection[str]) -> Unsco
         played=datetime.fromisoformat(played),
         zone=None if zone is None else timedelta(seconds=zone),
         entered=datetime.fromisoformat(entered),
-        totals=tuple(
-            KnownTotal(s, player, total) for s, player, _, total in sheets if total is not None
-        ),
+        recent=datetime.now() - datetime.fromisoformat(entered) < NEXT_DAY,
+        waiting=WAITING in doubts,
         on_page=bool(on_page),
         prior=matching["prior"],
         cross_checked=matching["cross_checked"],
-        doubts=tuple(doubts),
+        doubts=tuple(doubt for doubt in doubts if doubt != WAITING),
         expected=matching["expected"],
     )
+    totals = [
+        PlayerSheet(
+            id=sheet, known_total=total, naming=Naming(player, "person"), game=key, pinned=True
+        )
+        for sheet, player, _, total in sheets
+        if total is not None
+    ]
     entries = []
     for sheet, player, named_by, total in sheets:
         if total is None:
@@ -58,12 +66,19 @@ def _lineup(db: Database, row: tuple[Any, ...], moved: Collection[str]) -> Unsco
             photos.sort(key=lambda photo: photo.id != sheet)
             if photos[0].id != sheet:
                 raise ValueError(f"the sheet {sheet} lacks its sighting")
-            placed = sheet in matching["placed"] or not lineup.recent or bool(lineup.totals)
+            placed = sheet in matching["placed"] or not lineup.recent or bool(totals)
             naming, fuse = Naming(player, named_by), lineup.prior is not None
             entries.append(
-                PlayerSheet(tuple(photos), naming, key, placed and sheet not in moved, fuse=fuse)
+                PlayerSheet(
+                    id=sheet,
+                    photos=tuple(photos),
+                    naming=naming,
+                    game=key,
+                    pinned=placed and sheet not in moved,
+                    fuse=fuse,
+                )
             )
-    return replace(lineup, entries=tuple(entries))
+    return replace(lineup, sheets=(*entries, *totals))
 
 
 def load_lineups(
@@ -92,7 +107,7 @@ def delete_game(db: Database, game: str) -> None:
 
 def store_game(db: Database, lineup: UnscoredGame, game: Game) -> None:
     """Store a lineup with what scoring it gave. One without sheets is deleted."""
-    if not lineup.size:
+    if not lineup.sheets:
         delete_game(db, lineup.id)
         return
     played = (lineup.played or lineup.entered).replace(microsecond=0)
@@ -119,7 +134,7 @@ def store_game(db: Database, lineup: UnscoredGame, game: Game) -> None:
             label=sheet.player if sheet.unnamed else None,
             total=None if sheet.digits else sheet.total,
         )
-    for entry in lineup.entries:
+    for entry in lineup.photographed:
         for photo in entry.photos:
             if photo.picture or not db.value("SELECT 1 FROM sightings WHERE id = ?", photo.id):
                 put_sighting(db, photo, entry.id)

@@ -13,13 +13,13 @@ from kq_vision.book.database import ANY, Database
 from kq_vision.book.lessons import load_lessons
 from kq_vision.book.lineups import load_lineups
 from kq_vision.book.sightings import digits_array, load_sightings
-from kq_vision.book.verdicts import with_acceptance
-from kq_vision.games.assemble import Settings, assemble
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.grouping import Progress
-from kq_vision.games.lineup import NEXT_DAY, UnscoredGame
-from kq_vision.games.retakes import equal_cells
-from kq_vision.games.verdict import score_game
+from kq_vision.book.verdicts import load_games, with_acceptance
+from kq_vision.games.grouping.group_photos import Settings, group_photos
+from kq_vision.games.grouping.retakes import equal_cells
+from kq_vision.games.grouping.same_game import Progress
+from kq_vision.games.scoring.score_game import score_game
+from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.unscored_game import NEXT_DAY, SAME_EVENING, UnscoredGame, has_everyone_of
 from kq_vision.photos.sources import UnreadFile
 from kq_vision.reading.job import short_id
 from kq_vision.sheets import Game
@@ -33,7 +33,7 @@ class Pending:
     """What is still to be matched: new photos, and the games and sheets that were edited."""
 
     photos: Sequence[SheetPhoto] = ()
-    settings: Settings = field(default_factory=lambda: Settings(Rules()))
+    settings: Settings = field(default_factory=lambda: Settings(Rules(), datetime.now()))
     unread: Sequence[UnreadFile] = ()
     edited: set[str] = field(default_factory=set)  # games, which are scored again
     around: set[str] = field(default_factory=set)  # games whose neighbours may change too
@@ -89,6 +89,17 @@ def _nearby_games(db: Database, photos: Sequence[SheetPhoto], pending: Pending) 
     return games
 
 
+def _last_players(game: UnscoredGame, decided: Collection[Game]) -> list[str]:
+    """List the players of the last game that was decided before this one on its evening."""
+    played = game.played or game.entered
+    earlier = {
+        other.played: other
+        for other in decided
+        if other.id != game.id and other.played and played - SAME_EVENING < other.played <= played
+    }
+    return ["" if s.unnamed else s.player for s in earlier[max(earlier)].counted] if earlier else []
+
+
 def match(
     db: Database, pending: Pending, progress: Progress = lambda share: None
 ) -> dict[UnscoredGame, Game | None]:
@@ -100,7 +111,7 @@ def match(
     kept = load_lineups(db, _nearby_games(db, photos, pending), pending.moved)
     if pending.rules:
         kept = [replace(g, rules=pending.rules) if g.id in pending.edited else g for g in kept]
-    lineups = assemble(
+    lineups = group_photos(
         photos,
         pending.settings,
         kept,
@@ -111,9 +122,15 @@ def match(
         progress=progress,
     )
     found: dict[UnscoredGame, Game | None] = {}
+    unedited = {game.id for game in kept} - pending.edited
+    decided = [game for game in load_games(db, unedited, digits=False) if game.decided]
     for lineup in lineups:
+        if lineup.waiting and has_everyone_of(lineup, _last_players(lineup, decided)):
+            lineup = replace(lineup, waiting=False)
         if not lineup.id:
-            wanted = short_id(min(photo.id for entry in lineup.entries for photo in entry.photos))
+            wanted = short_id(
+                min(photo.id for entry in lineup.photographed for photo in entry.photos)
+            )
             lineup = replace(lineup, id=db.free_id(wanted, ["games"], [each.id for each in found]))
         found[lineup] = None if lineup in kept else with_acceptance(db, score_game(lineup))
     return found

@@ -44,10 +44,11 @@ from kq_vision.book.sightings import (
 from kq_vision.book.verdicts import NONSENSE, decode_rules
 from kq_vision.errors import KqError, StoreError
 from kq_vision.games.answers import Answer, lies_at
-from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
-from kq_vision.games.lineup import Naming, PlayerSheet, UnscoredGame
-from kq_vision.games.verdict import score_game
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.scoring.score_game import score_game
+from kq_vision.games.sheet_photo import MIGRATED, TYPED, SheetPhoto
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.home import home_rules
 from kq_vision.photos.sources import Source, photos_in
 from kq_vision.photos.times import PhotoTime
@@ -163,7 +164,13 @@ def _entry(db: Database, row: Any, played: datetime) -> PlayerSheet:
         set_answer(db, photo, "dropped", 1 if "dropped" in said else None, at)
         photos.append(photo)
     naming = Naming(player, named_by) if named_by else Naming()
-    return PlayerSheet(tuple(with_answers(db, photos)), naming, placed=True, fuse=False)
+    return PlayerSheet(
+        id=photos[0].id,
+        photos=tuple(with_answers(db, photos)),
+        naming=naming,
+        pinned=True,
+        fuse=False,
+    )
 
 
 def _as_it_was(sheet: Sheet, row: Any) -> Sheet:
@@ -180,9 +187,12 @@ def _take_game(db: Database, row: Any, sheets: list[Any]) -> None:
         rules=decode_rules(rules),
         played=played,
         entered=datetime.fromisoformat(entered),
-        entries=tuple(_entry(db, sheet, played) for sheet in sheets),
+        sheets=tuple(_entry(db, sheet, played) for sheet in sheets),
         on_page=Doubt("waiting") in doubts,
-        doubts=tuple(doubt for doubt in doubts if doubt.code not in _FOUND_BY_SCORING),
+        waiting=Doubt("waiting") in doubts,
+        doubts=tuple(
+            doubt for doubt in doubts if doubt.code not in (*_FOUND_BY_SCORING, "waiting")
+        ),
         expected=len(sheets) + sum(doubt.code in _ONE_MISSING for doubt in doubts),
     )
     game, rows = score_game(replace(lineup, prior=None)), {sheet[1]: sheet for sheet in sheets}
@@ -248,7 +258,10 @@ def _take_page(db: Database, old: Tables, home: Path, warn: Warn) -> None:
             if not games_holding(db, [photo.id])
         ]
         Edit(
-            db, pending=Pending(new, Settings(home_rules(home), one_game=True, on_page=True))
+            db,
+            pending=Pending(
+                new, Settings(home_rules(home), datetime.now(), one_game=True, on_page=True)
+            ),
         ).settle()
     for photo in photos:
         give_picture(db, photo)

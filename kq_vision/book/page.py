@@ -18,10 +18,10 @@ from kq_vision.book.sightings import load_sightings
 from kq_vision.book.uploads import CURRENT_GAME
 from kq_vision.book.verdicts import encode_rules, load_games
 from kq_vision.errors import ConflictError, GoneError
-from kq_vision.games.assemble import Settings
-from kq_vision.games.circumstances import SAME_EVENING
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.lineup import PlayerSheet, UnscoredGame
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.unscored_game import SAME_EVENING, UnscoredGame
 from kq_vision.photos.times import PhotoTime, game_day
 from kq_vision.sheets import OWN
 
@@ -115,7 +115,9 @@ def page_edit(book: Scorebook, key: str | None = None) -> Iterator[Edit]:
 def _entry_of(
     photo: SheetPhoto, lineups: Collection[UnscoredGame]
 ) -> tuple[UnscoredGame, PlayerSheet]:
-    found = ((g, e) for g in lineups for e in g.entries if photo.id in (p.id for p in e.photos))
+    found = (
+        (g, e) for g in lineups for e in g.photographed if photo.id in (p.id for p in e.photos)
+    )
     return next(found)
 
 
@@ -129,7 +131,7 @@ def _refuse_other_sheet(edit: Edit, game: UnscoredGame, entry: PlayerSheet, repl
     player = entry.naming.player
     named = bool(player and sheet and not sheet.unnamed)
     is_anothers = named and sheet is not None and name_key(player) != name_key(sheet.player)
-    of_other_game = game.id != game_id and game.size > 1 and game.cross_checked
+    of_other_game = game.id != game_id and len(game.sheets) > 1 and game.cross_checked
     if entry.game or is_anothers or of_other_game:
         raise ConflictError("web.others-sheet" if player else "web.other-sheet", player=player)
 
@@ -158,7 +160,7 @@ def add_photos(
     ids = list(dict.fromkeys(photo.id for photo in photos))
     known = {photo.id: photo for photo in load_sightings(db, "id", ids)}
     photos = list({photo.id: known.get(photo.id, photo) for photo in photos}.values())
-    pending = Pending(photos, Settings(rules, on_page=True))
+    pending = Pending(photos, Settings(rules, datetime.now(), on_page=True))
     if len(photos) == 1 and (name or replaces):
         game, entry = _entry_of(photos[0], match(db, pending))
         edit.scanned = {ids[0]: entry.photos}

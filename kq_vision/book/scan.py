@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import TypeVar
 
@@ -20,16 +20,16 @@ from kq_vision.book.selection import Change, Selection
 from kq_vision.book.sightings import file_name, identify, load_sightings, picture_of, usual_margins
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import BegunAnewError, KqError, ScanError, StoreError
-from kq_vision.games.answers import Answer, place_of
-from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import MIGRATED, SheetPhoto
-from kq_vision.games.grouping import Progress
-from kq_vision.games.lineup import PlayerSheet
-from kq_vision.games.scanned import as_scanned, numbered, with_copies
+from kq_vision.games.answers import Answer, centre_of
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.grouping.same_game import Progress
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.scanned_part import as_scanned, with_copies
+from kq_vision.games.sheet_photo import MIGRATED, SheetPhoto
 from kq_vision.photos.sources import Source, UnreadFile
 from kq_vision.reading.job import Job, Observer, Outcome
 from kq_vision.reading.workers import read_photos
-from kq_vision.sheets import Problem, ScanResult
+from kq_vision.sheets import Problem, ScanResult, numbered
 
 T = TypeVar("T")
 
@@ -216,7 +216,9 @@ class Scan(Selection):
         if new or pending.edited:
             games = []
             for lineup, game in match(db, pending, self.progress).items():
-                self._entries += [e for e in lineup.entries if any(p.id in new for p in e.photos)]
+                self._entries += [
+                    e for e in lineup.photographed if any(p.id in new for p in e.photos)
+                ]
                 if (old := kept.get(lineup.id)) and game:
                     games.append(replace(game, kept=True, day=old.day, number=old.number))
                 elif shown := game or old:
@@ -258,7 +260,7 @@ class Scan(Selection):
             edit.settle()
             if answered := edit.answered & edit.scanned.keys():
                 for lineup in match(edit.db, self._pending(edit.db, self._current(edit.db))):
-                    if any(entry.id in answered for entry in lineup.entries):
+                    if any(entry.id in answered for entry in lineup.photographed):
                         teach(edit.db, lineup, kept=False)
         return edit.step
 
@@ -278,7 +280,7 @@ class Scan(Selection):
             for topic, answer in entry.best.answers.items()
             if topic not in entry.photos[0].answers and topic not in entry.best.disputed
             if answer.kind in ("cell", "name") and not entry.game
-            for x, y in [place_of(entry.best.sighting.crossings, topic)]
+            for x, y in [centre_of(entry.best.sighting.crossings, topic)]
         ]
         self._store_each(inherited, put_answer)
 
@@ -329,5 +331,5 @@ class Scan(Selection):
             renamed = [p.id for p in photos if p.id in nameless and files.get(p.id) != file_name(p)]
             edit.pending.edited |= games_holding(edit.db, renamed)  # its new name may be a player's
         # What the flags asked for is in the scorebook now.
-        self._settings, self._force_rules = Settings(self._settings.rules), False
+        self._settings, self._force_rules = Settings(self._settings.rules, datetime.now()), False
         self._result = None

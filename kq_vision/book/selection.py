@@ -12,10 +12,9 @@ from kq_vision.book.uploads import photo_of
 from kq_vision.book.verdicts import load_games
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import GoneError, UnreadableError
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.scanned import numbered
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos.photo import Photo
-from kq_vision.sheets import ScanResult, Sheet
+from kq_vision.sheets import ScanResult, Sheet, numbered
 
 Change = Callable[[Edit], object]
 

@@ -22,8 +22,7 @@ from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import lies_at
-from kq_vision.games.evidence import MIGRATED, TYPED, SheetPhoto
-from kq_vision.games.players import as_text
+from kq_vision.games.sheet_photo import MIGRATED, TYPED, SheetPhoto, as_text
 from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.photos.patches import corners_of
 from kq_vision.photos.photo import Photo

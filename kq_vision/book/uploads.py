@@ -9,8 +9,8 @@ from kq_vision.book.database import ANY, Database
 from kq_vision.book.sightings import load_sightings, picture_of
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError, UnreadableError
-from kq_vision.games.circumstances import SAME_EVENING
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.unscored_game import SAME_EVENING
 from kq_vision.photos.photo import Photo
 from kq_vision.reading.pictures import open_picture
 

@@ -11,7 +11,8 @@ from kq_rules import Points, Rules, score_sheet
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.players import player_id
 from kq_vision.book.sightings import decode_time
-from kq_vision.games.lineup import UnscoredGame
+from kq_vision.games.scoring.doubts import WAITING
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import Disagreement, Doubt, Game, OpenCells, Sheet, total_only
 
 # The fields of a sheet that weighing gives. The others are in `sheets` and `sightings`.
@@ -59,8 +60,8 @@ def put_verdict(db: Database, lineup: UnscoredGame, game: Game) -> None:
         "prior": lineup.prior,
         "cross_checked": game.cross_checked,
         "expected": lineup.expected,
-        "doubts": _encode_doubts(lineup.doubts),
-        "placed": [entry.id for entry in lineup.entries if entry.placed or game.winners],
+        "doubts": _encode_doubts([WAITING, *lineup.doubts] if lineup.waiting else lineup.doubts),
+        "placed": [entry.id for entry in lineup.photographed if entry.pinned or game.winners],
     }
     details = {
         "sheets": [_weighed(db, sheet) for sheet in game.sheets if sheet.digits],

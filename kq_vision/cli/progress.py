@@ -13,7 +13,7 @@ from rich.progress import (
 
 from kq_rules import Rules
 from kq_vision.cli.output import console
-from kq_vision.games.scoring import score_alone
+from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.reading.job import Outcome
 from kq_vision.report.terminal import total_line
 from kq_vision.words import Words, printable

@@ -1,5 +1,6 @@
 """kq-scan: its flags, which are checked before any photo is opened. `scanning` runs it."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from kq_vision.cli import command, corrections, scanning
 from kq_vision.cli.corrections import NEW_GAME, NO_RETAKE, Corrections
 from kq_vision.cli.usage import option
 from kq_vision.errors import UsageError
-from kq_vision.games.assemble import Settings
+from kq_vision.games.grouping.group_photos import Settings
 from kq_vision.parsing import parse_corners
 
 Text = str | None
@@ -54,7 +55,9 @@ def scan(
     request = scanning.Request(
         paths=paths,
         words=command.words_for(language),
-        settings=Settings(command.rules_for(rules_file, diagonals), bool(game), game is not False),
+        settings=Settings(
+            command.rules_for(rules_file, diagonals), datetime.now(), bool(game), game is not False
+        ),
         rules_given=rules_file is not None or diagonals is not None,
         corrections=Corrections(
             names=[corrections.parse_name(text) for text in names or ()],

@@ -13,7 +13,7 @@ from kq_vision.cli import output, progress, reviewing, saving
 from kq_vision.cli.corrections import Corrections
 from kq_vision.cli.hints import hints
 from kq_vision.errors import KqError, NotFoundError, UsageError
-from kq_vision.games.assemble import Settings
+from kq_vision.games.grouping.group_photos import Settings
 from kq_vision.home import home_folder
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source, UnreadFile

@@ -31,7 +31,7 @@ class Answer(NamedTuple):
 Answers = Mapping[Topic, Answer]
 
 
-def place_of(crossings: Points, topic: Topic = "") -> tuple[float, float]:
+def centre_of(crossings: Points, topic: Topic = "") -> tuple[float, float]:
     """The centre of a cell, or else of the field."""
     x, y = crossings[3, 3]
     if isinstance(topic, int):

@@ -12,7 +12,7 @@ from kq_vision import pipeline
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import KqError, ScanError, TooLargeError, UnreadableError, UsageError
 from kq_vision.games.answers import Answer
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.locate.search import Trace
 from kq_vision.photos.photo import Photo
 from kq_vision.photos.sources import Source

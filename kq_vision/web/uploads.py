@@ -1,6 +1,7 @@
 """From a file that a phone sent to sheets in the scorebook."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from kq_rules import Rules
@@ -9,8 +10,8 @@ from kq_vision.book.scan import Scan
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sightings import identify
 from kq_vision.errors import KqError, ScanError, TooLargeError
-from kq_vision.games.assemble import Settings
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.grouping.group_photos import Settings
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos import kinds
 from kq_vision.photos.photo import Photo
 from kq_vision.photos.sources import Source, UnreadFile, photos_in
@@ -61,7 +62,7 @@ def first_photo(data: bytes) -> Photo:
 def _read(book: Scorebook, rules: Rules, upload: Upload) -> tuple[list[SheetPhoto], list[KqError]]:
     """Read a file's sheets, and the errors of pages that may hold more. With none, it raises."""
     sources, errors = _photos(upload.data, upload.file_name)
-    scan = Scan(book, Settings(rules))
+    scan = Scan(book, Settings(rules, datetime.now()))
     outcomes = list(scan.read(sources[:1] if upload.corners else sources, upload.corners))
     errors = [outcome.error for outcome in outcomes if outcome.error] + errors
     found = [photo for outcome in outcomes for photo in outcome.evidence]

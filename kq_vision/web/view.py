@@ -14,16 +14,15 @@ from kq_vision.book.queries import game_ids
 from kq_vision.book.uploads import held_photos
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import GoneError
-from kq_vision.games.circumstances import SAME_EVENING
-from kq_vision.games.scanned import numbered
-from kq_vision.games.waiting import WAITING
+from kq_vision.games.scoring.doubts import WAITING
+from kq_vision.games.unscored_game import SAME_EVENING
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, phrases
 from kq_vision.report.files import file_stem
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.scan_json import Json
 from kq_vision.review.questions import open_cells
-from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, standings_of
+from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, numbered, standings_of
 from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
 

@@ -17,7 +17,7 @@ from kq_vision.photos.sources import UnreadFile
 from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import EMPTY, OWN
 from tests.family import EVENING, PLAYERS, WEEK, Family, digits, other, sheet, sheets
-from tests.helpers import ROOT, evidence, shuffled, throws
+from tests.helpers import ROOT, made_up_photo, shuffled, throws
 
 ALL = ["anna", "ben", "cleo"]
 
@@ -259,7 +259,7 @@ def test_a_retake_that_was_none_is_a_sheet_again(family):
 
 def test_a_retake_with_other_digits_replaces_its_sheet(family):
     family.keep(*sheets())
-    again = evidence(shuffled(throws(1), 99), "again", photo="IMG_1.jpg", taken=EVENING)
+    again = made_up_photo(shuffled(throws(1), 99), "again", photo="IMG_1.jpg", taken=EVENING)
     family.scan(sheet("anna"), again).retake("again", "anna1")
     assert family.games == [ALL]
     assert family.kept("anna1").digits == as_rows(shuffled(throws(1), 99))

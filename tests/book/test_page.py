@@ -54,7 +54,7 @@ def test_a_late_sheet_goes_to_its_game_and_leaves_the_page_alone(family, timed):
     family.send(*first[:3], *second[:2])
     playing = on_the_page(family)
     family.send(first[3], *second[2:])
-    assert (family.games, family.doubts) == ([list(PLAYERS)] * 2, [])
+    assert (family.games, family.doubts) == ([list(PLAYERS)] * 2, ["waiting", "waiting"])
     assert on_the_page(family) == playing == family.kept_games[1].id
 
 

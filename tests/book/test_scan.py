@@ -19,7 +19,7 @@ from tests.helpers import (
     SCRIBBLED,
     SHEET,
     TRUTH,
-    evidence,
+    made_up_photo,
     page,
     scan_files,
     scan_of,
@@ -27,8 +27,8 @@ from tests.helpers import (
     throws,
 )
 
-ANNA = evidence(THROWS)
-BLURRED = evidence(
+ANNA = made_up_photo(THROWS)
+BLURRED = made_up_photo(
     THROWS, "blurred", {0: {7: 0.5, 1: 0.5}}, corners=[[0, 0], [90, 0], [90, 90], [0, 90]]
 )
 
@@ -39,10 +39,10 @@ def test_an_answer_stays_at_its_place_in_the_photo(home):
     scan.answer("anna", 1, 7)
     scan.name("anna", " Käthe ")
     found_later = [
-        evidence(THROWS, corners=[[9, 5], [606, 4], [611, 607], [7, 603]]),
-        evidence(THROWS, corners=[[600, 600], [0, 600], [0, 0], [600, 0]]),
-        evidence(THROWS, corners=[[700, 0], [1300, 0], [1300, 600], [700, 600]]),
-        evidence(THROWS, digest="another photo"),
+        made_up_photo(THROWS, corners=[[9, 5], [606, 4], [611, 607], [7, 603]]),
+        made_up_photo(THROWS, corners=[[600, 600], [0, 600], [0, 0], [600, 0]]),
+        made_up_photo(THROWS, corners=[[700, 0], [1300, 0], [1300, 600], [700, 600]]),
+        made_up_photo(THROWS, digest="another photo"),
     ]
     recalled = [scan_of(each, home=home).sheet("anna") for each in found_later]
     assert [(each.answered, each.player) for each in recalled] == [

@@ -2,7 +2,7 @@ import pytest
 
 from kq_vision.cli.corrections import Corrections, parse_fix, parse_name, parse_pair
 from kq_vision.errors import UsageError
-from tests.helpers import evidence, scan_of, shuffled, throws
+from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
 
 def correct(scan, names=(), fixes=(), **more):
@@ -13,7 +13,7 @@ def correct(scan, names=(), fixes=(), **more):
 @pytest.fixture
 def scan():
     names = "anna", "ben", "eva"
-    return scan_of(*(evidence(shuffled(throws(1), n), name) for n, name in enumerate(names)))
+    return scan_of(*(made_up_photo(shuffled(throws(1), n), name) for n, name in enumerate(names)))
 
 
 @pytest.mark.parametrize(

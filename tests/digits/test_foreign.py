@@ -10,7 +10,7 @@ from kq_vision.errors import NoSheetError
 from kq_vision.locate.field import Field
 from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
-from tests.helpers import evidence, page, shoot, throws
+from tests.helpers import made_up_photo, page, shoot, throws
 from tools.synth.forms import draw_form
 from tools.synth.glyphs import Pen, stroke_hand
 
@@ -47,7 +47,7 @@ def test_a_pad_of_single_digits_is_refused_or_doubted(kind, seed):
 
 
 def test_more_words_than_digits_are_a_sign():
-    reading = evidence(throws(1)).sighting.reading
+    reading = made_up_photo(throws(1)).sighting.reading
     assert is_foreign(Field((), digits=4, clutter=8, lost_cells=0, fit=1), reading)
     assert not is_foreign(Field((), digits=3, clutter=4, lost_cells=0, fit=1), reading)
     assert not is_foreign(Field((), digits=28, clutter=8, lost_cells=0, fit=1), reading)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from kq_rules.dice import JOKER_CHANCE, THROW_CHANCES
-from tests.helpers import evidence, scan_of, shuffled, throws
+from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
 THROWS = [7, *throws(6)[1:]]
 EVENING = datetime(2026, 11, 7, 19, 30)
@@ -16,7 +16,7 @@ def at(minutes):
 
 
 def others(count=3, digits=THROWS, name="p", **more):
-    return [evidence(shuffled(digits, n), f"{name}{n}", **more) for n in range(count)]
+    return [made_up_photo(shuffled(digits, n), f"{name}{n}", **more) for n in range(count)]
 
 
 def played(seed, players=4):

@@ -1,13 +1,13 @@
 import pytest
 
 from kq_vision.errors import NoSheetError, UnreadableError
-from kq_vision.games.doubts import ORDER
+from kq_vision.games.scoring.doubts import ORDER
 from kq_vision.photos.sources import UnreadFile
 from kq_vision.photos.times import PhotoTime
 from kq_vision.review import choices
 from kq_vision.words import catalogue
 from tests.games.common import THROWS, at, codes, games_of, one_game, others
-from tests.helpers import ROOT, evidence, scan_of, throws
+from tests.helpers import ROOT, made_up_photo, scan_of, throws
 
 DAMAGED = UnreadableError("error.damaged")
 TWO_GAMES = others(taken=at(0)) + others(3, throws(7), "q", taken=at(25))
@@ -47,7 +47,7 @@ def test_in_a_camera_roll_it_goes_by_the_files_next_to_it():
 
 def test_a_person_can_say_that_no_sheet_is_missing():
     def decided(**said):
-        sheets = [evidence(THROWS, beside_cut_sheet=True, said=said), *others()]
+        sheets = [made_up_photo(THROWS, beside_cut_sheet=True, said=said), *others()]
         return codes(games_of(sheets, [UnreadFile("x.jpg", DAMAGED)], on_page=True)[0])
 
     assert (decided(), decided(complete=1)) == (["waiting", "unread-photo", "cut-off-sheet"], [])
@@ -60,11 +60,11 @@ def test_each_code_has_a_text_and_is_documented(code):
 
 
 def test_a_sheet_that_may_be_another_games_is_asked_about_once():
-    scan = scan_of(evidence(THROWS, foreign=True))
+    scan = scan_of(made_up_photo(THROWS, foreign=True))
     result = scan.result
     (game,) = result.games
     assert codes(game) == ["foreign-sheet"]
     confirm, _ = choices.about_doubt(game.doubts[0], game.sheets[0], scan.result)
     scan.change(lambda edit: choices.apply(edit, confirm, result))
     assert scan.result.games[0].decided
-    assert one_game(evidence(THROWS, foreign=True), *others())[0].decided
+    assert one_game(made_up_photo(THROWS, foreign=True), *others())[0].decided

@@ -5,13 +5,13 @@ import pytest
 from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import OWN
 from tests.games.common import THROWS, at, codes, games_of, members, others, played
-from tests.helpers import evidence, shuffled, throws
+from tests.helpers import made_up_photo, shuffled, throws
 
 
 def evening(seed, mishap, players=4):
     """Two games. `mishap` gives a sheet's time and other circumstances by its game and seat."""
     return [
-        evidence(digits, f"IMG_{game}{seat}", **mishap(game, seat))
+        made_up_photo(digits, f"IMG_{game}{seat}", **mishap(game, seat))
         for game in range(2)
         for seat, digits in enumerate(played(2 * seed + game, players))
     ]
@@ -55,26 +55,28 @@ def test_the_throws_outweigh_any_one_mishap_and_a_wrong_game_is_never_decided(mi
 
 def test_sheets_that_share_no_throws_go_by_time_and_folder_and_can_be_decided():
     times = [0, 1, 30, 31]
-    sheets = [evidence(throws(n), f"p{n}", taken=at(minutes)) for n, minutes in enumerate(times)]
+    sheets = [
+        made_up_photo(throws(n), f"p{n}", taken=at(minutes)) for n, minutes in enumerate(times)
+    ]
     assert members(sheets) == [["p0", "p1"], ["p2", "p3"]]
     assert all(game.decided for game in games_of(sheets))
     sheets += [
-        evidence(shuffled(throws(3), 1), "chat"),
-        evidence(throws(8), "x", photo="old/x.jpg"),
+        made_up_photo(shuffled(throws(3), 1), "chat"),
+        made_up_photo(throws(8), "x", photo="old/x.jpg"),
     ]
     assert members(sheets) == [["p0", "p1"], ["p2", "p3", "chat"], ["x"]]
     assert len(members(sheets, one_game=True)) == 1
 
 
 def test_a_small_folder_is_a_game_and_a_pile_is_not():
-    sheets = [evidence(throws(n), f"p{n}") for n in range(12)]
+    sheets = [made_up_photo(throws(n), f"p{n}") for n in range(12)]
     assert (len(members(sheets[:3])), len(members(sheets))) == (1, 12)
     assert {code for game in games_of(sheets) for code in codes(game)} == {"lone-sheet"}
 
 
 def test_a_years_chat_export_falls_into_its_games():
     sheets = [
-        evidence(digits, f"IMG_{game}_{seat}")
+        made_up_photo(digits, f"IMG_{game}_{seat}")
         for game in range(40)
         for seat, digits in enumerate(played(game))
     ]
@@ -86,16 +88,16 @@ def test_a_years_chat_export_falls_into_its_games():
 
 def test_names_tell_games_apart_where_nothing_else_does():
     names = ["Oma 1", "Opa 1", "Oma 2", "Opa 2"]
-    games = games_of([evidence(throws(n), name) for n, name in enumerate(names)])
+    games = games_of([made_up_photo(throws(n), name) for n, name in enumerate(names)])
     assert [[sheet.player for sheet in game.sheets] for game in games] == [["Oma", "Opa"]] * 2
 
 
 def test_a_sheet_that_fits_two_games_leaves_both_undecided_until_it_is_moved():
     games = others(3) + others(3, throws(7), "q")
-    first, second, _ = games_of([*games, evidence(throws(9))])
+    first, second, _ = games_of([*games, made_up_photo(throws(9))])
     assert [codes(first), codes(second)] == [["which-game"]] * 2
     assert "game 3, or from game 2" in second.doubts[0].message
-    first, second = games_of([*games, evidence(throws(9), said={"game": "q1"})])
+    first, second = games_of([*games, made_up_photo(throws(9), said={"game": "q1"})])
     assert ([sheet.id for sheet in second.counted][-1], codes(first), codes(second)) == (
         "anna",
         [],
@@ -106,7 +108,7 @@ def test_a_sheet_that_fits_two_games_leaves_both_undecided_until_it_is_moved():
 def test_a_moved_sheet_takes_nobody_along():
     def moved(to):
         return members(
-            [evidence(THROWS, said={"game": to}), *others(2), *others(2, throws(7), "q")]
+            [made_up_photo(THROWS, said={"game": to}), *others(2), *others(2, throws(7), "q")]
         )
 
     assert moved("q0") == [["anna", "q0", "q1"], ["p0", "p1"]]
@@ -114,16 +116,19 @@ def test_a_moved_sheet_takes_nobody_along():
 
 
 def test_two_sheets_moved_to_each_other_are_a_game():
-    pair = evidence(THROWS, said={"game": "ben"}), evidence(throws(1), "ben", said={"game": "anna"})
+    pair = (
+        made_up_photo(THROWS, said={"game": "ben"}),
+        made_up_photo(throws(1), "ben", said={"game": "anna"}),
+    )
     assert members([*pair, *others(2)]) == [["anna", "ben"], ["p0", "p1"]]
 
 
 def test_a_dropped_sheet_is_in_no_ranking_and_raises_no_doubt():
-    (game,) = games_of([evidence([7] * 36, said={"dropped": 1}), *others()])
+    (game,) = games_of([made_up_photo([7] * 36, said={"dropped": 1}), *others()])
     assert (game.sheets[0].dropped, len(game.ranking), game.decided) == (True, 3, True)
 
 
 def test_games_come_in_the_order_played_and_a_wrong_clock_doesnt_date_one():
-    late = [*others(2, taken=at(30)), evidence(THROWS, taken=datetime(2000, 1, 1))]
+    late = [*others(2, taken=at(30)), made_up_photo(THROWS, taken=datetime(2000, 1, 1))]
     games = games_of(late + others(2, throws(7), "q", taken=at(0)))
     assert [game.played for game in games] == [at(0), at(30)]

@@ -10,10 +10,10 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.book import edits
 from kq_vision.book.lessons import MAX_LESSONS, load_lessons
 from kq_vision.book.verdicts import load_games
-from kq_vision.games.evidence import TYPED
+from kq_vision.games.sheet_photo import TYPED
 from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.sheets import OpenCells
-from tests.helpers import evidence, flat, scan_of, shuffled
+from tests.helpers import flat, made_up_photo, scan_of, shuffled
 
 # Just what the dice lead one to expect, and the same with so many sevens that one sheet shows it.
 FAIR = [int(digit) for digit in "000112233444555566666777777888889999"]
@@ -34,7 +34,7 @@ def shapes(digits, writer, odd, seed):
 
 
 def sheet(digits, player="Anna", week=0, odd=True, **more):
-    return evidence(
+    return made_up_photo(
         [4 if odd and digit == 7 else digit for digit in digits],
         f"{player}{week}",
         shapes=shapes(digits, len(player), odd, week),
@@ -151,7 +151,7 @@ def test_doubtful_cells_of_one_shape_are_one_question_until_that_is_not_enough()
 
 @pytest.mark.parametrize(("chance", "cells"), [(0.4, ["A1"]), (0.05, [])])
 def test_a_total_is_asked_about_where_a_cell_may_well_put_it_off(chance, cells):
-    photo = replace(evidence(FAIR, doubts={0: {0: 1 - chance, 9: chance}}), engine=TYPED)
+    photo = replace(made_up_photo(FAIR, doubts={0: {0: 1 - chance, 9: chance}}), engine=TYPED)
     (game,) = scan_of(photo).result.games
     assert game.sheets[0].unsure
     assert game.questions == [OpenCells("anna", [cell]) for cell in cells]

@@ -12,7 +12,7 @@ from kq_vision.digits.candidates import at_likeliest_candidate
 from kq_vision.digits.sighting import FieldCandidate
 from kq_vision.review.questions import open_cells
 from kq_vision.words import Words
-from tests.helpers import evidence, scan_of, shuffled, throws
+from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
 DIGITS = throws(4)
 ONE_ROW_OFF = DIGITS[6:] + throws(5)[:6]
@@ -23,8 +23,8 @@ def game_with(answers):
     doubts = {
         cell: {DIGITS[cell]: 0.9, ONE_ROW_OFF[cell]: 0.1} for cell in np.flatnonzero(CONTESTED)
     }
-    own = evidence(DIGITS, doubts=doubts, contested=CONTESTED, answers=answers)
-    return scan_of(own, evidence(shuffled(DIGITS, 1), "oma"), one_game=True).result.games[0]
+    own = made_up_photo(DIGITS, doubts=doubts, contested=CONTESTED, answers=answers)
+    return scan_of(own, made_up_photo(shuffled(DIGITS, 1), "oma"), one_game=True).result.games[0]
 
 
 def asked_cell():
@@ -48,7 +48,7 @@ def test_another_answer_leaves_the_whole_sheet_in_doubt():
 
 
 def in_two_places():
-    photo, other = evidence(DIGITS), evidence(ONE_ROW_OFF).sighting
+    photo, other = made_up_photo(DIGITS), made_up_photo(ONE_ROW_OFF).sighting
     own = photo.sighting
     places = [
         FieldCandidate(own.crossings, own.reading, own.cut, 0.7),
@@ -59,7 +59,7 @@ def in_two_places():
 
 def test_the_throws_confirm_the_place_and_no_other():
     for digits, codes in ((DIGITS, []), (ONE_ROW_OFF, ["place-in-doubt"])):
-        scan = scan_of(in_two_places(), evidence(shuffled(digits, 1), "oma"), one_game=True)
+        scan = scan_of(in_two_places(), made_up_photo(shuffled(digits, 1), "oma"), one_game=True)
         assert [doubt.code for doubt in scan.result.games[0].doubts][:1] == codes
 
 

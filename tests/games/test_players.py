@@ -1,8 +1,8 @@
 import pytest
 
-from kq_vision.games.recognition import chances_in_game
+from kq_vision.games.grouping.recognition import chances_in_game
 from tests.games.common import THROWS, at, codes, games_of, one_game, played
-from tests.helpers import evidence, shuffled
+from tests.helpers import made_up_photo, shuffled
 
 CAMERAS = """IMG_4711|IMG_E4711 (1)|PXL_20261107_183000123.MP|20261107_193000|DSC01234|P1010023|003
 |WhatsApp Image 2026-11-07 at 19.30.00|WhatsApp Bild 2026-11-07 um 19.30.00_1a2b3c4d|image
@@ -24,25 +24,27 @@ NAMES = {
 
 @pytest.mark.parametrize("stem", [stem.strip() for stem in CAMERAS.split("|")])
 def test_a_cameras_or_chats_file_name_names_nobody(stem):
-    sheet = one_game(evidence(THROWS, photo=f"{stem}.jpg"))[1]
+    sheet = one_game(made_up_photo(THROWS, photo=f"{stem}.jpg"))[1]
     assert (sheet.player, sheet.named_by, sheet.unnamed) == (stem, "file", True)
 
 
 @pytest.mark.parametrize("stem", NAMES)
 def test_any_other_file_name_is_the_player_without_its_counter(stem):
-    sheet = one_game(evidence(THROWS, photo=f"{stem}.jpg"))[1]
+    sheet = one_game(made_up_photo(THROWS, photo=f"{stem}.jpg"))[1]
     assert (sheet.player, sheet.unnamed) == (NAMES[stem], False)
 
 
 def test_numbered_files_of_one_game_are_different_players():
-    game, _ = one_game(*(evidence(shuffled(THROWS, n), f"Enkel {n}") for n in (1, 2)))
+    game, _ = one_game(*(made_up_photo(shuffled(THROWS, n), f"Enkel {n}") for n in (1, 2)))
     assert ([sheet.player for sheet in game.sheets], game.decided) == (["Enkel 1", "Enkel 2"], True)
 
 
 def test_a_folder_for_each_person_names_them_and_one_for_each_game_doesnt():
     def players(folder):
         sheets = [
-            evidence(digits, f"{g}{s}", photo=f"{folder(g, s)}/IMG_{g}{s}.jpg", taken=at(30 * g))
+            made_up_photo(
+                digits, f"{g}{s}", photo=f"{folder(g, s)}/IMG_{g}{s}.jpg", taken=at(30 * g)
+            )
             for g in range(2)
             for s, digits in enumerate(played(g, 2))
         ]
@@ -54,7 +56,9 @@ def test_a_folder_for_each_person_names_them_and_one_for_each_game_doesnt():
 
 def test_a_second_sheet_of_one_player_is_asked_about_however_it_is_spelt():
     names = "Jürgen", " JU\u0308RGEN"
-    sheets = [evidence(shuffled(THROWS, n), f"{n}", said={"name": x}) for n, x in enumerate(names)]
+    sheets = [
+        made_up_photo(shuffled(THROWS, n), f"{n}", said={"name": x}) for n, x in enumerate(names)
+    ]
     assert codes(one_game(*sheets)[0]) == ["same-player"]
 
 

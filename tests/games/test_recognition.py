@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from kq_rules import Rules
-from kq_vision.games.assemble import Settings, assemble
+from kq_vision.games.grouping.group_photos import Settings, group_photos
 from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.weigh.handwriting import Lesson
-from tests.helpers import evidence, shuffled, throws
+from tests.helpers import made_up_photo, shuffled, throws
 
 WRITERS = ["Anna", "Oma", "a guest"]
 HABIT = 0.02  # far less than a shape, so that its length hardly changes
@@ -40,9 +40,9 @@ def namings(second, games, noise):
         for seat, writer in enumerate(["Anna", second]):
             digits = shuffled(throws(game), seat)
             own = shapes(writer, digits, noise * seat, 2 * game + seat)
-            photos.append(evidence(digits, f"IMG_{game}{seat}", shapes=own, taken=taken))
-    lineups = assemble(photos, Settings(Rules()), lessons=lessons(noise))
-    return [lineup.entries[1].naming for lineup in lineups]
+            photos.append(made_up_photo(digits, f"IMG_{game}{seat}", shapes=own, taken=taken))
+    lineups = group_photos(photos, Settings(Rules(), datetime.now()), lessons=lessons(noise))
+    return [lineup.photographed[1].naming for lineup in lineups]
 
 
 @cache

@@ -3,26 +3,26 @@ import numpy as np
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.sheets import OWN
 from tests.games.common import THROWS, at, codes, members, one_game, others
-from tests.helpers import evidence, flat, throws
+from tests.helpers import flat, made_up_photo, throws
 
 BLURRED = {cell: {(THROWS[cell] + 1) % 10: 0.7, THROWS[cell]: 0.3} for cell in range(0, 36, 3)}
 
 
 def test_the_better_photo_is_ranked_and_is_no_witness_for_itself():
-    game, sheet = one_game(evidence(THROWS, doubts=BLURRED), evidence(THROWS, "again"))
+    game, sheet = one_game(made_up_photo(THROWS, doubts=BLURRED), made_up_photo(THROWS, "again"))
     assert [(s.id, s.duplicate_of) for s in game.sheets] == [("again", None), ("anna", "again")]
     assert (len(game.ranking), game.cross_checked, sheet.uncertain) == (1, False, [])
 
 
 def test_an_answer_on_the_poor_photo_holds_but_doesnt_make_it_the_ranked_one():
-    poor = evidence(THROWS, doubts=BLURRED, answers={1: 0, 2: 0}, said={"name": "Oma"})
-    _, sheet = one_game(poor, evidence(THROWS, "again"))
+    poor = made_up_photo(THROWS, doubts=BLURRED, answers={1: 0, 2: 0}, said={"name": "Oma"})
+    _, sheet = one_game(poor, made_up_photo(THROWS, "again"))
     assert (sheet.id, sheet.player, flat(sheet.digits)) == ("again", "Oma", [7, 0, 0, *THROWS[3:]])
 
 
 def test_a_sheet_photographed_early_is_the_same_sheet_and_is_no_longer_empty():
-    early = evidence([*THROWS[:10], *[EMPTY] * 26], "early", answers={35: EMPTY}, taken=at(0))
-    game, sheet = one_game(early, evidence(THROWS, taken=at(20)), *others(taken=at(20)))
+    early = made_up_photo([*THROWS[:10], *[EMPTY] * 26], "early", answers={35: EMPTY}, taken=at(0))
+    game, sheet = one_game(early, made_up_photo(THROWS, taken=at(20)), *others(taken=at(20)))
     assert (sheet.id, flat(sheet.digits), len(game.counted), game.decided) == (
         "anna",
         THROWS,
@@ -33,7 +33,7 @@ def test_a_sheet_photographed_early_is_the_same_sheet_and_is_no_longer_empty():
 
 def test_each_photo_shows_what_a_reflection_hides_in_the_other():
     photos = [
-        evidence(THROWS, f"{n}", {n: {UNREADABLE: 1}, n + 6: {UNREADABLE: 1}}) for n in (1, 4)
+        made_up_photo(THROWS, f"{n}", {n: {UNREADABLE: 1}, n + 6: {UNREADABLE: 1}}) for n in (1, 4)
     ]
     assert one_game(*photos)[1].uncertain == []
     assert flat(one_game(*photos)[1].digits) == THROWS
@@ -41,12 +41,14 @@ def test_each_photo_shows_what_a_reflection_hides_in_the_other():
 
 
 def test_a_cell_that_two_good_photos_show_differently_is_asked_about():
-    assert one_game(evidence(THROWS), evidence([1, *THROWS[1:]], "again"))[1].uncertain == ["A1"]
+    assert one_game(made_up_photo(THROWS), made_up_photo([1, *THROWS[1:]], "again"))[
+        1
+    ].uncertain == ["A1"]
 
 
 def test_an_answer_is_asked_again_where_the_cell_was_rewritten_since():
-    scribbled = evidence(THROWS, doubts={0: {UNREADABLE: 1}}, answers={0: 4})
-    _, sheet = one_game(scribbled, evidence([1, *THROWS[1:]], "again"))
+    scribbled = made_up_photo(THROWS, doubts={0: {UNREADABLE: 1}}, answers={0: 4})
+    _, sheet = one_game(scribbled, made_up_photo([1, *THROWS[1:]], "again"))
     assert (sheet.id, sheet.uncertain, sheet.options) == ("again", ["A1"], {"A1": [4, 1]})
 
 
@@ -54,7 +56,7 @@ def test_the_same_digits_in_another_hand_are_asked_about():
     def copied(**said):
         own, other = np.eye(72)[:36], np.eye(72)[36:]
         return one_game(
-            evidence(THROWS, shapes=own), evidence(THROWS, "ben", None, other, said=said)
+            made_up_photo(THROWS, shapes=own), made_up_photo(THROWS, "ben", None, other, said=said)
         )[0]
 
     assert (len(copied().ranking), codes(copied())) == (2, ["retake"])
@@ -63,8 +65,8 @@ def test_the_same_digits_in_another_hand_are_asked_about():
 
 
 def test_a_retake_by_a_persons_word_replaces_a_photo_that_was_read_all_wrong():
-    wrong = evidence(throws(1), answers={0: 1}, said={"name": "Oma"})
-    _, sheet = one_game(wrong, evidence(THROWS, "again", said={"retake": "anna"}))
+    wrong = made_up_photo(throws(1), answers={0: 1}, said={"name": "Oma"})
+    _, sheet = one_game(wrong, made_up_photo(THROWS, "again", said={"retake": "anna"}))
     assert (sheet.id, sheet.player, flat(sheet.digits), sheet.uncertain) == (
         "again",
         "Oma",
@@ -75,7 +77,7 @@ def test_a_retake_by_a_persons_word_replaces_a_photo_that_was_read_all_wrong():
 
 def test_a_table_photo_and_close_ups_are_one_game():
     table = [
-        evidence(
+        made_up_photo(
             sheet.guesses,
             f"t{n}",
             BLURRED if n == 9 else {0: {1: 0.5, 2: 0.5}},

@@ -1,15 +1,15 @@
 import numpy as np
 
 from tests.games.common import codes, one_game
-from tests.helpers import evidence, throws
+from tests.helpers import made_up_photo, throws
 
 SEVENS, NEARLY = [7] * 36, [5] * 35 + [4]  # 280 points and 250; a misread corner costs 30
 
 
 def test_only_cells_that_could_change_the_winner_leave_a_game_undecided():
     doubts = {0: {7: 0.7, 1: 0.3}}
-    anna, cem = evidence(SEVENS, doubts=doubts), evidence(throws(1), "cem", doubts=doubts)
-    game, _ = one_game(anna, evidence(NEARLY, "ben"), cem)
+    anna, cem = made_up_photo(SEVENS, doubts=doubts), made_up_photo(throws(1), "cem", doubts=doubts)
+    game, _ = one_game(anna, made_up_photo(NEARLY, "ben"), cem)
     assert [(d.code, d.sheet, d.cells) for d in game.doubts] == [
         ("uncertain-cells", "anna", ("A1",))
     ]
@@ -23,10 +23,10 @@ def test_a_doubt_too_small_for_a_question_becomes_one_where_the_winner_hangs_on_
         doubts
         for share in np.geomspace(1e-5, 0.1, 60)
         for doubts in [{0: {7: 1 - share, 1: share}}]
-        if evidence(SEVENS, doubts=doubts).chances[0, 7] < 0.987
+        if made_up_photo(SEVENS, doubts=doubts).chances[0, 7] < 0.987
     )
-    anna, ben = evidence(SEVENS, doubts=doubts), evidence(NEARLY, "ben")
-    assert one_game(anna, evidence(throws(1), "cem"))[1].uncertain == []
+    anna, ben = made_up_photo(SEVENS, doubts=doubts), made_up_photo(NEARLY, "ben")
+    assert one_game(anna, made_up_photo(throws(1), "cem"))[1].uncertain == []
     game, sheet = one_game(anna, ben)
     assert (sheet.uncertain, codes(game)) == (["A1"], ["uncertain-cells"])
-    assert one_game(evidence(SEVENS, doubts=doubts, answers={0: 7}), ben)[0].decided
+    assert one_game(made_up_photo(SEVENS, doubts=doubts, answers={0: 7}), ben)[0].decided

@@ -21,7 +21,7 @@ from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv, csv_bytes
 from kq_vision.sheets import EMPTY, Doubt
 from kq_vision.words import Words
-from tests.helpers import SHEET, evidence, scan_of, shuffled, throws
+from tests.helpers import SHEET, made_up_photo, scan_of, shuffled, throws
 
 EN = Words("en")
 START = datetime(2026, 11, 7, 19)
@@ -33,7 +33,7 @@ def played(seed, *names, minutes=0):
     orders = [sorted(throws(seed)), *(shuffled(throws(seed), n) for n in range(len(names) - 1))]
     taken = START + timedelta(minutes=minutes)
     return [
-        evidence(digits, f"{name}{seed}", taken=taken, photo=f"{seed}/{name}.jpg")
+        made_up_photo(digits, f"{name}{seed}", taken=taken, photo=f"{seed}/{name}.jpg")
         for name, digits in zip(names, orders, strict=True)
     ]
 
@@ -71,7 +71,7 @@ def test_a_player_wins_only_a_decided_game():
 
 
 def test_every_sheet_in_no_ranking_is_mentioned():
-    unfinished = evidence([EMPTY] * 3 + throws(1)[3:], "Eva", taken=START)
+    unfinished = made_up_photo([EMPTY] * 3 + throws(1)[3:], "Eva", taken=START)
     scan = scan_of(*played(1, "Anna", "Ben", "Max", "Kim"), unfinished)
     scan.drop("Ben1")
     scan.retake("Kim1", "Max1")
@@ -101,7 +101,7 @@ def test_every_output_shows_that_a_name_was_recognised():
 def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     chances = {3: 1.0} if twelve else {UNREADABLE: 1.0}
     twelves = (np.arange(36) == 0) & twelve
-    result = scan_of(evidence(throws(1), doubts={0: chances}, twelves=twelves)).result
+    result = scan_of(made_up_photo(throws(1), doubts={0: chances}, twelves=twelves)).result
     text = shown(terminal.grids(result, EN))
     assert (" 1 │  ?  " in text, "is a joker" in text) == (True, twelve)
     assert hints(result, EN)[-1].endswith("A1=?")
@@ -176,7 +176,7 @@ def test_any_table_keeps_text_as_text():
 
 
 def test_the_least_sure_of_the_unasked_cells_stand_out():
-    clear = scan_of(evidence(throws(1))).result
+    clear = scan_of(made_up_photo(throws(1))).result
     confidence = [[0.99, 0.97, 0.98, 0.6, 1, 1], *clear.sheets[0].confidence[1:]]
     text = shown(terminal.grids(with_sheet(clear, confidence=confidence, uncertain=["D1"]), EN))
     assert ("(~): B1, C1\n" in text, text.count("~")) == (True, 3)

@@ -15,7 +15,7 @@ from kq_vision.review import questions
 from kq_vision.review.session import Review
 from kq_vision.sheets import EMPTY, OWN
 from kq_vision.words import Words
-from tests.helpers import SHEET, TRUTH, evidence, scan_files, scan_of, shuffled, throws
+from tests.helpers import SHEET, TRUTH, made_up_photo, scan_files, scan_of, shuffled, throws
 
 HIGH = [7] * 18 + [5] * 18  # beyond any other sheet's reach
 START = datetime(2026, 11, 7, 19)
@@ -34,7 +34,7 @@ def up(review):
 def game(seed, *names, minutes=0, **more):
     taken = START + timedelta(minutes=minutes)
     return [
-        evidence(shuffled(throws(seed), number), name, taken=taken, **more)
+        made_up_photo(shuffled(throws(seed), number), name, taken=taken, **more)
         for number, name in enumerate(names)
     ]
 
@@ -48,7 +48,7 @@ def choose(review, kind, other=None):
 
 
 def test_the_last_answer_leads_to_the_ranking_and_undo_leads_back():
-    scan = scan_of(evidence(throws(1), doubts=unsure(throws(1), 8)))
+    scan = scan_of(made_up_photo(throws(1), doubts=unsure(throws(1), 8)))
     review = Review(scan)
     assert up(review) == ("cell", "anna", "C2")
     review.accept()
@@ -63,7 +63,9 @@ def test_the_last_answer_leads_to_the_ranking_and_undo_leads_back():
 def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
     chances = {3: 1.0} if twelve else {UNREADABLE: 1.0}
     review = Review(
-        scan_of(evidence(throws(1), doubts={8: chances}, twelves=(np.arange(36) == 8) & twelve))
+        scan_of(
+            made_up_photo(throws(1), doubts={8: chances}, twelves=(np.arange(36) == 8) & twelve)
+        )
     )
     with pytest.raises(UsageError, match="no guess"):
         review.accept()
@@ -73,21 +75,21 @@ def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
 
 
 def test_a_stray_enter_confirms_no_cell_that_was_not_asked_about():
-    review = Review(scan_of(evidence(throws(1))))
+    review = Review(scan_of(made_up_photo(throws(1))))
     review.accept()
     assert (up(review), review.sheet.answered) == (("ranking", "anna"), [])
 
 
 def test_a_correction_while_looking_through_a_sheet_stays_there():
-    review = Review(scan_of(evidence(throws(1))))
+    review = Review(scan_of(made_up_photo(throws(1))))
     review.step(-1, -1)
     review.answer(3)
     assert (up(review), review.sheet.answered) == (("cell", "anna", "F6"), ["F6"])
 
 
 def test_cells_that_change_no_winner_come_last_and_can_be_left():
-    far_behind = evidence(throws(1), doubts=unsure(throws(1), 0, 7))
-    leaders = evidence(HIGH, "ben", unsure(HIGH, 3)), evidence([6] * 18 + [4] * 18, "eva")
+    far_behind = made_up_photo(throws(1), doubts=unsure(throws(1), 0, 7))
+    leaders = made_up_photo(HIGH, "ben", unsure(HIGH, 3)), made_up_photo([6] * 18 + [4] * 18, "eva")
     scan = scan_of(far_behind, *leaders)
     for sheet in ("ben", "eva"):
         scan.move(sheet, "anna")
@@ -101,7 +103,7 @@ def test_cells_that_change_no_winner_come_last_and_can_be_left():
 
 
 def test_what_was_skipped_is_asked_again_on_request():
-    review = Review(scan_of(evidence(throws(1), doubts=unsure(throws(1), 8))))
+    review = Review(scan_of(made_up_photo(throws(1), doubts=unsure(throws(1), 8))))
     review.skip()
     assert review.question.kind == "ranking"
     review.ask_all()
@@ -109,10 +111,10 @@ def test_what_was_skipped_is_asked_again_on_request():
 
 
 def test_names_come_first_but_for_a_single_sheet():
-    doubtful = evidence(throws(1), "IMG_1", unsure(throws(1), 8))
+    doubtful = made_up_photo(throws(1), "IMG_1", unsure(throws(1), 8))
     assert Review(scan_of(doubtful)).question.kind == "cell"
-    assert Review(scan_of(doubtful, evidence(HIGH, "ben"))).question.kind == "name"
-    assert not questions.worth_asking(scan_of(evidence(throws(1), "IMG_1")).result)
+    assert Review(scan_of(doubtful, made_up_photo(HIGH, "ben"))).question.kind == "name"
+    assert not questions.worth_asking(scan_of(made_up_photo(throws(1), "IMG_1")).result)
 
 
 def test_a_player_keeps_their_key():
@@ -127,7 +129,7 @@ def test_a_player_keeps_their_key():
 
 
 def test_an_aside_returns_to_the_question():
-    review = Review(scan_of(evidence(throws(1), doubts=unsure(throws(1), 8, 20))))
+    review = Review(scan_of(made_up_photo(throws(1), doubts=unsure(throws(1), 8, 20))))
     review.skip()
     before = up(review)
     review.turn_to("name")
@@ -136,7 +138,7 @@ def test_an_aside_returns_to_the_question():
 
 
 def test_a_doubt_about_a_game_is_a_question():
-    lone = evidence(throws(3), "kim", taken=START + timedelta(hours=5))
+    lone = made_up_photo(throws(3), "kim", taken=START + timedelta(hours=5))
     scan = scan_of(*game(1, "anna", "ben"), *game(2, "eva", "max", minutes=30), lone)
     review = Review(scan)
     assert (up(review), review.question.doubt.code) == (("doubt", "kim"), "lone-sheet")
@@ -162,7 +164,7 @@ def test_a_sheet_is_called_a_retake_and_parted_again():
 
 def test_an_incomplete_sheet_is_filled_in_or_dropped():
     anna, ben = game(1, "anna", "ben")
-    scan = scan_of(anna, ben, evidence([EMPTY, EMPTY, *throws(1)[2:]], "eva", taken=START))
+    scan = scan_of(anna, ben, made_up_photo([EMPTY, EMPTY, *throws(1)[2:]], "eva", taken=START))
     review = Review(scan)
     while review.question.kind == "cell":
         review.answer(EMPTY)
@@ -195,7 +197,9 @@ def test_a_field_is_shifted_turned_and_mirrored_and_put_back():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
-    doubtful = evidence([EMPTY] * 9 + throws(2)[9:], "IMG_9", unsure(throws(2), 20), taken=START)
+    doubtful = made_up_photo(
+        [EMPTY] * 9 + throws(2)[9:], "IMG_9", unsure(throws(2), 20), taken=START
+    )
     scan = scan_of(*game(1, "IMG_1", "ben", "eva"), *game(2, "IMG_2", minutes=30), doubtful)
     before, review, rng = scan.result, Review(scan), random.Random(seed)
     screens = screens_of(review)

@@ -1,10 +1,10 @@
 import pytest
 
-from kq_vision.games.doubts import ORDER
+from kq_vision.games.scoring.doubts import ORDER
 from kq_vision.sheets import Doubt
 from kq_vision.web.questions import questions
 from kq_vision.words import Words
-from tests.helpers import evidence, scan_of, throws
+from tests.helpers import made_up_photo, scan_of, throws
 from tests.web.sheets import photo
 from tests.web.touch import kept_players, play
 
@@ -12,7 +12,7 @@ from tests.web.touch import kept_players, play
 # Only a scan of some of a game's photos has the doubt "kept-sheet".
 @pytest.mark.parametrize("code", [code for code in ORDER if code != "kept-sheet"])
 def test_every_doubt_offers_a_way_on(code):
-    result = scan_of(evidence(throws(1), "anna"), evidence(throws(2), "ben")).result
+    result = scan_of(made_up_photo(throws(1), "anna"), made_up_photo(throws(2), "ben")).result
     game = result.games[0]
     game.doubts[:] = [Doubt(code, "anna", other="anna")]
     (question,) = questions(game, result, Words("de"))

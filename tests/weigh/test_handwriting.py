@@ -5,7 +5,7 @@ import numpy as np
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.weigh.handwriting import NO_LABEL, Handwriting, Lesson, labels_of
-from tests.helpers import evidence, throws
+from tests.helpers import made_up_photo, throws
 
 DIGITS = [7, 7, 7, *throws(0)[3:]]
 
@@ -21,8 +21,8 @@ def shapes(digits, odd_sevens=True):
 def sheet_with_one_odd_seven(chances, labels):
     digits = [7, *(3 if digit == 7 else digit for digit in throws(1)[1:])]
     lessons = (Lesson("", "Anna", np.array(labels), shapes(DIGITS)),) * 2
-    read = evidence(digits, doubts={0: chances}, shapes=shapes(digits))
-    return read, replace(read, hand=Handwriting(lessons))
+    read = made_up_photo(digits, doubts={0: chances}, shapes=shapes(digits))
+    return read, replace(read, handwriting=Handwriting(lessons))
 
 
 def test_the_same_odd_seven_is_not_asked_about_again():
@@ -41,5 +41,7 @@ def test_a_hand_changes_no_clear_digit():
 def test_a_sheet_teaches_what_was_sure_or_answered_and_looks_like_the_answer():
     doubts = {0: {7: 0.5, 1: 0.5}, 2: {UNREADABLE: 1}}
     sure = {0: 7, 2: 7, 3: (DIGITS[3] + 1) % 10, 4: EMPTY, 5: DIGITS[5]}
-    labels = labels_of(evidence(DIGITS, doubts=doubts, shapes=np.eye(36)).sighting.reading, sure)
+    labels = labels_of(
+        made_up_photo(DIGITS, doubts=doubts, shapes=np.eye(36)).sighting.reading, sure
+    )
     assert labels.tolist() == [7, *[NO_LABEL] * 4, DIGITS[5], *[NO_LABEL] * 30]

@@ -6,7 +6,7 @@ import pytest
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.weigh.clues import DICE
 from kq_vision.weigh.play import weigh_by_play
-from tests.helpers import evidence, throws
+from tests.helpers import made_up_photo, throws
 from tools.synth.play import played
 
 ROWS_OF_A_KIND = [digit for digit in (9, 7, 1, 7, 1, 2) for _ in range(6)]
@@ -39,16 +39,16 @@ def test_a_sheet_that_was_filled_at_random_is_read_as_before():
 
 @pytest.mark.parametrize(("digits", "rival"), [(ROWS_OF_A_KIND, 4), (STRAIGHTS, 9)])
 def test_a_doubt_leans_to_what_this_player_collects(digits, rival):
-    chances = evidence(digits, doubts={0: {digits[0]: 0.5, rival: 0.5}}).chances
+    chances = made_up_photo(digits, doubts={0: {digits[0]: 0.5, rival: 0.5}}).chances
     assert chances[0, digits[0]] > 0.9
 
 
 def test_a_clear_digit_that_spoils_a_row_stays():
-    assert evidence(ROWS_OF_A_KIND, doubts={0: {4: 0.9999, 9: 0.0001}}).guesses[0] == 4
+    assert made_up_photo(ROWS_OF_A_KIND, doubts={0: {4: 0.9999, 9: 0.0001}}).guesses[0] == 4
 
 
 def test_a_cell_that_nobody_saw_gains_nothing_from_its_row():
-    chances = evidence(ROWS_OF_A_KIND, doubts={0: {UNREADABLE: 1}}).chances
+    chances = made_up_photo(ROWS_OF_A_KIND, doubts={0: {UNREADABLE: 1}}).chances
     assert chances[0, :10] == pytest.approx(DICE, abs=1e-3)
 
 

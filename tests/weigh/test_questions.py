@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kq_rules import Rules, score_sheet
-from kq_vision.games.scoring import score_alone
+from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.weigh.questions import doubtful_cells, total_range
-from tests.helpers import evidence, throws
+from tests.helpers import made_up_photo, throws
 
 
 def with_doubts(*doubts):
@@ -26,7 +26,7 @@ def test_small_doubts_add_up_to_a_question():
 def test_the_cell_that_can_move_the_total_comes_first():
     digits = [int(d) for d in "777777135802246913358024469135580246"]
     doubts = {0: {7: 0.6, 1: 0.4}, 31: {8: 0.5, 3: 0.5}}
-    sheet = score_alone(evidence(digits, doubts=doubts), Rules())
+    sheet = score_alone(made_up_photo(digits, doubts=doubts), Rules())
     assert sheet.uncertain == ["A1", "B6"]
 
 

@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from kq_vision.arrays import Flags, Floats, Integers
 from kq_vision.digits import network
 from kq_vision.digits.reader import Reading
-from kq_vision.games.recognition import STATED
+from kq_vision.games.grouping.recognition import STATED
 from kq_vision.networks.handwriting_model import FILE_NAME, HandwritingModel
 from kq_vision.networks.models import Models
 from kq_vision.weigh import clues, questions

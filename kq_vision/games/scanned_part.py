@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from kq_vision.games.doubts import ORDER
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.players import file_label
+from kq_vision.games.scoring.doubts import ORDER
+from kq_vision.games.sheet_photo import SheetPhoto, file_label
 from kq_vision.photos.patches import corners_of
 from kq_vision.sheets import Doubt, Game, Sheet
-from kq_vision.words import Words
 
 
 def _as_in_photo(sheet: Sheet, photo: SheetPhoto, duplicate_of: str | None) -> Sheet:
@@ -80,16 +78,3 @@ def as_scanned(games: Sequence[Game], photos: Sequence[SheetPhoto]) -> list[Game
     shown = _shown_as(games, {photo.id: photo for photo in photos})
     restricted = [_restricted(game, copies, shown) for game in games]
     return [game for game in restricted if game.sheets]
-
-
-def numbered(games: Sequence[Game]) -> list[Game]:
-    """Give each sheet its game's index, and each doubt its English message."""
-    games = [
-        replace(game, sheets=[replace(sheet, game=number) for sheet in game.sheets])
-        for number, game in enumerate(games)
-    ]
-    sheets, words = {sheet.id: sheet for game in games for sheet in game.sheets}, Words("en")
-    return [
-        replace(game, doubts=[replace(d, message=d.describe(sheets, words)) for d in game.doubts])
-        for game in games
-    ]

@@ -1,13 +1,16 @@
 """What goes into the scoring of a sheet: a sighting, where it is from, and the answers on it."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
+from pathlib import PurePath
 
 import numpy as np
 
-from kq_vision.arrays import Chances, Flags, Integers
+from kq_rules.house_rules import decode_text
+from kq_vision.arrays import Chances, Flags, Floats, Integers
 from kq_vision.digits.candidates import telling_cell
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
@@ -29,6 +32,7 @@ from kq_vision.weigh.odd_forms import OddForm, odd_forms, with_forms
 
 # In place of an engine, for a sighting made from digits. Its chances need no weighing.
 TYPED, MIGRATED = "typed", "migrated"
+MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts: mostly jokers
 RIVAL_SHARE = 0.4  # of a cell's chance, for a digit that only another photo shows there
 
 
@@ -52,7 +56,7 @@ class SheetPhoto:
     picture: bytes = b""  # of the field and its bars; only the scorebook has a kept one's
     answers: Answers = field(default_factory=dict)
     disputed: Mapping[int, int] = field(default_factory=dict)  # by cell, what another photo shows
-    hand: Handwriting | None = None  # the known one that it is written in
+    handwriting: Handwriting | None = None  # the known one that it is written in
     others: tuple[Integers, ...] = ()  # how often the game's other sheets hold each digit
 
     def answer(self, kind: str) -> str:
@@ -118,7 +122,9 @@ class SheetPhoto:
     @cached_property
     def forms(self) -> list[OddForm]:
         """The writer's odd forms that show on this sheet."""
-        return odd_forms(self.as_lesson, self.hand.lessons if self.hand else (), self.others)
+        return odd_forms(
+            self.as_lesson, self.handwriting.lessons if self.handwriting else (), self.others
+        )
 
     @cached_property
     def chances(self) -> Chances:
@@ -127,9 +133,9 @@ class SheetPhoto:
         chances = self.seen.copy()
         if answered and self.engine not in (TYPED, MIGRATED):
             chances = weigh(reading, answered)
-        if self.hand:
+        if self.handwriting:
             chances = keep_clear_digits(
-                chances, weigh_with_handwriting(reading, answered, self.hand)
+                chances, weigh_with_handwriting(reading, answered, self.handwriting)
             )
         chances = with_forms(chances, self.forms)
         for cell, digit in self.disputed.items():
@@ -156,3 +162,26 @@ class SheetPhoto:
     def rough(self) -> Candidates:
         """Its few likeliest fillings, which are enough to sort it into a game."""
         return Candidates(self.chances, rough=True)
+
+
+def as_text(name: str) -> str:
+    """Decode a file's name. One from an old disk may not be UTF-8."""
+    return decode_text(os.fsencode(name))
+
+
+def file_label(photo: SheetPhoto) -> str:
+    """The file's stem, numbered where it holds several sheets."""
+    parts = [as_text(PurePath(photo.source.label).stem).strip() or photo.id]
+    if photo.source.page:
+        parts.append(str(photo.source.page))
+    if photo.sheets_in_photo > 1:
+        parts.append(str(photo.sighting.index + 1))
+    return " ".join(parts)
+
+
+def different_digits(sheets: Sequence[SheetPhoto]) -> Floats:
+    """Count [n, n] by how many digits two sheets differ, beyond what their doubts explain."""
+    digits = np.array([each.chances[:, :10] + each.chances[:, 10:] * DICE for each in sheets])
+    counts, doubts = digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
+    apart = np.array([np.abs(counts - own).sum(axis=1) for own in counts]) / 2
+    return np.asarray(apart - np.add.outer(doubts, doubts))

@@ -1,50 +1,18 @@
-"""Why a game is not decided. docs/games.md lists the codes."""
+"""Find the games that lack a sheet, as its photo was unread or cut off."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
-from kq_rules.standings import name_key
-from kq_vision.games.circumstances import SAME_EVENING, minutes_apart
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.grouping.circumstances import minutes_apart
+from kq_vision.games.sheet_photo import SheetPhoto, as_text
+from kq_vision.games.unscored_game import SAME_EVENING, UnscoredGame
 from kq_vision.photos.sources import UnreadFile
-from kq_vision.sheets import Doubt, Sheet
+from kq_vision.sheets import Doubt
 
 NEARBY_MINUTES = 60  # a photo may be this late, or from a phone in the next zone
 CLEARLY_NEARER = 4  # times: a file that near to one game's photos is not from the next
 LEAST_MINUTES = 2  # between photos of one sitting, order means nothing
-# The one thing to do comes first: a missing sheet makes every other question moot.
-ORDER = (
-    "waiting",
-    "unread-photo",
-    "cut-off-sheet",
-    "kept-sheet",
-    "foreign-sheet",
-    "retake",
-    "same-player",
-    "which-game",
-    "stray-sheet",
-    "lone-sheet",
-    "incomplete-sheet",
-    "place-in-doubt",
-    "uncertain-cells",
-)
-MISSING_SHEET = ("waiting", "unread-photo", "cut-off-sheet", "lone-sheet")
-WHICH_GAME = ("which-game", "stray-sheet", "lone-sheet")
-
-
-def of_sheets(sheets: Sequence[Sheet], deciding: Mapping[str, list[str]]) -> Iterator[Doubt]:
-    """Find the doubts that the sheets of one game raise by themselves."""
-    first_of: dict[str, str] = {}
-    for sheet in sheets:
-        first = sheet.id if sheet.unnamed else first_of.setdefault(name_key(sheet.player), sheet.id)
-        if first != sheet.id:
-            yield Doubt("same-player", sheet.id, other=first)
-        if sheet.total is None:
-            yield Doubt("incomplete-sheet", sheet.id, tuple(sheet.uncertain))
-        elif "place-in-doubt" in sheet.remarks:
-            yield Doubt("place-in-doubt", sheet.id, tuple(deciding[sheet.id]))
-        elif sheet.id in deciding:
-            yield Doubt("uncertain-cells", sheet.id, tuple(deciding[sheet.id]))
 
 
 def _lies_among(file: PurePath, photos: Sequence[SheetPhoto]) -> bool:
@@ -87,3 +55,30 @@ def games_missing(file: UnreadFile, games: Sequence[Sequence[SheetPhoto]]) -> li
     reach = min(CLEARLY_NEARER * nearest, NEARBY_MINUTES + LEAST_MINUTES)
     found = [number for number, minutes in timed.items() if minutes <= reach]
     return found + _without_time(PurePath(file.photo), vague)
+
+
+def with_missing_sheets(
+    games: Sequence[UnscoredGame], unread: Sequence[UnreadFile]
+) -> list[UnscoredGame]:
+    """Let the games with a new sheet expect those that an unread or cut-off photo may show."""
+    played = [game for game in games if game.photographed]
+    photos = [[photo for entry in game.photographed for photo in entry.photos] for game in played]
+    files: dict[UnscoredGame, list[str]] = {game: [] for game in games}
+    for file in unread:
+        for number in games_missing(file, photos):
+            files[played[number]].append(as_text(PurePath(file.photo).name))
+    found = []
+    for game in games:
+        new = [entry for entry in game.photographed if not entry.game]
+        names = tuple(dict.fromkeys(files[game]))
+        missing = [Doubt("cut-off-sheet", e.id) for e in new if e.best.sighting.beside_cut_sheet]
+        count = len(missing) + len(names)
+        if names:
+            missing.append(Doubt("unread-photo", names=names))
+        if new and missing:
+            doubts = tuple(dict.fromkeys([*game.doubts, *missing]))
+            game = replace(
+                game, doubts=doubts, expected=max(game.expected, len(game.sheets) + count)
+            )
+        found.append(game)
+    return found

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from kq_vision.digits.candidates import settle_position
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.throws import Candidates, sharing_odds
 from kq_vision.weigh.clues import weigh
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.arrays import Chances
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.scoring import cells_in, names_of
-from kq_vision.games.winner import cells_for_total
+from kq_vision.games.scoring.single_sheet import cells_in, names_of
+from kq_vision.games.scoring.winner import cells_for_total
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import Sheet
 
 SAME_SHAPE = 0.5  # cosine; one hand's different digits hardly ever reach it

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.games.lineup import UnscoredGame
-from kq_vision.games.verdict import score_game
+from kq_vision.games.scoring.score_game import score_game
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import Game, OpenCells, Sheet, digits_by_cell
 from kq_vision.weigh.questions import total_range
 
@@ -28,16 +28,16 @@ def _opened(sheet: Sheet, options: dict[str, list[int]], game: Game) -> Sheet:
     )
 
 
-def with_hindsight(game: Game, lineup: UnscoredGame, key: str) -> Game:
+def with_hindsight(game: Game, unscored: UnscoredGame, key: str) -> Game:
     """Add a question about the sheet `key`, if its odd forms could change who won.
 
-    In the `lineup`, that sheet has its player's hand as it is known now.
+    In the `unscored`, that sheet has its player's hand as it is known now.
     """
-    evidence = next(entry.best for entry in lineup.entries if entry.id == key)
+    evidence = next(entry.best for entry in unscored.photographed if entry.id == key)
     sheet = next(sheet for sheet in game.sheets if sheet.id == key)
     if not evidence.forms or not sheet.score or sheet.dropped:
         return game
-    again = score_game(lineup)
+    again = score_game(unscored)
     if _leaders(again) == _leaders(game) and all(doubt.sheet != key for doubt in again.doubts):
         return game
     digits, options = list(digits_by_cell(sheet).values()), {}

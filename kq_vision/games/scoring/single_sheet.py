@@ -9,7 +9,7 @@ from kq_rules import Rules, score_sheet
 from kq_rules.sheet import CELL_NAMES, as_rows
 from kq_vision.arrays import Chances, Flags
 from kq_vision.digits.reader import EMPTY, UNREADABLE
-from kq_vision.games.evidence import SheetPhoto
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos.patches import corners_of
 from kq_vision.sheets import Sheet
 from kq_vision.weigh import questions

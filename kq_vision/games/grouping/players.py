@@ -1,6 +1,5 @@
 """Whose sheet it is: by a person's word, else by its file or folder, else by its hand."""
 
-import os
 import re
 import unicodedata
 from collections import Counter
@@ -10,12 +9,17 @@ from pathlib import PurePath
 
 import numpy as np
 
-from kq_rules.house_rules import decode_text
 from kq_rules.standings import name_key
 from kq_vision.arrays import Floats
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.lineup import Naming, PlayerSheet
-from kq_vision.games.recognition import STATED, SUGGESTED, Odds, chances_alone, chances_in_game
+from kq_vision.games.grouping.recognition import (
+    STATED,
+    SUGGESTED,
+    Odds,
+    chances_alone,
+    chances_in_game,
+)
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.sheet_photo import as_text, file_label
 
 KEPT_NAME_ODDS = 1e12  # a name that a hand gave stays, unless its player has another sheet there
 # What cameras, chats and scanners call their files and folders, and people their evenings.
@@ -31,21 +35,6 @@ _COUNTED = re.compile(r"(?i)(.*?[^\W\d_]{2})([\W_]+(game|spiel|round|runde))?[\W
 _ANYBODY = re.compile(
     r"(?i)player|spieler(in)?|guest|gast|kind|person|sheet|blatt|zettel|bogen|test"
 )
-
-
-def as_text(name: str) -> str:
-    """Decode a file's name. One from an old disk may not be UTF-8."""
-    return decode_text(os.fsencode(name))
-
-
-def file_label(photo: SheetPhoto) -> str:
-    """The file's stem, numbered where it holds several sheets."""
-    parts = [as_text(PurePath(photo.source.label).stem).strip() or photo.id]
-    if photo.source.page:
-        parts.append(str(photo.source.page))
-    if photo.sheets_in_photo > 1:
-        parts.append(str(photo.sighting.index + 1))
-    return " ".join(parts)
 
 
 def _is_name(text: str) -> bool:
@@ -72,7 +61,7 @@ def _settled_name(entry: PlayerSheet) -> Naming | None:
     if name := entry.best.answer("name"):
         return Naming(name, "person")
     # Until its game is settled, "Anna 2.jpg" may yet turn out to be Anna's second game.
-    may_lose_counter = not entry.placed and entry.naming.player == _name_of_file(entry)
+    may_lose_counter = not entry.pinned and entry.naming.player == _name_of_file(entry)
     if entry.naming.player and entry.naming.by == "file" and not may_lose_counter:
         return entry.naming
     return None

@@ -6,17 +6,16 @@ chats strip times, and a sheet is photographed late.
 
 import math
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import PurePath
 
 import numpy as np
 
 from kq_vision.arrays import Flags, Floats
-from kq_vision.games.lineup import PlayerSheet
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.unscored_game import MAX_PLAYERS
 from kq_vision.photos.times import PhotoTime
 
-MAX_PLAYERS = 10
-SAME_EVENING = timedelta(hours=6)  # longer than any break between two of its games
 # Minutes between two photos, and their odds. Throwing 36 times takes longer than the last.
 SITTING = ((2, 5, 8), (5.0, 1.0, 0.0))
 # Minutes, and the share of a game's odds that is left: a late photo, a wrong zone, a wrong day.

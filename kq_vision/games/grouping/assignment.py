@@ -5,14 +5,15 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kq_rules.standings import name_key
-from kq_vision.games.grouping import Grouping, Members
-from kq_vision.games.lineup import PlayerSheet, UnscoredGame
-from kq_vision.games.scoring import score_alone
+from kq_vision.games.grouping.same_game import Grouping, Members
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.scoring.single_sheet import score_alone
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.photos.times import game_day
 from kq_vision.sheets import OWN
 
 
-class Placement(NamedTuple):
+class Assignment(NamedTuple):
     """The sheets of one game, by their index."""
 
     game: str  # the kept one, or nothing
@@ -21,7 +22,7 @@ class Placement(NamedTuple):
     by_person: bool = False  # who has just said which sheets belong to it
 
 
-def place_together(entries: Sequence[PlayerSheet], given: Collection[str]) -> list[Placement]:
+def place_together(entries: Sequence[PlayerSheet], given: Collection[str]) -> list[Assignment]:
     """Put the sheets with a `given` photo into one game, and leave the others where they are."""
     chosen = [entry for entry in entries if any(photo.id in given for photo in entry.photos)]
     kept = Counter(entry.game for entry in chosen if entry.game)
@@ -29,7 +30,7 @@ def place_together(entries: Sequence[PlayerSheet], given: Collection[str]) -> li
     games: dict[str, list[int]] = {}
     for index, entry in enumerate(entries):
         games.setdefault(target if entry in chosen else entry.game, []).append(index)
-    return [Placement(game, tuple(own), by_person=game == target) for game, own in games.items()]
+    return [Assignment(game, tuple(own), by_person=game == target) for game, own in games.items()]
 
 
 def _fills_totals(
@@ -40,7 +41,7 @@ def _fills_totals(
     The next game of that evening has the same players, so the totals must agree too. Only a single
     photo that was taken before the totals were typed may differ.
     """
-    known = {name_key(each.player): each.total for each in game.totals}
+    known = {name_key(each.naming.player): each.known_total for each in game.known_totals}
     agreeing = 0
     for entry, player in zip(entries, map(name_key, players), strict=True):
         clock = entry.best.time.clock if entry.best.time else None
@@ -62,7 +63,7 @@ def place_sheets(
     players: Sequence[str],
     grouping: Grouping,
     kept: Sequence[UnscoredGame],
-) -> list[Placement]:
+) -> list[Assignment]:
     """Follow the grouping, but for the sheets that a person moved.
 
     Moves are obeyed after grouping, so that moving one sheet never drags its old game along.
@@ -74,7 +75,7 @@ def place_sheets(
     def destination(index: int, passed: tuple[int, ...] = ()) -> object:
         """A kept game's id, or anything else that the sheets of one game have in common."""
         entry, move = entries[index], entries[index].best.answer("game")
-        if entry.placed:
+        if entry.pinned:
             return entry.game
         if index in passed:  # moved to each other
             return min(passed[passed.index(index) :])
@@ -82,24 +83,26 @@ def place_sheets(
             return destination(index_of[move], (*passed, index))
         if move:
             return index if move == OWN else move
-        placed = [entries[other].game for other in group_of[index] if entries[other].placed]
+        placed = [entries[other].game for other in group_of[index] if entries[other].pinned]
         return placed[0] if placed else group_of[index]
 
     games: dict[object, list[int]] = {}
     touched: set[int] = set()  # the moved sheets, and those that they were taken from
     for index, entry in enumerate(entries):
         games.setdefault(destination(index), []).append(index)
-        if not entry.placed and entry.best.answer("game") in (OWN, *index_of):
+        if not entry.pinned and entry.best.answer("game") in (OWN, *index_of):
             touched.update(group_of[index])
     # Of a kept game that falls apart, the largest part has its id.
     ids: dict[object, str] = {key: str(key) for key in games if key in kept_ids}
     for key in sorted(games.keys() - ids, key=lambda key: (-len(games[key]), games[key])):
         own, names = [entries[n] for n in games[key]], [players[n] for n in games[key]]
-        typed = [game.id for game in kept if not game.entries and _fills_totals(own, names, game)]
+        typed = [
+            game.id for game in kept if not game.photographed and _fills_totals(own, names, game)
+        ]
         earlier = [game for game, _ in Counter(entry.game for entry in own).most_common() if game]
         ids[key] = next((game for game in typed + earlier if game not in ids.values()), "")
     return [
-        Placement(
+        Assignment(
             ids[key],
             tuple(members),
             round(max(grouping.priors[index] for index in members), 1),

@@ -15,18 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kq_vision.arrays import Floats
-from kq_vision.games.circumstances import (
-    FEWEST_SHARERS,
-    MAX_PLAYERS,
-    USUAL_SHARERS,
-    Circumstances,
-)
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.lineup import PlayerSheet, UnscoredGame
+from kq_vision.games.grouping.circumstances import FEWEST_SHARERS, USUAL_SHARERS, Circumstances
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.sheet_photo import MAX_DIFFERENT_DIGITS, different_digits
 from kq_vision.games.throws import sharing_odds
-from kq_vision.weigh.clues import DICE
+from kq_vision.games.unscored_game import MAX_PLAYERS, UnscoredGame
 
-MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts: mostly jokers
 MAX_NEIGHBOURS = 12  # for each sheet; the likeliest are enough, and it keeps the work linear
 # The rest are log odds.
 DIFFERENT_DIGIT = -3.5  # roughly; it only puts the pairs in order
@@ -49,14 +43,6 @@ class Grouping(NamedTuple):
     close_calls: list[tuple[int, int | None]]
 
 
-def _different_digits(sheets: Sequence[SheetPhoto]) -> Floats:
-    """Count [n, n] by how many digits two sheets differ, beyond what their doubts explain."""
-    digits = np.array([each.chances[:, :10] + each.chances[:, 10:] * DICE for each in sheets])
-    counts, doubts = digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
-    apart = np.array([np.abs(counts - own).sum(axis=1) for own in counts]) / 2
-    return np.asarray(apart - np.add.outer(doubts, doubts))
-
-
 class _Grouper:
     def __init__(
         self,
@@ -65,24 +51,24 @@ class _Grouper:
         circumstances: Circumstances,
     ) -> None:
         self.sheets, self.circumstances = [entry.best for entry in entries], circumstances
-        self.different = _different_digits(self.sheets)
+        self.different = different_digits(self.sheets)
         self.promise = circumstances.pairs.clip(max=1) + DIFFERENT_DIGIT * self.different.clip(0)
         self.promise[self.different > MAX_DIFFERENT_DIGITS] = -np.inf
         np.fill_diagonal(self.promise, -np.inf)
         self.game_of: list[Members] = [(index,) for index in range(len(entries))]
         self.sharing: set[int] = set()
-        self.placed = {index for index, entry in enumerate(entries) if entry.placed}
+        self.pinned = {index for index, entry in enumerate(entries) if entry.pinned}
         self.unshared: set[Members] = set()  # placed games whose sheets have their own throws
         for game in kept:
             members = tuple(
-                index for index in sorted(self.placed) if entries[index].game == game.id
+                index for index in sorted(self.pinned) if entries[index].game == game.id
             )
             self._join(members)
             if not game.cross_checked:
                 self.unshared.add(members)
 
     def _may_join(self, some: Members, others: Members) -> bool:
-        both_placed = self.placed & set(some) and self.placed & set(others)
+        both_placed = self.pinned & set(some) and self.pinned & set(others)
         return len(some + others) <= MAX_PLAYERS and not both_placed
 
     def _join(self, members: Sequence[int]) -> None:
@@ -129,7 +115,7 @@ class _Grouper:
             if some != others and self._shared(some, others) > 0:
                 self._join(some + others)
             progress(done / len(pairs) / 2)
-        for sheet in sorted(set(every) - self.placed):
+        for sheet in sorted(set(every) - self.pinned):
             rest = tuple(member for member in self.game_of[sheet] if member != sheet)
             odds = {g: self._shared((sheet,), g) for g in (rest, *self._rival_games(sheet))}
             best = max(odds, key=odds.__getitem__)
@@ -168,7 +154,7 @@ class _Grouper:
 
     def close_calls(self) -> Iterator[tuple[int, int | None]]:
         for sheet, own in enumerate(self.game_of):
-            if sheet in self.placed:
+            if sheet in self.pinned:
                 continue
             fit = self._fit(sheet, own)
             rivals = [game for game in self._rival_games(sheet) if len(game) > 1]
@@ -206,17 +192,3 @@ def group(
         if other is None or entries[other].game not in closed
     ]
     return Grouping(sorted(set(grouper.game_of)), priors, calls)
-
-
-def sharing_throws(sheets: Sequence[SheetPhoto], prior: float) -> list[list[SheetPhoto]]:
-    """Find the sets of two or more of a game's sheets whose digits show that they share throws."""
-    different = _different_digits(sheets) if len(sheets) > 1 else np.zeros((0, 0))
-    sets = [[sheet] for sheet in sheets]
-    for a, b in sorted(zip(*np.triu_indices_from(different, 1), strict=True), key=different.item):
-        some, others = sets[a], sets[b]
-        near = different[a, b] < MAX_DIFFERENT_DIGITS and len(some + others) <= MAX_PLAYERS
-        rough = [[sheet.rough for sheet in each] for each in (some, others)]
-        if some is not others and near and sharing_odds(*rough) + prior > 0:
-            some += others
-            sets = [some if each is others else each for each in sets]
-    return list({id(each): each for each in sets if len(each) > 1}.values())

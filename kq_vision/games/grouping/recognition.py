@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 
 from kq_rules.standings import name_key
-from kq_vision.games.lineup import PlayerSheet
+from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.weigh.handwriting import Handwriting, Lesson, Portrait, handwriting_of
 
 # Odds for a player against a new guest, before the hand is seen. A regular has six lessons, and

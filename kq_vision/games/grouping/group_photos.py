@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from kq_rules import Rules
-from kq_vision.games import players
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.grouping import Grouping, Progress, group
-from kq_vision.games.lineup import Naming, PlayerSheet, UnscoredGame
-from kq_vision.games.membership import membership_doubts, with_missing_sheets
-from kq_vision.games.placing import Placement, place_sheets, place_together
-from kq_vision.games.recognition import Odds, alike_sheets, recognise
-from kq_vision.games.retakes import Photos, find_retakes
-from kq_vision.games.waiting import mark_waiting
+from kq_vision.games.grouping import players
+from kq_vision.games.grouping.assignment import Assignment, place_sheets, place_together
+from kq_vision.games.grouping.membership_doubts import membership_doubts
+from kq_vision.games.grouping.missing_sheets import with_missing_sheets
+from kq_vision.games.grouping.recognition import Odds, alike_sheets, recognise
+from kq_vision.games.grouping.retakes import find_retakes
+from kq_vision.games.grouping.same_game import Grouping, Progress, group
+from kq_vision.games.merging import Photos
+from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.photos.sources import UnreadFile
 from kq_vision.photos.times import PhotoTime, on_one_clock
 from kq_vision.weigh.handwriting import Lesson
@@ -28,6 +30,7 @@ class Settings:
     """How photos are matched and scored."""
 
     rules: Rules  # for new games
+    now: datetime  # when new games are entered
     one_game: bool = False  # the photos are of one game, whatever the evidence or a move says
     together: bool = True  # sheets and retakes are evidence for each other
     on_page: bool = False  # more sheets may follow
@@ -38,7 +41,9 @@ def _entries(
 ) -> tuple[list[PlayerSheet], dict[str, str]]:
     """Make sheets of the kept and the new photos, and find those that copy another's digits."""
     given = {photo.id: photo for photo in photos}
-    old_of = {photo.id: entry for game in kept for entry in game.entries for photo in entry.photos}
+    old_of = {
+        photo.id: entry for game in kept for entry in game.photographed for photo in entry.photos
+    }
     known, loose = list[Photos](), list[SheetPhoto]()
     for entry in dict.fromkeys(old_of.values()):
         own = tuple(given.get(photo.id, photo) for photo in entry.photos)
@@ -51,11 +56,17 @@ def _entries(
     entries = []
     for sheet in sheets:
         olds = [old_of[photo.id] for photo in sheet if photo.id in old_of]
-        old = min(olds, key=lambda old: old.id in rematch, default=PlayerSheet(sheet))
+        old = min(
+            olds,
+            key=lambda old: old.id in rematch,
+            default=PlayerSheet(id=sheet[0].id, photos=sheet),
+        )
         if not {p.id for p in old.photos} <= {p.id for p in sheet}:  # they were two sheets
-            old = PlayerSheet(sheet, game=old.game)
+            old = PlayerSheet(id=sheet[0].id, photos=sheet, game=old.game)
         is_given = any(photo.id in given for photo in sheet)
-        entries.append(replace(old, photos=sheet, fuse=fuse if is_given else old.fuse))
+        entries.append(
+            replace(old, id=sheet[0].id, photos=sheet, fuse=fuse if is_given else old.fuse)
+        )
     return entries, copies
 
 
@@ -66,7 +77,7 @@ def _with_hands(
     helped, odds = [], {}
     for entry, name in zip(entries, names, strict=True):
         hand, own = recognise(entry, name.player, lessons)
-        helped.append(replace(entry, hand=hand))
+        helped.append(replace(entry, handwriting=hand))
         odds[entry.id] = players.with_kept_name(entry, own)
     return helped, odds
 
@@ -86,7 +97,10 @@ def _named(
     if hands:
         named = players.name_sheets(games, odds)
     return [
-        [replace(each, naming=named[each.id], hand=hands.get(each.id, each.hand)) for each in game]
+        [
+            replace(each, naming=named[each.id], handwriting=hands.get(each.id, each.handwriting))
+            for each in game
+        ]
         for game in games
     ]
 
@@ -115,31 +129,49 @@ def _in_order_played(games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
 
 
 def _lineup(
-    place: Placement,
+    place: Assignment,
     entries: Sequence[PlayerSheet],
     kept: Mapping[str, UnscoredGame],
     settings: Settings,
+    entered: datetime,
 ) -> UnscoredGame:
     """Make a game of these sheets: the kept one that they are in, or else a new one."""
     if place.game:
         old = kept[place.game]
-        stays = old.totals or any(entry.placed and entry.game == old.id for entry in entries)
+        stays = old.known_totals or any(entry.pinned and entry.game == old.id for entry in entries)
         lineup = old if stays else _dated(old, entries)
     elif origins := Counter(entry.game for entry in entries if entry.game):
         old = kept[origins.most_common(1)[0][0]]
         on_page = old.on_page and old.recent
-        lineup = _dated(UnscoredGame(rules=old.rules, played=old.played, on_page=on_page), entries)
+        lineup = _dated(
+            UnscoredGame(
+                rules=old.rules,
+                played=old.played,
+                entered=entered,
+                on_page=on_page,
+                waiting=old.waiting,
+            ),
+            entries,
+        )
     else:
-        lineup = _dated(UnscoredGame(rules=settings.rules, on_page=settings.on_page), entries)
+        lineup = _dated(
+            UnscoredGame(
+                rules=settings.rules,
+                entered=entered,
+                on_page=settings.on_page,
+                waiting=settings.on_page,
+            ),
+            entries,
+        )
     prior = lineup.prior
-    if any(not entry.placed or entry.game != place.game for entry in entries):
+    if any(not entry.pinned or entry.game != place.game for entry in entries):
         prior = place.prior
     if not all(entry.fuse for entry in entries):
         prior = None
     elif prior is None:
         prior = place.prior
-    own = tuple(replace(entry, placed=entry.placed or place.by_person) for entry in entries)
-    return replace(lineup, entries=own, prior=prior)
+    own = tuple(replace(entry, pinned=entry.pinned or place.by_person) for entry in entries)
+    return replace(lineup, sheets=own + lineup.known_totals, prior=prior)
 
 
 def _is_unchanged(new: UnscoredGame, old: UnscoredGame) -> bool:
@@ -148,13 +180,13 @@ def _is_unchanged(new: UnscoredGame, old: UnscoredGame) -> bool:
     def sheets(game: UnscoredGame) -> set[object]:
         return {
             (frozenset(photo.id for photo in entry.photos), entry.naming if old.recent else None)
-            for entry in game.entries
+            for entry in game.photographed
         }
 
     return sheets(new) == sheets(old) and set(new.doubts) == set(old.doubts)
 
 
-def assemble(
+def group_photos(
     photos: Sequence[SheetPhoto],
     settings: Settings,
     kept: Sequence[UnscoredGame] = (),
@@ -179,7 +211,7 @@ def assemble(
     if settings.one_game:
         places = place_together(entries, given)
     else:
-        if len(entries) > 1 and not all(entry.placed for entry in entries):
+        if len(entries) > 1 and not all(entry.pinned for entry in entries):
             same_player = players.same_player(entries, names, list(odds.values()))
             grouping = group(entries, kept, same_player, progress)
         likely = list(map(players.likely_player, names, odds.values()))
@@ -188,16 +220,18 @@ def assemble(
     members = [[entries[index] for index in place.members] for place in places]
     by_id = {game.id: game for game in kept}
     games = [
-        _lineup(place, own, by_id, settings)
-        for place, own in zip(places, _named(members, odds, lessons), strict=True)
+        _lineup(place, own, by_id, settings, settings.now + timedelta(microseconds=number))
+        for number, (place, own) in enumerate(
+            zip(places, _named(members, odds, lessons), strict=True)
+        )
     ]
     taken = {game.id for game in games}
-    games += [replace(game, entries=()) for game in kept if game.id not in taken]
+    games += [replace(game, sheets=game.known_totals) for game in kept if game.id not in taken]
     calls = [(entries[a].id, "" if b is None else entries[b].id) for a, b in grouping.close_calls]
     games = membership_doubts(games, calls, copies, given)
     games = with_missing_sheets(games, unread)
-    playing = _in_order_played([game for game in games if game.size])
-    games = mark_waiting(playing) + [game for game in games if not game.size]
+    playing = _in_order_played([game for game in games if game.sheets])
+    games = playing + [game for game in games if not game.sheets]
     return [
         by_id[game.id]
         if game.id in by_id and game.id not in edited and _is_unchanged(game, by_id[game.id])

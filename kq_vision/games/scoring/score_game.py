@@ -11,16 +11,26 @@ from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
 from kq_vision.arrays import Chances, Integers
-from kq_vision.games import doubts
-from kq_vision.games.asking import cells_to_ask, examples
-from kq_vision.games.evidence import SheetPhoto
-from kq_vision.games.field_place import by_throws
-from kq_vision.games.grouping import sharing_throws
-from kq_vision.games.lineup import KnownTotal, PlayerSheet, UnscoredGame
-from kq_vision.games.players import file_label
-from kq_vision.games.scoring import cells_in, names_of, open_cells, own_chances, score_alone
-from kq_vision.games.throws import count_digits, cross_check
-from kq_vision.games.winner import deciding_cells
+from kq_vision.games.field_position import by_throws
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.scoring import doubts
+from kq_vision.games.scoring.questions import cells_to_ask, examples
+from kq_vision.games.scoring.single_sheet import (
+    cells_in,
+    names_of,
+    open_cells,
+    own_chances,
+    score_alone,
+)
+from kq_vision.games.scoring.winner import deciding_cells
+from kq_vision.games.sheet_photo import (
+    MAX_DIFFERENT_DIGITS,
+    SheetPhoto,
+    different_digits,
+    file_label,
+)
+from kq_vision.games.throws import count_digits, cross_check, sharing_odds
+from kq_vision.games.unscored_game import MAX_PLAYERS, UnscoredGame
 from kq_vision.sheets import MAX_SLIPS, Disagreement, Doubt, Game, OpenCells, Sheet, total_only
 
 MAX_SUSPECTS = 3  # cells asked about before a player is said to have miswritten
@@ -85,7 +95,7 @@ def beside_the_others(sheets: Sequence[SheetPhoto]) -> tuple[SheetPhoto, ...]:
 @lru_cache(maxsize=256)  # an answer changes one game of many
 def _score_together(
     evidence: tuple[SheetPhoto, ...],
-    totals: tuple[KnownTotal, ...],
+    totals: tuple[PlayerSheet, ...],
     rules: Rules,
     prior: float | None,
 ) -> _Scores:
@@ -101,7 +111,7 @@ def _score_together(
         return score_alone(each, rules, chances[each.id], list(map(CELL_NAMES.index, ask)))
 
     sheets = {each.id: score(each) for each in evidence}
-    rivals = [total_only(each.id, each.total) for each in totals]
+    rivals = [total_only(each.id, each.known_total) for each in totals]
     deciding = deciding_cells([*sheets.values(), *rivals], chances, rules)
     for each in evidence:
         # A doubt too small for a question becomes one where the winner hangs on it.
@@ -146,14 +156,14 @@ def _sheets_of(entry: PlayerSheet, ranked: Sheet | None, rules: Rules) -> list[S
 def _lineup_doubts(lineup: UnscoredGame) -> list[Doubt]:
     """Pick those of the doubts from matching that no answer or later sheet has settled."""
     settled = set(doubts.MISSING_SHEET if lineup.closed else ())
-    if lineup.size >= lineup.expected:
+    if len(lineup.sheets) >= lineup.expected:
         settled |= {"unread-photo", "cut-off-sheet"}
-    if lineup.size > 1:
+    if len(lineup.sheets) > 1:
         settled.add("lone-sheet")
-    dropped = {entry.id for entry in lineup.entries if entry.best.dropped}
+    dropped = {entry.id for entry in lineup.photographed if entry.best.dropped}
     return [
         doubt
-        for doubt in lineup.doubts
+        for doubt in (*([doubts.WAITING] if lineup.waiting else []), *lineup.doubts)
         if doubt.code not in settled and dropped.isdisjoint([doubt.sheet, doubt.other])
     ]
 
@@ -169,18 +179,25 @@ def _foreign(entries: Sequence[PlayerSheet], sharing: bool) -> list[Doubt]:
 
 def score_game(lineup: UnscoredGame) -> Game:
     """Score a game. A complete sheet takes the place of its player's known total."""
-    counted = [entry for entry in lineup.entries if not entry.best.dropped]
+    counted = [entry for entry in lineup.photographed if not entry.best.dropped]
     players = {name_key(entry.naming.player) for entry in counted if entry.best.complete} - {""}
-    totals = tuple(each for each in lineup.totals if name_key(each.player) not in players)
+    totals = tuple(
+        each for each in lineup.known_totals if name_key(each.naming.player) not in players
+    )
     scores = _score_together(tuple(e.best for e in counted), totals, lineup.rules, lineup.prior)
-    known = {name_key(each.player): each.total for each in lineup.totals if each not in totals}
+    known = {
+        name_key(each.naming.player): each.known_total
+        for each in lineup.known_totals
+        if each not in totals
+    }
     sheets = []
-    for entry in lineup.entries:
+    for entry in lineup.photographed:
         ranked = scores.sheets.get(entry.id)
         if ranked and name_key(entry.naming.player) in known:
             ranked = replace(ranked, known_total=known[name_key(entry.naming.player)])
         sheets += _sheets_of(entry, ranked, lineup.rules)
-    for key, player, total in totals:
+    for typed in totals:
+        key, player, total = typed.id, typed.naming.player, typed.known_total
         named_by = "person" if player else "file"
         sheets.append(
             total_only(key, total, player=player or key, named_by=named_by, unnamed=not player)
@@ -198,3 +215,17 @@ def score_game(lineup: UnscoredGame) -> Game:
         doubts=sorted(dict.fromkeys(found), key=lambda doubt: doubts.ORDER.index(doubt.code)),
         questions=scores.questions,
     )
+
+
+def sharing_throws(sheets: Sequence[SheetPhoto], prior: float) -> list[list[SheetPhoto]]:
+    """Find the sets of two or more of a game's sheets whose digits show that they share throws."""
+    different = different_digits(sheets) if len(sheets) > 1 else np.zeros((0, 0))
+    sets = [[sheet] for sheet in sheets]
+    for a, b in sorted(zip(*np.triu_indices_from(different, 1), strict=True), key=different.item):
+        some, others = sets[a], sets[b]
+        near = different[a, b] < MAX_DIFFERENT_DIGITS and len(some + others) <= MAX_PLAYERS
+        rough = [[sheet.rough for sheet in each] for each in (some, others)]
+        if some is not others and near and sharing_odds(*rough) + prior > 0:
+            some += others
+            sets = [some if each is others else each for each in sets]
+    return list({id(each): each for each in sets if len(each) > 1}.values())

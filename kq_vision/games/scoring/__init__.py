@@ -1,0 +1,1 @@
+"""A game's totals, its winner, its doubts and its questions."""

@@ -1,0 +1,61 @@
+"""A game before it is scored: its sheets, their players, and what is open about who took part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from kq_rules import Rules
+from kq_rules.standings import name_key
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.sheets import Doubt
+
+MAX_PLAYERS = 10
+SAME_EVENING = timedelta(hours=6)  # longer than any break between two of its games
+NEXT_DAY = timedelta(hours=36)  # by then every late photo has come in
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnscoredGame:
+    """All that a game is scored from."""
+
+    id: str = ""  # empty for a new game
+    rules: Rules
+    played: datetime | None = None
+    zone: timedelta | None = None  # of that clock, which matters in the hour when clocks go back
+    entered: datetime  # when the game came into the scorebook
+    recent: bool = True  # it was entered less than `NEXT_DAY` ago, so late photos may still come
+    sheets: tuple[PlayerSheet, ...] = ()
+    on_page: bool = False  # it was begun on the page
+    waiting: bool = False  # more sheets may come
+    prior: float | None = 0.0  # log odds that they share their throws; None leaves each to itself
+    cross_checked: bool = False  # True if the sheets shared their throws when it was last scored
+    doubts: tuple[Doubt, ...] = ()  # those that arose when its sheets were grouped
+    expected: int = 0  # sheets, counting those that an unread or cut-off photo may show
+
+    @property
+    def photographed(self) -> tuple[PlayerSheet, ...]:
+        """The sheets that have photos, which are all but the known totals."""
+        return tuple(sheet for sheet in self.sheets if sheet.photos)
+
+    @property
+    def known_totals(self) -> tuple[PlayerSheet, ...]:
+        """The sheets of which only the total is known."""
+        return tuple(sheet for sheet in self.sheets if not sheet.photos)
+
+    @property
+    def closed(self) -> bool:
+        """Whether a person said that no sheet is missing."""
+        return any("complete" in sheet.best.answers for sheet in self.photographed)
+
+
+def has_everyone_of(game: UnscoredGame, last_decided_players: Sequence[str]) -> bool:
+    """Tell whether everyone who played the last decided game has a sheet in this game.
+
+    `last_decided_players` has a name for each sheet of that game, which is empty for a sheet
+    without a player. A sheet of this game that has no name yet may be anybody's.
+    """
+    counted = [sheet for sheet in game.sheets if not (sheet.photos and sheet.best.dropped)]
+    present = [name_key(sheet.naming.player) for sheet in counted]
+    absent = {name_key(player) for player in last_decided_players} - {"", *present}
+    enough_sheets = len(present) >= len(last_decided_players) > 1
+    return enough_sheets and len(absent) <= present.count("")
