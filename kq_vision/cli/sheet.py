@@ -17,7 +17,9 @@ def sheet(
     language: command.Language = None,
     version: command.Version = False,
 ) -> int:
-    words, rules = command.words_for(language), command.rules_for(rules_file, diagonals)
+    """Write the blank sheet to the PDF file `out`."""
+    words = command.words_for(language)
+    rules = command.rules_for(rules_file, diagonals)
     paper = command.choice("--paper", paper, list(blank.PAPERS))
     count = int(command.choice("--per-page", per_page, ["1", "2"]))
     files.refuse_overwriting(Path(out), "pdf")
@@ -27,4 +29,5 @@ def sheet(
 
 
 def main() -> int:
+    """Run kq-sheet, and return its exit status."""
     return command.run("kq-sheet", sheet)

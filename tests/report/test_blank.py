@@ -3,8 +3,11 @@ import pypdfium2
 import pytest
 
 import kq_vision
+from kq_rules import Rules
 from kq_vision.locate.lattice import from_corners
 from kq_vision.photos.patches import cell_centres, cell_size
+from kq_vision.report.blank import blank_pdf
+from kq_vision.words import Words
 from tests.helpers import encode, flat, lies_on, run, shoot, throws
 from tools.synth.glyphs import Pen, stroke_hand, write
 from tools.synth.page import Page, stamp, tint
@@ -36,3 +39,18 @@ def test_a_printed_sheet_filled_in_and_photographed_scans(tmp_path, paper, count
     (sheet,) = kq_vision.scan(shot.jpeg())
     assert lies_on(sheet.corners, shot.corners[0])
     assert flat(sheet.digits) == throws(1)
+
+
+def test_the_sheet_says_how_0_counts_and_which_pen_wipes_off(tmp_path):
+    done = run("kq-sheet", tmp_path / "s.pdf", "--lang", "de")
+    assert ("abwischbar" in done.stderr, "Folienstift" in done.stderr) == (True, False)
+    (printed,) = pypdfium2.PdfDocument((tmp_path / "s.pdf").read_bytes())
+    assert "01234 und 67890" in printed.get_textpage().get_text_bounded()
+
+
+def test_two_sheets_have_a_dashed_line_between_them():
+    (printed,) = pypdfium2.PdfDocument(blank_pdf("a4", 2, Rules(), Words("en")))
+    image = np.array(printed.render(scale=2).to_pil().convert("L"))
+    middle = image.shape[1] // 2
+    is_inked = image[:, middle - 2 : middle + 3].min(axis=1) < 240
+    assert 0.4 < is_inked.mean() < 0.7
