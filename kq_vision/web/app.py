@@ -1,4 +1,7 @@
-"""The application: the page's files and all routes, behind the gate. docs/phone.md lists them."""
+"""Put the web application together: the page's files and all routes, behind the gate.
+
+docs/phone.md lists the routes.
+"""
 
 import io
 import json
@@ -22,8 +25,8 @@ from kq_vision.web.responses import MAX_UPLOAD_MB, refusal
 from kq_vision.words import catalogue, system_language
 
 STATIC = Path(__file__).with_name("static")
-QR_MODULE_PX = 8
-# Named here, as Windows' registry may call a script plain text.
+QR_MODULE_PX = 8  # The side of one square of the QR code.
+# Python's mimetypes reads Windows' registry, which may call a script plain text.
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -34,7 +37,9 @@ _FILES = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
 
 
 async def _asset(request: Request) -> Response:
-    name, language = request.path_params.get("name", "index.html"), words_of(request).language
+    """Send one of the page's files. texts.js is made for each request, in the reader's language."""
+    name = request.path_params.get("name", "index.html")
+    language = words_of(request).language
     if name in _FILES:
         return Response(_FILES[name].read_bytes(), media_type=_TYPES[_FILES[name].suffix])
     settings = {
@@ -43,12 +48,14 @@ async def _asset(request: Request) -> Response:
         "max_upload_mb": MAX_UPLOAD_MB,
         "for_phones": bool(request.app.state.phone_address),
     }
-    if name == "texts.js":  # as a module, since Safari trips over an await at a module's top
+    # A module, and not JSON to fetch, because Safari mishandles an await at the top of a module.
+    if name == "texts.js":
         return Response(f"export default {json.dumps(settings)};", media_type=_TYPES[".js"])
     raise RefusedError(404, "web.bad-request")
 
 
 def _qr_code(request: Request) -> Response:
+    """Draw the QR code that leads a phone to the page."""
     if not request.app.state.phone_address:
         raise RefusedError(404, "web.bad-request")
     file = io.BytesIO()
@@ -63,7 +70,11 @@ def create_app(
     language: str | None,
     phone_address: str = "",
 ) -> Starlette:
-    """Make the application. `rules` loads those in force, which may change while it runs."""
+    """Make the application.
+
+    `rules` loads the house rules, which may change while the application runs. `language` is None
+    if each browser may choose. `phone_address` is empty if no phone can reach this computer.
+    """
     app = Starlette(
         routes=[
             Route("/", _asset),
@@ -76,7 +87,10 @@ def create_app(
         middleware=[Middleware(Gate, token=token)],
         exception_handlers={KqError: refusal},
     )
-    app.state.book, app.state.rules, app.state.phone_address = book, rules, phone_address
-    app.state.language, app.state.fallback_language = language, system_language()
-    app.state.waiting = 0  # uploads under way
+    app.state.book = book
+    app.state.rules = rules
+    app.state.phone_address = phone_address
+    app.state.language = language
+    app.state.fallback_language = system_language()
+    app.state.waiting = 0  # The number of uploads under way.
     return app

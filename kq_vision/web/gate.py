@@ -1,4 +1,4 @@
-"""Lets in only those who have the token, and sets the headers that every answer carries."""
+"""Let in only requests that have the token, and set the security headers of every answer."""
 
 import base64
 import hashlib
@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kq_vision.words import LANGUAGES, Words
 
-COOKIE_SECONDS = 365 * 24 * 3600
+COOKIE_SECONDS = 365 * 24 * 3600  # A phone that has scanned the code once stays let in.
 # The style sheet is behind the gate too, so the refusal brings its own.
 _STYLE = "body { max-width: 28rem; margin: 2rem auto; padding: 1rem; font: 1.2rem/1.5 system-ui }"
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
@@ -34,7 +34,7 @@ _HEADERS = {
 
 
 def words_of(request: Request) -> Words:
-    """By --lang where it was given, else by the phone's own language."""
+    """Choose the texts for a request: by --lang if it was given, else by the browser's language."""
     asked = [
         part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")
     ]
@@ -43,6 +43,7 @@ def words_of(request: Request) -> Words:
 
 
 def _refusal(request: Request) -> Response:
+    """Make the answer for a stranger: a short page for a browser, and plain text otherwise."""
     words = words_of(request)
     message = words("web.forbidden")
     if "text/html" not in request.headers.get("accept", ""):
@@ -52,21 +53,29 @@ def _refusal(request: Request) -> Response:
 
 
 class Gate:
+    """Middleware that refuses every request without the token, or from another origin.
+
+    The token comes in the address first. The answer sets a cookie, which does from then on.
+    """
+
     def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token
+        self._app = app
+        self._token = token
 
     def _is_token(self, given: str) -> bool:
         return secrets.compare_digest(given.encode(errors="replace"), self._token.encode())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass a request on to the application, or refuse it."""
         request = Request(scope, receive)
-        # Cookies ignore the port, so its name holds it: two servers on one laptop both work.
+        # Browsers share cookies between ports. With the port in its name, two servers both work.
         cookie = f"kq-{scope['server'][1]}"
         in_address = self._is_token(request.query_params.get("token", ""))
-        # To a cookie, another port of this laptop is the same site. The origin tells it apart.
+        # A page on another port of this laptop would get the cookie sent too, so check the origin.
         origin = request.headers.get("origin")
-        own_page = origin is None or origin.partition("://")[2] == request.headers.get("host")
-        allowed = own_page and (in_address or self._is_token(request.cookies.get(cookie, "")))
+        is_same_origin = origin is None or origin.partition("://")[2] == request.headers.get("host")
+        in_cookie = self._is_token(request.cookies.get(cookie, ""))
+        allowed = is_same_origin and (in_address or in_cookie)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -13,13 +13,13 @@ from kq_vision.photos.patches import cell_size, flatten_smoothly
 from kq_vision.photos.photo import Photo, shrink
 from kq_vision.report.sheet_picture import field_picture
 
-PREVIEW_PX = 2400  # longer side; enough to zoom in on one of six sheets
-PAPER_CELL_PX = 64
-AROUND_FIELD = 2.25  # cells; the line for the name lies within them
+PREVIEW_PX = 2400  # The longer side. It is enough to zoom in on one sheet among six.
+PAPER_CELL_PX = 64  # The side of a cell. A handwritten name is legible at this size.
+AROUND_FIELD = 2.25  # In cells. The line for the player's name lies within this margin.
 
 
 def preview(photo: Photo) -> Image.Image:
-    """The whole photo, turned as its corners are meant."""
+    """Shrink a whole photo for marking its corners. It is upright, as the corners assume."""
     pixels = photo.colour(PREVIEW_PX / max(photo.size)).pixels
     return Image.fromarray(shrink(pixels, PREVIEW_PX / max(pixels.shape)))
 
@@ -33,7 +33,8 @@ def field_of(db: Database, sheet: str) -> Image.Image | None:
 
 
 def paper_picture(photo: Photo, sighting: Sighting) -> Image.Image:
-    """The straightened field with what stands around it."""
+    """Straighten a field together with the paper around it, which may show the player's name."""
     view = photo.colour(PAPER_CELL_PX / cell_size(sighting.crossings))
-    crossings, margin = view.from_photo(sighting.crossings), round(AROUND_FIELD * PAPER_CELL_PX)
+    crossings = view.from_photo(sighting.crossings)
+    margin = round(AROUND_FIELD * PAPER_CELL_PX)
     return Image.fromarray(flatten_smoothly(view.pixels, crossings, PAPER_CELL_PX, margin))
