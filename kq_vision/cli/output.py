@@ -1,80 +1,105 @@
-"""Write to any console, whatever it can encode, and carry on where nobody listens."""
+"""Print results and messages, whatever the console can show and whether or not anyone listens.
+
+A closed pipe or a full disk must not end a command, because it may still have games to keep and
+files to save. So the functions here note such a failure and drop the rest of that stream.
+`command.run` asks for the `failure` at the end.
+"""
 
 import codecs
+import errno
 import io
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, TextIO
 
 from rich.console import Console, RenderableType
 
-_PLAIN = dict(zip("─│┌┐└┘↗↘–…·×„“”", '-|++++/\\-.-x"""', strict=True))
-_PLAIN |= {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}
+# What to print where the encoding lacks a character, as it does when Windows redirects the output
+# to a file. Python's own errors="replace" would print "?", which here marks a doubtful digit.
+_STAND_INS = dict(zip("─│┌┐└┘↗↘–…·×„“”", '-|++++/\\-.-x"""', strict=True))
+_STAND_INS |= {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}
+
+_failures: list[OSError] = []
 
 
-def _plainer(error: UnicodeError) -> tuple[str, int]:
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(_PLAIN.get(c, "?") for c in error.object[error.start : error.end]), error.end
-
-
-_failures: dict[int, OSError] = {}  # by file descriptor
-
-
-class _Forgiving(io.FileIO):
-    """Notes a closed pipe or a full disk, and drops the rest: the other outputs still matter."""
-
-    def write(self, data: Any) -> int:
-        if self.fileno() not in _failures:
-            try:
-                return super().write(data)
-            except OSError as error:
-                _failures[self.fileno()] = error
-        return len(data)
-
-
-def _prepared(stream: TextIO | None) -> TextIO:
-    if stream is None:  # closed by the shell
-        return open(os.devnull, "w", errors="kq-plain")
-    if not isinstance(stream, io.TextIOWrapper):
-        return stream
-    if stream.isatty():
-        stream.reconfigure(errors="kq-plain")
-        return stream
-    file = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
-    return io.TextIOWrapper(file, stream.encoding, "kq-plain", line_buffering=True)
+    missing = error.object[error.start : error.end]
+    return "".join(_STAND_INS.get(character, "?") for character in missing), error.end
 
 
 def prepare_streams() -> None:
-    """Make sure that printing never raises from here on. `failure` says what was lost."""
-    codecs.register_error("kq-plain", _plainer)
-    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
+    """Set up standard output and standard error so that any text can be printed."""
+    codecs.register_error("stand-in", _stand_in)
+    # A stream is None if the shell has closed it.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="stand-in")
+
+
+def _give_up(stream: IO[str], error: OSError) -> None:
+    """Note why a stream can't be written, and send the rest of it nowhere."""
+    _failures.append(error)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def writing_to(stream: TextIO) -> Iterator[None]:
+    """Flush the stream after the block. If it can't be written, note why and silence it."""
+    try:
+        yield
+        stream.flush()
+    except OSError as error:
+        _give_up(stream, error)
 
 
 def failure() -> OSError | None:
-    sys.stdout.flush()
-    return next(iter(_failures.values()), None)
+    """Return the first error that kept something from being printed, if there was one."""
+    with writing_to(sys.stdout):
+        pass  # A plain print() may still be in the buffer.
+    return _failures[0] if _failures else None
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Carry on, where rich would end the program."""
+        _give_up(self.file, BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)))
 
 
 def console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    """Make a rich console that prints text as it is, so that a name is never taken for markup."""
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def show(parts: Iterable[RenderableType]) -> None:
+    """Print texts and tables on standard output, wrapped to the terminal's width."""
     screen = console()
     for part in parts:
-        screen.print(part)
+        with writing_to(sys.stdout):
+            screen.print(part)
+
+
+def show_line(line: str) -> None:
+    """Print one line on standard output, unwrapped, for a program to read."""
+    with writing_to(sys.stdout):
+        print(line)
 
 
 def show_json(document: object) -> None:
-    # Bytes of a file name that aren't UTF-8 arrive as lone surrogates, which are no text.
+    """Print a document as one line of JSON, in ASCII."""
+    # Bytes of a file name that aren't UTF-8 arrive as lone surrogates, which are not valid text.
     text = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(document, ensure_ascii=False))
-    print(json.dumps(json.loads(text)))
+    show_line(json.dumps(json.loads(text)))
 
 
 def tell(*messages: str) -> None:
-    """Print messages on standard error, a line each."""
+    """Print messages on standard error, one on each line."""
     for message in messages:
-        print(message, file=sys.stderr, flush=True)
+        with writing_to(sys.stderr):
+            print(message, file=sys.stderr)

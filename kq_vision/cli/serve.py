@@ -1,18 +1,23 @@
-"""kq-serve: the page, for the phones and the laptop."""
+"""kq-serve: serve the page to the phones and the laptop.
+
+Only one server runs for each home folder. A second start, such as another double click on the
+shortcut, leads to the page of the first.
+"""
 
 import asyncio
+import io
+import logging
 import socket
-import sqlite3
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
+import filelock
 import segno
 import uvicorn
+from rich.text import Text
 from starlette.applications import Starlette
 
 from kq_vision.book import page
@@ -23,17 +28,20 @@ from kq_vision.home import home_folder
 from kq_vision.web.app import create_app
 from kq_vision.words import Words
 
+log = logging.getLogger(__name__)
+
 LOOPBACK = "127.0.0.1"
-LOCK_NAME, LOCK_SECONDS = "server.lock", 1  # that long, for a server that is just ending
-ADDRESS_NAME = "server.address"  # holds the running server's host and port, for a second start
-BROWSER_SECONDS = 5  # that a second start waits for the browser to take the address
-SHUTDOWN_SECONDS = 3  # for a scan under way; a stalled upload must not hold up Ctrl-C
+LOCK_NAME = "server.lock"
+LOCK_SECONDS = 1  # How long to wait for the lock, in case its server is just ending.
+ADDRESS_NAME = "server.address"  # The running server's host and port, for a second start to read.
+BROWSER_SECONDS = 5  # How long a second start waits for the browser to take the address.
+SHUTDOWN_SECONDS = 3  # Lets a scan finish after Ctrl-C, but doesn't wait for a stalled upload.
 # White on black from the fixed part of the palette, whatever the terminal's own colours are.
 QR_STYLE = "color(231) on color(16)"
 
 
 def _hosts(lan: bool, chosen: str | None) -> list[str]:
-    """The addresses that a phone may reach, the one for the QR code first."""
+    """List the addresses that a phone may reach, with the one for the QR code first."""
     hosts = network.own_addresses() if lan else []
     if chosen is not None and chosen not in hosts:
         raise UsageError("serve.bad-address", value=chosen, addresses=", ".join(hosts) or "–")
@@ -57,35 +65,28 @@ def _listen(port: str, lan: bool) -> socket.socket:
 
 @contextmanager
 def _only_server(home: Path) -> Iterator[bool]:
-    """Say whether this is the first. SQLite's lock works everywhere, and ends with the process."""
-    is_first = True
-    with ExitStack() as stack:
-        try:
-            home.mkdir(parents=True, exist_ok=True)
-            lock = stack.enter_context(closing(sqlite3.connect(home / LOCK_NAME, LOCK_SECONDS)))
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except (OSError, sqlite3.Error) as error:
-            if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
-                raise StoreError("store.unusable", path=home / LOCK_NAME, reason=error) from error
-            is_first = False
-        yield is_first
+    """Hold the home folder's server lock, and yield False if another server has it."""
+    lock = filelock.FileLock(home / LOCK_NAME)
+    try:
+        lock.acquire(LOCK_SECONDS)
+    except filelock.Timeout:
+        log.info("Another server holds %s.", lock.lock_file)
+    except OSError as error:
+        raise StoreError("store.unusable", path=home / LOCK_NAME, reason=error) from error
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
 
 
 def _show_qr_code(address: str) -> None:
     screen = output.console()
-    screen.no_color = False  # here the colours are the content
-    rows = [list(row) for row in segno.make_qr(address).matrix_iter()]  # 1 is dark
-    if "utf" not in sys.stdout.encoding.lower():
-        for row in rows:
-            for dark in row:
-                ground = "black on black" if dark else "bright_white on bright_white"
-                screen.out("  " if dark else "##", style=ground, end="")
-            screen.out()
-        return
-    for upper, lower in zip_longest(rows[::2], rows[1::2], fillvalue=[0] * len(rows)):
-        blocks = ("█▀▄ "[2 * high + low] for high, low in zip(upper, lower, strict=True))
-        screen.out("".join(blocks), style=QR_STYLE)
+    screen.no_color = False  # Here the colours are the content.
+    drawn = io.StringIO()
+    segno.make_qr(address).terminal(drawn, compact=not screen.options.ascii_only)
+    # segno leaves the dark squares to the terminal's background, which may well be white.
+    code = Text.from_ansi(drawn.getvalue().replace("\x1b[49m", "").rstrip("\n"), style=QR_STYLE)
+    screen.print(code, soft_wrap=True)
 
 
 def _address(host: str, port: int | str, token: str) -> str:
@@ -93,24 +94,30 @@ def _address(host: str, port: int | str, token: str) -> str:
 
 
 def _announce(address: str, lan: bool, hosts: list[str], words: Words) -> None:
-    print(address, flush=True)
+    """Print the address on the first line, where scripts read it, and then say what to do."""
+    output.show_line(address)
     if hosts:
         _show_qr_code(address)
-    output.tell(words("serve.lan" if hosts else "serve.no-network" if lan else "serve.local"))
+        output.tell(words("serve.lan"))
+    else:
+        output.tell(words("serve.no-network" if lan else "serve.local"))
     if hosts[1:]:
         output.tell(words("serve.other-addresses", addresses=", ".join(hosts[1:])))
     output.tell(words("serve.stop"))
 
 
 def _show_running(home: Path, for_phones: bool, browser: bool, words: Words) -> None:
-    """Lead to the page that is already being served, if it is the one that was asked for."""
+    """Lead to the page that another server is serving.
+
+    Raises `StoreError` if phones are wanted, but that server lets none in.
+    """
     host = port = ""
     with suppress(OSError, ValueError):
         host, port = (home / ADDRESS_NAME).read_text().split()
     if not host or (for_phones and host == LOOPBACK):
         raise StoreError("web.second-server", path=home)
     token = page.token(command.home_book(words))
-    print(_address(host, port, token), flush=True)
+    output.show_line(_address(host, port, token))
     output.tell(words("serve.running"))
     if browser:
         desktop.open_browser(_address(LOOPBACK, port, token)).join(BROWSER_SECONDS)
@@ -119,7 +126,7 @@ def _show_running(home: Path, for_phones: bool, browser: bool, words: Words) -> 
 def _run(app: Starlette, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
-        log_level="error",  # an access log would hold the token
+        log_level="error",  # An access log would hold the token.
         lifespan="off",
         ws="none",
         server_header=False,
@@ -143,16 +150,19 @@ def serve(
     language: command.Language = None,
     version: command.Version = False,
 ) -> int:
-    words, rules = command.words_for(language), partial(command.rules_for, rules_file, diagonals)
-    rules()  # a faulty file is reported now
+    """Serve the page until Ctrl-C, or with --shortcut only make the desktop shortcut."""
+    words = command.words_for(language)
+    load_rules = partial(command.rules_for, rules_file, diagonals)
+    load_rules()  # Report a faulty file now, and not with the first photo.
     _check_port(port)
-    home, lan = home_folder(), lan or address is not None
+    home = home_folder()
+    lan = lan or address is not None
     hosts = _hosts(lan, address)
     if shortcut:
         given = {"port": port, "address": address, "diagonals": diagonals, "lang": language}
         given["rules"] = rules_file and str(Path(rules_file).absolute())
         flags = ["--lan", *(f"--{flag}={value}" for flag, value in given.items() if value)]
-        print(words("serve.shortcut", path=desktop.make_shortcut(flags, home)))
+        output.show_line(words("serve.shortcut", path=desktop.make_shortcut(flags, home)))
         return 0
     browser = desktop.has_person() and not no_browser
     with ExitStack() as stack:
@@ -162,13 +172,16 @@ def serve(
             _show_running(home, bool(hosts), browser, words)
             return 0
         listener = stack.enter_context(_listen(port, lan))
-        host, number = hosts[0] if hosts else LOOPBACK, listener.getsockname()[1]
+        host = hosts[0] if hosts else LOOPBACK
+        number = listener.getsockname()[1]  # With --port 0, the system chose it.
         book = command.home_book(words)
         token = page.token(book, new_token)
-        with suppress(OSError):  # a second start is then refused
+        with suppress(OSError):  # Without the file, a second start is refused.
             (home / ADDRESS_NAME).write_text(f"{host} {number}")
         link = _address(host, number, token)
-        app = create_app(book, rules, token, language and words.language, link if hosts else "")
+        app = create_app(
+            book, load_rules, token, language and words.language, link if hosts else ""
+        )
         _announce(link, lan, hosts, words)
         if desktop.has_person():
             stack.enter_context(desktop.awake())
@@ -179,4 +192,5 @@ def serve(
 
 
 def main() -> int:
+    """Run kq-serve, and return its exit status."""
     return command.run("kq-serve", serve)

@@ -13,18 +13,31 @@ from tests.helpers import SAMPLES, SHEET, need, run
 @pytest.mark.parametrize(
     ("line", "english", "german"),
     [
-        ("", "is missing", "fehlt"),
+        ("", 'which photo or folder to read, as in "kq-scan ', "fehlt das Foto"),
         ("a --corner 1", "Did you mean --corners", "Meinst du --corners"),
         ("a -x", "no option -x", "-x gibt es nicht"),
-        ("a --fix", "--fix lacks its value", "fehlt ihr Wert"),
-        ("a --name --json", "--name lacks its value", "fehlt ihr Wert"),
-        ("a --game=yes", "takes none", "nimmt keinen"),
+        ("a --fix", "--fix needs a value", "fehlt ihr Wert"),
+        ("a --name --json", "--name needs a value", "fehlt ihr Wert"),
+        ("a --game=yes", "takes no value", "nimmt keinen"),
     ],
 )
 def test_a_slip_is_named_in_the_persons_language(line, english, german):
     for language, message in (("en", english), ("de", german)):
         done = run("kq-scan", *line.split(), LANGUAGE=language)
         assert (done.returncode, done.stdout, message in done.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("kq-sheet", 'PDF file is to be called, as in "kq-sheet blank.pdf".'),
+        ("kq-sheet a.pdf b.pdf", '"b.pdf" is one word too many. A call looks like "kq-sheet '),
+        ("kq-book --player Oma Erika", '"Erika" is one word too many'),
+    ],
+)
+def test_a_missing_or_extra_argument_is_named_with_an_example(line, message):
+    done = run(*line.split())
+    assert (done.returncode, done.stdout, message in done.stderr) == (2, "", True)
 
 
 @pytest.mark.parametrize("command", ["kq-scan", "kq-book"])
@@ -70,7 +83,7 @@ from kq_vision.cli import command, output
 def chat():
     output.show(["a table"]), output.show_json({}), print("more"), output.tell("went on")
     return 0
-raise SystemExit(command.run("chat", chat))
+raise SystemExit(command.run("kq-score", chat))
 """
 
 

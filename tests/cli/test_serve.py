@@ -9,34 +9,19 @@ import pexpect
 import pyte
 import pytest
 import segno
+import wakepy
 
-from kq_vision.cli.desktop import shortcut_file
+from kq_vision.cli.desktop import awake, shortcut_file
 from kq_vision.cli.network import likeliest_first, own_addresses
 from tests.helpers import need, program, run
 
-LINUX = """Iface\tDestination\tGateway\tFlags\tRefCnt\tUse\tMetric\tMask\tMTU
-eth1\t00000000\t0105A8C0\t0003\t0\t0\t700\t00000000\t0
-eth1\t0005A8C0\t00000000\t0001\t0\t0\t0\t00FFFFFF\t0
-tun0\t00000000\t0100080A\t0003\t0\t0\t50\t00000000\t0
-en0\t00000000\t0100000A\t0003\t0\t0\t600\t00000000\t0
-"""
-WINDOWS = """     Netzwerkziel    Netzwerkmaske          Gateway    Schnittstelle Metrik\r
-          0.0.0.0          0.0.0.0      192.168.5.1      192.168.5.2    281\r
-          0.0.0.0          0.0.0.0   Auf Verbindung         10.8.0.2      5\r
-          0.0.0.0          0.0.0.0         10.0.0.1         10.0.0.7     35\r
-"""
-MACOS = """Destination        Gateway            Flags           Netif Expire
-default            link#22            UCSg            utun4
-default            10.0.0.1           UGScIg            en0
-"""
 
-
-@pytest.mark.parametrize("routes", [LINUX, WINDOWS, MACOS], ids=["linux", "windows", "macos"])
-def test_the_default_route_comes_first_unless_it_is_a_vpns(routes):
+def test_a_home_network_comes_first_and_a_vpn_or_container_last():
     adapters = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "tun0": "10.8.0.2"}
     adapters |= {"eth1": "192.168.5.2", "en0": "10.0.0.7", "en1": "169.254.3.3"}
-    ranked = likeliest_first(adapters.items(), routes)
-    assert ranked == ["10.0.0.7", "192.168.5.2", "10.8.0.2", "172.17.0.1"]
+    adapters |= {"VirtualBox Host-Only Ethernet Adapter": "192.168.56.1"}
+    ranked = likeliest_first(adapters.items())
+    assert ranked == ["192.168.5.2", "10.0.0.7", "192.168.56.1", "10.8.0.2", "172.17.0.1"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
@@ -63,7 +48,11 @@ def test_lan_prints_the_address_and_then_its_qr_code_in_fixed_colours(encoding):
     inked, step = (("█▀", "█▄"), 1) if encoding == "utf-8" else (("",), 2)
     lines = [[screen.buffer[y][x * step] for x in range(len(expected))] for y in range(len(code))]
     seen = np.array(
-        [[c.fg if c.data in ink else c.bg for c in row] for row in lines for ink in inked]
+        [
+            [c.fg if c.data in ink or c.reverse else c.bg for c in row]
+            for row in lines
+            for ink in inked
+        ]
     )
     assert np.array_equal(seen[: len(expected)], np.where(expected, "black", "brightwhite"))
 
@@ -101,6 +90,25 @@ def test_the_shortcut_starts_the_page_of_this_home_folder(server, tmp_path):
     elsewhere = {**os.environ, "KQ_HOME": str(tmp_path / "another")}
     started = subprocess.run(call, capture_output=True, text=True, env=elsewhere, timeout=60)
     assert (started.stdout.strip(), "läuft schon" in started.stderr) == (server.address, True)
+
+
+def test_the_shortcut_is_marked_as_trusted_for_ubuntus_desktop(tmp_path):
+    need(sys.platform == "linux", "only here can the desktop be put elsewhere")
+    # The real gio needs a running desktop, so this one only notes what it is asked.
+    gio = tmp_path / "gio"
+    gio.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > {tmp_path}/asked\n')
+    gio.chmod(0o755)
+    run("kq-serve", "--shortcut", HOME=str(tmp_path), XDG_CONFIG_HOME="", PATH=str(tmp_path))
+    (file,) = (tmp_path / "Desktop").iterdir()
+    asked = (tmp_path / "asked").read_text().splitlines()
+    assert asked == ["set", str(file), "metadata::trusted", "true"]
+    assert os.access(file, os.X_OK)
+
+
+def test_staying_awake_keeps_the_screen_on(monkeypatch):
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")  # wakepy then asks nothing of the system.
+    with awake():
+        assert wakepy.current_mode().name == "keep.presenting"
 
 
 def test_a_shortcut_quotes_its_paths_for_each_system():
