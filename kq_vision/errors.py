@@ -1,17 +1,28 @@
-"""What can go wrong. Each error holds the key of its message, so it can be told in any language."""
+"""The errors that a user may meet.
+
+An error holds the key of its message and the values for the blanks, and not a finished text. The
+program that catches it can then word it in the user's language.
+"""
 
 from kq_vision.words import Words
 
 
 class KqError(Exception):
+    """The base of all errors that are shown to a person as a message, without a traceback.
+
+    `key` names a text in `kq_vision/words`, and `values` fill its blanks. A command that ends with
+    the error exits with `exit_status`.
+    """
+
     exit_status = 1
 
     def __init__(self, key: str, **values: object) -> None:
         super().__init__(key)
-        self._key, self._values = key, values
+        self._key = key
+        self._values = values
 
     def message(self, language: str = "en") -> str:
-        """The cause and what to do about it, in "en" or "de"."""
+        """Say what went wrong and what to do about it, in "en" or "de"."""
         return Words(language)(self._key, **self._values)
 
     def __str__(self) -> str:
@@ -19,15 +30,17 @@ class KqError(Exception):
 
 
 class UsageError(KqError):
+    """A command's arguments, or a file of house rules, can't be understood or don't fit."""
+
     exit_status = 2
 
 
 class GoneError(KqError):
-    """The sheet or game that an edit was meant for is not there."""
+    """The sheet or game that a change was meant for is no longer in the scorebook."""
 
 
 class ConflictError(KqError):
-    """An edit doesn't fit the scorebook as it now stands."""
+    """A change doesn't fit the scorebook as it now stands."""
 
 
 class StoreError(KqError):
@@ -35,35 +48,47 @@ class StoreError(KqError):
 
 
 class BegunAnewError(StoreError):
-    """The scorebook was damaged and is set aside. A second try goes into a new one."""
+    """The scorebook was damaged and has been set aside. A second try goes into a new one."""
 
 
 class EngineError(KqError):
-    """The chosen digit reader is unknown, not installed, or failed."""
+    """The chosen digit reader is unknown, is not installed, or has failed."""
 
     exit_status = 2
 
 
 class ScanError(KqError):
-    """A photo that can't be scored. `code` is the one in the JSON's "errors"."""
+    """The base of the reasons why a photo can't be scored.
+
+    `code` names the reason in the "errors" of the JSON. `may_hold_sheet` is False if the photo
+    plainly shows something else, so that no game needs to wait for it.
+    """
 
     code: str
-    may_hold_sheet = True  # False where the photo is plainly of something else
+    may_hold_sheet = True
 
 
 class NotFoundError(ScanError):
+    """The file doesn't exist, or the folder holds no photos."""
+
     code = "not-found"
 
 
 class UnreadableError(ScanError):
+    """The file can't be opened, is damaged, or is not a picture of a known kind."""
+
     code = "unreadable"
 
 
 class TooLargeError(ScanError):
+    """The file has more bytes or pixels than can safely be read."""
+
     code = "too-large"
 
 
 class NoSheetError(ScanError):
+    """The photo was opened, but no legible sheet was found in it."""
+
     code = "no-sheet"
 
     def __init__(self, key: str, *, may_hold_sheet: bool = False, **values: object) -> None:
@@ -72,4 +97,6 @@ class NoSheetError(ScanError):
 
 
 class CutOffError(ScanError):
+    """The photo shows a sheet, but its edge cuts off too much of the field."""
+
     code = "cut-off"

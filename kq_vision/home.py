@@ -9,24 +9,26 @@ from kq_rules import Rules, RulesError, load_rules
 from kq_vision.errors import UsageError
 
 RULES_FILE = "rules.toml"
-FROM_NOTEPAD = "rules.toml.txt"  # Notepad adds the ending, and Windows then hides it
+# Notepad adds ".txt" when it saves the file, and Windows hides that ending, so this name works too.
+FROM_NOTEPAD = "rules.toml.txt"
 
 
 def home_folder() -> Path:
+    """Return the folder that `KQ_HOME` names, or else the system's usual one for user data."""
     if chosen := os.environ.get("KQ_HOME"):
         return Path(chosen).expanduser()
-    return platformdirs.user_data_path("kreuz-und-quer", False)
+    return platformdirs.user_data_path("kreuz-und-quer", appauthor=False)
 
 
 def rules_path(home: Path) -> Path:
-    """The file with the house rules, or where it would be."""
+    """Return the path of the family's house rules. The file need not exist."""
     if os.path.exists(home / FROM_NOTEPAD) and not os.path.exists(home / RULES_FILE):
         return home / FROM_NOTEPAD
     return home / RULES_FILE
 
 
 def unused_rules_files(home: Path) -> list[Path]:
-    """Find the files that were meant as house rules, but which an editor saved otherwise."""
+    """Find files such as "rules.toml.rtf", which were meant as house rules but are not read."""
     return sorted(set(home.glob(f"{RULES_FILE}.*")) - {rules_path(home)})
 
 
@@ -42,5 +44,5 @@ def read_rules(path: Path) -> Rules:
 
 
 def home_rules(home: Path) -> Rules:
-    """Load today's house rules."""
+    """Load the family's house rules, or the default rules if the family has no such file."""
     return read_rules(rules_path(home)) if os.path.exists(rules_path(home)) else Rules()

@@ -1,4 +1,4 @@
-"""The scorebook for programs and spreadsheets: its JSON, and the rows of its CSV."""
+"""The scorebook for programs: the JSON of `kq-book`, and the rows of its CSV."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,12 +8,9 @@ from kq_vision.book.queries import BookView
 from kq_vision.book.records import Record
 from kq_vision.report import notes, phrases
 from kq_vision.report.scan_json import VERSION, Json
-from kq_vision.report.spreadsheet import cells_of
+from kq_vision.report.spreadsheet import cells_of, headings, id_as_text, time_as_text, yes_or_no
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
-
-_COLUMNS = "date", "game-id", "player", "rank", "total", "won", "decided", "rules", "id", "open"
-_LATER_COLUMNS = "game-of-day", "total-sure"
 
 
 def _sheet(sheet: Sheet) -> Json:
@@ -30,22 +27,25 @@ def _sheet(sheet: Sheet) -> Json:
 
 
 def _game(game: Game, rules: Json, with_sheets: bool) -> Json:
-    found = {
+    document = {
         "id": game.id,
         "played": game.played and game.played.isoformat(),
         "rules": rules,
         "decided": game.decided,
         "ranking": list(map(vars, game.ranking)),
         "accepted": game.accepted,
-        "doubts": [{"code": d.code, "sheet": d.sheet, "cells": d.cells} for d in game.doubts],
+        "doubts": [
+            {"code": doubt.code, "sheet": doubt.sheet, "cells": doubt.cells}
+            for doubt in game.doubts
+        ],
         "label": game.label,
         "unsure": [sheet.id for sheet in game.counted if sheet.unsure],
     }
     if with_sheets:
         dropped = [sheet for sheet in game.sheets if sheet.dropped and not sheet.duplicate_of]
-        found["sheets"] = list(map(_sheet, game.counted + dropped))
-        found["questions"] = list(map(asdict, game.questions))
-    return found
+        document["sheets"] = list(map(_sheet, game.counted + dropped))
+        document["questions"] = list(map(asdict, game.questions))
+    return document
 
 
 def _record(record: Record | None) -> Json | None:
@@ -53,41 +53,51 @@ def _record(record: Record | None) -> Json | None:
 
 
 def book_document(view: BookView) -> Json:
-    rules = {each: asdict(each) for each in {game.rules for game in view.games}}
+    """Build the JSON of `kq-book`. Sheets are listed only if a particular game was asked for."""
+    # Thousands of games share a few sets of rules, and `asdict` is slow, so convert each set once.
+    rules_as_json = {rules: asdict(rules) for rules in {game.rules for game in view.games}}
+    with_sheets = view.filter.game is not None
     return {
         "version": VERSION,
         "players": list(map(asdict, view.standings)),
-        "games": [_game(g, rules[g.rules], view.filter.game is not None) for g in view.games],
+        "games": [_game(game, rules_as_json[game.rules], with_sheets) for game in view.games],
         "known": [{"player": player, "sheets": count} for player, count in view.known.items()],
         "records": {name: _record(record) for name, record in view.records._asdict().items()},
         "guests": view.guests,
     }
 
 
+def _row(sheet: Sheet, game: Game, house_rules: str, words: Words) -> list[object]:
+    return [
+        time_as_text(game.played),
+        id_as_text(game.id),
+        None if sheet.unnamed else sheet.player,
+        game.rank_of(sheet),
+        sheet.total,
+        yes_or_no(sheet.id in game.winners, words),
+        yes_or_no(game.decided, words),
+        house_rules,
+        id_as_text(sheet.id),
+        " ".join(sheet.uncertain),
+        *cells_of(sheet),
+        game.number,
+        None if sheet.total is None else yes_or_no(not sheet.unsure, words),
+    ]
+
+
 def book_rows(games: Sequence[Game], words: Words) -> list[list[object]]:
-    """Make a spreadsheet's headings, and a row for each sheet that counts."""
-    first, later = ([words(f"column.{name}") for name in own] for own in (_COLUMNS, _LATER_COLUMNS))
-    rows: list[list[object]] = [[*first, *CELL_NAMES, *later]]
-    rules = {each: phrases.house_rules(each, words) for each in {game.rules for game in games}}
-    yes_no = {True: words("yes"), False: words("no")}
+    """Build the table of `kq-book --csv`: its headings, and a row for each sheet that counts."""
+    header: list[object] = [
+        *headings(words, "date", "game-id", "player", "rank", "total", "won", "decided"),
+        *headings(words, "rules", "id", "open"),
+        *CELL_NAMES,
+        # New columns go at the end, because people's formulas refer to the others by position.
+        *headings(words, "game-of-day", "total-sure"),
+    ]
+    all_rules = {game.rules for game in games}
+    rules_as_text = {rules: phrases.house_rules(rules, words) for rules in all_rules}
+    rows = [header]
     for game in games:
-        rows += (
-            [
-                game.played and game.played.strftime("%Y-%m-%d %H:%M:%S"),
-                f"#{game.id}",  # Excel would take 12345e67 for a number
-                None if sheet.unnamed else sheet.player,
-                game.rank_of(sheet),
-                sheet.total,
-                yes_no[sheet.id in game.winners],
-                yes_no[game.decided],
-                rules[game.rules],
-                f"#{sheet.id}",
-                " ".join(sheet.uncertain),
-                *cells_of(sheet),
-                game.number,
-                None if sheet.total is None else yes_no[not sheet.unsure],
-            ]
-            for sheet in notes.in_order(game)
-            if not sheet.dropped
-        )
+        for sheet in notes.counted_in_order(game):
+            rows.append(_row(sheet, game, rules_as_text[game.rules], words))
     return rows

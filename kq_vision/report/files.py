@@ -14,12 +14,12 @@ from kq_vision.errors import KqError, UsageError
 from kq_vision.photos import kinds
 from kq_vision.report.canvas import as_jpeg
 
-MAX_STEM_LENGTH = 60  # characters of up to four bytes, and file systems stop at 255 bytes
-MAX_BLANK_BYTES = 200_000  # a blank sheet is a few lines and letters; a scan is larger
+MAX_STEM_LENGTH = 60  # Characters. Each takes up to four bytes, and a file's name may have 255.
+MAX_BLANK_BYTES = 200_000  # A blank sheet's PDF holds only lines and letters, and is far smaller.
 
 
 def _start_of(path: Path, count: int = kinds.HEAD_BYTES) -> bytes:
-    """Read the first bytes of a regular file, and nothing of anything else."""
+    """Read the first bytes of a regular file. A missing file, a pipe or a device gives none."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -28,38 +28,51 @@ def _start_of(path: Path, count: int = kinds.HEAD_BYTES) -> bytes:
 
 
 def _is_blank_sheet(start: bytes) -> bool:
-    """Whether this is a PDF that `kq-sheet` wrote, and nobody has written on since."""
-    ours = b"ReportLab" in start and b"Kreuz & Quer" in start
-    return ours and b"/Subtype /Image" not in start and start.count(b"%%EOF") == 1
+    """Tell whether a file is a PDF that `kq-sheet` wrote, and that nobody has changed since."""
+    is_ours = b"ReportLab" in start and b"Kreuz & Quer" in start
+    # A scanned sheet holds an image, and an app that writes on a PDF appends a second end mark.
+    return is_ours and b"/Subtype /Image" not in start and start.count(b"%%EOF") == 1
 
 
 def _is_table(start: bytes, path: Path) -> bool:
+    """Tell whether a file that begins with the bytes `start` is a CSV table."""
     if kinds.by_content(start) or b"\0" in start:
         return False
-    # Under another suffix, only with our byte order mark and a row of headings.
+    # A file with another suffix must begin as ours do, with a byte order mark and headings.
     return path.suffix.lower() == ".csv" or bool(re.match(rb"\xef\xbb\xbf([\w ]+[,;\t]){3}", start))
 
 
 def refuse_overwriting(path: Path, kind: str) -> None:
-    """Let a "csv", "pdf" or "backup" replace only an empty file, or one of its own kind."""
+    """Raise a `UsageError` if writing to `path` would destroy a file of another kind.
+
+    `kind` is what will be written: "csv", "pdf" or "backup". This guards against a slip such as
+    `kq-scan --csv *.jpg`, where the first photo would be taken for the table's name.
+    """
     start = _start_of(path, MAX_BLANK_BYTES)
-    own = {"csv": _is_table(start, path), "pdf": _is_blank_sheet(start), "backup": is_backup(start)}
-    if start and not own[kind]:
+    is_of_kind = {
+        "csv": _is_table(start, path),
+        "pdf": _is_blank_sheet(start),
+        "backup": is_backup(start),
+    }
+    if start and not is_of_kind[kind]:
         raise UsageError("error.would-overwrite", path=path)
 
 
 def _is_special(path: Path) -> bool:
-    """Whether the path is a device, a pipe or a folder."""
+    """Tell whether the path is a device, a pipe or a folder."""
     return os.path.exists(path) and not os.path.isfile(path)
 
 
 def write_whole(path: Path, write: Callable[[Path], object]) -> None:
-    """Have `write` fill a new file, which then takes the path's place. It is whole or not there."""
+    """Write a file so that a crash or a full disk never leaves half of it.
+
+    `write` is called with a temporary path to fill, and that file is then renamed to `path`.
+    """
     try:
-        if _is_special(path):  # a device or a pipe is written to, not replaced
+        if _is_special(path):  # Write into a device or a pipe; it must not be replaced.
             write(path)
             return
-        target = Path(os.path.realpath(path))  # through a link, not over it
+        target = Path(os.path.realpath(path))  # Replace the file that a link points to.
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".kq-{os.getpid()}.partial")
         try:
@@ -72,6 +85,7 @@ def write_whole(path: Path, write: Callable[[Path], object]) -> None:
 
 
 def write_file(path: Path, data: bytes) -> None:
+    """Write bytes to a file, whole or not at all."""
     write_whole(path, lambda target: target.write_bytes(data))
 
 
@@ -81,7 +95,11 @@ def file_stem(*parts: object) -> str:
 
 
 def write_picture(folder: Path, stem: str, subject: str, image: Image.Image) -> None:
-    """Write a picture. It replaces only the scanner's own of the same `subject`, such as an id."""
+    """Write a picture as `stem`.jpg, or as `stem`-2.jpg and so on if that name is taken.
+
+    `subject` says what the picture shows, such as a sheet's id, and is stored in the file. Only an
+    earlier picture of the same subject is replaced.
+    """
     mark = kinds.OWN_PICTURE_MARK + subject.encode()
     for suffix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
         path = folder / f"{stem}{suffix}.jpg"

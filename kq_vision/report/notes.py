@@ -1,9 +1,12 @@
-"""What a person should know about a sheet or a game, beyond its numbers."""
+"""Sentences about a sheet or a game: what a person should know beyond its numbers.
+
+Each function returns plain text, so that the terminal, the pictures and the page all say the same.
+"""
 
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from kq_rules import SheetScore
+from kq_rules import LineScore
 from kq_vision.report import phrases
 from kq_vision.sheets import (
     MAX_SLIPS,
@@ -14,46 +17,72 @@ from kq_vision.sheets import (
     Sheet,
     digits_by_cell,
 )
-from kq_vision.weigh.bars import LINES
 from kq_vision.words import Words, printable
 
-MAX_LISTED_FILES = 3  # with one message; more are summed up
+MAX_LISTED_FILES = 3  # If more files than this fail for one reason, they share one line.
 
 
-def _miscount(score: SheetScore, name: str, written: object, words: Words) -> str:
-    lines = dict(zip(LINES, (*score.rows, *score.columns, score.main, score.anti), strict=True))
-    line, kind = lines[name], "row" if name.isdigit() else "column" if len(name) == 1 else name
-    where = words(f"line.{kind}", name=name)
+def in_order(game: Game) -> list[Sheet]:
+    """List a game's sheets by rank, and then the unranked ones. Retakes are left out."""
+    ranks = {placing.sheet: placing.rank for placing in game.ranking}
+    sheets = (sheet for sheet in game.sheets if not sheet.duplicate_of)
+    return sorted(sheets, key=lambda sheet: ranks.get(sheet.id, len(ranks) + 1))
+
+
+def counted_in_order(game: Game) -> list[Sheet]:
+    """List a game's sheets as `in_order` does, but without those that a person took out."""
+    return [sheet for sheet in in_order(game) if not sheet.dropped]
+
+
+# About one sheet
+
+
+def _miscount(name: str, line: LineScore | None, written: object, words: Words) -> str:
+    """Say that a player wrote other points for a line than it is worth."""
+    where = phrases.line_name(name, words)
     if not line or not line.combinations:
         return words("note.miscounted-nothing", line=where, written=written)
-    truth = {"combination": phrases.combination(line, words), "points": line.points}
-    return words("note.miscounted", line=where, written=written, **truth)
+    return words(
+        "note.miscounted",
+        line=where,
+        written=written,
+        combination=phrases.combination(line, words),
+        points=line.points,
+    )
 
 
 def bar_notes(sheet: Sheet, words: Words) -> list[str]:
-    """Mark the sums that the player wrote into the bars."""
+    """Say whether the points that the player wrote into the bars are right."""
     if sheet.bars in ("all-right", "most-disagree"):
         return [words(f"note.bars.{sheet.bars}")]
     if not sheet.score:
         return []
-    return [_miscount(sheet.score, str(m["line"]), m["written"], words) for m in sheet.miscounted]
+    lines = phrases.lines_by_name(sheet.score)
+    notes = []
+    for miscount in sheet.miscounted:
+        name = str(miscount["line"])
+        notes.append(_miscount(name, lines.get(name), miscount["written"], words))
+    return notes
 
 
-def miscounts(game: Game, words: Words) -> list[str]:
-    """Say who miscounted, for where the sheets themselves aren't shown."""
-    sheets = [sheet for sheet in game.counted if sheet.miscounted]
-    return [f"{printable(s.player)}, {note}" for s in sheets for note in bar_notes(s, words)]
+def missing_digit_notes(sheet: Sheet, words: Words) -> list[str]:
+    """Say which cells have no digit: hidden ones, empty ones, and jokers."""
+    without_digit = [cell for cell, digit in digits_by_cell(sheet).items() if digit is None]
+    hidden = [cell for cell in without_digit if cell in sheet.unreadable]
+    notes = []
+    if hidden:
+        notes.append(words("note.unknown", cells=", ".join(hidden)))
+    if empty_count := len(without_digit) - len(hidden):
+        notes.append(words("note.incomplete", count=empty_count))
+    if sheet.twelves:
+        notes.append(words("note.twelve", cells=", ".join(sheet.twelves)))
+    return notes
 
 
 def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
+    """List everything that is worth saying about a sheet, apart from its uncertain cells."""
     notes = [words(f"note.{remark}") for remark in sheet.remarks]
-    blank = [cell for cell, digit in digits_by_cell(sheet).items() if digit is None]
-    if unknown := [cell for cell in blank if cell in sheet.unreadable]:
-        notes.append(words("note.unknown", cells=", ".join(unknown)))
-    if empty := len(blank) - len(unknown):
-        notes.append(words("note.incomplete", count=empty))
-    if sheet.twelves:
-        notes.append(words("note.twelve", cells=", ".join(sheet.twelves)))
+    notes += missing_digit_notes(sheet, words)
     if sheet.settled:
         notes.append(words("note.settled", cells=", ".join(sheet.settled)))
     notes += bar_notes(sheet, words)
@@ -68,36 +97,82 @@ def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
     return notes
 
 
-def _a(digit: int, words: Words) -> str:
-    return words("a-digit.8" if digit == 8 else "a-digit", digit=digit)
+def recognised(sheets: Sequence[Sheet], words: Words) -> str:
+    """Explain the mark that `phrases.player` adds. The text is empty if no sheet has the mark."""
+    is_needed = any(sheet.named_by == "handwriting" for sheet in sheets)
+    return f"{phrases.RECOGNISED} {words('recognised')}" if is_needed else ""
 
 
-def _disagreement(found: Disagreement, player: str, words: Words) -> str:
-    if len(found.missing) > MAX_SLIPS:
-        return words("note.other-throws", player=player)
-    if found.cells:
-        return words("note.suspects", player=player, cells=", ".join(found.cells))
-    # Jokers are among the extra digits, and nobody knows which.
-    joint = words("or") if len(found.extra) > len(found.missing) else words("and")
-    extra = f" {joint} ".join(_a(digit, words) for digit in found.extra)
-    missing = f" {words('and')} ".join(_a(digit, words) for digit in found.missing)
-    return words("note.disagreement", player=player, extra=extra, missing=missing)
+# About a game
+
+
+def _subject(sheet: Sheet, words: Words) -> str:
+    """Name a sheet as the subject of a sentence: by its player, or else by its file."""
+    # The page has already given a sheet without a player a name such as "Sheet 2".
+    if not sheet.unnamed or sheet.player.startswith(words("web.unnamed", number="")):
+        return sheet.player
+    return words("sheet-called", name=sheet.player)
+
+
+def winner(game: Game, words: Words) -> str:
+    """Say who wins a game, or who leads it while it is undecided.
+
+    The text is empty if fewer than two sheets are ranked, as there is nobody to beat.
+    """
+    if len(game.ranking) < 2:
+        return ""
+    names = [_subject(sheet, words) for sheet in game.counted if game.rank_of(sheet) == 1]
+    key = "wins" if game.decided else "leads"
+    return words(key, count=len(names), players=f" {words('and')} ".join(names))
 
 
 def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
-    """The one thing to do towards deciding the game. `sheets` are those of all games."""
+    """Say the first thing to do to decide a game. The text is empty if nothing is left to do.
+
+    `sheets` are those of all games that are shown, because a doubt may mention another game's.
+    """
     if not game.doubts or game.accepted:
         return ""
     return game.doubts[0].describe({sheet.id: sheet for sheet in sheets}, words)
 
 
+def miscounts(game: Game, words: Words) -> list[str]:
+    """Say who miscounted which line. This is for outputs that don't show the sheets themselves."""
+    lines = []
+    for sheet in game.counted:
+        if sheet.miscounted:
+            lines += [f"{printable(sheet.player)}, {note}" for note in bar_notes(sheet, words)]
+    return lines
+
+
+def _a_digit(digit: int, words: Words) -> str:
+    """Write a digit with its article: "a 3", but "an 8"."""
+    return words("a-digit.8" if digit == 8 else "a-digit", digit=digit)
+
+
+def _disagreement(disagreement: Disagreement, player: str, words: Words) -> str:
+    if len(disagreement.missing) > MAX_SLIPS:
+        return words("note.other-throws", player=player)
+    if disagreement.cells:
+        return words("note.suspects", player=player, cells=", ".join(disagreement.cells))
+    # If more digits are extra than missing, some of them are jokers, and nobody knows which.
+    conjunction = "or" if len(disagreement.extra) > len(disagreement.missing) else "and"
+    extra = f" {words(conjunction)} ".join(_a_digit(digit, words) for digit in disagreement.extra)
+    missing = f" {words('and')} ".join(_a_digit(digit, words) for digit in disagreement.missing)
+    return words("note.disagreement", player=player, extra=extra, missing=missing)
+
+
 def disagreements(game: Game, words: Words) -> list[str]:
+    """Say which sheets don't hold the throws that the others share."""
     players = {sheet.id: sheet.player for sheet in game.sheets}
-    return [_disagreement(found, players[found.sheet], words) for found in game.disagreements]
+    return [
+        _disagreement(disagreement, players[disagreement.sheet], words)
+        for disagreement in game.disagreements
+    ]
 
 
 def other_totals(game: Game, words: Words) -> list[str]:
-    """Say where a photo has taken the place of a known total, and gives another."""
+    """Say where a photo has replaced a total that was typed in, and gives a different one."""
     return [
         words("note.other-total", player=sheet.player, known=sheet.known_total, total=sheet.total)
         for sheet in game.counted
@@ -106,27 +181,22 @@ def other_totals(game: Game, words: Words) -> list[str]:
 
 
 def rest_of_game(game: Game, words: Words) -> list[str]:
-    """Say that the scorebook has further sheets of the game, if so."""
+    """Say that the scorebook has more sheets of the game than were scanned, if it does."""
     return [doubt.describe({}, words) for doubt in game.doubts if doubt.code == "kept-sheet"]
 
 
-def changed_winners(games: Sequence[tuple[Game, Game]], words: Words) -> list[str]:
-    """Say who won each game before and after a change, where that differs."""
-
-    def names(game: Game) -> str:
-        won = [placing.player for placing in game.ranking if placing.sheet in game.winners]
-        return f" {words('and')} ".join(won) or words("book.nobody")
-
-    lines = [
-        words("book.other-winner", game=new.label, old=names(old), new=names(new))
-        for old, new in games
-        if old.winners != new.winners
+def retakes(game: Game, words: Words) -> list[str]:
+    """Say which photos show a sheet that another photo shows too."""
+    players = {sheet.id: sheet.player for sheet in game.sheets}
+    return [
+        words("note.retake", photo=PurePath(sheet.photo).name, player=players[sheet.duplicate_of])
+        for sheet in game.sheets
+        if sheet.duplicate_of
     ]
-    return lines if lines or not games else [words("book.same-winners")]
 
 
 def game_remarks(game: Game, words: Words) -> list[str]:
-    """Say where the sheets disagree, and why any is in no ranking."""
+    """Say where a game's sheets disagree, why a sheet has no rank, and which totals changed."""
     unranked = [
         words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
         for sheet in in_order(game)
@@ -136,69 +206,68 @@ def game_remarks(game: Game, words: Words) -> list[str]:
 
 
 def game_notes(game: Game, words: Words) -> list[str]:
+    """List the `game_remarks`, after saying whether the sheets were checked against each other."""
     checked = [words("note.cross-checked")] if game.cross_checked else []
     return checked + game_remarks(game, words)
 
 
-def recognised(sheets: Sequence[Sheet], words: Words) -> str:
-    """The footnote to `phrases.player`, where one of the sheets needs it."""
-    needed = any(sheet.named_by == "handwriting" for sheet in sheets)
-    return f"{phrases.RECOGNISED} {words('recognised')}" if needed else ""
+def _winners_names(game: Game, words: Words) -> str:
+    names = [placing.player for placing in game.ranking if placing.sheet in game.winners]
+    return f" {words('and')} ".join(names) or words("book.nobody")
 
 
-def _subject(sheet: Sheet, words: Words) -> str:
-    """Call a sheet by its player or its file. On the page, a nameless one is already "Sheet 2"."""
-    if not sheet.unnamed or sheet.player.startswith(words("web.unnamed", number="")):
-        return sheet.player
-    return words("sheet-called", name=sheet.player)
+def changed_winners(games: Sequence[tuple[Game, Game]], words: Words) -> list[str]:
+    """Say which wins a change has moved, or that it has moved none.
 
-
-def winner(game: Game, words: Words) -> str:
-    """Say who wins or leads; nothing where there is nobody to beat."""
-    best = [sheet for sheet in game.counted if game.rank_of(sheet) == 1]
-    names = [_subject(sheet, words) for sheet in best]
-    if len(game.ranking) < 2:
-        return ""
-    key = "wins" if game.decided else "leads"
-    return words(key, count=len(names), players=f" {words('and')} ".join(names))
-
-
-def in_order(game: Game) -> list[Sheet]:
-    """List each sheet once: by rank, and then those that are in no ranking."""
-    ranks = {placing.sheet: placing.rank for placing in game.ranking}
-    sheets = (sheet for sheet in game.sheets if not sheet.duplicate_of)
-    return sorted(sheets, key=lambda sheet: ranks.get(sheet.id, len(ranks) + 1))
-
-
-def retakes(game: Game, words: Words) -> list[str]:
-    players = {sheet.id: sheet.player for sheet in game.sheets}
-    return [
-        words("note.retake", photo=PurePath(sheet.photo).name, player=players[sheet.duplicate_of])
-        for sheet in game.sheets
-        if sheet.duplicate_of
+    `games` holds each changed game twice: as it was before the change, and as it is now.
+    """
+    lines = [
+        words(
+            "book.other-winner",
+            game=after.label,
+            old=_winners_names(before, words),
+            new=_winners_names(after, words),
+        )
+        for before, after in games
+        if before.winners != after.winners
     ]
+    if games and not lines:
+        return [words("book.same-winners")]
+    return lines
+
+
+# About files that gave no sheet
 
 
 def _file_names(files: Sequence[Problem]) -> str:
-    first, last = (PurePath(each.photo).name for each in (files[0], files[-1]))
+    """Name the first and the last of two or more files."""
+    first = PurePath(files[0].photo).name
+    last = PurePath(files[-1].photo).name
     return f"{first} … {last}" if len(files) > 2 else f"{first}, {last}"
 
 
+def _problem_line(problem: Problem, words: Words) -> str:
+    page = f" ({words('column.page')} {problem.page})" if problem.page else ""
+    return f"{printable(problem.photo)}{page}: {problem.error.message(words.language)}"
+
+
 def problems(result: ScanResult, words: Words) -> list[str]:
-    """Give each file that failed a line, but sum up those with no sheet or with one message."""
-    by_message: dict[str, list[Problem]] = {}
-    for each in [*result.errors, *result.skipped]:
-        message = each.error.message(words.language) if each.error.may_hold_sheet else ""
-        by_message.setdefault(message, []).append(each)
+    """Say why each file gave no sheet.
+
+    A folder may hold hundreds of holiday photos. So all photos of something else share one line,
+    and so do many files that failed for the same reason.
+    """
+    files_by_message: dict[str | None, list[Problem]] = {}  # None is for photos of something else
+    for problem in [*result.errors, *result.skipped]:
+        message = problem.error.message(words.language) if problem.error.may_hold_sheet else None
+        files_by_message.setdefault(message, []).append(problem)
     lines = []
-    for message, files in by_message.items():
-        if not message and len(files) > 1:
+    for message, files in files_by_message.items():
+        if message is None and len(files) > 1:
             lines.append(words("without-sheet", count=len(files), names=_file_names(files)))
         elif len(files) > MAX_LISTED_FILES:
             names = _file_names(files)
             lines.append(words("same-problem", count=len(files), names=names, message=message))
         else:
-            for each in files:
-                page = f" ({words('column.page')} {each.page})" if each.page else ""
-                lines.append(f"{printable(each.photo)}{page}: {each.error.message(words.language)}")
+            lines += [_problem_line(problem, words) for problem in files]
     return lines

@@ -1,4 +1,4 @@
-"""Who wins an evening of several games: by wins, and then by points."""
+"""Who wins several games together, such as an evening's: most wins, and then most points."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,47 +11,60 @@ from kq_vision.words import Words
 
 @dataclass
 class _Tally:
+    """One player's results, added up over the games."""
+
     player: str
-    unnamed: bool
-    wins: int = 0
+    unnamed: bool  # `player` is only the name of a file
+    wins: int = 0  # including undecided games in which the player leads
     points: int = 0
-    low: int = 0  # the points, over the likely readings
-    high: int = 0
+    lowest_points: int = 0  # what `points` could be, depending on the uncertain cells
+    highest_points: int = 0
 
 
 def _tallies(games: Sequence[Game]) -> list[_Tally]:
+    """Add up each player's results. The best player comes first."""
     tallies: dict[str, _Tally] = {}
     for game in games:
         for sheet in game.counted:
-            if sheet.total is not None and sheet.total_range:
-                own = tallies.setdefault(
-                    name_key(sheet.player), _Tally(sheet.player, sheet.unnamed)
-                )
-                own.wins += game.rank_of(sheet) == 1
-                own.points += sheet.total
-                own.low += sheet.total_range[0]
-                own.high += sheet.total_range[1]
-    return sorted(tallies.values(), key=lambda each: (-each.wins, -each.points))
+            if sheet.total is None or not sheet.total_range:
+                continue
+            tally = tallies.setdefault(name_key(sheet.player), _Tally(sheet.player, sheet.unnamed))
+            tally.wins += game.rank_of(sheet) == 1
+            tally.points += sheet.total
+            tally.lowest_points += sheet.total_range[0]
+            tally.highest_points += sheet.total_range[1]
+    return sorted(tallies.values(), key=lambda tally: (-tally.wins, -tally.points))
+
+
+def _tie_break_is_sure(best: _Tally, rivals: Sequence[_Tally], everyone: Sequence[_Tally]) -> bool:
+    """Tell whether the points settle it between the `best` and the `rivals` with as many wins."""
+    if any(tally.unnamed for tally in everyone):
+        return False  # The points of a sheet without a player may be a rival's.
+    all_exact = all(tally.lowest_points == tally.highest_points for tally in (best, *rivals))
+    return all_exact or all(rival.highest_points < best.lowest_points for rival in rivals)
 
 
 def evening_winner(games: Sequence[Game], words: Words) -> str:
-    """Say who wins several games; nothing for one, or while a game's best sheet has no player."""
+    """Say who wins the games together, or who leads while anything that matters is in doubt.
+
+    The text is empty if there are fewer than two games with someone to beat, or if the best sheet
+    of a game has no player yet.
+    """
     contests = [game for game in games if len(game.ranking) > 1]
     tallies = _tallies(contests)
-    if len(contests) < 2 or any(each.unnamed and each.wins for each in tallies):
+    if len(contests) < 2 or any(tally.unnamed and tally.wins for tally in tallies):
         return ""
-    first, *rivals = (each for each in tallies if each.wins == tallies[0].wins)
-    leaders = [first, *(each for each in rivals if each.points == first.points)]
-    exact = all(each.low == each.high for each in (first, *rivals))
-    by_points = exact or all(each.high < first.low for each in rivals)
-    nameless = any(each.unnamed for each in tallies)  # its points may be a rival's
-    sure = all(game.decided for game in contests) and (not rivals or (by_points and not nameless))
-    times = [game.played for game in contests if game.played]
-    span = "all" if len(set(map(game_day, times))) > 1 else "evening"
-    players = f" {words('and')} ".join(each.player for each in leaders)
-    verdict = words(
-        f"overall.{span}.{'wins' if sure else 'leads'}", count=len(leaders), players=players
-    )
+    best, *rivals = (tally for tally in tallies if tally.wins == tallies[0].wins)
+    leaders = [best, *(rival for rival in rivals if rival.points == best.points)]
+    is_sure = all(game.decided for game in contests)
+    if rivals and not _tie_break_is_sure(best, rivals, tallies):
+        is_sure = False
+
+    days = {game_day(game.played) for game in contests if game.played}
+    span = "all" if len(days) > 1 else "evening"
+    verb = "wins" if is_sure else "leads"
+    players = f" {words('and')} ".join(leader.player for leader in leaders)
+    verdict = words(f"overall.{span}.{verb}", count=len(leaders), players=players)
     if rivals and len(leaders) == 1:
-        return f"{verdict} {words('overall.points', own=first.points, other=rivals[0].points)}"
+        return f"{verdict} {words('overall.points', own=best.points, other=rivals[0].points)}"
     return verdict

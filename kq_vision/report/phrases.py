@@ -1,81 +1,110 @@
-"""Scores and rules in words, the same in every report."""
+"""Short phrases that all reports share: combinations, rules, totals, names and days."""
 
+from collections import Counter
 from dataclasses import asdict
 from datetime import date
 from itertools import chain
 
-from kq_rules import LineScore, Rules
-from kq_rules.sheet import CELL_NAMES
+from kq_rules import LineScore, Rules, SheetScore
+from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
-RECOGNISED = "*"  # after a name that the handwriting gave; `notes.recognised` explains it
-SURE_CELL = 0.998  # chance, from which a cell isn't worth a glance
-MAX_LESS_SURE = 2  # cells of a sheet; with more, none stands out
+ROW_NAMES = tuple("123456")
+# The 14 lines of a sheet, by the names that they have in the JSON's "miscounted".
+LINE_NAMES = (*ROW_NAMES, *COLUMN_NAMES, "main", "anti")
+RECOGNISED = "*"  # Follows a name that the handwriting gave. `notes.recognised` is its footnote.
+SURE_CELL = 0.998  # A cell that is read with at least this chance isn't worth a second glance.
+MAX_LESS_SURE = 2  # Cells marked as less sure on one sheet. With more, none would stand out.
+
+
+def lines_by_name(score: SheetScore | None) -> dict[str, LineScore]:
+    """Return the lines that count, by their `LINE_NAMES`. A sheet without a score has none."""
+    if score is None:
+        return {}
+    lines = (*score.rows, *score.columns, score.main, score.anti)
+    return {name: line for name, line in zip(LINE_NAMES, lines, strict=True) if line}
+
+
+def line_name(name: str, words: Words) -> str:
+    """Write one of the `LINE_NAMES` in full, as in "Row 3" or "Diagonal A1–F6"."""
+    if name in ROW_NAMES:
+        return words("line.row", name=name)
+    if name in tuple(COLUMN_NAMES):
+        return words("line.column", name=name)
+    return words(f"line.{name}")
 
 
 def combination(line: LineScore, words: Words) -> str:
-    names = [each.name for each in line.combinations]
-    return " + ".join(
-        words(f"combination.{name}", count=names.count(name)) for name in dict.fromkeys(names)
-    )
+    """Name what makes a line's points, as in "Four of a kind + Pair". Empty if nothing does."""
+    counts = Counter(combination.name for combination in line.combinations)
+    return " + ".join(words(f"combination.{name}", count=count) for name, count in counts.items())
 
 
 def house_rules(rules: Rules, words: Words) -> str:
-    """The rules in force that aren't the default, or nothing."""
+    """Name the rules that differ from the default. The text is empty if none does."""
     default = Rules()
     changed = []
     if rules.diagonals != default.diagonals:
         changed.append(words(f"rule.diagonals.{rules.diagonals}"))
-    flags = ("pair_with_four", "pair_with_straight")
-    changed += [words(f"rule.{f}") for f in flags if getattr(rules, f) != getattr(default, f)]
-    changed += [
-        f"{words(f'combination.{name}', count=1)} = {points}"
-        for name, points in asdict(rules.points).items()
-        if points != getattr(default.points, name)
-    ]
+    for flag in ("pair_with_four", "pair_with_straight"):
+        if getattr(rules, flag) != getattr(default, flag):
+            changed.append(words(f"rule.{flag}"))
+    for name, worth in asdict(rules.points).items():
+        if worth != getattr(default.points, name):
+            changed.append(f"{words(f'combination.{name}', count=1)} = {worth}")
     return words("rule.in-force", rules="; ".join(changed)) if changed else ""
 
 
-def total(points: int, reach: tuple[int, int] | None, words: Words) -> str:
-    if reach and reach[0] < reach[1]:
-        return words("total.range", total=points, low=reach[0], high=reach[1])
+def total(points: int, total_range: tuple[int, int] | None, words: Words) -> str:
+    """Write "Total: 41", with the lowest and highest likely total where these differ."""
+    low, high = total_range or (points, points)
+    if low < high:
+        return words("total.range", total=points, low=low, high=high)
     return words("total", total=points)
 
 
 def unknown_cells(sheet: Sheet) -> set[str]:
-    """The cells for which no digit may be shown or offered, as it would be a blind guess."""
+    """Return the cells for which no digit may be shown or offered, as it would be a blind guess."""
     return {*sheet.unreadable, *sheet.twelves}
 
 
 def less_sure_cells(sheet: Sheet) -> list[str]:
-    """The least sure of the cells that aren't asked about, where an unasked misreading would be."""
+    """Pick the least sure of the cells that are not asked about.
+
+    If a digit was misread without a question, it is most likely one of these.
+    """
     chances = dict(zip(CELL_NAMES, chain.from_iterable(sheet.confidence), strict=False))
-    cells = [c for c, chance in chances.items() if chance < SURE_CELL and c not in sheet.uncertain]
+    cells = [
+        cell
+        for cell, chance in chances.items()
+        if chance < SURE_CELL and cell not in sheet.uncertain
+    ]
     return sorted(cells, key=chances.__getitem__)[:MAX_LESS_SURE]
 
 
 def cell_label(sheet: Sheet, cell: str) -> str:
-    """Write a cell as "7", "7?" where it is uncertain, and "?" where it is unknown."""
+    """Write a cell as "7", as "7?" if it is uncertain, as "?" if unknown, and as "" if empty."""
     digit = None if cell in unknown_cells(sheet) else digits_by_cell(sheet).get(cell)
     label = "" if digit is None else str(digit)
     return f"{label}?" if cell in sheet.uncertain else label
 
 
 def points(sheet: Sheet) -> str:
-    """The total, with a question mark while it is unsure."""
+    """Write a sheet's total as "41", as "41?" while it is unsure, and as "–" if there is none."""
     if sheet.total is None:
         return "–"
     return f"{sheet.total}?" if sheet.unsure else str(sheet.total)
 
 
 def player(sheet: Sheet) -> str:
-    """The sheet's player, marked where the handwriting gave the name."""
+    """Write the name of a sheet's player, with a mark if it was recognised by the handwriting."""
     mark = RECOGNISED if sheet.named_by == "handwriting" else ""
     return printable(sheet.player) + mark
 
 
 def day(when: date | None, words: Words) -> str:
+    """Write a day as is usual in the language. The text is empty if the day is unknown."""
     return when.strftime(words("format.date")) if when else ""
 
 

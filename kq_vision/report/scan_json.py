@@ -1,5 +1,6 @@
-"""The JSON that outside scripts rely on."""
+"""The JSON of `kq-scan` and `kq-score`. Outside scripts rely on it; see docs/programs.md."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -7,10 +8,8 @@ from kq_rules import Rules, SheetScore
 from kq_vision.sheets import Game, Problem, ScanResult, Sheet
 from kq_vision.words import Words
 
-VERSION = 1
+VERSION = 1  # New keys may be added within a version, but none may change or go.
 Json = dict[str, Any]
-_SHEET_KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain
-settled corners score total_range page named_by dropped suggested unreadable miscounted"""
 
 
 def _score(score: SheetScore) -> Json:
@@ -24,17 +23,37 @@ def _score(score: SheetScore) -> Json:
 
 
 def typed_document(digits: list[list[int]], score: SheetScore, rules: Rules) -> Json:
+    """Build the JSON of `kq-score`, for one sheet whose digits were typed."""
     return {"version": VERSION, "rules": asdict(rules), "digits": digits, "score": _score(score)}
 
 
 def _sheet(sheet: Sheet) -> Json:
-    return {key: getattr(sheet, key) for key in _SHEET_KEYS.split()} | {
+    return {
+        "id": sheet.id,
+        "photo": sheet.photo,
+        "index": sheet.index,
         "taken": sheet.taken and sheet.taken.isoformat(),
+        "player": sheet.player,
+        "game": sheet.game,
+        "duplicate_of": sheet.duplicate_of,
+        "status": sheet.status,
+        "digits": sheet.digits,
+        "confidence": sheet.confidence,
+        "uncertain": sheet.uncertain,
+        "settled": sheet.settled,
+        "corners": sheet.corners,
         "score": sheet.score and _score(sheet.score),
+        "total_range": sheet.total_range,
+        "page": sheet.page,
+        "named_by": sheet.named_by,
+        "dropped": sheet.dropped,
+        "suggested": sheet.suggested,
+        "unreadable": sheet.unreadable,
+        "miscounted": sheet.miscounted,
     }
 
 
-def _game(game: Game, sheets: dict[str, Sheet], words: Words) -> Json:
+def _game(game: Game, sheets_by_id: Mapping[str, Sheet], words: Words) -> Json:
     return {
         "ranking": list(map(asdict, game.ranking)),
         "cross_checked": game.cross_checked,
@@ -45,29 +64,35 @@ def _game(game: Game, sheets: dict[str, Sheet], words: Words) -> Json:
         "decided": game.decided,
         "doubts": [
             {
-                "code": d.code,
-                "sheet": d.sheet,
-                "cells": d.cells,
-                "message": d.describe(sheets, words),
+                "code": doubt.code,
+                "sheet": doubt.sheet,
+                "cells": doubt.cells,
+                "message": doubt.describe(sheets_by_id, words),
             }
-            for d in game.doubts
+            for doubt in game.doubts
         ],
         "rules": asdict(game.rules),
         "questions": list(map(asdict, game.questions)),
     }
 
 
-def scan_document(result: ScanResult, rules: Rules, words: Words) -> Json:
-    def problem(each: Problem) -> Json:
-        message = each.error.message(words.language)
-        return {"photo": each.photo, "code": each.code, "message": message, "page": each.page}
+def _problem(problem: Problem, words: Words) -> Json:
+    return {
+        "photo": problem.photo,
+        "code": problem.code,
+        "message": problem.error.message(words.language),
+        "page": problem.page,
+    }
 
-    sheets = {sheet.id: sheet for sheet in result.sheets}
+
+def scan_document(result: ScanResult, rules: Rules, words: Words) -> Json:
+    """Build the JSON of `kq-scan`. Only its messages depend on the language of `words`."""
+    sheets_by_id = {sheet.id: sheet for sheet in result.sheets}
     return {
         "version": VERSION,
         "rules": asdict(rules),
         "sheets": list(map(_sheet, result.sheets)),
-        "games": [_game(game, sheets, words) for game in result.games],
-        "errors": list(map(problem, result.errors)),
-        "skipped": list(map(problem, result.skipped)),
+        "games": [_game(game, sheets_by_id, words) for game in result.games],
+        "errors": [_problem(problem, words) for problem in result.errors],
+        "skipped": [_problem(problem, words) for problem in result.skipped],
     }

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from kq_rules.standings import Standing, name_key
+from kq_rules.standings import name_key
 from kq_vision.book.queries import BookView
 from kq_vision.photos.times import game_day
 from kq_vision.report import phrases
@@ -17,60 +17,75 @@ COLOURS = (
 
 
 def colour_of(player: str, view: BookView) -> str:
+    """Return a player's colour, which is the same in every picture. After ten, colours repeat."""
     return COLOURS[view.colours.get(name_key(player), 0) % len(COLOURS)]
 
 
-def _year(view: BookView) -> int | None:
-    """The year that was asked for, if it was a whole one."""
-    since, until = view.filter.since, view.filter.until
-    if since and (since, until) == (date(since.year, 1, 1), date(since.year, 12, 31)):
+def _whole_year(view: BookView) -> int | None:
+    """Return the year that the view covers, if it covers exactly one calendar year."""
+    since = view.filter.since
+    if since and (since, view.filter.until) == (date(since.year, 1, 1), date(since.year, 12, 31)):
         return since.year
     return None
 
 
 def title(view: BookView, words: Words) -> str:
-    """Name what the standings are of, as in "Standings 2026"."""
+    """Name what the standings cover, as in "Standings 2026" or "Oma since 2026-11-07"."""
     text = printable(view.filter.player) if view.filter.player else words("book.standings")
-    if year := _year(view):
+    if year := _whole_year(view):
         return f"{text} {year}"
-    for key, day in (("book.since", view.filter.since), ("book.until", view.filter.until)):
-        if day:
-            text = words(key, title=text, day=phrases.day(day, words))
+    if view.filter.since:
+        text = words("book.since", title=text, day=view.filter.since)
+    if view.filter.until:
+        text = words("book.until", title=text, day=view.filter.until)
     return text
 
 
 def rows(view: BookView, words: Words) -> list[list[str]]:
-    """Give each player's `COLUMNS` as text. A best total that is unsure has a question mark."""
-    sheets = (sheet for game in view.games for sheet in game.counted)
-    sure = {(name_key(sheet.player), sheet.total) for sheet in sheets if not sheet.unsure}
+    """Write a row of the `COLUMNS` for each player. An unsure best total gets a question mark."""
+    sure_totals = set()
+    for game in view.games:
+        for sheet in game.counted:
+            if not sheet.unsure:
+                sure_totals.add((name_key(sheet.player), sheet.total))
 
-    def row(each: Standing) -> list[str]:
-        best = f"{each.best}" if (name_key(each.player), each.best) in sure else f"{each.best}?"
-        average = f"{each.average:.1f}".replace(".", words("book.decimal-mark"))
-        share = words("book.percent", share=round(100 * each.wins / each.games))
-        return [printable(each.player), str(each.games), str(each.wins), share, best, average]
-
-    return list(map(row, view.standings))
+    table = []
+    for standing in view.standings:
+        best_is_sure = (name_key(standing.player), standing.best) in sure_totals
+        table.append(
+            [
+                printable(standing.player),
+                str(standing.games),
+                str(standing.wins),
+                words("book.percent", share=round(100 * standing.wins / standing.games)),
+                str(standing.best) if best_is_sure else f"{standing.best}?",
+                f"{standing.average:.1f}".replace(".", words("book.decimal-mark")),
+            ]
+        )
+    return table
 
 
 def leader(view: BookView, words: Words) -> str:
-    """Say who has the most wins. Of a past year that is its champion, if it is beyond doubt."""
-    wins = [each.wins for each in view.standings]
+    """Say who has the most wins. The text is empty for one player's view, or if nobody has won.
+
+    The leader of a year that is over is called its champion, unless undecided games could still
+    change that.
+    """
+    wins = [standing.wins for standing in view.standings]
     if view.filter.player or not wins or not wins[0]:
         return ""
-    names = [each.player for each in view.standings if each.wins == wins[0]]
+    names = [standing.player for standing in view.standings if standing.wins == wins[0]]
     lead = wins[0] - (wins[1] if len(wins) > 1 else 0)
-    undecided = sum(not game.decided for game in view.games)
-    year = _year(view)
-    is_over = year and year < game_day(datetime.now()).year and (not undecided or undecided < lead)
-    players = f" {words('and')} ".join(names)
-    return words(
-        "book.champion" if is_over else "leads", count=len(names), players=players, year=year
-    )
+    undecided_count = sum(not game.decided for game in view.games)
+    is_beyond_doubt = undecided_count == 0 or undecided_count < lead
+    year = _whole_year(view)
+    year_is_over = year is not None and year < game_day(datetime.now()).year
+    key = "book.champion" if year_is_over and is_beyond_doubt else "leads"
+    return words(key, count=len(names), players=f" {words('and')} ".join(names), year=year)
 
 
 def records(view: BookView, words: Words) -> list[str]:
-    """Give each record a line."""
+    """Write a line for each record: the best game, the best line and the longest run of wins."""
     return [
         words(
             f"book.record.{name}",

@@ -1,4 +1,8 @@
-"""Sheets, rankings and the table of many games, for a terminal."""
+"""Show the result of a scan in a terminal: its sheets, its rankings and the overall winner.
+
+The functions return rich's objects, and print nothing. Users' text is always wrapped in `Text`,
+so that rich doesn't take square brackets in a name for markup.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,22 +18,24 @@ from kq_vision.sheets import Game, ScanResult, Sheet, standings_of
 from kq_vision.words import Words, printable
 
 WINNER_STYLE = "bold green"
+TITLE_STYLE = "bold underline"
 
 
 def total_line(sheet: Sheet, words: Words) -> str:
+    """Write a sheet's total, or that the sheet is incomplete."""
     if sheet.total is None:
         return words("status.incomplete")
     return phrases.total(sheet.total, sheet.total_range, words)
 
 
 def heading(sheet: Sheet) -> Text:
-    """Head a sheet with its player and file. The id is only for one that has no other name."""
+    """Head a sheet with its player and file. One without a player also shows its id, for --fix."""
     where = f"  {sheet.photo}  {sheet.id}" if sheet.unnamed else f"  {sheet.photo}"
     return Text.assemble((printable(sheet.player), "bold"), (printable(where), "dim"))
 
 
 def sheet_report(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
-    """Show a sheet with its bars and all that is noted about it."""
+    """Show a sheet with its bars, its total and all notes about it. A retake gets only notes."""
     yield heading(sheet)
     if not sheet.duplicate_of:
         if sheet.digits:
@@ -47,13 +53,14 @@ def sheet_report(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
 
 
 def grids(result: ScanResult, words: Words) -> Iterator[RenderableType]:
+    """Show every sheet of a scan, game by game."""
     for game in result.games:
         for sheet in game.sheets:
             yield from sheet_report(sheet, words)
 
 
 def new_table(words: Words, *columns: str) -> Table:
-    """Begin a table with these columns, given by the keys of their headings."""
+    """Begin a table. A column such as "player" gets its heading from the text "column.player"."""
     table = Table(box=None, header_style="dim")
     for column in columns:
         table.add_column(
@@ -65,12 +72,14 @@ def new_table(words: Words, *columns: str) -> Table:
 
 
 def game_title(game: Game, number: int, games: int, words: Words) -> Text:
+    """Head a ranking with its time, and with its `number` if the scan has several `games`."""
     title = words("game", number=number) if games > 1 else words("ranking")
     when = game.played.strftime(f", {words('format.date')} %H:%M") if game.played else ""
-    return Text(title + when, "bold underline")
+    return Text(title + when, TITLE_STYLE)
 
 
 def still_open(sheet: Sheet, words: Words) -> str:
+    """Say how many of a sheet's cells are uncertain, and which totals they allow."""
     if not (sheet.uncertain and sheet.total_range):
         return ""
     low, high = sheet.total_range
@@ -78,62 +87,79 @@ def still_open(sheet: Sheet, words: Words) -> str:
     return words(key, count=len(sheet.uncertain), low=low, high=high)
 
 
-def verdict(game: Game, sheets: Sequence[Sheet], words: Words) -> Iterator[Text]:
-    """Say who wins; or who leads, and the one thing to do. `sheets` are those of all games."""
+def winner_line(game: Game, words: Words) -> Iterator[Text]:
+    """Say who wins or leads a game, if there is anybody to beat."""
     if winner := notes.winner(game, words):
         yield Text(winner, WINNER_STYLE if game.decided else "bold")
+
+
+def verdict(game: Game, sheets: Sequence[Sheet], words: Words) -> Iterator[Text]:
+    """Say who wins a game; or who leads it, and the first thing to do to decide it.
+
+    `sheets` are those of all games that are shown, because a doubt may mention another game's.
+    """
+    yield from winner_line(game, words)
     if step := notes.next_step(game, sheets, words):
         yield Text(step, DOUBT_STYLE)
 
 
 def ranking_table(game: Game, words: Words) -> Table:
+    """Build a game's ranking. It has a column of cells to check only if there are any."""
     sheets = [sheet for sheet in notes.in_order(game) if game.rank_of(sheet)]
-    any_open = any(sheet.uncertain for sheet in sheets)
-    columns = ["rank", "player", "total", "open"] if any_open else ["rank", "player", "total"]
+    any_uncertain = any(sheet.uncertain for sheet in sheets)
+    columns = ["rank", "player", "total"]
+    if any_uncertain:
+        columns.append("open")
     table = new_table(words, *columns)
     for sheet in sheets:
         rank = game.rank_of(sheet)
-        row = [rank, phrases.player(sheet), sheet.total, still_open(sheet, words)][: len(columns)]
-        table.add_row(*(Text(str(each)) for each in row), style="bold" if rank == 1 else "")
+        row = [str(rank), phrases.player(sheet), str(sheet.total)]
+        if any_uncertain:
+            row.append(still_open(sheet, words))
+        table.add_row(*map(Text, row), style="bold" if rank == 1 else "")
     return table
 
 
-def _season(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
+def _overall_table(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
+    """Show how each player has done over several games."""
     table = new_table(words, "player", "games", "wins", "best")
-    for each in standings_of(games):
-        row = each.player, each.games, each.wins, each.best
+    for standing in standings_of(games):
+        row = standing.player, standing.games, standing.wins, standing.best
         table.add_row(*(Text(printable(str(value))) for value in row))
     if table.rows:
-        yield from (Text(words("season"), "bold underline"), table)
+        yield Text(words("season"), TITLE_STYLE)
+        yield table
 
 
 def rules_notes(games: Sequence[Game], in_force: Rules, words: Words) -> list[str]:
-    """Name the house rules, and say where a kept game has others than those in force."""
+    """Name the house rules `in_force` today, and each kept game that was played by others."""
     lines = []
     if any(game.rules == in_force for game in games):
         lines.append(phrases.house_rules(in_force, words))
     for game in games:
         if game.rules != in_force:
-            own = phrases.house_rules(game.rules, words) or words("rule.usual")
-            lines.append(words("rule.kept", game=game.label, rules=own))
+            its_rules = phrases.house_rules(game.rules, words) or words("rule.usual")
+            lines.append(words("rule.kept", game=game.label, rules=its_rules))
     return [line for line in lines if line]
 
 
 def rankings(result: ScanResult, words: Words) -> Iterator[RenderableType]:
-    """Show each game's ranking and verdict, and of several games who won them."""
+    """Show each game's ranking and verdict. After several games, show who wins them together."""
     games = result.games
+    # That the sheets were checked against each other is said only once, for a single game.
+    remarks = notes.game_remarks if len(games) > 1 else notes.game_notes
     for number, game in enumerate(games, 1):
         yield game_title(game, number, len(games), words)
         if game.ranking:
             yield ranking_table(game, words)
         yield from verdict(game, result.sheets, words)
-        remarks = notes.game_remarks if games[1:] else notes.game_notes
         yield from map(Text, [*remarks(game, words), *notes.retakes(game, words)])
         yield Text()
     if footnote := notes.recognised(result.sheets, words):
-        yield from (Text(footnote, "dim"), Text())
+        yield Text(footnote, "dim")
+        yield Text()
     contests = [game for game in games if len(game.ranking) > 1]
     if len(contests) > 1:
-        yield from _season(contests, words)
+        yield from _overall_table(contests, words)
     if overall := evening_winner(games, words):
         yield Text(overall, WINNER_STYLE)

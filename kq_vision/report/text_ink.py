@@ -1,4 +1,4 @@
-"""Handwriting in characters: one cell large, and a whole sheet beside what was read."""
+"""Draw a sheet's ink with characters, so that a person can check a digit in the terminal."""
 
 import cv2
 import numpy as np
@@ -11,16 +11,23 @@ from kq_vision.digits.framing import find_ink, frame
 from kq_vision.report.text_grid import marked_cell
 from kq_vision.sheets import Sheet
 
-WIDE_ZOOM, TIGHT_ZOOM = 0.85, 1.15  # of the reader's frame: with its surroundings, and only ink
-MIN_CONTRAST = 45  # grey levels; an empty cell's noise isn't stretched into ink
-INKED = 0.45  # share of a cell's darkest spot, from which a dot is set
-GRIDLINE_SHARE = 0.8  # of a patch's side; a cell is 0.75, so no digit's stroke is that long
-_SHADES = "@#*+-. "
-_BRAILLE, _DOT_BITS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+# Both zooms are relative to the frame in which the reader sees a digit.
+WIDE_ZOOM = 0.85  # For one large cell, which shows the digit's surroundings too.
+TIGHT_ZOOM = 1.15  # For the whole field, where there are dots only for the digit itself.
+MIN_CONTRAST = 45  # Grey levels. Anything fainter is an empty cell's noise, and isn't enhanced.
+INKED = 0.45  # A dot is set where the ink is at least this share of the cell's darkest spot.
+# A dark stroke that crosses this share of a patch is a gridline. The cell is only 0.75 of its
+# patch, so no stroke of a digit is that long.
+GRIDLINE_SHARE = 0.8
+_SHADES = "@#*+-. "  # from dark to light, for a terminal without Unicode
+_BLACK = 232  # A terminal's 256 colours end with 24 greys, from this number on.
+_GREY_STEPS = 23
+_BRAILLE = 0x2800  # The empty Braille character. Each of its 4×2 dots adds one of these bits:
+_DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
 class SheetInk:
-    """A sheet's cells, from large patches [36, 96, 96]."""
+    """The ink of one sheet, ready to be drawn. It is made from the cells' patches [36, 96, 96]."""
 
     def __init__(self, patches: Patches) -> None:
         inks = list(zip(patches, find_ink(patches), strict=True))
@@ -28,7 +35,11 @@ class SheetInk:
         self._tight = [frame(_without_gridlines(patch), ink, TIGHT_ZOOM) for patch, ink in inks]
 
     def cell(self, cell: int, side: int, colour: bool, unicode: bool) -> list[Text]:
-        """Draw one cell, `side` characters across, in half blocks or else in shades."""
+        """Draw one cell (0 to 35) large: `side` characters wide, and half as many lines high.
+
+        Each character shows two pixels, one above the other. `colour` and `unicode` say what the
+        terminal can display.
+        """
         light = 1 - _darkness(self._wide[cell], side, side // 2 * 2)
         lines = []
         for upper, lower in zip(light[::2], light[1::2], strict=True):
@@ -36,24 +47,30 @@ class SheetInk:
             for top, bottom in zip(upper, lower, strict=True):
                 if not unicode:
                     line.append(_SHADES[round((top + bottom) / 2 * (len(_SHADES) - 1))])
-                elif colour:  # 232..255 are the greys of a 256-colour terminal
-                    greys = 232 + round(23 * top), 232 + round(23 * bottom)
-                    line.append("▀", "color({}) on color({})".format(*greys))
+                elif colour:
+                    line.append("▀", f"{_grey(top)} on {_grey(bottom)}")
                 else:
                     line.append(" ▄▀█"[2 * int(top < 0.6) + int(bottom < 0.6)])
             lines.append(line)
         return lines
 
     def _dots(self, cell: int, height: int) -> list[str]:
-        """Draw one cell in Braille, 2×4 dots a character. The lowest row parts the digits."""
+        """Draw one cell in Braille characters, `height` lines high.
+
+        The lowest row of dots stays empty, so that the digit doesn't touch the one below.
+        """
         width = 2 * height - 1
         inked = np.zeros((4 * height, 2 * width), int)
         inked[:-1] = _darkness(self._tight[cell], 2 * width, 4 * height - 1) > INKED
+        # Add up the bits of each block of 4×2 dots, which gives the character for that block.
         codes = np.einsum("ayxb,yb->ax", inked.reshape(height, 4, width, 2), _DOT_BITS)
         return ["".join(chr(_BRAILLE + code) if code else " " for code in row) for row in codes]
 
     def field(self, sheet: Sheet, height: int, cursor: str = "") -> list[Text]:
-        """Draw the whole field, each cell `height` lines high with its reading to the right."""
+        """Draw the whole field. Each cell is `height` lines high, with its digit to the right.
+
+        `cursor` names a cell to highlight.
+        """
         heads = "".join(name.center(2 * height + 2) for name in COLUMN_NAMES)
         lines = [Text(f" {heads}", "dim")]
         for row in range(SIZE):
@@ -62,7 +79,9 @@ class SheetInk:
                 line.append(f"{row + 1} " if number == height // 2 else "  ", "dim")
             for cell in range(row * SIZE, (row + 1) * SIZE):
                 label, style = marked_cell(sheet, CELL_NAMES[cell])
-                pointer, marking = ("<", "reverse") if CELL_NAMES[cell] == cursor else ("", "")
+                has_cursor = CELL_NAMES[cell] == cursor
+                pointer = "<" if has_cursor else ""
+                marking = "reverse" if has_cursor else ""
                 for number, dots in enumerate(self._dots(cell, height)):
                     beside = {0: pointer, height // 2: label}.get(number, "")
                     block[number].append(dots, marking)
@@ -73,8 +92,13 @@ class SheetInk:
 
 
 def field_width(height: int) -> int:
-    """The width of `SheetInk.field`, in characters."""
+    """Return how many characters wide `SheetInk.field` is, with cells of this `height`."""
     return 2 + SIZE * (2 * height + 2)
+
+
+def _grey(lightness: float) -> str:
+    """Name the terminal's grey for a lightness from 0 (black) to 1 (white)."""
+    return f"color({_BLACK + round(_GREY_STEPS * lightness)})"
 
 
 def _without_gridlines(patch: Grey) -> Grey:
