@@ -31,8 +31,9 @@ from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
 from kq_vision.reading import pictures
 from kq_vision.reading.job import Outcome
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
+from tools.synth.page import draw_page
 from tools.synth.photos import photograph, throw_digits
 
 ROOT = Path(__file__).parent.parent
@@ -102,7 +103,11 @@ def shuffled(digits, seed):
 def page(digits, layout="bars", seed=0, aspect=1.0, pen=None, **filling):
     rng = np.random.default_rng(seed)
     return draw_page(
-        layout, Filling(digits, stroke_hand(rng, 0.4), pen or Pen(), **filling), rng, 80, aspect
+        layout,
+        Filling(digits, invented_handwriting(rng, 0.4), pen or Pen(), **filling),
+        rng,
+        80,
+        aspect,
     )
 
 

@@ -34,8 +34,9 @@ from kq_vision.reading import pictures
 from kq_vision.reading.job import Outcome
 from kq_vision.sheets import Game
 from tools.datasets.digits import held_out
-from tools.synth.glyphs import Hand, Pen
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import GlyphSource, Pen
+from tools.synth.page import draw_page
 from tools.synth.photos import throw_digits
 from tools.synth.play import played
 from tools.training.cells import PAGE_CELL_PX, close_up
@@ -57,13 +58,13 @@ class Written(NamedTuple):
 Season = Sequence[Sequence[Written]]  # by game and player
 
 
-def with_odd_form(own: Hand, other: Hand, digit: int, like: int) -> Hand:
+def with_odd_form(own: GlyphSource, other: GlyphSource, digit: int, like: int) -> GlyphSource:
     """A hand that writes `digit` as the `other` writer writes the digit `like`."""
     return lambda wanted: other(like) if wanted == digit else own(wanted)
 
 
 def draw_season(
-    hands: Sequence[Hand], games: int, shared: bool, seed: int, skilled: bool = False
+    hands: Sequence[GlyphSource], games: int, shared: bool, seed: int, skilled: bool = False
 ) -> Season:
     """Draw and read each player's sheets. Their throws are `shared`, or each player's own.
 
@@ -71,7 +72,7 @@ def draw_season(
     """
     rng = np.random.default_rng(seed)
 
-    def write(hand: Hand, throws: list[int]) -> Written:
+    def write(hand: GlyphSource, throws: list[int]) -> Written:
         digits = rng.permutation(throws if shared else throw_digits(rng)).tolist()
         if skilled:
             digits = played(digits, rng)
@@ -171,7 +172,7 @@ def main(digits: Path, families: int = 12, games: int = 8, seed: int = 0) -> Non
     for odd, shared in ((False, True), (False, False), (True, True), (True, False)):
         count = Counter[str]()
         for family in range(families):
-            *hands, other = (writers[n].hand(rng) for n in rng.permutation(len(writers))[:5])
+            *hands, other = (writers[n].handwriting(rng) for n in rng.permutation(len(writers))[:5])
             if odd:
                 hands[0] = with_odd_form(hands[0], other, *ODD_FORMS[family % len(ODD_FORMS)])
             count.update(play(draw_season(hands, games, shared, seed + family, skilled=True)))

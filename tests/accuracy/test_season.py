@@ -22,7 +22,7 @@ LIMITS = {
 @pytest.mark.parametrize(("shared", "odd"), LIMITS)
 def test_a_season_needs_few_answers_and_misleads_nobody(shared, odd):
     rng = np.random.default_rng(11)
-    hands = [writer.hand(rng) for writer in load(Path(__file__).parent, "swiss").by_writer()]
+    hands = [writer.handwriting(rng) for writer in load(Path(__file__).parent, "swiss").by_writer()]
     if odd:
         hands[0] = with_odd_form(hands[0], hands[1], digit=7, like=4)
     count = play(draw_season(hands, GAMES, shared, seed=11))

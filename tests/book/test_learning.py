@@ -10,8 +10,9 @@ from kq_vision.book import edits
 from kq_vision.book.lessons import MAX_LESSONS
 from tests.family import Family
 from tests.helpers import scan_files, shoot, shuffled, throws
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
+from tools.synth.page import draw_page
 
 FAMILY = ["Anna", "Ben", "Oma"]
 OF = "player = (SELECT id FROM players WHERE name = ?)"
@@ -23,7 +24,7 @@ GAMES = [FAMILY, FAMILY[::-1], ["Ben", "a guest", "Anna"], ["Anna"] * MAX_LESSON
 def photos(tmp_path_factory):
     """A folder for each game. The last holds one player's sheets of several games."""
     folder, rng = tmp_path_factory.mktemp("evenings"), np.random.default_rng(3)
-    hands = {name: stroke_hand(rng, 0.8) for name in [*FAMILY, "a guest"]}
+    hands = {name: invented_handwriting(rng, 0.8) for name in [*FAMILY, "a guest"]}
     for game, players in enumerate(GAMES):
         (folder / str(game)).mkdir()
         for seat, player in enumerate(players):

@@ -27,8 +27,9 @@ from tests.helpers import (
     shuffled,
     throws,
 )
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
+from tools.synth.page import draw_page
 
 UP, LEFT, ESC, CTRL_Z = "\x1b[A", "\x1b[D", "\x1b", "\x1a"
 RANKING = "k keep in the scorebook"
@@ -285,7 +286,7 @@ def test_a_home_folder_that_cannot_be_written_is_told_and_fails_the_keeping(home
 
 def test_a_known_hand_costs_no_key_and_one_action_corrects_it(tmp_path):
     rng = np.random.default_rng(3)
-    hands = [stroke_hand(rng, 0.8) for _ in range(2)]
+    hands = [invented_handwriting(rng, 0.8) for _ in range(2)]
     for game in (1, 2):
         (tmp_path / str(game)).mkdir()
         for seat, name in enumerate(["Anna", "Ben"] if game == 1 else ["IMG_1", "IMG_2"]):

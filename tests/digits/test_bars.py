@@ -15,8 +15,8 @@ from kq_vision.weigh.bars import LINES, Miscount, check_bars
 from tools.synth.bars import BAR_LAYOUTS, DASH, added_up_page, boxes_of
 from tools.synth.camera import as_jpeg
 from tools.synth.designs import Design
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.photos import photograph, throw_digits
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -25,7 +25,7 @@ WRITTEN = dict(zip(LINES, [5, 10, DASH, 2, 3, 1, 0, 6, 20, DASH, 7, 2, 3, 5], st
 
 def drawn(layout, entries, **more):
     rng = np.random.default_rng(0)
-    filling = Filling(throw_digits(rng), stroke_hand(rng, 0.4), Pen())
+    filling = Filling(throw_digits(rng), invented_handwriting(rng, 0.4), Pen())
     return added_up_page(layout, filling, entries, rng, **more)
 
 

@@ -12,7 +12,7 @@ from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import made_up_photo, page, shoot, throws
 from tools.synth.forms import draw_form
-from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.glyphs import Pen, invented_handwriting
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_one_die_on_a_sheet_is_a_doubt_and_no_refusal():
 @pytest.mark.parametrize("kind", ["minigolf", "tricks", "small sudoku"])
 def test_a_pad_of_single_digits_is_refused_or_doubted(kind, seed):
     rng = np.random.default_rng(seed)
-    photo = Photo(shoot(draw_form(kind, stroke_hand(rng, 0.4), Pen(), rng)).jpeg())
+    photo = Photo(shoot(draw_form(kind, invented_handwriting(rng, 0.4), Pen(), rng)).jpeg())
     try:
         assert all(sighting.foreign for sighting in read_photo(photo, network.read))
     except NoSheetError as refusal:

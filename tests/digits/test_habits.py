@@ -14,11 +14,12 @@ from kq_vision.weigh.clues import weigh
 from kq_vision.weigh.questions import doubtful_cells
 from tests.helpers import lies_on, page, shoot, throws
 from tools.synth.designs import DIAGONALS, WHITE, Design
+from tools.synth.filling import Filling
 from tools.synth.forms import FORM_KINDS, draw_form
-from tools.synth.glyphs import Pen, stroke_hand
+from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.habits import MARKS
 from tools.synth.layouts import Box
-from tools.synth.page import Filling, draw_page
+from tools.synth.page import draw_page
 
 DIGITS = throws(2)
 CHEQUERS = [cell for cell in range(36) if (cell + cell // 6) % 2]
@@ -61,7 +62,7 @@ def assert_read(shot, digits=DIGITS, most_wrong=1, most_asked=3):
 @pytest.mark.parametrize("name", DESIGNS)
 def test_any_design(name):
     rng = np.random.default_rng(0)
-    filling = Filling(DIGITS, stroke_hand(rng, 0.4))
+    filling = Filling(DIGITS, invented_handwriting(rng, 0.4))
     assert_read(shoot(draw_page("bars", filling, rng, design=DESIGNS[name])))
 
 
@@ -140,7 +141,7 @@ def test_a_dark_sheet_beside_a_light_one():
 @pytest.mark.parametrize("kind", FORM_KINDS)
 def test_another_form_is_plainly_no_sheet(kind):
     rng = np.random.default_rng(1)
-    form = draw_form(kind, stroke_hand(rng, 0.4), Pen(), rng)
+    form = draw_form(kind, invented_handwriting(rng, 0.4), Pen(), rng)
     with pytest.raises(NoSheetError, match=r"larger form|score pad") as refused:
         read_photo(Photo(shoot(form).jpeg()), network.read)
     assert not refused.value.may_hold_sheet

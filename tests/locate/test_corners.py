@@ -9,8 +9,9 @@ from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from tests.helpers import encode, lies_on, page, shoot, throws
 from tools.synth import camera
-from tools.synth.glyphs import stroke_hand
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import invented_handwriting
+from tools.synth.page import draw_page
 
 DIGITS = throws(1)
 
@@ -54,7 +55,9 @@ def test_corners_mostly_outside_the_photo_are_refused():
 
 def test_a_field_without_gridlines_is_read():
     rng = np.random.default_rng(0)
-    drawn = draw_page("plain", Filling(DIGITS, stroke_hand(rng, 0.4)), rng, gridline_contrast=0)
+    drawn = draw_page(
+        "plain", Filling(DIGITS, invented_handwriting(rng, 0.4)), rng, gridline_contrast=0
+    )
     sighting = read_at(drawn.image, corners_of(drawn.crossings))
     assert (sighting.reading.chances.argmax(axis=1) == DIGITS).sum() >= 35
 

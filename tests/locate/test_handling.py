@@ -12,8 +12,8 @@ from kq_vision.pipeline import read_photo
 from tests.helpers import encode, lies_on, page, shoot, throws
 from tools.synth import handling
 from tools.synth.camera import Shot
+from tools.synth.filling import Caption
 from tools.synth.glyphs import Pen
-from tools.synth.page import Caption
 
 DIGITS = throws(1)
 

@@ -9,9 +9,11 @@ from kq_vision.photos.patches import corners_of
 from kq_vision.photos.photo import Photo
 from tests.helpers import ROOT, encode, flat, lies_on, page, shoot, throws
 from tools.synth import camera
-from tools.synth.glyphs import Pen, stroke_hand, write
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting, write
+from tools.synth.ink import stamp, tint
 from tools.synth.layouts import LAYOUTS
-from tools.synth.page import Filling, draw_page, stamp, tint
+from tools.synth.page import draw_page
 
 DIGITS = throws(1)
 
@@ -95,7 +97,9 @@ def test_several_fields_printed_on_one_page(rows):
 
 def test_a_sheet_with_faint_gridlines_is_not_missed_beside_a_clear_one():
     rng = np.random.default_rng(0)
-    faint = draw_page("bare", Filling(throws(2), stroke_hand(rng, 0.4)), rng, gridline_contrast=0.1)
+    faint = draw_page(
+        "bare", Filling(throws(2), invented_handwriting(rng, 0.4)), rng, gridline_contrast=0.1
+    )
     shot = shoot(page(DIGITS), faint, size=(2000, 1200))
     assert_read(kq_vision.scan(shot.jpeg())[1], shot.corners[1], throws(2))
 
@@ -148,7 +152,7 @@ def table(rows, columns, digit_at):
         np.random.default_rng(0),
         np.full((70 * rows + 200, 70 * columns + 200, 3), 235, np.uint8),
     )
-    hand, ink = stroke_hand(rng, 0.4), np.zeros(image.shape[:2], np.uint8)
+    hand, ink = invented_handwriting(rng, 0.4), np.zeros(image.shape[:2], np.uint8)
     for row, column in np.ndindex(rows, columns):
         corner = 100 + 70 * np.array([column, row])
         cv2.rectangle(image, corner.tolist(), (corner + 70).tolist(), (30, 30, 30), 2)

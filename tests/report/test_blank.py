@@ -9,8 +9,9 @@ from kq_vision.photos.patches import cell_centres, cell_size
 from kq_vision.report.blank import blank_pdf
 from kq_vision.words import Words
 from tests.helpers import encode, flat, lies_on, run, shoot, throws
-from tools.synth.glyphs import Pen, stroke_hand, write
-from tools.synth.page import Page, stamp, tint
+from tools.synth.glyphs import Pen, invented_handwriting, write
+from tools.synth.ink import stamp, tint
+from tools.synth.page import Page
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,7 @@ def test_a_printed_sheet_filled_in_and_photographed_scans(tmp_path, paper, count
     image, rng = np.array(printed.render(scale=2).to_pil().convert("RGB")), np.random.default_rng(0)
     blanks = kq_vision.scan(encode(image))
     assert [sheet.status for sheet in blanks] == ["incomplete"] * count
-    ink, hand = np.zeros(image.shape[:2], np.uint8), stroke_hand(rng, 0.4)
+    ink, hand = np.zeros(image.shape[:2], np.uint8), invented_handwriting(rng, 0.4)
     crossings = from_corners(np.array(blanks[0].corners), 6)
     for centre, digit in zip(cell_centres(crossings).reshape(-1, 2), throws(1), strict=True):
         stamp(ink, write(hand(digit), Pen(), int(cell_size(crossings)), rng), centre)

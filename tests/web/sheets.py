@@ -6,8 +6,9 @@ import numpy as np
 
 from kq_rules import score_sheet
 from tests.helpers import shoot, shuffled, throws
-from tools.synth.glyphs import stroke_hand
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import invented_handwriting
+from tools.synth.page import draw_page
 
 PLAYERS = ("Anna", "Ben", "Cem", "Dana")
 
@@ -27,7 +28,7 @@ def winner(game, players):
 def paper(game, player, spoiled=(), written=None):
     """With a die on the `spoiled` cells. A player forms each digit in one way only."""
     rng = np.random.default_rng(PLAYERS.index(player))
-    glyphs = list(map(stroke_hand(rng, 0.6), range(10)))
+    glyphs = list(map(invented_handwriting(rng, 0.6), range(10)))
     dice = dict.fromkeys(spoiled, "die")
     filling = Filling(written or digits(game, player), glyphs.__getitem__, spoiled=dice)
     return draw_page("bars", filling, rng, 80, 1.0)

@@ -15,7 +15,14 @@ from PIL import ImageFont
 
 from kq_vision.arrays import Flags, Grey, Integers, Patches
 from kq_vision.networks.models import sha256_of
-from tools.synth.glyphs import Font, Hand, from_image, from_strokes, from_text, stroke_hand
+from tools.synth.glyphs import (
+    Font,
+    GlyphSource,
+    from_image,
+    from_strokes,
+    from_text,
+    invented_handwriting,
+)
 from tools.synth.retrace import reproportioned, retraced
 from tools.synth.strokes import smooth
 
@@ -68,7 +75,7 @@ class DigitSet:
         each = (self.only(self.writers == writer) for writer in np.unique(self.writers))
         return [one for one in each if np.bincount(one.labels, minlength=10).min() >= 6]
 
-    def hand(self, rng: np.random.Generator) -> Hand:
+    def handwriting(self, rng: np.random.Generator) -> GlyphSource:
         """Gives no sample twice until it has run out, as real ink never repeats itself."""
         order = [rng.permutation(np.flatnonzero(self.labels == digit)) for digit in range(10)]
         used = [0] * 10
@@ -124,11 +131,13 @@ def _is_held_out(name: str, digits: DigitSet) -> Flags:
     return np.full(len(digits.labels), not SOURCES[name].share)
 
 
-def training_hand(folder: Path | None, rng: np.random.Generator) -> Hand:
+def training_hand(folder: Path | None, rng: np.random.Generator) -> GlyphSource:
     """Every digit from another writer, over all sources."""
     sets = _present(folder, *(name for name, source in SOURCES.items() if source.share))
-    hands = [digits.only(~_is_held_out(name, digits)).hand(rng) for name, digits in sets.items()]
-    hands.append(lambda digit: stroke_hand(rng, rng.uniform(0.6, 1.5), rare=True)(digit))
+    hands = [
+        digits.only(~_is_held_out(name, digits)).handwriting(rng) for name, digits in sets.items()
+    ]
+    hands.append(lambda digit: invented_handwriting(rng, rng.uniform(0.6, 1.5), rare=True)(digit))
     limits = np.cumsum([*(SOURCES[name].share for name in sets), GENERATED_SHARE])
 
     def varied(digit: int) -> Grey:

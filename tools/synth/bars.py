@@ -19,9 +19,11 @@ from kq_vision.weigh.bars import LINES
 from tools.datasets.digits import DigitSet, held_out
 from tools.synth import camera, habits
 from tools.synth.designs import Design
-from tools.synth.glyphs import Hand, Pen, stroke_hand, write
+from tools.synth.filling import Filling
+from tools.synth.glyphs import GlyphSource, Pen, invented_handwriting, write
+from tools.synth.ink import draw_strokes, stamp, tint
 from tools.synth.layouts import LAYOUTS, Box
-from tools.synth.page import Filling, Page, draw_page, stamp, tint
+from tools.synth.page import Page, draw_page
 from tools.synth.photos import photograph, throw_digits, truth
 
 CELL_PX = 100
@@ -79,11 +81,11 @@ def _draw_boxes(page: Page, layout: str) -> None:
     tint(page.image, mask, (40, 40, 40))
 
 
-def _ink(entry: int | str, hand: Hand, pen: Pen, rng: np.random.Generator) -> Grey:
+def _ink(entry: int | str, hand: GlyphSource, pen: Pen, rng: np.random.Generator) -> Grey:
     if isinstance(entry, str):
         ink = np.zeros((2 * CELL_PX, 2 * CELL_PX), np.uint8)
         half = pen.height * CELL_PX * rng.uniform(0.25, 0.45) * np.array([1, rng.normal(0, 0.1)])
-        habits.draw_strokes(ink, [CELL_PX + np.array([-half, half])], pen.width * CELL_PX)
+        draw_strokes(ink, [CELL_PX + np.array([-half, half])], pen.width * CELL_PX)
         return ink
     if entry >= 10:
         return habits.number(entry, hand, pen, CELL_PX, rng)
@@ -113,7 +115,9 @@ def added_up_page(
             width = min(filling.pen.width, 0.15 * height)
             pen = replace(filling.pen, height=height, width=width, scatter=0.04)
             roam = (box.width - 1) * rng.normal(0, 0.12) * _unit(page) * (1, 0)
-            stamp(mask, _ink(entries[line], filling.hand, pen, rng), _centre(page, box) + roam)
+            stamp(
+                mask, _ink(entries[line], filling.handwriting, pen, rng), _centre(page, box) + roam
+            )
     tint(page.image, mask, filling.pen.colour, filling.pen.opacity)
     return page
 
@@ -137,7 +141,7 @@ def _slip(points: int, rng: np.random.Generator) -> int:
 
 
 def added_up_photo(
-    hand: Hand, layout: str, slips: int, rng: np.random.Generator
+    hand: GlyphSource, layout: str, slips: int, rng: np.random.Generator
 ) -> tuple[bytes, dict[str, Any]]:
     """A JPEG of a sheet with so many miscounted lines, and its truth."""
     digits, lines = _played_digits(rng), list(boxes_of(layout))
@@ -173,7 +177,11 @@ def added_up_set(
     """Photos in every layout by turns. About every other sheet has one or two lines wrong."""
     for index in range(count):
         rng = np.random.default_rng([seed, index])
-        hand = writers[int(rng.integers(len(writers)))].hand(rng) if writers else stroke_hand(rng)
+        hand = (
+            writers[int(rng.integers(len(writers)))].handwriting(rng)
+            if writers
+            else invented_handwriting(rng)
+        )
         layout = BAR_LAYOUTS[index % len(BAR_LAYOUTS)]
         yield added_up_photo(hand, layout, int(rng.choice([0, 0, 1, 2])), rng)
 

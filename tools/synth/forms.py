@@ -5,8 +5,9 @@ import numpy as np
 
 from kq_vision.arrays import Colour
 from tools.synth import habits
-from tools.synth.glyphs import Hand, Pen, write
-from tools.synth.page import Page, stamp, tint
+from tools.synth.glyphs import GlyphSource, Pen, write
+from tools.synth.ink import stamp, tint
+from tools.synth.page import Page
 
 FORM_KINDS = ("score pad", "small score pad", "calendar", "marks")
 # Pads that come closer to a sheet: about its size, and with few numbers of two digits.
@@ -49,7 +50,7 @@ def _values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
     return [[int(n) if game < played else None for game, n in enumerate(row)] for row in points]
 
 
-def draw_form(kind: str, hand: Hand, pen: Pen, rng: np.random.Generator) -> Page:
+def draw_form(kind: str, hand: GlyphSource, pen: Pen, rng: np.random.Generator) -> Page:
     values = _pad_values(kind, rng) if kind in PAD_KINDS else _values(kind, rng)
     rows, columns = len(values), len(values[0])
     unit = np.array([rng.uniform(1, 1.6), 1]) * CELL_PX

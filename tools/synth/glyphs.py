@@ -14,7 +14,7 @@ GLYPH_PX = 64
 INK_PX = 56  # the longer side of the ink in a glyph
 
 # A hand gives a fresh glyph for a digit: uint8 [64, 64], ink bright.
-Hand = Callable[[int], Grey]
+GlyphSource = Callable[[int], Grey]
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
 
@@ -45,18 +45,20 @@ def from_text(text: str, font: Font) -> Grey:
     return from_image(np.asarray(canvas))
 
 
-def stroke_hand(rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = False) -> Hand:
+def invented_handwriting(
+    rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = False
+) -> GlyphSource:
     writer = StrokeWriter(rng, sloppiness, rare)
     return lambda digit: from_strokes(writer.write(digit))
 
 
-def script_handwriting(rng: np.random.Generator, sloppiness: float = 1.0) -> Hand:
+def script_handwriting(rng: np.random.Generator, sloppiness: float = 1.0) -> GlyphSource:
     """Invent a writer of joined-up school script, with loops and curled starts."""
     writer = StrokeWriter(rng, sloppiness, script=True)
     return lambda digit: from_strokes(writer.write(digit))
 
 
-def trembling(hand: Hand, rng: np.random.Generator) -> Hand:
+def trembling(hand: GlyphSource, rng: np.random.Generator) -> GlyphSource:
     """Make a handwriting tremble, so that its strokes waver from side to side."""
     knots = int(rng.integers(7, 17))  # across a glyph; the more there are, the quicker the tremor
     strength_px = rng.uniform(0.2, 0.48) * GLYPH_PX / knots

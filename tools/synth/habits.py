@@ -6,22 +6,20 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Grey, Points
-from tools.synth.glyphs import Hand, Pen, write
+from tools.synth.glyphs import GlyphSource, Pen, write
+from tools.synth.ink import draw_strokes
 from tools.synth.strokes import smooth
 
 AROUND = ("ring", "box", "underline", "tick", "dot", "star")
 MARKS = (*AROUND, "rewritten")
 
 
-def draw_strokes(mask: Grey, strokes: list[Points], width_px: float) -> None:
-    fixed = [(stroke * 16).astype(np.int32) for stroke in strokes]
-    # OpenCV's smoothed lines are about a pixel wider than asked for.
-    cv2.polylines(mask, fixed, False, 255, max(1, round(width_px - 0.7)), cv2.LINE_AA, 4)
+VISIBLE_INK = 60  # the level in a mask from which a pixel counts as inked
 
 
 def _extent(ink: Grey) -> tuple[Points, Points]:
     """The ink's centre, and half its width and height, in pixels."""
-    x, y, width, height = cv2.boundingRect((ink > 60).astype(np.uint8))
+    x, y, width, height = cv2.boundingRect((ink > VISIBLE_INK).astype(np.uint8))
     return np.array([x + width / 2, y + height / 2]), np.array([width, height]) / 2
 
 
@@ -94,7 +92,9 @@ def _strike(rng: np.random.Generator) -> list[Points]:
     return [np.add(line, (0, step)) + rng.normal(0, 0.12, (2, 2)) for step in steps]
 
 
-def rewritten(digit: int, hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator) -> Grey:
+def rewritten(
+    digit: int, hand: GlyphSource, pen: Pen, cell_px: int, rng: np.random.Generator
+) -> Grey:
     """Another digit struck out, and this one beside it."""
     height = min(pen.height, 0.7)
     first = replace(pen, height=height * rng.uniform(0.7, 1), scatter=0.03)
@@ -116,7 +116,7 @@ def rewritten(digit: int, hand: Hand, pen: Pen, cell_px: int, rng: np.random.Gen
     return np.maximum(old, _moved(new, cell_px + np.array([side * across, down])))
 
 
-def number(value: int, hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator) -> Grey:
+def number(value: int, hand: GlyphSource, pen: Pen, cell_px: int, rng: np.random.Generator) -> Grey:
     """Two digits side by side, from touching to well apart."""
     height = min(pen.height, rng.uniform(0.45, 0.75))
     narrow = replace(pen, height=height, aspect=pen.aspect * rng.uniform(0.65, 1), scatter=0.03)

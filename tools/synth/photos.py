@@ -20,10 +20,11 @@ from tools.datasets.digits import DigitSet, held_out
 from tools.synth import camera, edges, handling, wear
 from tools.synth.camera import Shot
 from tools.synth.designs import Design
+from tools.synth.filling import Caption, Filling
 from tools.synth.forms import FORM_KINDS, PAD_KINDS, draw_form
-from tools.synth.glyphs import Hand, Pen, stroke_hand
+from tools.synth.glyphs import GlyphSource, Pen, invented_handwriting
 from tools.synth.layouts import LAYOUTS
-from tools.synth.page import Caption, Filling, Page, draw_page
+from tools.synth.page import Page, draw_page
 from tools.synth.players import HABITS, with_habit
 from tools.synth.worn_sheets import WEAR_KINDS, worn_filling, worn_page, worn_photo
 
@@ -73,7 +74,9 @@ def photograph(
     return Shot(camera.expose(scene, glares, blur, rng.uniform(1, 4), rng), corners)
 
 
-def _random_sheet(hand: Hand, kind: str, rng: np.random.Generator) -> tuple[Page, Filling, str]:
+def _random_sheet(
+    hand: GlyphSource, kind: str, rng: np.random.Generator
+) -> tuple[Page, Filling, str]:
     layout, pen = str(rng.choice(list(LAYOUTS))), Pen.random(rng)
     ghosts = rng.uniform(0, 0.12) * pen.opacity**2 * (rng.random() < 0.3)
     filling = Filling(throw_digits(rng), hand, pen, bars_filled=rng.random() < 0.3, ghosts=ghosts)
@@ -107,7 +110,7 @@ def _random_sheet(hand: Hand, kind: str, rng: np.random.Generator) -> tuple[Page
 
 
 def random_photo(
-    hand: Hand, kind: str, rng: np.random.Generator
+    hand: GlyphSource, kind: str, rng: np.random.Generator
 ) -> tuple[Shot, list[dict[str, Any]]]:
     """A photo of one of the `KINDS`, and the truth of its sheets."""
     if kind == "collage":
@@ -166,7 +169,9 @@ def photo_set(
     """JPEGs and their truth, in the writers' hands by turns, or else in generated ones."""
     for index in range(count):
         rng = np.random.default_rng([seed, KINDS.index(kind), index])
-        hand = writers[index % len(writers)].hand(rng) if writers else stroke_hand(rng)
+        hand = (
+            writers[index % len(writers)].handwriting(rng) if writers else invented_handwriting(rng)
+        )
         shot, sheets = random_photo(hand, kind, rng)
         yield shot.jpeg(), sheets
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from kq_vision.digits.reversal import REVERSIBLE
 from tools.synth.designs import DIAGONALS, Line
+from tools.synth.filling import Filling
 from tools.synth.glyphs import Pen
-from tools.synth.page import Filling
 from tools.synth.signs import SIGN_SHARES
 
 HABITS = ("marks", "rewritten", "in full", "lines", "small", "large", "fat", "two pens", "wiped")

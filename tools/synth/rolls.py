@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from tools.synth import camera
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling, draw_page
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
+from tools.synth.page import draw_page
 from tools.synth.photos import photograph, throw_digits
 
 CAMERA_PX, CHAT_PX = (4000, 3000), (1600, 1200)
@@ -16,7 +17,7 @@ def games(folder: Path, count: int, size: tuple[int, int], players: int = 4) -> 
     """`count` different sheets without times, of games that the same players play."""
     folder.mkdir()
     rng = np.random.default_rng(count)
-    hands = [stroke_hand(rng) for _ in range(players)]
+    hands = [invented_handwriting(rng) for _ in range(players)]
     for number in range(count):
         if number % players == 0:
             throws = throw_digits(rng)

@@ -15,8 +15,9 @@ from kq_rules import score_sheet
 from tools.datasets.digits import DigitSet, held_out
 from tools.synth.bars import DASH, added_up_page, points_of
 from tools.synth.camera import Shot
+from tools.synth.filling import Filling
 from tools.synth.glyphs import Pen
-from tools.synth.page import Filling, draw_page
+from tools.synth.page import draw_page
 from tools.synth.photos import photograph, throw_digits, truth
 
 FOLDER = Path("samples")
@@ -55,7 +56,7 @@ def _two_games(writers: list[DigitSet], rng: np.random.Generator) -> dict[str, o
         game = minute // 20
         if (game, writer) not in pages:
             written = rng.permutation(throws[game]).tolist()
-            filling = Filling(written, writers[writer].hand(rng), Pen(colour=colour))
+            filling = Filling(written, writers[writer].handwriting(rng), Pen(colour=colour))
             pages[game, writer] = written, draw_page("bars", filling, rng, 100)
         written, page = pages[game, writer]
         shot = photograph([page], rng, size=(1000, 750), turns=[rng.normal(0, 6)], blur=blur)
@@ -71,7 +72,7 @@ def _added_up(writer: DigitSet, rng: np.random.Generator) -> dict[str, object]:
     """A sheet with the points in its bars, and one of them wrong."""
     written, layout = [int(digit) for digit in ADDED_UP if digit != " "], "diagonal-box"
     entries = {line: points or DASH for line, points in (points_of(written) | SLIP).items()}
-    filling = Filling(written, writer.hand(rng), Pen(colour=(25, 45, 160)))
+    filling = Filling(written, writer.handwriting(rng), Pen(colour=(25, 45, 160)))
     shot = photograph([added_up_page(layout, filling, entries, rng)], rng, size=(1200, 900))
     (FOLDER / "added-up.jpg").write_bytes(shot.jpeg(78))
     (sheet,) = _truth(written, shot, layout)
@@ -85,7 +86,7 @@ def main(digits: Path, seed: int = 10) -> None:
         written = rng.permutation(throws if "/" in name else throw_digits(rng)).tolist()
         if name == "sheet.jpg":
             written = [int(digit) for digit in SINGLE if digit != " "]
-        hand = writers[(index + 2) % len(writers)].hand(rng)
+        hand = writers[(index + 2) % len(writers)].handwriting(rng)
         page = draw_page(
             layout, Filling(written, hand, Pen(colour=colour), spoiled=spoiled), rng, 100
         )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from kq_vision.arrays import Colour, Grey, Points
-from tools.synth.glyphs import Hand, Pen, from_strokes, write
+from tools.synth.glyphs import GlyphSource, Pen, from_strokes, write
 from tools.synth.strokes import smooth
 
 INKED = ("scribbled", "overwritten", "two-digits")
@@ -36,7 +36,7 @@ def _scribble(rng: np.random.Generator) -> Grey:
 
 
 def two_digits(
-    digits: tuple[int, int], hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator
+    digits: tuple[int, int], hand: GlyphSource, pen: Pen, cell_px: int, rng: np.random.Generator
 ) -> Grey:
     small = replace(pen, height=min(pen.height, rng.uniform(0.45, 0.7)), aspect=0.8, scatter=0.02)
     step = round(small.height * cell_px * rng.uniform(0.22, 0.38))
@@ -45,7 +45,7 @@ def two_digits(
 
 
 def spoiled_ink(
-    kind: str, digit: int, hand: Hand, pen: Pen, cell_px: int, rng: np.random.Generator
+    kind: str, digit: int, hand: GlyphSource, pen: Pen, cell_px: int, rng: np.random.Generator
 ) -> Grey:
     """Ink that nobody could be sure of, shaped like the result of `write`."""
     other = int((digit + rng.integers(1, 10)) % 10)

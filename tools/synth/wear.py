@@ -11,8 +11,8 @@ import numpy as np
 
 from kq_vision.arrays import Colour, Floats, Grey, Points
 from kq_vision.photos.patches import cell_size
-from tools.synth.habits import draw_strokes
-from tools.synth.page import Page, tint
+from tools.synth.ink import draw_strokes, tint
+from tools.synth.page import Page
 from tools.synth.strokes import smooth
 
 _DRINK_COLOURS = ((150, 100, 40), (190, 150, 70), (150, 40, 70), (170, 160, 120))

@@ -6,8 +6,9 @@ import numpy as np
 
 from kq_vision.arrays import Colour
 from tools.synth import players, wear
+from tools.synth.filling import Filling
 from tools.synth.glyphs import Pen, script_handwriting, trembling
-from tools.synth.page import Filling, Page
+from tools.synth.page import Page
 
 WEAR_KINDS = (
     "shaken",
@@ -29,13 +30,13 @@ def worn_filling(filling: Filling, kind: str, rng: np.random.Generator) -> Filli
         case "sleeve-slipped":
             return players.slipped_in_sleeve(filling, rng)
         case "trembling":
-            return replace(filling, hand=trembling(filling.hand, rng))
+            return replace(filling, handwriting=trembling(filling.handwriting, rng))
         case "turned-digits":
             return players.written_from_another_seat(filling, rng)
         case "askew":
             return players.written_askew(filling, rng)
         case "school-script":
-            return replace(filling, hand=script_handwriting(rng))
+            return replace(filling, handwriting=script_handwriting(rng))
         case "overwritten":
             cells = rng.permutation(36)[:3].tolist()
             return replace(filling, spoiled=dict.fromkeys(cells, "overwritten"))

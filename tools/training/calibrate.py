@@ -16,8 +16,8 @@ from kq_vision.networks.run import softmax
 from kq_vision.weigh import clues, questions
 from tools.datasets.digits import held_out
 from tools.synth import spoil
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.photos import throw_digits
 from tools.synth.players import HABITS, with_habit
 from tools.training import cells, manifest
@@ -62,9 +62,9 @@ def draw_sheets(folder: Path | None, count: int, seed: int) -> Iterator[HeldOutS
     for index in range(count):
         source = names[index % len(names)]
         hand = (
-            stroke_hand(rng, ODD_SLOPPINESS, rare=True)
+            invented_handwriting(rng, ODD_SLOPPINESS, rare=True)
             if source == ODD_HANDS
-            else writers[source][rng.integers(len(writers[source]))].hand(rng)
+            else writers[source][rng.integers(len(writers[source]))].handwriting(rng)
         )
         chosen, pen = np.flatnonzero(rng.random(36) < SPOILED_SHARE).tolist(), Pen.random(rng)
         spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}

@@ -15,9 +15,10 @@ from kq_vision.photos.patches import PATCH_PX, cell_centres, cell_size, cut_patc
 from tools.datasets import digits as digit_sets
 from tools.synth import camera, spoil, wear
 from tools.synth.designs import Design
-from tools.synth.glyphs import Hand, Pen, script_handwriting
+from tools.synth.filling import Caption, Filling
+from tools.synth.glyphs import GlyphSource, Pen, script_handwriting
 from tools.synth.layouts import LAYOUTS
-from tools.synth.page import Caption, Filling, Page, draw_page
+from tools.synth.page import Page, draw_page
 from tools.synth.players import with_habit
 from tools.synth.worn_sheets import worn_filling, worn_page, worn_photo
 
@@ -91,7 +92,7 @@ def _random_number(rng: np.random.Generator) -> int:
 
 
 def _random_filling(
-    hand: Hand, typeface: Callable[[str], Grey], rng: np.random.Generator
+    hand: GlyphSource, typeface: Callable[[str], Grey], rng: np.random.Generator
 ) -> Filling:
     empty_share, caption = rng.choice([0.02, 0.2, 0.9], p=[0.86, 0.12, 0.02]), None
     if rng.random() < CAPTIONED_SHARE:  # its cells stand in for bars, filled in or not
@@ -113,7 +114,7 @@ def _random_filling(
     pen = Pen.random(rng, WOBBLE_PX)
     return Filling(
         digits=digits,
-        hand=hand,
+        handwriting=hand,
         pen=pen,
         bars_filled=rng.random() < 0.1,
         ghosts=rng.uniform(0.03, 0.2) * pen.opacity**2 if rng.random() < 0.2 else 0,
@@ -254,7 +255,8 @@ def draw_cells(
             filling = _with_more_overwritten(filling, rng)
         if wear_kind == "school-script":  # each digit by another writer, as in `training_hand`
             filling = replace(
-                filling, hand=lambda digit: script_handwriting(rng, rng.uniform(0.5, 1.3))(digit)
+                filling,
+                handwriting=lambda digit: script_handwriting(rng, rng.uniform(0.5, 1.3))(digit),
             )
         else:
             filling = worn_filling(filling, wear_kind, rng)

@@ -30,8 +30,8 @@ from kq_vision.weigh.handwriting import (
 )
 from tools.datasets.digits import DigitSet, held_out, training_writers
 from tools.synth import glyphs, spoil
-from tools.synth.glyphs import Pen, stroke_hand
-from tools.synth.page import Filling
+from tools.synth.filling import Filling
+from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.photos import throw_digits
 from tools.training import cells, manifest
 from tools.training.calibrate import DESIGNED_SHARE, ODD_HANDS, ODD_SLOPPINESS, SPOILED_SHARE
@@ -61,7 +61,7 @@ class Writer:
     sheets: list[Written]
 
 
-def _written(hand: glyphs.Hand, models: Models, rng: np.random.Generator) -> Written:
+def _written(hand: glyphs.GlyphSource, models: Models, rng: np.random.Generator) -> Written:
     chosen = np.flatnonzero(rng.random(36) < SPOILED_SHARE).tolist()
     spoiled = {cell: str(rng.choice(spoil.INKED + spoil.COVERS)) for cell in chosen}
     filling = Filling(throw_digits(rng), hand, Pen.random(rng), spoiled=spoiled)
@@ -75,9 +75,11 @@ def _writers(
     sources: Mapping[str, Iterable[DigitSet]], count: int, models: Models, rng: np.random.Generator
 ) -> list[Writer]:
     """Draw and read the sheets of `count` generated writers, and of as many from each source."""
-    hands = [(ODD_HANDS, stroke_hand(rng, ODD_SLOPPINESS, rare=True)) for _ in range(count)]
+    hands = [
+        (ODD_HANDS, invented_handwriting(rng, ODD_SLOPPINESS, rare=True)) for _ in range(count)
+    ]
     for source, writers in sources.items():
-        hands += [(source, writer.hand(rng)) for writer in islice(writers, count)]
+        hands += [(source, writer.handwriting(rng)) for writer in islice(writers, count)]
     return [
         Writer(source, [_written(hand, models, rng) for _ in range(SHEETS_EACH)])
         for source, hand in hands

@@ -13,8 +13,8 @@ from kq_vision.arrays import Floats, Integers
 from kq_vision.digits import network
 from kq_vision.networks.models import Models
 from tools.datasets.digits import training_writers
-from tools.synth.glyphs import Hand, Pen, stroke_hand
-from tools.synth.page import Filling
+from tools.synth.filling import Filling
+from tools.synth.glyphs import GlyphSource, Pen, invented_handwriting
 from tools.synth.photos import throw_digits
 from tools.training import cells, manifest
 
@@ -24,7 +24,7 @@ PEN_WEIGHT = 3.0  # of what differs between a writer's sheets, against what diff
 SHRINKAGE = 0.5  # of the mean variance, against directions that only look quiet
 
 
-def _sheet(hand: Hand, models: Models, rng: np.random.Generator) -> tuple[Floats, Integers]:
+def _sheet(hand: GlyphSource, models: Models, rng: np.random.Generator) -> tuple[Floats, Integers]:
     """Draw a sheet, and give its cells' features without their mean, and its digits."""
     filling = Filling(throw_digits(rng), hand, Pen.random(rng))
     seen = cells.close_up(cells.random_page(filling, rng), rng)
@@ -44,9 +44,9 @@ def _scatters(models: Models, folder: Path | None, sheets: int, seed: int) -> tu
     sources, within, total = [*training_writers(folder).values(), None], [], []
     for index in range(sheets // SHEETS_EACH):
         if writers := sources[index % len(sources)]:
-            hand = writers[rng.integers(len(writers))].hand(rng)
+            hand = writers[rng.integers(len(writers))].handwriting(rng)
         else:
-            hand = stroke_hand(rng, 1.3, rare=True)
+            hand = invented_handwriting(rng, 1.3, rare=True)
         own = [_sheet(hand, models, rng) for _ in range(SHEETS_EACH)]
         features, digits = map(np.concatenate, zip(*own, strict=True))
         on_sheet = np.concatenate([_digit_means(*sheet) for sheet in own])
