@@ -9,11 +9,10 @@ from os import PathLike
 from typing import Any
 
 DIAGONAL_CHOICES = ("both", "main", "anti", "none")
-MAX_POINTS = 1000
-MAX_FILE_BYTES = 65_536
-CURLY_QUOTES = (
-    "\u201c\u201d\u201e\u2018\u2019\u201a\u00ab\u00bb"  # as editors replace straight ones
-)
+MAX_POINTS = 1000  # For one combination. More is surely a typing slip.
+MAX_FILE_BYTES = 65_536  # A real rules file has a few hundred, so a larger file is the wrong one.
+# Word processors put these in place of the straight quotes that TOML needs.
+CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u201a\u00ab\u00bb"
 _PROBLEMS = {
     "key": "unknown key '{key}'; the keys are {detail}",
     "choice": "'{key}' must be one of {detail}",
@@ -27,7 +26,11 @@ _PROBLEMS = {
 
 
 class RulesError(ValueError):
-    """A rule that cannot be used. `key` names it, where one key is to blame."""
+    """The house rules can't be used. If one key is to blame, `key` names it.
+
+    `args` holds the kind of problem, the key and a detail, so that a caller can word the message
+    in another language.
+    """
 
     def __init__(self, problem: str, key: str = "", detail: str = "") -> None:
         super().__init__(problem, key, detail)
@@ -59,7 +62,11 @@ class Points:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The house rules, shaped as their TOML file."""
+    """The house rules. The attributes have the same names as the keys of the TOML file.
+
+    `diagonals` says which diagonals score. With `pair_with_four`, a pair beside four of a kind
+    scores too. With `pair_with_straight`, a digit of a short straight may also be half of a pair.
+    """
 
     diagonals: str = "both"
     pair_with_four: bool = True
@@ -80,6 +87,7 @@ DEFAULT_RULES = Rules()
 
 
 def _refuse_unknown(table: Mapping[str, Any], shape: type[Rules | Points], prefix: str) -> None:
+    """Raise `RulesError` for a key that `shape` lacks. `prefix` goes before it in the message."""
     known = [entry.name for entry in fields(shape)]
     for key in table:
         if key not in known:
@@ -87,10 +95,14 @@ def _refuse_unknown(table: Mapping[str, Any], shape: type[Rules | Points], prefi
 
 
 def decode_text(data: bytes) -> str:
-    """Text as editors and Excel save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM."""
+    """Decode text as editors and Excel save it: UTF-8, UTF-16 or Windows-1252.
+
+    The three can be told apart without guessing. charset-normalizer does guess, even when it is
+    limited to them: it takes a short name such as "Jörg" in Windows-1252 for UTF-16.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
+    if b"\0" in data[:2]:  # In UTF-16, one of the two bytes of a Latin letter or digit is zero.
         return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
     try:
         return data.decode("utf-8-sig")
@@ -99,11 +111,15 @@ def decode_text(data: bytes) -> str:
 
 
 def load_rules(path: str | PathLike[str]) -> Rules:
-    """Read a TOML file. Raises `RulesError` for its content, and `OSError` as `open` does."""
+    """Read the house rules from a TOML file.
+
+    Raises `RulesError` if the content is faulty, and `OSError` if the file can't be read.
+    """
     with open(path, "rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise RulesError("size", detail=str(MAX_FILE_BYTES))
+    # TOML doesn't allow every kind of line ending that editors write.
     text = "\n".join(decode_text(data).splitlines())
     try:
         table = tomllib.loads(text)

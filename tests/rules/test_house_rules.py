@@ -1,6 +1,7 @@
 import pytest
 
 from kq_rules import Points, Rules, RulesError, load_rules
+from kq_rules.house_rules import decode_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -10,6 +11,12 @@ def test_a_file_as_editors_save_it(tmp_path, encoding):
     assert load_rules(tmp_path / "r.toml") == Rules(
         diagonals="main", pair_with_four=False, points=Points(six=30)
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("text", ["Jörg", "Jürgen 2", "Straße", "Ö", "7"])
+def test_even_a_short_name_is_decoded_rightly(text, encoding):
+    assert decode_text(text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize(
