@@ -26,7 +26,7 @@ from kq_vision.games.grouping.same_game import Progress
 from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.games.scanned_part import as_scanned, with_copies
 from kq_vision.games.sheet_photo import MIGRATED, SheetPhoto
-from kq_vision.photos.sources import Source, UnreadFile
+from kq_vision.photos.sources import Source, UnreadFile, paths_without_a_sheet
 from kq_vision.reading.job import Job, Observer, Outcome
 from kq_vision.reading.workers import read_photos
 from kq_vision.sheets import Problem, ScanResult, numbered
@@ -143,7 +143,11 @@ class Scan(Selection):
 
     def add(self, found: Iterable[Outcome | UnreadFile]) -> None:
         """Take in what was read, and the files that gave no photo."""
-        fresh, photos = [], []
+        fresh: list[SheetPhoto] = []
+        photos: list[SheetPhoto] = []
+        found = list(found)
+        read = [(item.source, bool(item.evidence)) for item in found if isinstance(item, Outcome)]
+        found += paths_without_a_sheet(read)
         for item in found:
             if isinstance(item, UnreadFile):
                 self._unread.append((item, None))

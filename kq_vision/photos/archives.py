@@ -1,4 +1,4 @@
-"""The members of a ZIP. Nothing is unpacked to disk."""
+"""List and open the members of a ZIP. Nothing is unpacked to disk."""
 
 import io
 import zipfile
@@ -9,16 +9,26 @@ from typing import IO, Any
 from kq_vision.errors import TooLargeError, UnreadableError
 from kq_vision.photos import kinds
 
-MAX_MEMBERS = 10_000  # files and pages, with those of ZIPs within; years of a family's chat
-MAX_DIRECTORY_BYTES = 400 * MAX_MEMBERS  # an entry takes 46, besides its name and times
-_ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
+# The most files and pages in one ZIP, counting those of ZIPs inside it. This is enough for years of
+# a family's chat.
+MAX_MEMBERS = 10_000
+# An entry in the table of contents takes 46 bytes, plus its name and times. 400 is generous.
+MAX_DIRECTORY_BYTES = 400 * MAX_MEMBERS
+# Bits in a member's flags.
+_ENCRYPTED = 0x1
+_NAMED_IN_UTF8 = 0x800
 
 
 class _Reopened(io.RawIOBase):
-    """A file that is open only during a read: workers can share it, and Windows can delete it."""
+    """A file that is opened anew for each read, and is closed in between.
+
+    An open ZIP is cached. If it held its file open, forked workers would move each other's
+    position in the file, and Windows would not let the user delete it.
+    """
 
     def __init__(self, path: str) -> None:
-        self._path, self._position = path, 0
+        self._path = path
+        self._position = 0
 
     def readable(self) -> bool:
         return True
@@ -41,9 +51,10 @@ class _Reopened(io.RawIOBase):
 
 
 class _Guarded(io.BufferedReader):
-    """Refuses a ZIP's directory that is too large, before zipfile makes an object of each entry.
+    """A reader that refuses a ZIP whose table of contents is too large.
 
-    zipfile has no limit of its own, but asks for the whole directory in one read.
+    zipfile makes an object of every entry, without any limit, which can use up the memory. It asks
+    for the whole table in one read while it opens the ZIP, so the size of that read gives it away.
     """
 
     is_opening = True
@@ -55,7 +66,7 @@ class _Guarded(io.BufferedReader):
 
 
 def open_zip(content: str | bytes) -> zipfile.ZipFile:
-    """Opens a ZIP from a path or from bytes. It needs no closing."""
+    """Open a ZIP from a path or from bytes. The result needs no closing."""
     file = _Guarded(io.BytesIO(content) if isinstance(content, bytes) else _Reopened(content))
     archive = zipfile.ZipFile(file)
     file.is_opening = False
@@ -63,23 +74,28 @@ def open_zip(content: str | bytes) -> zipfile.ZipFile:
 
 
 def open_member(archive: zipfile.ZipFile, index: int) -> IO[bytes]:
+    """Open the member that has this index in the ZIP's table of contents."""
     member = archive.infolist()[index]
-    # Python can't unpack the other methods a little at a time, or not at all.
+    # Python unpacks the other methods all at once, whatever memory that takes, or not at all.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise UnreadableError("error.archive")
     return archive.open(member)
 
 
 def _name(member: zipfile.ZipInfo) -> str:
+    """Return a member's path inside the ZIP, with forward slashes."""
     name = member.filename
     if not member.flag_bits & _NAMED_IN_UTF8:
-        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):  # macOS writes UTF-8 without setting the flag.
             name = name.encode("cp437").decode()
     return name.replace("\\", "/")
 
 
 def folders_in(archive: zipfile.ZipFile) -> Iterator[list[tuple[int, str]]]:
-    """Each folder's members as index and name, without hidden ones, all in natural order."""
+    """Yield the files of each folder in a ZIP, each file as its index and its path.
+
+    Hidden files are left out. Folders and files come in natural order.
+    """
     folders: dict[str, list[tuple[int, str]]] = {}
     for index, member in enumerate(archive.infolist()):
         if member.flag_bits & _ENCRYPTED:

@@ -1,8 +1,12 @@
 """Decode a JPEG that is untidy but whole, and refuse one with a part missing.
 
-libjpeg paints on over damage, and the rows after it slip sideways. It warns, but of harmless
-things too, and only simplejpeg passes on its first warning. So a file that it warns of is rebuilt
-from its segments alone, and any warning that is left is about the picture itself.
+libjpeg doesn't stop at damage. It paints on, and the rows after the damage slip sideways, which
+would put digits into the wrong cells. It does warn, but it also warns of harmless things, and only
+its first warning can be had, through simplejpeg. So a file that gets a warning is rebuilt without
+its padding and decoded again. Any warning that is left is then about the picture itself.
+
+A JPEG is a series of segments, each of which starts with a marker of two bytes. A "scan" here is
+JPEG's word for the compressed pixels, which follow a segment of their own.
 """
 
 import io
@@ -17,33 +21,38 @@ from kq_vision.arrays import Colour
 
 try:
     import simplejpeg
-except ImportError:  # it has no wheel for the newest Python
+except ImportError:  # It has no wheel for the newest Python.
     simplejpeg = None
 
-REDUCTIONS = (8, 4, 2, 1)
-_START, _END, _SCAN = b"\xff\xd8", b"\xff\xd9", b"\xff\xda"
+REDUCTIONS = (8, 4, 2, 1)  # libjpeg can divide the width and height by these while it decodes.
+_START = b"\xff\xd8"
+_END = b"\xff\xd9"
+_SCAN = b"\xff\xda"
 _SEGMENT = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
+# Restart markers lie inside a scan, and count from 0 to 7 over and over.
 _RESTART = re.compile(rb"\xff([\xd0-\xd7])")
-_KEPT_PADDING = 8  # bytes; a scan's own last ones may look like padding
-_FILLER = bytes(range(1, 255))
-# A few stray bytes are harmless, and some cameras write them. Many mean that decoding went astray.
+# Padding is one byte repeated. A scan's last real bytes may look the same, so this many stay.
+_PADDING_BYTES_TO_KEEP = 8
+_FILLER = bytes(range(1, 255))  # Arbitrary bytes with no marker among them.
+# The warnings that mean damage. A few stray bytes are harmless, and some cameras write them, but a
+# hundred or more mean that the decoding went astray.
 _DAMAGE = r"(?i)premature end|bad huffman|instead of RST|\d{3} extraneous bytes"
 
 
 def _segments(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Each segment, and the bytes between it and the next: a scan's data, or else padding."""
-    found = _SEGMENT.search(data, len(_START))
-    while found and found[0] != _END:
-        start = found.start()
-        end = found.end() + int.from_bytes(data[found.end() : found.end() + 2])
+    """Yield each segment with the bytes that follow it, which are a scan or else padding."""
+    marker = _SEGMENT.search(data, len(_START))
+    while marker and marker[0] != _END:
+        start = marker.start()
+        end = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
         if end > len(data):
             raise ValueError("a segment is cut short")
-        found = _SEGMENT.search(data, end)
-        yield data[start:end], data[end : found.start() if found else None]
+        marker = _SEGMENT.search(data, end)
+        yield data[start:end], data[end : marker.start() if marker else None]
 
 
 def _tidy(data: bytes, filler: bytes = b"") -> bytes:
-    """Without padding, with an end marker, and with `filler` after each scan."""
+    """Rebuild a JPEG without its padding, with an end marker, and with `filler` after each scan."""
     parts = [_START]
     for segment, after in _segments(data):
         parts.append(segment)
@@ -51,7 +60,8 @@ def _tidy(data: bytes, filler: bytes = b"") -> bytes:
             scan = after.rstrip(b"\xff")
             if any(mark[0] % 8 != n % 8 for n, mark in enumerate(_RESTART.findall(scan))):
                 raise ValueError("a restart marker is missing")
-            parts += scan[: len(scan.rstrip(scan[-1:])) + _KEPT_PADDING], filler
+            unpadded_length = len(scan.rstrip(scan[-1:]))
+            parts += [scan[: unpadded_length + _PADDING_BYTES_TO_KEEP], filler]
     return b"".join([*parts, _END])
 
 
@@ -62,7 +72,11 @@ def _with_pillow(data: bytes, size: tuple[int, int]) -> Colour:
 
 
 def decode_leniently(data: bytes, size: tuple[int, int]) -> Colour:
-    """With no warnings to go by: a scan is too short if what follows it changes the picture."""
+    """Decode a JPEG with Pillow, which passes on no warnings, and still notice a missing part.
+
+    If a scan is too short, the decoder reads on past its end. So the picture is decoded twice, with
+    different bytes after each scan. The two results are equal only if the scans are whole.
+    """
     pixels = _with_pillow(_tidy(data), size)
     if not np.array_equal(pixels, _with_pillow(_tidy(data, _FILLER), size)):
         raise ValueError("a scan is cut short")
@@ -70,13 +84,17 @@ def decode_leniently(data: bytes, size: tuple[int, int]) -> Colour:
 
 
 def decode(data: bytes, size: tuple[int, int]) -> Colour:
-    """As stored, and reduced to no less than `size` (width, height), which is far quicker."""
+    """Decode a JPEG to RGB, [height, width, 3], without turning it upright.
+
+    The result is reduced as far as it can be without falling below `size`, a width and height.
+    That is far quicker than decoding it whole. Raises `ValueError` if a part is missing.
+    """
     if simplejpeg:
-        least = {"min_width": size[0], "min_height": size[1]}
+        smallest = {"min_width": size[0], "min_height": size[1]}
         with suppress(ValueError):
-            return np.asarray(simplejpeg.decode_jpeg(data, **least))
+            return np.asarray(simplejpeg.decode_jpeg(data, **smallest))
         try:
-            return np.asarray(simplejpeg.decode_jpeg(_tidy(data), **least))
+            return np.asarray(simplejpeg.decode_jpeg(_tidy(data), **smallest))
         except ValueError as error:
             if re.search(_DAMAGE, str(error)):
                 raise

@@ -1,4 +1,4 @@
-"""The pages of a PDF or a TIFF."""
+"""Count and open the pages of a PDF or a TIFF. Pages are numbered from 1."""
 
 import itertools
 import threading
@@ -11,9 +11,13 @@ from PIL import Image
 from kq_vision.errors import TooLargeError, UnreadableError
 from kq_vision.photos import decoding, times
 
-MAX_PAGES = 200  # a year of games; more is a book
-_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
-_PDFIUM = threading.Lock()  # it must not be entered twice, not even for two documents
+MAX_PAGES = 200  # That is a year of games. A file with more pages is some other document.
+# A TIFF holds frames. This tag says what a frame is, and these of its bits mean that it is no page.
+_SUBFILE_TYPE = 254
+_THUMBNAIL_OR_MASK = 0b101
+_MAX_FRAMES_PER_PAGE = 3  # The page itself, a thumbnail and a mask.
+# PDFium must not run in two threads at once, not even for different documents.
+_PDFIUM = threading.Lock()
 
 
 def _within_limit(count: int) -> int:
@@ -24,7 +28,8 @@ def _within_limit(count: int) -> int:
 
 @contextmanager
 def _pdf(file: IO[bytes] | bytes) -> Iterator[Any]:
-    import pypdfium2  # late: it is heavy, and only a PDF needs it
+    """Open a PDF, and turn whatever goes wrong while it is open into a `ScanError`."""
+    import pypdfium2  # It is slow to import, and only a PDF needs it.
 
     with _PDFIUM, decoding.as_scan_error("error.damaged-file"):
         try:
@@ -38,11 +43,13 @@ def _pdf(file: IO[bytes] | bytes) -> Iterator[Any]:
 
 
 def count_pdf(file: IO[bytes]) -> int:
+    """Count the pages of a PDF. Raises `ScanError` if it is unreadable or has too many."""
     with _pdf(file) as document:
         return _within_limit(len(document))
 
 
 def pdf_time(file: IO[bytes] | bytes) -> times.PhotoTime | None:
+    """Return when a PDF was made, if it says so."""
     with _pdf(file) as document:
         try:
             return times.from_pdf(document.get_metadata_value("CreationDate"))
@@ -51,23 +58,27 @@ def pdf_time(file: IO[bytes] | bytes) -> times.PhotoTime | None:
 
 
 def render_pdf(data: bytes, number: int, longer_px: int) -> Image.Image:
-    """As a viewer shows it: scanners crop, turn and layer their pictures."""
-    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE  # late, as above
+    """Draw a page as a viewer shows it, with `longer_px` pixels on its longer side.
+
+    Taking the picture out of the page would not do, as scanners crop, turn and layer pictures.
+    """
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     with _pdf(data) as document:
         page = document[number - 1]
         for picture in page.get_objects([FPDF_PAGEOBJ_IMAGE]):
             decoding.check_size(picture.get_px_size())
-        with closing(page.render((longer_px - 0.5) / max(page.get_size()))) as bitmap:
+        scale = (longer_px - 0.5) / max(page.get_size())  # PDFium rounds the size up.
+        with closing(page.render(scale)) as bitmap:
             image: Image.Image = bitmap.to_pil().copy()
     return image
 
 
 def _tiff_pages(image: Image.Image) -> Iterator[None]:
-    """Moves `image` from page to page."""
+    """Move `image` from page to page, and yield once while it is on each."""
     yield
     for frame in itertools.count(1):
-        _within_limit(frame // 3)  # a page may come with a thumbnail and a mask
+        _within_limit(frame // _MAX_FRAMES_PER_PAGE)
         try:
             image.seek(frame)
         except EOFError:
@@ -77,7 +88,10 @@ def _tiff_pages(image: Image.Image) -> Iterator[None]:
 
 
 def count_tiff(file: IO[bytes]) -> int:
-    """A damaged page counts, and is the last: opening it gives its error."""
+    """Count the pages of a TIFF, up to and including the first damaged one.
+
+    The damaged page counts so that the user gets its error when it is opened.
+    """
     count = 0
     try:
         with decoding.as_scan_error():
@@ -89,5 +103,6 @@ def count_tiff(file: IO[bytes]) -> int:
 
 
 def turn_to(image: Image.Image, number: int) -> None:
+    """Move an opened TIFF to the page with this number."""
     with decoding.as_scan_error():
         next(itertools.islice(_tiff_pages(image), number - 1, None))

@@ -8,58 +8,64 @@ from datetime import date, datetime, time, timedelta
 from kq_vision.photos import kinds, times
 from kq_vision.photos.times import PhotoTime
 
-LATE_PHOTO = timedelta(hours=12)  # a forgotten sheet is photographed the next morning
-ONE_GO = timedelta(minutes=10)  # between two files that were saved together
-# FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS and FILE_ATTRIBUTE_OFFLINE, and macOS's SF_DATALESS.
-_ONLY_IN_CLOUD_ON_WINDOWS, _ONLY_IN_CLOUD_ON_MACOS = 0x400000 | 0x1000, 0x40000000
+# A forgotten sheet may be photographed the next morning, this long after the rest of its game.
+LATE_PHOTO = timedelta(hours=12)
+SAVED_TOGETHER = timedelta(minutes=10)  # The longest gap between files that were saved in one go.
+# Flags of a file: FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS and FILE_ATTRIBUTE_OFFLINE, and SF_DATALESS.
+_ONLY_IN_CLOUD_ON_WINDOWS = 0x400000 | 0x1000
+_ONLY_IN_CLOUD_ON_MACOS = 0x40000000
 
 
 def last_written(path: str) -> PhotoTime | None:
-    """When a file was last written. Copying makes it newer, so its photo is at least as old."""
+    """Return when a file was last written. Its photo may be older than that, but not newer."""
     with suppress(OSError, ValueError, OverflowError):
         return PhotoTime(datetime.fromtimestamp(os.path.getmtime(path)), origin="edit")
     return None
 
 
 def _latest(when: PhotoTime) -> datetime:
-    """The last moment that a time can mean, which for a date alone is the day's end."""
+    """Return the last moment that a time can mean, which for a date alone is the day's end."""
     return when.clock + timedelta(days=1) if when.origin == "day" else when.clock
 
 
 def is_only_in_cloud(status: os.stat_result) -> bool:
-    """Whether opening a file would make OneDrive, iCloud or the like download it."""
+    """Tell whether opening a file would make OneDrive, iCloud or the like download it."""
     on_windows = getattr(status, "st_file_attributes", 0) & _ONLY_IN_CLOUD_ON_WINDOWS
     return bool(on_windows or getattr(status, "st_flags", 0) & _ONLY_IN_CLOUD_ON_MACOS)
 
 
 def is_ruled_out(path: str, since: date) -> bool:
-    """Whether a file's name or date shows, without opening it, that `wanted` has no use for it."""
+    """Tell, without opening a file, whether its name or date shows that it is too old to read."""
     known = [last_written(path)]
-    if kinds.by_name(path) == "photo":  # a ZIP or PDF may be named for the first of many days
+    if kinds.by_name(path) == "photo":  # A ZIP or PDF may be named for the first of many days.
         known.append(times.from_name(path))
     midnight = datetime.combine(since, time())
     return any(midnight - _latest(when) > LATE_PHOTO for when in known if when)
 
 
-def wanted(photos: Sequence[PhotoTime | None], since: date) -> list[bool]:
-    """For each photo, whether it is from `since` on, or may share a game with one that is.
+def which_to_read(photo_times: Sequence[PhotoTime | None], since: date) -> list[bool]:
+    """Tell for each photo whether it is from the day `since` on, or may share a game with such.
 
-    A photo without a time is always wanted. Whoever groups the photos into games then drops the
-    games from before that day, each as a whole.
+    A photo without a time is always read. After the photos are grouped into games, the caller drops
+    the games from before that day, each as a whole.
     """
-    clocks = [when.clock for when in photos if when and when.day >= since]
-    if not clocks:
-        return [when is None for when in photos]
-    first = min(clocks)
-    # An edit's time gives a game no date to drop it by, so only an unbroken run of them is added.
-    run_starts = first
-    for clock in sorted((p.clock for p in photos if p and p.origin == "edit"), reverse=True):
-        if timedelta() < run_starts - clock <= ONE_GO:
-            run_starts = clock
+    known_times = [when for when in photo_times if when]
+    recent_clocks = [when.clock for when in known_times if when.day >= since]
+    if not recent_clocks:
+        return [when is None for when in photo_times]
+    first_recent = min(recent_clocks)
 
-    def is_near(when: PhotoTime) -> bool:
+    # The time of an edit doesn't date a game, so an old game of such photos could not be dropped
+    # later. They are therefore read only if they were saved in one go with the first recent photo.
+    batch_start = first_recent
+    edit_clocks = [when.clock for when in known_times if when.origin == "edit"]
+    for clock in sorted(edit_clocks, reverse=True):
+        if timedelta() < batch_start - clock <= SAVED_TOGETHER:
+            batch_start = clock
+
+    def is_recent_enough(when: PhotoTime) -> bool:
         if when.origin == "edit":
-            return when.clock >= run_starts
-        return first - _latest(when) <= LATE_PHOTO
+            return when.clock >= batch_start
+        return first_recent - _latest(when) <= LATE_PHOTO
 
-    return [when is None or is_near(when) for when in photos]
+    return [when is None or is_recent_enough(when) for when in photo_times]

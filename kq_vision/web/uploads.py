@@ -14,7 +14,7 @@ from kq_vision.games.grouping.group_photos import Settings
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos import kinds
 from kq_vision.photos.photo import Photo
-from kq_vision.photos.sources import Source, UnreadFile, photos_in
+from kq_vision.photos.sources import Source, UnreadFile, paths_without_a_sheet, photos_in
 from kq_vision.web.bodies import RefusedError
 from kq_vision.words import printable
 
@@ -67,6 +67,7 @@ def _read(book: Scorebook, rules: Rules, upload: Upload) -> tuple[list[SheetPhot
     errors = [outcome.error for outcome in outcomes if outcome.error] + errors
     found = [photo for outcome in outcomes for photo in outcome.evidence]
     if not found:
+        errors += [file.error for file in paths_without_a_sheet((s, False) for s in sources)]
         raise max(errors, key=lambda error: error.may_hold_sheet)
     return found, [error for error in errors if error.may_hold_sheet]
 

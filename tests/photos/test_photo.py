@@ -131,6 +131,21 @@ def test_the_header_alone_decides_what_is_too_large():
             kq_vision.scan(data)
 
 
+def test_pillows_own_limit_still_guards_the_program_that_uses_the_scanner():
+    Photo(data := claiming_jpeg(16320, 12240))
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(io.BytesIO(data))
+
+
+def test_a_jpeg_with_a_gain_map_is_turned_and_checked_like_any_other():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    data = encode(PLAIN.copy(), "MPO", save_all=True, append_images=[PLAIN.reduce(4)], exif=exif)
+    assert Photo(data).size == PLAIN.size[::-1]
+    with pytest.raises(kq_vision.UnreadableError):
+        Photo(data[:20000] + data[24096:]).grey(1)
+
+
 def test_just_over_the_limit_the_two_figures_differ():
     with pytest.raises(kq_vision.TooLargeError, match="261 megapixels; the limit is 260"):
         Photo(claiming_jpeg(20000, 13001))

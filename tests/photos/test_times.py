@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from kq_vision.photos.sources import Source
-from kq_vision.photos.times import PhotoTime, best, from_name, from_pdf, game_day, on_one_clock
+from kq_vision.photos.times import (
+    PhotoTime,
+    from_name,
+    from_pdf,
+    game_day,
+    most_reliable,
+    on_one_clock,
+)
 from tests.helpers import encode, need
 
 DAY, EVENING = datetime(2026, 11, 7), datetime(2026, 11, 7, 19, 52)
@@ -117,4 +124,7 @@ def test_the_hour_when_clocks_go_back():
 
 
 def test_when_a_photo_was_sent_tells_least():
-    assert best(PhotoTime(EVENING, None, "sent"), PhotoTime(DAY, None, "edit")).origin == "edit"
+    assert (
+        most_reliable(PhotoTime(EVENING, None, "sent"), PhotoTime(DAY, None, "edit")).origin
+        == "edit"
+    )
