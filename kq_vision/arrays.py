@@ -1,4 +1,4 @@
-"""The few kinds of array that pass between the stages."""
+"""Name the kinds of NumPy array that pass between the stages, and check their shapes."""
 
 from typing import Any
 
@@ -16,10 +16,13 @@ Flags = NDArray[np.bool_]
 
 
 def check_shapes(record: object, **shapes: tuple[int | None, ...]) -> None:
-    """For a record's `__post_init__`. None stands for any length."""
+    """Raise `ValueError` unless the named attributes of a record have the given shapes.
+
+    None in a shape stands for any length. Records call this from their `__post_init__`.
+    """
     for name, wanted in shapes.items():
-        found = getattr(record, name).shape
-        if len(found) != len(wanted) or any(
-            side not in (None, length) for side, length in zip(wanted, found, strict=True)
+        actual = getattr(record, name).shape
+        if len(actual) != len(wanted) or any(
+            side not in (None, length) for side, length in zip(wanted, actual, strict=True)
         ):
-            raise ValueError(f"{type(record).__name__}.{name} has the shape {found}, not {wanted}")
+            raise ValueError(f"{type(record).__name__}.{name} has the shape {actual}, not {wanted}")

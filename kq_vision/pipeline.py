@@ -1,5 +1,7 @@
-"""The order of the stages for one photo."""
+"""Turn one photo into sightings: locate each field, straighten its cells, and read them."""
 
+import logging
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -21,33 +23,38 @@ from kq_vision.locate.survey import hidden_share
 from kq_vision.photos.patches import cell_size, cut_patches, dark_on_light
 from kq_vision.photos.photo import Photo
 
-MAX_MISREAD = 4  # cells expected to be wrong
-HARMLESS_CUT = 0.1  # share of a cell's middle; a crop that takes no more leaves the digit whole
-READING_CELL_PX = 54  # a small digit then still fills its frame, where the photo has the pixels
+log = logging.getLogger(__name__)
+
+MAX_MISREAD = 4  # A reading is poor if more cells than this are expected to be wrong.
+HARMLESS_CUT = 0.1  # A crop that takes no more of a cell's middle than this leaves its digit whole.
+READING_CELL_PX = 54  # Cells are cut from a copy in which they are this large, if the photo allows.
 
 
 def reader_for(engine: str) -> Reader:
+    """Give the digit reader that `--engine` names. Raises `EngineError` if it isn't available."""
     if engine == "network":
         return network.read
     if engine != "tesseract":
         raise EngineError("error.choice", flag="engine", choices="network, tesseract", value=engine)
-    from kq_vision.digits import tesseract  # late: only this engine needs pytesseract
+    from kq_vision.digits import tesseract  # Imported late, as only it needs pytesseract.
 
     tesseract.require_program()
     return tesseract.read
 
 
 def _cut(photo: Photo, crossings: Points) -> tuple[Patches, bool]:
+    """Cut out a field's cells dark on light, and tell whether they had to be inverted for that."""
     view = photo.grey(READING_CELL_PX / cell_size(crossings))
     return dark_on_light(cut_patches(view.pixels, view.from_photo(crossings), large=True))
 
 
 def straighten(photo: Photo, crossings: Points) -> Patches:
-    """The field's cells in reading order, uint8 [36, 96, 96], always dark on light."""
+    """Cut out a field's cells in reading order, uint8 [36, 96, 96], always dark on light."""
     return _cut(photo, crossings)[0]
 
 
-def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
+def _read_position(photo: Photo, crossings: Points, read: Reader) -> Sighting:
+    """Read the 36 cells between these crossings."""
     patches, inverted = _cut(photo, crossings)
     reading = without_ghosts(read(patches), patches)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
@@ -62,25 +69,35 @@ def _read(photo: Photo, crossings: Points, read: Reader) -> Sighting:
 def _read_field(
     photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
 ) -> tuple[Sighting, NoSheetError | None]:
-    each = [_read(photo, position.crossings, read) for position in field.positions]
-    chances = position_chances(photo, field.positions, [one.reading for one in each], usual_margins)
-    places = [
-        FieldCandidate(one.crossings, one.reading, one.cut, chance)
-        for one, chance in zip(each, chances.tolist(), strict=True)
+    """Read a field at each of its positions, and choose the likeliest.
+
+    Returns the sighting, and the reason why it shouldn't be scored if there is one.
+    """
+    sightings = [_read_position(photo, position.crossings, read) for position in field.positions]
+    readings = [sighting.reading for sighting in sightings]
+    chances = position_chances(photo, field.positions, readings, usual_margins)
+    log.info("field with fit %.2f; chances of its positions: %s", field.fit, chances.round(3))
+    candidates = [
+        FieldCandidate(sighting.crossings, sighting.reading, sighting.cut, chance)
+        for sighting, chance in zip(sightings, chances.tolist(), strict=True)
     ]
-    best = each[chances.argmax()]
+    best = sightings[chances.argmax()]
     sighting = replace(
-        at_likeliest_candidate(best, places),
+        at_likeliest_candidate(best, candidates),
         beside_cut_sheet=field.beside_cut_sheet,
         foreign=is_foreign(field, best.reading),
         margins=" ".join(field.positions[chances.argmax()].margins),
         bars=read_bars(photo, best.crossings, read, best.inverted),
     )
-    # Ragged gridlines and poor reading together say that the cells were cut in the wrong places.
+    # Ragged gridlines and a poor reading together mean that the cells were cut out wrongly.
     misread = (1 - sighting.reading.chances[:, :UNREADABLE].max(axis=1)).sum()
     if field.fit < GOOD_FIT and misread > MAX_MISREAD:
+        log.info("ragged gridlines and about %.0f misread cells: all cells are in doubt", misread)
         sighting = replace(sighting, contested=np.ones_like(sighting.contested), candidates=())
-    return sighting, refusal_of(field, best.reading)
+    refusal = refusal_of(field, best.reading)
+    if refusal:
+        log.info("the field is refused: %s", refusal)
+    return sighting, refusal
 
 
 def read_photo(
@@ -91,17 +108,32 @@ def read_photo(
     as_given: bool = False,
     usual_margins: Collection[str] = (),
 ) -> list[Sighting]:
-    """Locate, straighten, read. `as_given` takes the corners as those of A1, F1, F6 and A6.
+    """Find and read every sheet in a photo. Raises a `ScanError` if there is none to score.
 
-    `usual_margins` are the sides on which this family's sheets have bars or headings.
+    Args:
+        photo: The decoded photo.
+        read: The digit reader; see `reader_for`.
+        corners: The x and y of one field's four corners, if a person gave them. Nothing is
+            searched for then.
+        trace: Collects what the search sees, for `--debug`.
+        as_given: Take the corners as those of A1, F1, F6 and A6, whichever way the digits lie.
+        usual_margins: The sides on which this family's sheets have bars or headings.
     """
+    started = time.perf_counter()
     fields = find_fields(photo, trace) if corners is None else [field_at(photo, corners, as_given)]
-    found = [_read_field(photo, field, read, usual_margins) for field in fields]
-    if as_given:  # on a person's way to the right turn lie some that can't be read
-        return [sighting for sighting, _ in found]
-    refusals = [refusal for _, refusal in found if refusal]
-    if len(refusals) == len(found):
+    located = time.perf_counter()
+    log.info("located %d field(s) in %.0f ms", len(fields), 1000 * (located - started))
+
+    results = [_read_field(photo, field, read, usual_margins) for field in fields]
+    log.info("read the cells and bars in %.0f ms", 1000 * (time.perf_counter() - located))
+    if as_given:
+        # The person is trying rotations. Return even an unreadable result, so that they can go on
+        # to the next.
+        return [sighting for sighting, _ in results]
+
+    refusals = [refusal for _, refusal in results if refusal]
+    if len(refusals) == len(results):
         raise max(refusals, key=lambda refusal: refusal.may_hold_sheet)
     # Beside readable sheets, an illegible one stays, so that its player doesn't vanish.
-    kept = [sighting for sighting, refusal in found if not refusal or refusal.may_hold_sheet]
-    return [replace(sighting, index=index) for index, sighting in enumerate(kept)]
+    sheets = [sighting for sighting, refusal in results if not refusal or refusal.may_hold_sheet]
+    return [replace(sighting, index=index) for index, sighting in enumerate(sheets)]

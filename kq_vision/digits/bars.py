@@ -8,17 +8,22 @@ from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader, Reading
 from kq_vision.locate.bars import BARS, FEWEST_BARS, Bar, Surroundings, find_bars
 from kq_vision.photos.photo import Photo
 
-# What a bar can hold, after the numbers 0 to 12. A dash counts as 0.
-LARGER, NOTHING, UNCLEAR = 13, 14, 15
+# An *entry* is what a bar holds: one of the numbers 0 to 12, or one of these. A dash counts as 0.
+LARGER = 13  # A number above 12.
+NOTHING = 14
+UNCLEAR = 15
 ENTRIES = UNCLEAR + 1
-ROW_HEADINGS = list(range(1, SIZE + 1))  # rows that are numbered, in print or by hand
-SURE_NUMBER = 0.9  # chance, from which the reader is believed whatever the writing's shape
-DASH_CHANCE = 0.999  # that flat writing is a dash, and not the rest of a faint digit
-_CERTAINLY = np.eye(ENTRIES, dtype=np.float32)  # by entry, the chances that leave no doubt
+ROW_HEADINGS = list(range(1, SIZE + 1))  # Bars that read like this are the rows' numbers.
+SURE_NUMBER = 0.9  # From this chance on, the reader is believed even if the writing is flat.
+DASH_CHANCE = 0.999  # The chance that flat writing is a dash, and not the rest of a faint digit.
+_CERTAINLY = np.eye(ENTRIES, dtype=np.float32)  # Row n has the chances of a certain entry n.
 
 
 def _entries_of(reading: Reading) -> Chances:
-    """[n, ENTRIES] from a reading, which counts "10" as 0, "11" as 1 and the rest as unreadable."""
+    """Turn a reading into the chances of each entry, [n, ENTRIES].
+
+    A reading counts "10" as 0, "11" as 1 and larger numbers as unreadable, which is undone here.
+    """
     numbers = np.zeros((len(reading.chances), 4)) if reading.numbers is None else reading.numbers
     digits = reading.chances[:, :EMPTY].copy()
     digits[:, :2] -= numbers[:, :2]
@@ -27,7 +32,10 @@ def _entries_of(reading: Reading) -> Chances:
 
 
 def _entry(bar: Bar, as_read: Chances) -> Chances:
-    """[ENTRIES] for one bar. The reader knows no dashes, and takes wiped numbers for ink."""
+    """Correct the chances [ENTRIES] that were read in one bar by the look of its writing.
+
+    The reader knows no dashes, and takes wiped numbers for ink.
+    """
     if bar.flat and as_read[:NOTHING].max() < SURE_NUMBER:
         return np.asarray(DASH_CHANCE * _CERTAINLY[0] + (1 - DASH_CHANCE) * _CERTAINLY[UNCLEAR])
     if bar.faint and as_read.argmax() != NOTHING:
@@ -38,9 +46,10 @@ def _entry(bar: Bar, as_read: Chances) -> Chances:
 def read_bars(
     photo: Photo, crossings: Points, read: Reader, inverted: bool = False
 ) -> Chances | None:
-    """[BARS, ENTRIES]: the chances of what each bar holds, or None where none is filled in.
+    """Read the bars around a field, or return None if they aren't filled in.
 
-    The bars are those of rows 1 to 6, columns A to F, main and anti. `inverted` is for light ink.
+    The result [BARS, ENTRIES] has the chances of what each bar holds, for rows 1 to 6, columns A to
+    F, and the main and anti diagonals. `inverted` is for light ink on dark paper.
     """
     around = Surroundings(photo, crossings, inverted)
     bars = find_bars(around)
@@ -50,7 +59,7 @@ def read_bars(
     as_read = _entries_of(read(around.cut(bar.box for bar in bars.values())))
     for (line, bar), chances in zip(bars.items(), as_read, strict=True):
         entries[line] = _entry(bar, chances)
-        if around.is_cut_off(bar.box):  # half a 10 is a clear 1
+        if around.is_cut_off(bar.box):  # Half of a 10 would be read as a clear 1.
             entries[line] = _CERTAINLY[UNCLEAR]
     if entries[:SIZE].argmax(axis=1).tolist() == ROW_HEADINGS:
         entries[:SIZE] = _CERTAINLY[NOTHING]

@@ -1,4 +1,11 @@
-"""Choose where a field lies: by what each place reads, and later by what else is known."""
+"""Choose between the positions that a field may have.
+
+Where a lattice has more than 6×6 cells, the field could be one of several windows. Each serious one
+is read, and `position_chances` compares the readings. If doubt remains, the sighting keeps them all
+as its `candidates`, and `settle_position` later weighs in answers and the other sheets.
+
+A *weight* is always in log odds.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -16,25 +23,29 @@ from kq_vision.locate.survey import hidden_share
 from kq_vision.networks.run import softmax
 from kq_vision.photos.photo import Photo
 
-# How often a line is worth 0..9 points, roughly: a bar is mostly small numbers, a field is not.
+# Roughly how often a line is worth 0 to 9 points. Bars hold mostly small numbers, and fields don't.
 BAR_DIGITS = np.array([0.1, 0.3, 0.17, 0.14, 0.02, 0.14, 0.05, 0.04, 0.02, 0.02])
-FIELD_ODDS = np.array(DIGIT_CHANCES) / BAR_DIGITS
-EMPTY_ODDS = 0.4  # the survey has counted empty cells, but can take small print for a digit
-DICE_TRUST = 0.7  # below 1, as a strip outside the field need not be a bar
-# The chance that a written strip holds its lines' points: right of the field or below it, and left.
-ADDED_UP, ADDED_UP_LEFT = 0.8, 0.4
-BAR_SLIPS = 0.2  # share of those that are miscounted, or follow a house rule
-HEADING_WEIGHT = -6.0  # log odds; for print that the survey took for handwriting
-UNUSUAL_WEIGHT = -5.0  # log odds; for each side with no room for the family's usual bars
-LEGIBILITY_TRUST = 1.5  # turned and mirrored digits read badly
-REVERSED_WORTH = 0.6  # of a digit that reads the right way round; else the photo is mirrored
-SETTLED = 0.9999  # a chance that no other pen would overturn
-SERIOUS = 0.02  # a place's chance, from which the cells that it reads otherwise are asked about
-ANSWER_SLACK = 2e-4  # the chance of an answer that the cell doesn't look like at all
+FIELD_ODDS = np.array(DIGIT_CHANCES) / BAR_DIGITS  # How much each digit speaks for a field's cell.
+# The same for an empty cell. The survey has counted those, but can take small print for a digit.
+EMPTY_ODDS = 0.4
+DICE_TRUST = 0.7  # This is below 1, as a strip outside the field need not be a bar.
+# The chance that a written strip holds its lines' points, if it is right of the field or below it.
+ADDED_UP = 0.8
+ADDED_UP_LEFT = 0.4  # The same for a strip on the left.
+BAR_SLIPS = 0.2  # The share of written points that are miscounted, or follow a house rule.
+HEADING_WEIGHT = -6.0  # For a position that takes in headings which the survey saw as handwriting.
+UNUSUAL_WEIGHT = -5.0  # For each side on which a position leaves no room for the family's bars.
+LEGIBILITY_TRUST = 1.5  # How much legibility counts. Turned and mirrored digits read badly.
+# A digit that is back to front counts as this share of a legible one. Otherwise a mirrored photo
+# would read as well as the true one.
+REVERSED_WORTH = 0.6
+SETTLED = 0.9999  # The colours of the pens can't overturn a position with this chance.
+SERIOUS = 0.02  # A position with a higher chance stays a candidate, and raises questions.
+ANSWER_SLACK = 2e-4  # The chance of an answer that the cell doesn't look like at all.
 
 
 def _legibility(reading: Reading) -> float:
-    """Log odds from how clearly the cells read, which tells the ways up apart."""
+    """Weigh a reading by how clear its cells are, which tells the orientations apart."""
     clearest = reading.chances[:, :UNREADABLE].max(axis=1)
     if reading.back_to_front is not None:
         clearest = clearest * (1 - (1 - REVERSED_WORTH) * reading.back_to_front)
@@ -42,14 +53,14 @@ def _legibility(reading: Reading) -> float:
 
 
 def _dice_weight(reading: Reading) -> float:
-    """Log odds that the cells hold throws, and not points."""
+    """Weigh a reading by how much its digits look like throws, and not like points."""
     chances = reading.chances
     odds = chances[:, :EMPTY] @ FIELD_ODDS + chances[:, EMPTY:] @ (EMPTY_ODDS, 1)
     return float(DICE_TRUST * np.log(odds).sum())
 
 
 def _heading_weight(photo: Photo, position: FieldPosition, reading: Reading) -> float:
-    """Log odds against a position whose first column reads 1 to 6, or first row as letters."""
+    """Weigh against a position whose first column reads 1 to 6, or whose first row is letters."""
     numbers = reading.chances[::SIZE, 1 : SIZE + 1].trace()
     in_view = hidden_share(position.crossings, photo.size[::-1])[0] == 0
     letters = reading.chances[:SIZE, UNREADABLE] @ in_view
@@ -57,27 +68,34 @@ def _heading_weight(photo: Photo, position: FieldPosition, reading: Reading) -> 
 
 
 def _bar_odds(lines: Chances, bar: Chances) -> float:
-    """Odds from how well a strip [6, 12] gives the points of the lines [6, 6, 12] beside it."""
+    """Give the odds that a strip holds the points of the six lines beside it.
+
+    `lines` has the chances of the lines' cells, [6, 6, 12], and `bar` those of the strip, [6, 12].
+    """
     odds = 1.0
     for line, box in zip(lines, bar, strict=True):
         points = score_line(line[:, :EMPTY].argmax(axis=1).tolist()).points
-        if points <= 10 and box[:EMPTY].sum() > 0.5:  # the reader gives a "10" as 0
+        if points <= 10 and box[:EMPTY].sum() > 0.5:  # The reader gives a "10" as 0.
             right = (1 - BAR_SLIPS) * line[:, :EMPTY].max(axis=1).prod()
             odds *= 1 - right + right * box[points % 10] / (box[:EMPTY] @ BAR_DIGITS)
     return odds
 
 
 def _bars_weight(position: FieldPosition, read: Mapping[int, Chances]) -> float:
-    """Log odds from the strips around a position, which hold its lines' points if they are bars.
+    """Weigh a position by whether the strips around it hold the points of its lines.
 
-    Only a rival can have read such a strip. `read` has each cell's chances by its lattice number.
+    Such a strip has been read only if it is part of a rival position. `read` has the chances of
+    every cell that was read, by the cell's number in the lattice.
     """
-    cells, weight = position.cells, 0.0
+    cells = position.cells
+    weight = 0.0
     for lines, share in ((cells, ADDED_UP), (cells.T, ADDED_UP), (cells[:, ::-1], ADDED_UP_LEFT)):
-        strip = (2 * lines[:, -1] - lines[:, -2]).tolist()  # each line's next cell
+        strip = (2 * lines[:, -1] - lines[:, -2]).tolist()  # The cell after each line's end.
         if set(strip) <= read.keys():
-            own = np.array([read[cell] for cell in lines.ravel().tolist()]).reshape(SIZE, SIZE, -1)
-            odds = _bar_odds(own, np.array([read[cell] for cell in strip]))
+            in_field = np.array([read[cell] for cell in lines.ravel().tolist()]).reshape(
+                SIZE, SIZE, -1
+            )
+            odds = _bar_odds(in_field, np.array([read[cell] for cell in strip]))
             weight += np.log(1 - share + share * odds)
     return weight
 
@@ -88,7 +106,7 @@ def position_chances(
     readings: Sequence[Reading],
     usual_margins: Collection[str] = (),
 ) -> Chances:
-    """The chance of each of a field's positions, now that each has been read.
+    """Give the chance of each position of a field, from the reading at each.
 
     `usual_margins` are the sides on which this family's sheets have bars or headings.
     """
@@ -97,27 +115,31 @@ def position_chances(
     for position, reading in zip(positions, readings, strict=True):
         if position.way == first.way:
             read |= dict(zip(position.cells.ravel().tolist(), reading.chances, strict=True))
-    usual = _dice_weight(readings[0]) + _bars_weight(first, read)
+    first_weight = _dice_weight(readings[0]) + _bars_weight(first, read)
     weights = []
     for position, reading in zip(positions, readings, strict=True):
         if position.way == first.way:
-            gain = _dice_weight(reading) + _bars_weight(position, read) - usual
+            gain = _dice_weight(reading) + _bars_weight(position, read) - first_weight
         else:
             gain = _legibility(reading) - _legibility(readings[0])
         gain += UNUSUAL_WEIGHT * len(set(usual_margins) - set(position.margins))
         weights.append(position.weight + gain + _heading_weight(photo, position, reading))
     chances = softmax(np.array(weights))
-    if chances.max() < SETTLED:  # only then is it worth a look at the colours
+    if chances.max() < SETTLED:  # Decoding the colours takes time, so do it only if needed.
         pens = one_pen_weights(photo, [position.crossings for position in positions])
         chances = softmax(np.add(weights, pens))
     return chances
 
 
-def at_likeliest_candidate(sighting: Sighting, places: Sequence[FieldCandidate]) -> Sighting:
-    """The sighting at the likeliest of these places, with the doubt that the others leave."""
-    serious = sorted((p for p in places if p.chance > SERIOUS), key=lambda place: -place.chance)
-    best, shares = serious[0], [place.chance for place in serious]
-    chances = np.array([place.reading.chances for place in serious])
+def at_likeliest_candidate(sighting: Sighting, candidates: Sequence[FieldCandidate]) -> Sighting:
+    """Move a sighting to the likeliest candidate, and keep the doubt that the others leave."""
+    serious = sorted(
+        (candidate for candidate in candidates if candidate.chance > SERIOUS),
+        key=lambda candidate: -candidate.chance,
+    )
+    best = serious[0]
+    shares = [candidate.chance for candidate in serious]
+    chances = np.array([candidate.reading.chances for candidate in serious])
     contested = (chances.argmax(axis=2) != chances[0].argmax(axis=1)).any(axis=0)
     return replace(
         sighting,
@@ -131,8 +153,8 @@ def at_likeliest_candidate(sighting: Sighting, places: Sequence[FieldCandidate])
 
 
 def _answer_chances(sighting: Sighting) -> Floats:
-    """[places, 36, 11]: how likely each answer is for each cell, if the field lies there."""
-    chances = np.array([place.reading.chances for place in sighting.candidates])
+    """Give the chance of each answer for each cell at each candidate, [candidates, 36, 11]."""
+    chances = np.array([candidate.reading.chances for candidate in sighting.candidates])
     unseen = chances[..., UNREADABLE:] * (*DIGIT_CHANCES, 0)
     return np.asarray(chances[..., :UNREADABLE] + unseen + ANSWER_SLACK)
 
@@ -140,25 +162,28 @@ def _answer_chances(sighting: Sighting) -> Floats:
 def settle_position(
     sighting: Sighting, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
 ) -> Sighting:
-    """The sighting once its `places` are weighed by answers, and by further log odds for each.
+    """Weigh a sighting's candidates by answers, and by further log odds for each candidate.
 
-    `answers` are by the cells of the real sheet, wherever it lies in the photo. Always pass the
-    sighting as it was read: on a settled one, the same evidence would count twice.
+    `answers` gives digits by the cells of the real sheet, wherever that lies in the photo. Always
+    pass the sighting as it was read: on a settled one, the same evidence would count twice.
     """
     if not sighting.candidates:
         return sighting
-    weights = np.log([place.chance for place in sighting.candidates])
+    weights = np.log([candidate.chance for candidate in sighting.candidates])
     weights += np.log(_answer_chances(sighting)[:, list(answers), list(answers.values())]).sum(1)
     if log_odds is not None:
         weights += log_odds
     weighed = zip(sighting.candidates, softmax(weights).tolist(), strict=True)
     return at_likeliest_candidate(
-        sighting, [replace(place, chance=chance) for place, chance in weighed]
+        sighting, [replace(candidate, chance=chance) for candidate, chance in weighed]
     )
 
 
 def position_after_answer(sighting: Sighting, cell: int, value: int) -> Points | None:
-    """Find the crossings of the place that this answer settles on, unless it is the one read."""
+    """Give the crossings to which this answer moves the field.
+
+    Returns None if the field stays where it was read, or if its position is still in doubt.
+    """
     settled = settle_position(sighting, {cell: value})
     if settled.candidates or np.array_equal(settled.crossings, sighting.crossings):
         return None
@@ -166,9 +191,9 @@ def position_after_answer(sighting: Sighting, cell: int, value: int) -> Points |
 
 
 def telling_cell(sighting: Sighting) -> int | None:
-    """The cell whose answer is likeliest to point to the true place, if that is in doubt."""
+    """Find the cell whose answer best shows the true position, or None if that isn't in doubt."""
     if not sighting.candidates:
         return None
-    prior = np.array([place.chance for place in sighting.candidates])
+    prior = np.array([candidate.chance for candidate in sighting.candidates])
     joint = prior[:, None, None] * _answer_chances(sighting)
     return int(joint.max(axis=0).sum(axis=1).argmax())

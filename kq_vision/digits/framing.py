@@ -7,17 +7,24 @@ from kq_vision.arrays import Floats, Grey, Patches
 from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.photos.patches import CELL_PX, PATCH_PX, halve
 
-ROOM = 1.4  # the frame's side, in sides of the ink: a faint stroke that was missed still shows
-FRAME_CELLS = (0.5, PATCH_PX / CELL_PX)  # from beyond what a photo resolves, to the whole patch
+ROOM = 1.4  # A frame is so much larger than its ink, so a faint stroke that was missed still shows.
+# The range of a frame's side, in cells: from finer than a photo resolves, to the whole patch.
+FRAME_CELLS = (0.5, PATCH_PX / CELL_PX)
 
 
 def find_ink(patches: Patches, models: Models = SHIPPED) -> Floats:
-    """For large patches, [n, 3] in cells: the ink's x and y from the centre, and its size."""
+    """Find the ink in large patches. Return its x and y from the centre and its size, in cells.
+
+    The result is [n, 3].
+    """
     return models.framer(halve(patches))[0]
 
 
 def frame(patch: Grey, ink: Floats, zoom: float = 1, degrees: float = 0) -> Grey:
-    """A large patch to uint8 [48, 48] around its ink."""
+    """Cut a square of 48×48 pixels around the ink of a large patch.
+
+    `ink` is the patch's row of `find_ink`. `zoom` and `degrees` vary the frame for a second look.
+    """
     cell_px = len(patch) / FRAME_CELLS[1]
     side = min(max(ROOM * ink[2], FRAME_CELLS[0]), FRAME_CELLS[1]) / zoom
     slack = max(FRAME_CELLS[1] - side, 0) / 2

@@ -1,4 +1,7 @@
-"""Tell a wiped digit's ghost from faint ink, which takes the whole sheet and not one cell."""
+"""Tell a *ghost*, the faint trace of a wiped digit, from a digit in faint ink.
+
+One cell alone can't show which it is, so its ink is compared with that of the whole sheet.
+"""
 
 from dataclasses import replace
 
@@ -8,18 +11,19 @@ from kq_vision.arrays import Patches
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.photos.patches import MARGIN_PX, halve, paper_level
 
-INSET_PX = MARGIN_PX + 5  # of an ordinary patch: clear of the gridlines
-INK_PIXELS = 12  # the darkest of a cell's middle; the thinnest digit has more
-# Each pair runs from "surely a ghost" to "surely not".
-FAINT = (0.13, 0.17)  # share of the paper's brightness; light pencil has 0.2
-FAINT_BESIDE_OTHERS = (0.2, 0.3)  # share of the sheet's strong ink
-FAINT_SHEET = (0.095, 0.125)  # the strong ink itself; blur takes pencil down to the upper end
-MANY_EMPTY_CELLS = 6  # a sheet with so many is wiped or half filled
-GLARE_BRIGHTNESS = 1.08  # against the sheet's usual paper; a digit under glare is faint too
+INSET_PX = MARGIN_PX + 5  # This rim of an ordinary patch is left out, as the gridlines run there.
+INK_PIXELS = 12  # A cell's ink is judged by so many darkest pixels. The thinnest digit has more.
+# Each of these three ranges runs from "surely a ghost" to "surely not".
+FAINT = (0.13, 0.17)  # A cell's ink, as a share of the paper's brightness. Light pencil has 0.2.
+FAINT_BESIDE_OTHERS = (0.2, 0.3)  # A cell's ink, as a share of the sheet's strong ink.
+FAINT_SHEET = (0.095, 0.125)  # The sheet's strong ink. Blur takes pencil down to the upper end.
+MANY_EMPTY_CELLS = 6  # A sheet with so many empty cells is wiped or half filled.
+# A cell whose paper is so much brighter than the sheet's is under glare, which makes ink faint too.
+GLARE_BRIGHTNESS = 1.08
 
 
 def without_ghosts(reading: Reading, patches: Patches) -> Reading:
-    """For a sheet's large patches. What was read from a ghost goes to "empty"."""
+    """Turn digits that were read from ghosts into empty cells, given the large patches."""
     middles = halve(patches)[:, INSET_PX:-INSET_PX, INSET_PX:-INSET_PX]
     paper = paper_level(middles)
     darkest = np.partition(middles.reshape(len(middles), -1), INK_PIXELS, axis=1)[:, INK_PIXELS]

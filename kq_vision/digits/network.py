@@ -9,30 +9,49 @@ from kq_vision.digits.reversal import REVERSIBLE, weigh_reversals
 from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.networks.run import softmax
 
-# The network's outputs after a reading's. The last begins the `REVERSIBLE` digits, back to front.
+# The network's first twelve outputs are a reading's classes, and these follow. From REVERSED on,
+# there is one output for each of the `REVERSIBLE` digits written back to front.
 TEN, ELEVEN, TWELVE, OTHER_NUMBER, SIGN, REVERSED = range(12, 18)
-# What each output is in a reading.
+# For each output, the class of a reading that it counts as.
 COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE, UNREADABLE, *REVERSIBLE])
-UNTIDY = (-8, -3)  # log odds of being spoiled; past the upper, a quarter of the cells may really be
-SECOND_LOOK_BELOW = 0.99  # a cell this sure doesn't change on a second look
-MAX_SECOND_LOOKS = 5  # cells a sheet; it bounds the time that a poor photo takes
-SECOND_LOOKS = ((0.9, 4), (1.08, -4))  # zoom, and turn in degrees; more add next to nothing
+# The range in which a sheet's untidiness counts, as log odds that a cell is spoiled. Above it, a
+# quarter of the cells may really be spoiled.
+UNTIDY = (-8, -3)
+SECOND_LOOK_BELOW = 0.99  # A cell that is surer than this doesn't change on a second look.
+MAX_SECOND_LOOKS = 5  # Cells on one sheet. This bounds the time that a poor photo takes.
+SECOND_LOOKS = ((0.9, 4), (1.08, -4))  # Each is a zoom and a turn in degrees. More add little.
 
 
 def shapes_of(features: Floats, models: Models = SHIPPED) -> Floats:
-    """Without the sheet's mean, which holds what all its cells share: pen, paper and light."""
+    """Turn the network's features for one sheet into the cells' shapes, [n, m].
+
+    The sheet's mean is taken off first. It holds what all cells share: pen, paper and light.
+    """
     shapes = (features - features.mean(axis=0)) @ models.likeness
     return np.asarray(shapes / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-6), np.float16)
 
 
 def look(patches: Patches, models: Models = SHIPPED) -> tuple[Floats, Floats]:
-    """For large patches: the uncalibrated logits [n, outputs], and the features under them."""
+    """Run the network on large patches. Return its uncalibrated logits and its features.
+
+    The least certain cells are read again in slightly different frames, and their logits averaged.
+    """
     inks = find_ink(patches, models)
     logits, features = models.reader(np.array(list(map(frame, patches, inks))))
     sureness = softmax(logits).max(axis=1)
-    again = [i for i in np.argsort(sureness)[:MAX_SECOND_LOOKS] if sureness[i] < SECOND_LOOK_BELOW]
+    again = [
+        cell
+        for cell in np.argsort(sureness)[:MAX_SECOND_LOOKS]
+        if sureness[cell] < SECOND_LOOK_BELOW
+    ]
     if again:
-        varied = np.array([frame(patches[i], inks[i], *how) for i in again for how in SECOND_LOOKS])
+        varied = np.array(
+            [
+                frame(patches[cell], inks[cell], *variation)
+                for cell in again
+                for variation in SECOND_LOOKS
+            ]
+        )
         more = models.reader(varied)[0].reshape(len(again), len(SECOND_LOOKS), -1)
         logits[again] = (logits[again] + more.sum(axis=1)) / (1 + len(SECOND_LOOKS))
     return logits, features
@@ -48,10 +67,11 @@ def calibrated(
     reversed_bias: float,
     reversal_trust: float,
 ) -> Chances:
-    """A sheet's chances [..., n, outputs], from its logits.
+    """Turn a sheet's logits into chances, both [..., n, outputs]. Calibration fits the arguments.
 
-    Training shows far more spoiled cells, numbers and signs than a game does.
-    On a badly wiped or blurred sheet all cells look a little overwritten, which then says less.
+    The biases are needed because training shows far more spoiled cells, numbers and signs than a
+    game does. On a badly wiped or blurred sheet all cells look a little overwritten, so there
+    `untidy_weight` makes such a look count for less.
     """
     spoiled = np.sort(logits[..., UNREADABLE] - logits[..., :EMPTY].max(axis=-1))
     untidy = spoiled[..., 3 * spoiled.shape[-1] // 4, None, None].clip(*UNTIDY)
@@ -64,7 +84,10 @@ def calibrated(
 
 
 def reading_of(chances: Chances, shapes: Floats) -> Reading:
-    """From the calibrated chances. A "10" is no sample of how this hand writes a 0."""
+    """Make a reading from the calibrated chances of the network's outputs.
+
+    A cell with a number or a sign loses its shape, since a "10" is no sample of the writer's 0.
+    """
     single = chances[:, TEN:REVERSED].sum(axis=1, keepdims=True) < 0.5
     return Reading(
         chances=chances @ np.eye(TEN)[COUNTS_AS],
@@ -76,6 +99,7 @@ def reading_of(chances: Chances, shapes: Floats) -> Reading:
 
 
 def read(patches: Patches, models: Models = SHIPPED) -> Reading:
+    """Read one sheet's large patches with the network."""
     logits, features = look(patches, models)
     chances = calibrated(logits, **models.calibration["reader"])
     return reading_of(chances, shapes_of(features, models))

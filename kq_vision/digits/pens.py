@@ -1,4 +1,4 @@
-"""Notice a strip in another pen at a field's edge: it is a bar, or part of the sheet below."""
+"""Notice a strip in another pen at a field's edge. It is a bar, or part of a sheet underneath."""
 
 from collections.abc import Sequence
 
@@ -9,19 +9,22 @@ from kq_vision.arrays import Floats, Points
 from kq_vision.photos.patches import MARGIN_PX, cell_size, cut_patches
 from kq_vision.photos.photo import Photo, View
 
-COLOUR_CELL_PX = 30  # enough for a stroke to keep its hue
-INSET_PX = MARGIN_PX + 5  # clear of the gridlines
-INK_PIXELS = 25  # the darkest of a cell's middle
-# Log brightness: how much the light alone changes one ink's darkness, and its three hues.
+COLOUR_CELL_PX = 30  # Cells of this size are large enough for a stroke to keep its hue.
+INSET_PX = MARGIN_PX + 5  # This rim of a patch is left out, as the gridlines run there.
+INK_PIXELS = 25  # A cell's ink is judged by so many darkest pixels.
+# How much the light alone changes one ink's darkness and its three hues, in log brightness.
 SAME_PEN = np.array([0.05, 0.01, 0.01, 0.01])
-ODD_STRIP = (1.2, 3.0)  # times the scatter among cells: from chance, to plainly another pen
-ODD_STRIP_WEIGHT = -10.0  # log odds; hardly anybody fills just one outer strip with another pen
+# How much a strip's ink differs from the next strip's, in multiples of the scatter among cells. The
+# range runs from chance to plainly another pen.
+ODD_STRIP = (1.2, 3.0)
+ODD_STRIP_WEIGHT = -10.0  # Log odds. Hardly anybody fills just one outer strip with another pen.
 
 
 def _ink_colours(view: View, crossings: Points) -> Floats:
-    """[6, 6, 3]: how much of the red, green and blue light each cell's ink takes, as logarithms."""
+    """Measure how much red, green and blue each cell's ink absorbs, as logarithms [6, 6, 3]."""
     channels = [
-        cut_patches(view.pixels[..., c].copy(), view.from_photo(crossings)) for c in range(3)
+        cut_patches(view.pixels[..., channel].copy(), view.from_photo(crossings))
+        for channel in range(3)
     ]
     middles = np.stack(channels, axis=-1)[:, INSET_PX:-INSET_PX, INSET_PX:-INSET_PX]
     light = np.log(middles.reshape(SIZE * SIZE, -1, 3) + 8.0)
@@ -31,6 +34,7 @@ def _ink_colours(view: View, crossings: Points) -> Floats:
 
 
 def _one_pen_weight(colours: Floats) -> float:
+    """Give the log odds against a field by its outer strip with the most unusual ink."""
     # How dark a digit comes out varies far more than its hue, so each is judged on its own.
     darkness = colours.mean(axis=2, keepdims=True)
     inks = np.concatenate([darkness, colours - darkness], axis=2)
@@ -39,12 +43,16 @@ def _one_pen_weight(colours: Floats) -> float:
         strips = np.rot90(inks, quarters)
         scatter = np.median(np.abs(np.diff(strips[1:], axis=0)), axis=(0, 1)) + SAME_PEN
         steps = np.sort(strips[0] - strips[1], axis=0)
-        step = np.maximum(steps[1], -steps[-2])  # what all but one share: a shadow takes only some
+        # Take the step that all cells but one show, since a shadow covers only some of them.
+        step = np.maximum(steps[1], -steps[-2])
         oddest = max(oddest, float((step / scatter).max()))
     return float(np.interp(oddest, ODD_STRIP, (0, ODD_STRIP_WEIGHT)))
 
 
-def one_pen_weights(photo: Photo, places: Sequence[Points]) -> list[float]:
-    """Log odds for each place of a field: low where an outer strip's ink is unlike the next's."""
-    view = photo.colour(COLOUR_CELL_PX / cell_size(places[0]))
-    return [_one_pen_weight(_ink_colours(view, crossings)) for crossings in places]
+def one_pen_weights(photo: Photo, positions: Sequence[Points]) -> list[float]:
+    """Give log odds for each position of a field, which is given by its crossings.
+
+    They are 0 if the field is in one pen, and negative if an outer strip is in another.
+    """
+    view = photo.colour(COLOUR_CELL_PX / cell_size(positions[0]))
+    return [_one_pen_weight(_ink_colours(view, crossings)) for crossings in positions]

@@ -1,4 +1,4 @@
-"""What every digit reader gives."""
+"""Define what every digit reader takes and what it returns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,19 +8,24 @@ import numpy as np
 from kq_vision.arrays import Chances, Flags, Floats, Patches, check_shapes
 from kq_vision.sheets import EMPTY as EMPTY
 
-UNREADABLE = EMPTY + 1  # a reading's classes are the digits 0..9, and these two
+UNREADABLE = EMPTY + 1  # A reading's classes are the digits 0 to 9, EMPTY and UNREADABLE.
 
 
 @dataclass(frozen=True)
 class Reading:
+    """What a reader made of n cells, before the dice and the other cells are weighed in."""
+
     chances: Chances  # [n, 12], as if every digit were as likely as any other
-    shapes: Floats  # float16 [n, m]: unit vectors, close where two cells look alike; or zeros
+    # Each cell's *shape*, float16 [n, m]: a unit vector that is close to that of a cell which looks
+    # alike. It is all zeros where the reader gives none.
+    shapes: Floats
+    # The next three are None from a reader that can't tell them.
     # [n, 4]: the chances of "10", "11", "12" and any other number of two digits. `chances` counts
-    # the first two as 0 and 1, and the others as unreadable. None from a reader that can't tell.
+    # the first two as 0 and 1, and the others as unreadable.
     numbers: Floats | None = None
-    # Each [n], or None likewise. A sign for a joker, such as a J or a star, counts as unreadable,
-    # and a digit that is written back to front as that digit.
+    # [n]: the chance of a sign for a joker, such as a J or a star. It counts as unreadable.
     signs: Floats | None = None
+    # [n]: the chance of a digit that is written back to front. It counts as that digit.
     back_to_front: Floats | None = None
 
     def __post_init__(self) -> None:
@@ -28,7 +33,7 @@ class Reading:
 
     @property
     def twelves(self) -> Flags:
-        """The cells that say "joker", with a 12 or a sign, and not which digit it stands for."""
+        """The cells that hold a 12 or a joker's sign, and so don't say which digit was chosen."""
         joker = np.zeros(len(self.chances))
         if self.numbers is not None:
             joker += self.numbers[:, 2]
@@ -37,5 +42,5 @@ class Reading:
         return joker > 0.5
 
 
-# From large patches, uint8 [n, 96, 96], upright.
+# A reader takes large, upright patches, uint8 [n, 96, 96].
 Reader = Callable[[Patches], Reading]

@@ -1,4 +1,4 @@
-"""What reading a photo hands on."""
+"""Define the result of reading a photo: one `Sighting` for each sheet in it."""
 
 from dataclasses import dataclass, field
 
@@ -18,31 +18,33 @@ def _no_cells() -> Flags:
 
 @dataclass(frozen=True, eq=False)
 class FieldCandidate:
-    """One way in which a sheet's field may lie in the photo, and what it then reads."""
+    """A position that a sheet's field may have in the photo, with what is read there."""
 
-    crossings: Points
+    crossings: Points  # [7, 7, 2], as in `Sighting`
     reading: Reading
-    cut: Flags
-    chance: float
+    cut: Flags  # [36]: the photo's edge runs through the cell
+    chance: float  # The chance that this is the true position.
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
     """One sheet as one photo shows it. The flags are [36], in reading order."""
 
-    index: int  # among the photo's sheets
-    crossings: Points  # [7, 7, 2] in the photo; [0, 0] is the outer corner of A1
+    index: int  # Its number among the photo's sheets, from 0.
+    crossings: Points  # [7, 7, 2] in the photo, where [0, 0] is the outer corner of A1
     reading: Reading
-    contested: Flags = field(default_factory=_no_cells)  # would differ if the field lay otherwise
-    cut: Flags = field(default_factory=_no_cells)  # the photo's edge runs through it
-    twelves: Flags = field(default_factory=_no_cells)  # holds "12" or a sign, for a joker
-    inverted: bool = False  # light ink on dark
-    beside_cut_sheet: bool = False  # the photo holds another sheet, which can't be scored
-    foreign: bool = False  # it may be another game's pad, by its digits or its words
-    margins: str = ""  # the sides with bars or headings, such as "right bottom"
-    # Where its place is in doubt: each serious one, its own first. `reading` is then their mix.
+    # The cells that would hold another digit if the field lay at another candidate.
+    contested: Flags = field(default_factory=_no_cells)
+    cut: Flags = field(default_factory=_no_cells)  # The photo's edge runs through these cells.
+    twelves: Flags = field(default_factory=_no_cells)  # These hold a "12" or a joker's sign.
+    inverted: bool = False  # The ink is light and the paper dark.
+    beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
+    foreign: bool = False  # It may be another game's score pad, by its digits or its words.
+    margins: str = ""  # The sides with bars or headings, such as "right bottom".
+    # Empty unless the field's position is in doubt. Then it has every serious candidate, the
+    # likeliest first, and `reading` is a mix of their readings.
     candidates: tuple[FieldCandidate, ...] = ()
-    bars: Chances | None = None  # [14, 16]: what the player wrote there, if anything
+    bars: Chances | None = None  # [14, 16]: what the player wrote into the bars, if anything
 
     def __post_init__(self) -> None:
         cells = dict.fromkeys(("contested", "cut", "twelves"), (CELLS,))
@@ -53,4 +55,5 @@ class Sighting:
 
     @property
     def unreadable(self) -> Flags:
+        """The cells that hold something which is probably no digit, such as a scribble."""
         return self.reading.chances[:, UNREADABLE] > 0.5

@@ -34,13 +34,14 @@ LANGUAGE = "kq"
 CALIBRATION = "calibration.json"
 SYMBOLS = "0123456789_?ABCD"  # the digits, empty, unreadable, "10", "11", "12" and other numbers
 PAGE_PX = 24
-ZOOM = 1.2  # against the default reader's frame; it leaves most gridlines out
-PAPER = 128  # grey level; Tesseract's network takes it as 0, and learns faster for it
-INK_QUANTILE = 0.97  # of the darkness in a frame's middle; even a fine pen covers more
-# Darkness, as `network_input` gives it.
-FAINTEST_INK = 0.2  # less is not stretched to black, or blank paper would look written on
-GRAIN = 0.15  # share of the ink's; less is wiped away
-TIME_OUT_S = 30  # for one sheet, which takes under a second
+ZOOM = 1.2  # The frame is so much tighter than the default reader's, to leave most gridlines out.
+PAPER = 128  # Tesseract's network takes this grey level as 0, and learns faster for it.
+INK_QUANTILE = 0.97  # This quantile of a frame's darkness is ink, even with a fine pen.
+# Less darkness than this, as `network_input` gives it, is not stretched to black. Otherwise blank
+# paper would look written on.
+FAINTEST_INK = 0.2
+GRAIN = 0.15  # Darkness below this share of the ink's is the paper's grain, and is removed.
+TIME_OUT_S = 30  # The limit for one sheet, which usually takes under a second.
 # A page is one raw line, dark on light, and all its likely symbols are wanted.
 _SETTINGS = "--psm 13 -c tessedit_do_invert=0 -c lstm_choice_mode=1"
 _WINDOWS_PROGRAM = r"C:\Program Files\Tesseract-OCR\tesseract.exe"
@@ -58,14 +59,16 @@ def require_program() -> None:
 
 
 def as_pages(patches: Patches) -> Patches:
-    """Large patches to uint8 [n, 24, 24]: each cell's ink, framed, black on grey."""
-    framed = [frame(*each, ZOOM) for each in zip(patches, find_ink(patches), strict=True)]
+    """Turn large patches into pages for Tesseract: each cell's ink, black on grey, [n, 24, 24]."""
+    framed = [
+        frame(patch, ink, ZOOM) for patch, ink in zip(patches, find_ink(patches), strict=True)
+    ]
     darkness = network_input(np.array(framed))[:, 0]
     middle = darkness[:, MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
     full = np.quantile(middle, INK_QUANTILE, axis=(1, 2), keepdims=True).clip(FAINTEST_INK)
     ink = np.interp(darkness / full, (GRAIN, 1), (0, 1))
     size = (PAGE_PX, PAGE_PX - 1)
-    small = np.array([cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in ink])
+    small = np.array([cv2.resize(page, size, interpolation=cv2.INTER_AREA) for page in ink])
     # Tesseract stretches a page's contrast by its middle row, unless that row is blank.
     small = np.insert(small, PAGE_PX // 2, 0, axis=1)
     return np.asarray(PAPER * (1 - small), np.uint8)
@@ -107,29 +110,29 @@ def _recognise(pages: Patches, tessdata: Path) -> ElementTree.Element:
 
 
 def confidences(patches: Patches, tessdata: Path = TESSDATA) -> Floats:
-    """For large patches, [n, 16]: Tesseract's confidence in each symbol, in steps of 0.01."""
+    """Give Tesseract's confidence in each symbol for large patches, [n, 16], in steps of 0.01."""
     hocr = _recognise(as_pages(patches), tessdata)
-    found = np.zeros((len(patches), len(SYMBOLS)))
+    scores = np.zeros((len(patches), len(SYMBOLS)))
     for cell, page in enumerate(hocr.iterfind(".//*[@class='ocr_page']")):
         for choice in page.iterfind(".//*[@title]"):
             name, *values = choice.attrib["title"].split()
             if name == "x_confs" and choice.text in list(SYMBOLS):
-                found[cell, SYMBOLS.index(choice.text)] = float(values[0]) / 100
-    found[~found.any(axis=1), EMPTY] = 1  # Tesseract skips a page without ink
-    return found
+                scores[cell, SYMBOLS.index(choice.text)] = float(values[0]) / 100
+    scores[~scores.any(axis=1), EMPTY] = 1  # Tesseract skips a page without ink
+    return scores
 
 
-def calibrated(found: Floats, sharpness: float, floor: float, rare_bias: float) -> Reading:
-    """Confidences [n, 16] to a reading, which has no shapes.
+def calibrated(scores: Floats, sharpness: float, floor: float, rare_bias: float) -> Reading:
+    """Turn confidences [n, 16] into a reading, which has no shapes.
 
     `floor` stands in for what Tesseract rounds to 0. `rare_bias` is for spoiled cells and numbers,
     which training shows far more often than a game does.
     """
-    logits = sharpness * np.log(found + floor)
+    logits = sharpness * np.log(scores + floor)
     logits[:, UNREADABLE:] += rare_bias
     # The default reader has further outputs, for signs and reversed digits.
     chances = np.pad(softmax(logits), ((0, 0), (0, len(COUNTS_AS) - len(SYMBOLS))))
-    return reading_of(chances, np.zeros((len(found), 1), np.float16))
+    return reading_of(chances, np.zeros((len(scores), 1), np.float16))
 
 
 def read(patches: Patches, tessdata: Path = TESSDATA) -> Reading:

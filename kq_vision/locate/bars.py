@@ -2,7 +2,7 @@
 
 Nothing is assumed about a bar's outline. The six bars of a side are printed alike, so whatever
 differs between them is writing: that finds the numbers, and cancels frames, tints and labels.
-Places are in cells, as x and y from the outer corner of A1.
+Positions are in cells, as x and y from the outer corner of A1.
 """
 
 from collections.abc import Iterable
@@ -19,42 +19,48 @@ from kq_vision.networks.models import SHIPPED
 from kq_vision.photos.patches import cell_size, cut_patches, flatten_smoothly
 from kq_vision.photos.photo import Photo
 
-BARS = 2 * SIZE + 2  # rows 1 to 6, columns A to F, main, anti
-MAIN, ANTI = BARS - 2, BARS - 1
+BARS = 2 * SIZE + 2  # In this order: rows 1 to 6, columns A to F, and the two diagonals.
+MAIN = BARS - 2
+ANTI = BARS - 1
 
-CELL_PX = 54  # in the photo, where it has the pixels; as for reading the field
-REACH = 2  # cells beyond the field that are searched; a bar may be twice as wide as a cell
-STRIDE = 2.2  # photo pixels between samples; enough to find ink, and empty bars must cost little
-STEP_PX = 28  # a cell's side in the flattened copy; the next three lengths are in its pixels
-STROKE_PX = 7  # wider than a marker's stroke
-SLACK_PX = 3  # the print of a side's bars coincides within a square of this side
-RIM_PX = 3  # along a bar's edges, where gridlines run and the neighbours' digits stray
-NUMBER_WIDTH = 0.6  # cells; the window in which a side's numbers are sought
-FURTHEST = 1.25  # cells from the field to its numbers; beyond lie titles, legends and the table
-NARROWEST_BAR = 0.6  # cells
-FAINTEST_INK = 0.4  # share of the darkness of the field's ink; wiped points stay below it
-BLANK_FIELD = 0.05  # darkness that stands in for the field's ink where it has none; above noise
-LEAST_INK = 0.008  # share of a cell's area; a short dash in a fine pen covers more
-FEWEST_BARS = 2  # written ones on a side; a lone mark is a smudge or a name
-SURELY_PRINTED = 1.5  # the survey's mean log odds; a neat hand stays below, most headings don't
-DASH_SHAPE = 2.2  # width over height, at least; no digit comes near it
-DASH_WIDTHS = (0.2, 0.9)  # cells; shorter is a speck, and longer a gridline
+CELL_PX = 54  # The size of a cell in the copy of the photo, the same as for reading the field.
+REACH = 2  # So many cells beyond the field are searched, as a bar may be twice as wide as a cell.
+# Photo pixels between two samples. It is coarse, so that a sheet with empty bars costs little.
+STRIDE = 2.2
+STEP_PX = 28  # A cell's side in the flattened copy. The next three lengths are in its pixels.
+STROKE_PX = 7  # No marker's stroke is as wide as this.
+SLACK_PX = 3  # The print of a side's six bars coincides to within a square of this size.
+RIM_PX = 3  # This rim of a bar is ignored, as gridlines and the neighbours' digits run there.
+NUMBER_WIDTH = 0.6  # The width of a written number, in cells.
+FURTHEST = 1.25  # Writing more cells from the field than this is a title, a legend or the table.
+NARROWEST_BAR = 0.6  # In cells.
+FAINTEST_INK = 0.4  # A share of the darkness of the field's ink. Wiped points stay below it.
+BLANK_FIELD = 0.05  # This darkness stands in for the ink of a blank field. It is above the noise.
+LEAST_INK = 0.008  # A share of a cell's area. Even a short dash in a fine pen covers more.
+FEWEST_BARS = 2  # A side needs so many written bars, as a lone mark is a smudge or a name.
+# The survey's mean log odds of print. Neat handwriting stays below this, and most headings don't.
+SURELY_PRINTED = 1.5
+DASH_SHAPE = 2.2  # A dash is at least so many times as wide as high. No digit comes near that.
+DASH_WIDTHS = (0.2, 0.9)  # In cells. Anything shorter is a speck, and anything longer a gridline.
 _REACH_PX = REACH * STEP_PX
-_DISTANCES = (np.arange(_REACH_PX) + 0.5) / STEP_PX  # of the pixels beyond a side, in cells
+_DISTANCES = (np.arange(_REACH_PX) + 0.5) / STEP_PX  # From the field to each pixel, in cells.
 
 
 class Side(NamedTuple):
     """One of the field's four sides."""
 
-    axis: int  # the one that leads away from the field: 0 for x, 1 for y
-    way: int  # 1 to the right or down, -1 to the left or up
+    axis: int  # The axis that leads away from the field: 0 for x, 1 for y.
+    direction: int  # 1 to the right or down, -1 to the left or up.
 
 
-RIGHT, LEFT, BELOW, ABOVE = Side(0, 1), Side(0, -1), Side(1, 1), Side(1, -1)
+RIGHT = Side(0, 1)
+LEFT = Side(0, -1)
+BELOW = Side(1, 1)
+ABOVE = Side(1, -1)
 
 
 class Bar(NamedTuple):
-    """A place where a line's points may stand."""
+    """A box in which a line's points may be written."""
 
     box: Points  # [2, 2]: its top left and bottom right
     faint: bool = False  # it holds nothing as dark as ink, apart from print
@@ -65,7 +71,7 @@ class Strip(NamedTuple):
     """The six bars along one side."""
 
     side: Side
-    distance: float  # cells from the field to the middle of its numbers
+    distance: float  # From the field to the middle of the numbers, in cells.
     bars: list[Bar]
 
 
@@ -82,7 +88,7 @@ class Surroundings:
         self._crossings = plane + np.pad(bow, ((REACH, REACH), (REACH, REACH), (0, 0)), "edge")
 
     def darkness(self) -> Floats:
-        """A flattened copy of all thin strokes, in which the field's ink has a darkness of 1."""
+        """Make a flattened copy of all thin strokes, where the field's ink has darkness 1."""
         flat = flatten_smoothly(self._grey, self._crossings, STEP_PX, 0, STRIDE)
         paper = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, np.ones((STROKE_PX, STROKE_PX), np.uint8))
         darkness = 1 - (flat + np.float32(1)) / (paper + np.float32(1))
@@ -94,28 +100,33 @@ class Surroundings:
         return np.asarray(darkness / max(ink, BLANK_FIELD))
 
     def _outline(self, box: Points) -> Points:
-        """A box's crossings in the photo, [2, 2, 2]."""
+        """Give a box's crossings in the photo, [2, 2, 2]."""
         x, y = np.meshgrid(*(box + REACH).astype(np.float32).T)
         grid = self._crossings.astype(np.float32)
         return np.asarray(cv2.remap(grid, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
 
     def cut(self, boxes: Iterable[Points], large: bool = True) -> Patches:
-        """A patch for each box."""
+        """Cut a patch out of the photo for each box."""
         return np.vstack([cut_patches(self._grey, self._outline(box), large) for box in boxes])
 
     def is_cut_off(self, box: Points) -> bool:
-        """Whether the photo's edge runs through a box."""
+        """Tell whether the photo's edge runs through a box."""
         return bool(hidden_share(self._outline(box), self._grey.shape).any())
 
 
 def _beyond(darkness: Floats, side: Side) -> Floats:
-    """[6, along, outwards]: the darkness beyond one side of the field, for each of its lines."""
+    """Cut out the darkness beyond one side of the field, as [6 lines, along, outwards]."""
     turned = darkness if side.axis == 0 else darkness.T
-    return turned[_REACH_PX:-_REACH_PX, :: side.way][:, -_REACH_PX:].reshape(SIZE, STEP_PX, -1)
+    return turned[_REACH_PX:-_REACH_PX, :: side.direction][:, -_REACH_PX:].reshape(
+        SIZE, STEP_PX, -1
+    )
 
 
 def _writing(beyond: Floats) -> Flags:
-    """Which pixels beyond a side are ink: not in all six lines, and no long straight stroke."""
+    """Flag the pixels beyond a side that are handwriting.
+
+    That is ink which neither repeats in all six bars nor is part of a long straight line.
+    """
     spread = cv2.dilate(np.concatenate(beyond), np.ones((SLACK_PX, SLACK_PX), np.uint8))
     repeated = spread.reshape(beyond.shape).min(axis=0)
     straight = cv2.morphologyEx(spread, cv2.MORPH_OPEN, np.ones((STEP_PX + 1, 1), np.uint8))
@@ -125,33 +136,34 @@ def _writing(beyond: Floats) -> Flags:
 
 
 def _middle(profile: Floats, around: float) -> float:
-    """The mean distance in cells of the ink in a profile, within half a cell of `around`."""
+    """Give the mean distance of the ink in a profile that is within half a cell of `around`."""
     near = profile * (np.abs(_DISTANCES - around) < 0.5)
     return float(np.average(_DISTANCES, weights=near)) if near.any() else around
 
 
 def _distance(profiles: Floats) -> float:
-    """From each bar's ink by distance [6, outwards], how far from the field the numbers stand.
+    """Find how far from the field the numbers of a side stand, in cells.
 
-    It is the nearest peak, as a legend or the table's pattern may lie beyond the bars.
+    `profiles` [6, outwards] has each bar's amount of ink at each distance. The nearest peak is
+    taken, as a legend or the table's pattern may lie beyond the bars.
     """
     window = round(NUMBER_WIDTH * STEP_PX)
     in_window = cv2.blur(profiles, (window, 1), borderType=cv2.BORDER_CONSTANT).clip(0)
-    ink = np.sqrt(in_window).sum(axis=0)  # the root favours ink that several lines have
+    ink = np.sqrt(in_window).sum(axis=0)  # The root favours ink that several bars have.
     start = int(np.argmax(ink >= ink.max() / 2))
     peak = start + int(ink[start : start + window].argmax())
     return _middle(profiles.sum(axis=0), _DISTANCES[peak])
 
 
 def _span(side: Side, distance: float) -> list[float]:
-    """Where a box around this distance begins and ends. It never reaches into the field."""
+    """Give where a box at this distance begins and ends. It never reaches into the field."""
     half = float(np.clip(distance, NARROWEST_BAR / 2, 0.5))
-    middle = SIZE / 2 + side.way * (SIZE / 2 + distance)
+    middle = SIZE / 2 + side.direction * (SIZE / 2 + distance)
     return [middle - half, middle + half]
 
 
 def _is_flat(darkness: Floats, writing: Flags) -> bool:
-    """Whether the whole strokes that this writing is part of have the shape of a dash."""
+    """Tell whether the strokes that this writing is part of have the shape of a dash."""
     _, strokes = cv2.connectedComponents((darkness > FAINTEST_INK).astype(np.uint8))
     whole = np.isin(strokes, strokes[writing])
     _, _, width, height = cv2.boundingRect(whole.astype(np.uint8))
@@ -159,7 +171,7 @@ def _is_flat(darkness: Floats, writing: Flags) -> bool:
 
 
 def _bar(side: Side, line: int, distance: float, darkness: Floats, writing: Flags) -> Bar:
-    """One line's bar, from its share of `_beyond` and `_writing`."""
+    """Make the bar of one line, from that line's part of `_beyond` and of `_writing`."""
     box = np.zeros((2, 2))
     box[:, side.axis] = _span(side, _middle(writing.sum(axis=0), distance))
     box[:, 1 - side.axis] = line, line + 1
@@ -169,14 +181,14 @@ def _bar(side: Side, line: int, distance: float, darkness: Floats, writing: Flag
 
 
 def _is_handwriting(patches: Patches) -> bool:
-    """Whether some of these patches hold handwriting, by a quick look."""
+    """Tell by a quick look whether these patches hold handwriting, and not print."""
     logits = SHIPPED.survey(patches)[0]
     printed = logits[logits[:, :PRINTED].argmax(axis=1) != BLANK, PRINTED]
     return len(printed) >= FEWEST_BARS and printed.mean() < SURELY_PRINTED
 
 
 def _filled_strip(around: Surroundings, darkness: Floats, side: Side) -> Strip | None:
-    """The bars of one side, if they are filled in."""
+    """Find the bars of one side, or return None if nothing is written there."""
     beyond = _beyond(darkness, side)
     writing = _writing(beyond)
     if (writing.sum(axis=(1, 2)) >= LEAST_INK * STEP_PX**2).sum() < FEWEST_BARS:
@@ -189,12 +201,12 @@ def _filled_strip(around: Surroundings, darkness: Floats, side: Side) -> Strip |
     if len(inked) < FEWEST_BARS:
         return None
     if side in (LEFT, ABOVE) and not _is_handwriting(around.cut(inked, large=False)):
-        return None  # headings
+        return None  # These are headings.
     return Strip(side, distance, bars)
 
 
 def _is_inked(darkness: Floats, box: Points) -> bool:
-    """Whether there is ink in the middle of a box."""
+    """Tell whether there is ink in the middle of a box."""
     x, y = (box.mean(axis=0) + REACH) * STEP_PX
     side = round(NUMBER_WIDTH * STEP_PX / 2)
     middle = cv2.getRectSubPix(darkness, (side, side), (float(x), float(y)))
@@ -204,30 +216,35 @@ def _is_inked(darkness: Floats, box: Points) -> bool:
 def _diagonal_bars(
     around: Surroundings, darkness: Floats, beside: Strip, across: Strip
 ) -> dict[int, Bar]:
-    """The bars of main and anti, by their lines, where each has a written box at one of its ends.
+    """Find the bars of the two diagonals, if each has a written box at one of its ends.
 
-    A lone box in a corner isn't read: it may as well hold both diagonals, or the total.
+    `beside` is the strip of the rows' bars, and `across` that of the columns' bars. A lone box in a
+    corner isn't read, since it may as well hold the sum of both diagonals, or the total.
     """
-    x, y = _span(beside.side, beside.distance), _span(across.side, across.distance)
-    opposite = [Side(strip.side.axis, -strip.side.way) for strip in (across, beside)]
+    x = _span(beside.side, beside.distance)
+    y = _span(across.side, across.distance)
+    opposite = [Side(strip.side.axis, -strip.side.direction) for strip in (across, beside)]
     other_y, other_x = (_span(side, 0.5) for side in opposite)
     corners = np.array([[x, y], [x, other_y], [other_x, y]]).swapaxes(1, 2)
-    # The corner where the strips meet, and their other ends.
+    # The first corner is where the two strips meet. The other two are at their far ends.
     shared, *far = (_is_inked(darkness, box) for box in corners)
     if not shared or sum(far) != 1:
         return {}
     if _filled_strip(around, darkness, opposite[far.index(True)]):
-        return {}  # it is the end of a row of the sheet below
-    lines = (MAIN, ANTI) if beside.side.way == across.side.way else (ANTI, MAIN)
+        return {}  # The box is the end of a row of another sheet, which lies underneath.
+    lines = (MAIN, ANTI) if beside.side.direction == across.side.direction else (ANTI, MAIN)
     return {lines[0]: Bar(corners[0]), lines[1]: Bar(corners[1 + far.index(True)])}
 
 
 def find_bars(around: Surroundings) -> dict[int, Bar]:
-    """The bars worth reading, by their lines. The usual sides come first."""
+    """Find the bars that are worth reading, keyed by their index among the `BARS`.
+
+    The right side and the bottom are tried first, as bars usually lie there.
+    """
     darkness = around.darkness()
     beside = _filled_strip(around, darkness, RIGHT) or _filled_strip(around, darkness, LEFT)
     across = _filled_strip(around, darkness, BELOW)
-    if beside and not across:  # only then, as most sheets have a title there
+    if beside and not across:  # Look above only then, as most sheets have a title there.
         across = _filled_strip(around, darkness, ABOVE)
     bars: dict[int, Bar] = {}
     if beside:

@@ -1,4 +1,4 @@
-"""From a lattice to the playing fields in it."""
+"""Pick out the playing fields in a lattice, each with the positions that it may have."""
 
 from dataclasses import dataclass, replace
 
@@ -23,35 +23,47 @@ from kq_vision.locate.window import Window, digit_counts, rank_windows
 from kq_vision.photos.patches import cell_size
 from kq_vision.photos.photo import View
 
-RUNNER_UP_MARGIN = 8.0  # log odds behind the best window, past which another isn't worth reading
-FIT_WEIGHT = 25.0  # log odds for each unit of `Field.fit`: a strip of another sheet lies askew
-MAX_RUNNERS_UP = 3
-MIN_VISIBLE_CELLS = 3  # each way, for a lattice at the photo's edge to be a cut-off sheet
-LOST_SHARE = 0.3  # of a cell's middle beyond the photo's edge, past which the cell is lost
-MAX_CLUTTER_CELLS = 16  # with more, it is a keyboard, a calendar or a page of text
-MIN_WRITTEN_CELLS = 3  # with fewer digits, a field is blank
-MAX_BLANK_LATTICE = 9  # cells each way; a larger one needs digits to be a sheet and not tiles
-MIN_DIGITS_IN_DOUBT = 15  # upright ones, in a large or a ragged lattice
-MAX_STRAY_CELLS = 11  # written ones beyond the fields and their bars: less than two strips
-FEW_STRAY_CELLS = 2  # a total, a name
-FULL_SHARE = 0.93  # of its cells; so full a lattice has no gap that would part two fields
-USUAL_MOVE = 0.05  # cells by which a second tracing moves the crossings of a sound lattice
-MOVED_WEIGHT = 0.5  # of `Field.fit`, for each cell that it moves them further
-GOOD_FIT = 0.82  # below it, the lattice may have taken digits for gridlines
-SNUG_FIT = 0.95  # below this fit, another try is worth its time
-SLIGHT_BOW = 0.08  # cells; with more it tries again too, as a bow can hide a wrong gridline
-SUDOKU_SPAN = (8, 9)  # cells that digits spread over; a field with headings and bars takes 8
+# Rival positions of a field.
+RUNNER_UP_MARGIN = 8.0  # A window so many log odds behind the best one isn't worth reading.
+MAX_RUNNERS_UP = 3  # Each one costs a reading of 36 cells.
+# Log odds for each unit of fit. A window that takes in a strip of another sheet fits worse, as that
+# strip lies askew.
+FIT_WEIGHT = 25.0
+
+# Fields at the photo's edge.
+MIN_VISIBLE_CELLS = 3  # A cut-off sheet shows at least so many cells in both directions.
+LOST_SHARE = 0.3  # A cell is lost if more of its middle than this lies beyond the edge.
+
+# Telling a sheet from other grids.
+MAX_CLUTTER_CELLS = 16  # With more, it is a keyboard, a calendar or a page of text.
+MIN_WRITTEN_CELLS = 3  # With fewer digits, a field is blank.
+MAX_BLANK_LATTICE = 9  # A lattice with more cells along a side may be tiles or cloth.
+MIN_DIGITS_IN_DOUBT = 15  # So a large or ragged lattice needs this many digits to be a sheet.
+# Stray cells are written cells beyond the fields and their bars.
+MAX_STRAY_CELLS = 11  # Two whole strips of them make it a larger form.
+FEW_STRAY_CELLS = 2  # A total and a name are to be expected.
+FULL_SHARE = 0.93  # A lattice that is this full has no gap that would part two fields.
+# The digits of a sudoku spread over at least so many rows and columns. A field with headings and
+# bars takes only 8 by 8.
+SUDOKU_SPAN = (8, 9)
+
+# How well the gridlines fit; see `lattice.fit_of`.
+GOOD_FIT = 0.82  # Below this, the lattice may have taken digits for gridlines.
+SNUG_FIT = 0.95  # Below this, tracing the gridlines again is worth its time.
+SLIGHT_BOW = 0.08  # So it is with a larger bow, in cells, as a bow can hide a wrong gridline.
+USUAL_MOVE = 0.05  # Tracing a sound lattice again moves its crossings by so many cells.
+MOVED_WEIGHT = 0.5  # What the fit loses for each cell by which they move further.
 
 
 @dataclass(frozen=True)
 class FieldPosition:
-    """One way in which a field may lie."""
+    """Where a field may lie in a photo, and which way up."""
 
-    crossings: Points  # [7, 7, 2] in the photo; [0, 0] is the top left as the digits read
-    weight: float  # log odds against the field's first position
-    way: int
-    cells: Integers  # [6, 6]: their numbers in the lattice, which its rivals share
-    margins: tuple[str, ...]  # the sides on which the lattice goes on, with bars or headings
+    crossings: Points  # [7, 7, 2] in the photo, where [0, 0] is the outer corner of A1
+    weight: float  # Its log odds, relative to the field's first position.
+    way: int  # Its orientation, as in `survey.WAYS`.
+    cells: Integers  # [6, 6]: the cells' numbers in the lattice, which rival positions share
+    margins: tuple[str, ...]  # The sides on which the lattice goes on, with bars or headings.
 
     def __post_init__(self) -> None:
         check_shapes(self, crossings=(SIZE + 1, SIZE + 1, 2))
@@ -59,28 +71,33 @@ class FieldPosition:
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    positions: tuple[FieldPosition, ...]  # the best window first
-    digits: float  # how many cells hold one
-    clutter: float  # how many hold something else
-    lost_cells: int  # beyond the photo's edge
-    fit: float  # 1 where every gridline is seen, straight and evenly spaced
-    inverted: bool = False  # its ink is light where its gridlines are dark, or the reverse
-    # Where only digits can tell it from cloth or tiles: the refusal, should the reader find few.
+    """A playing field that was found in a photo, before its cells are read."""
+
+    positions: tuple[FieldPosition, ...]  # The likeliest comes first.
+    digits: float  # How many cells hold a digit, by the survey.
+    clutter: float  # How many hold something else.
+    lost_cells: int  # How many lie beyond the photo's edge.
+    fit: float  # 1 if every gridline is seen, straight and evenly spaced.
+    inverted: bool = False  # The ink is light although the gridlines are dark, or the reverse.
+    # Set if only its digits can tell this field from cloth or tiles. It is the error to raise if
+    # the reader then finds too few.
     doubt: NoSheetError | None = None
-    in_larger_form: bool = False  # its lattice, or the writing, goes on beyond it and its bars
-    beside_cut_sheet: bool = False  # the photo holds another, which can't be scored
+    in_larger_form: bool = False  # The lattice or the writing goes on beyond the field's bars.
+    beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
 
     @property
     def written(self) -> bool:
+        """Whether the field is filled in with digits, and neither blank nor cluttered."""
         return self.digits >= MIN_WRITTEN_CELLS and self.clutter <= MAX_CLUTTER_CELLS
 
     @property
     def crossings(self) -> Points:
+        """The crossings [7, 7, 2] of the likeliest position."""
         return self.positions[0].crossings
 
 
 def _is_sudoku(cells: Survey) -> bool:
-    """Whether the digits are spread over about 9×9 cells."""
+    """Tell whether the digits are spread over about 9×9 cells."""
     filled = cells.inked & (cells.digit > 0.5)
     lines = (np.flatnonzero(filled.sum(axis=axis) > 1) for axis in (0, 1))
     short, long = sorted(int(np.ptp(used)) + 1 if len(used) else 0 for used in lines)
@@ -88,7 +105,7 @@ def _is_sudoku(cells: Survey) -> bool:
 
 
 def _stray_cells(cells: Survey, windows: list[Window]) -> int:
-    """How many are written in by hand, beyond these windows and a strip around each."""
+    """Count the handwritten cells that lie neither in these windows nor in a strip around one."""
     written = cells.inked & (cells.printed < 0.5)
     if written.mean() > FULL_SHARE:
         windows = windows[:1]
@@ -98,7 +115,7 @@ def _stray_cells(cells: Survey, windows: list[Window]) -> int:
 
 
 def _beyond_the_edge(lattice: Lattice) -> Gridlines:
-    """The lattice, with room on its open sides for a field that the photo cuts."""
+    """Extend a lattice beyond the photo's edge, so that a window can cover a cut-off field."""
     top, right, bottom, left = (MIN_VISIBLE_CELLS * side for side in lattice.open_sides)
     if not any(lattice.open_sides):
         return lattice.gridlines
@@ -111,10 +128,10 @@ def _beyond_the_edge(lattice: Lattice) -> Gridlines:
 
 
 def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[Points, float]:
-    """A field's crossings, traced once more, and their fit.
+    """Trace a field's gridlines once more, and return its new crossings and their fit.
 
-    A gridline may have been mixed up with a digit, or the border with a bar's or the paper's edge.
-    It comes back when it is started from where the others say that it should be.
+    A gridline may have been mixed up with a digit, or the border with the edge of a bar or of the
+    paper. Tracing finds the right line when it starts from where the other lines predict it.
     """
     best = follow_gridlines(grey, extend(crossings, 0, 0, 0, 0), ordinary)
     fit = fit_of(best, ordinary)
@@ -123,8 +140,9 @@ def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[P
             break
         again = follow_gridlines(grey, start(best.crossings), ordinary, strongest=1)
         if (new_fit := fit_of(again, ordinary)) > fit:
-            best, fit = again, new_fit
-    # Where they moved far, the lattice was wrong, and so may be the choice of this window in it.
+            best = again
+            fit = new_fit
+    # If the crossings moved far, the lattice was wrong, and the choice of this window may be too.
     moved = np.linalg.norm(best.crossings - crossings, axis=2).mean() / cell_size(crossings)
     return best.crossings, fit - MOVED_WEIGHT * max(float(moved) - USUAL_MOVE, 0)
 
@@ -132,11 +150,18 @@ def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[P
 def as_field(
     view: View, windows: list[Window], ordinary: float | None = None, inverted: bool = False
 ) -> Field:
-    """The first window and its close runners-up. With `ordinary`, each is fitted once more."""
-    best, positions, fits = windows[0], [], []
+    """Make a field from ranked windows: the first, and those that come close to it.
+
+    If `ordinary`, the strength of the gridlines, is given, each window's lines are traced once
+    more.
+    """
+    best = windows[0]
+    positions = []
+    fits = []
     for window in windows[: MAX_RUNNERS_UP + 1]:
         if (weight := window.weight - best.weight) > -RUNNER_UP_MARGIN:
-            crossings, fit = window.crossings, 1.0
+            crossings = window.crossings
+            fit = 1.0
             if ordinary:
                 crossings, fit = _set_on_gridlines(view.pixels, crossings, ordinary)
             fits.append(fit)
@@ -150,14 +175,19 @@ def as_field(
 
 
 def fields_in(view: View, lattice: Lattice) -> list[Field]:
-    """Raises `NoSheetError` for a sudoku or a larger form, which deserve their own hints."""
+    """Find the fields in a lattice, which is given in the pixels of `view`. There may be none.
+
+    Raises `NoSheetError` for a sudoku or a larger form, so that the message can say what it is.
+    """
     gridlines = _beyond_the_edge(lattice)
     if min(lattice.shape) < MIN_VISIBLE_CELLS or min(gridlines.crossings.shape[:2]) <= SIZE:
         return []
     cells = survey(view.pixels, gridlines.crossings)
     large = max(lattice.shape) > MAX_BLANK_LATTICE or min(lattice.shape) == MAX_BLANK_LATTICE
-    most = max(digit_counts(cells, way).max() for way in range(WAYS))
-    hopeless = large and most < MIN_DIGITS_IN_DOUBT  # ranking a cloth's windows takes long
+    most_digits = max(digit_counts(cells, way).max() for way in range(WAYS))
+    hopeless = (
+        large and most_digits < MIN_DIGITS_IN_DOUBT
+    )  # Ranking a cloth's many windows is slow.
     windows = [] if hopeless else rank_windows(gridlines, lattice.ordinary, cells)
     groups: list[list[Window]] = []
     while windows:
@@ -165,7 +195,9 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
         if (large or groups) and best.digits < MIN_DIGITS_IN_DOUBT:
             break
         # A runner-up shares most of its cells; a window that shares few belongs to the next field.
-        groups.append([w for w in windows if w.shared_cells(best) >= SIZE * SIZE // 3])
+        groups.append(
+            [window for window in windows if window.shared_cells(best) >= SIZE * SIZE // 3]
+        )
         windows = [window for window in windows if not window.shared_cells(best)]
     if _is_sudoku(cells) and cells.clutter.sum() <= MAX_CLUTTER_CELLS:
         raise NoSheetError("error.sudoku")

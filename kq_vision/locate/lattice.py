@@ -1,7 +1,9 @@
-"""Grow a seed into its whole lattice, a strip of cells at a time."""
+"""Grow a seed into its whole lattice, and judge how regular a lattice is.
+
+A lattice grows by one strip of cells at a time, on every side where the strip has gridlines.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -18,107 +20,124 @@ from kq_vision.locate.seeds import Seed
 from kq_vision.locate.surface import fit_surface
 from kq_vision.photos.patches import cell_size
 
-MAX_CELLS = 19  # along one side: two fields with their bars and headings; more is squared paper
-MIN_STRIP_PRESENCE = 0.4  # of a strip's far gridline, and of the gridlines that cross it
-MIN_SEEN = 0.6  # mean presence over a whole lattice
-SEED_TOLERANCE = 0.15  # cells; a bar that stands apart from the field is further off
-EDGE_CELLS = 0.2  # so near the photo's edge, a gridline may be missed
-EVEN_TOLERANCE = 0.08  # cells; printed gridlines on curled paper stay within it
-UNEVEN_WEIGHT = 2.0  # of a fit, for each cell that its crossings stray on average
-# A hole lies inside its gridlines.
+# The most cells along one side: two fields with their bars and headings. More is squared paper.
+MAX_CELLS = 19
+# A strip joins the lattice if its far gridline and the lines across it both have this presence.
+MIN_STRIP_PRESENCE = 0.4
+MIN_SEEN = 0.6  # With a lower mean presence of its gridlines, it is no lattice.
+# How far a seed's cells may lie off one plane, in cells. A bar that stands apart lies further off.
+SEED_TOLERANCE = 0.15
+EDGE_CELLS = 0.2  # A gridline this close to the photo's edge may be missed.
+EVEN_TOLERANCE = 0.08  # Printed gridlines on curled paper are this close to even, in cells.
+UNEVEN_WEIGHT = 2.0  # What a fit loses for each cell by which the crossings stray on average.
+# A hole's corners around the centre of its cell. It lies inside the gridlines, so not quite at 0.5.
 _HALF_CELL = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.47
 
 
 @dataclass(frozen=True)
 class Lattice:
+    """A grid of connected cells: a field with its bars and headings, or something like one."""
+
     gridlines: Gridlines
-    ordinary: float  # the strength of its ordinary gridlines
-    # Top, right, bottom, left: whether the lattice may go on beyond the photo's edge.
+    ordinary: float  # The strength of its ordinary gridlines.
+    # For the top, right, bottom and left: whether the lattice may go on beyond the photo's edge.
     open_sides: tuple[bool, ...]
+    fit: float  # As `fit_of` gives it.
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The number of rows and of columns of cells."""
         return self.gridlines.upright.shape[0], self.gridlines.level.shape[1]
 
-    @cached_property
-    def fit(self) -> float:
-        return fit_of(self.gridlines, self.ordinary)
 
-
-def _places(rows: int, columns: int) -> Points:
+def _coordinates(rows: int, columns: int) -> Points:
+    """Give the column and row of each crossing of an even grid, [rows, columns, 2]."""
     return np.indices((rows, columns))[::-1].transpose(1, 2, 0).astype(float)
 
 
 def unevenness(crossings: Points) -> float:
-    """In cells: how far the crossings lie, on average, from those of an even lattice."""
-    places = _places(*crossings.shape[:2])
-    strays = fit_surface(places, crossings).strays(places, crossings)
+    """Measure how far the crossings lie from those of an even lattice, on average and in cells."""
+    coordinates = _coordinates(*crossings.shape[:2])
+    strays = fit_surface(coordinates, crossings).strays(coordinates, crossings)
     return float(np.linalg.norm(strays, axis=2).mean())
 
 
 def fit_of(gridlines: Gridlines, ordinary: float) -> float:
-    """1 where every gridline is seen, straight and evenly spaced, and else less."""
+    """Rate a lattice: 1 if every gridline is seen, straight and evenly spaced, and less if not."""
     return gridlines.seen_share(ordinary) - UNEVEN_WEIGHT * unevenness(gridlines.crossings)
 
 
 def bow_of(crossings: Points) -> float:
-    """In cells: how far the furthest crossing lies from the plane that fits them best."""
-    places = _places(*crossings.shape[:2])
-    strays = fit_surface(places, crossings).flat().strays(places, crossings)
+    """Measure how far the furthest crossing lies from the best flat lattice, in cells."""
+    coordinates = _coordinates(*crossings.shape[:2])
+    strays = fit_surface(coordinates, crossings).flat().strays(coordinates, crossings)
     return float(np.linalg.norm(strays, axis=2).max())
 
 
 def with_expected_border(crossings: Points) -> Points:
-    """The same inner crossings, with the border where they lead one to expect it."""
+    """Keep the inner crossings, and put the outer ones where the inner ones predict them."""
     return extend(crossings[1:-1, 1:-1], 1, 1, 1, 1)
 
 
 def flat_from_inside(crossings: Points) -> Points:
-    """The flat, even lattice that the inner crossings agree on."""
-    places, inner = _places(*crossings.shape[:2]), np.s_[1:-1, 1:-1]
+    """Replace all crossings by the flat, even lattice that most of the inner ones agree on."""
+    coordinates = _coordinates(*crossings.shape[:2])
+    inner = np.s_[1:-1, 1:-1]
     tolerance = EVEN_TOLERANCE * cell_size(crossings)
-    return fit_surface(places[inner], crossings[inner], tolerance).flat().points_at(places)
+    return (
+        fit_surface(coordinates[inner], crossings[inner], tolerance).flat().points_at(coordinates)
+    )
 
 
 def evened(crossings: Points) -> Points:
-    """The even lattice that most of the crossings agree on."""
-    places = _places(*crossings.shape[:2])
-    return fit_surface(places, crossings, EVEN_TOLERANCE * cell_size(crossings)).points_at(places)
+    """Replace all crossings by the even lattice that most of them agree on. It may be bowed."""
+    coordinates = _coordinates(*crossings.shape[:2])
+    return fit_surface(coordinates, crossings, EVEN_TOLERANCE * cell_size(crossings)).points_at(
+        coordinates
+    )
 
 
 def extend(crossings: Points, top: int, right: int, bottom: int, left: int) -> Points:
-    """Add strips of cells. Each gridline keeps its mean distance from an even one, and no more."""
+    """Add the given number of strips of cells on each side.
+
+    All crossings are smoothed on the way: a gridline keeps its mean offset from an even lattice, as
+    one drawn by hand needs, but loses its wiggles.
+    """
     rows, columns = crossings.shape[:2]
-    surface = fit_surface(_places(rows, columns), crossings)
-    strays = surface.strays(_places(rows, columns), crossings)
-    places = _places(rows + top + bottom, columns + left + right) - (left, top)
-    places[..., 0] += np.pad(strays[..., 0].mean(axis=0), (left, right), "edge")
-    places[..., 1] += np.pad(strays[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
-    return surface.points_at(places)
+    surface = fit_surface(_coordinates(rows, columns), crossings)
+    strays = surface.strays(_coordinates(rows, columns), crossings)
+    coordinates = _coordinates(rows + top + bottom, columns + left + right) - (left, top)
+    coordinates[..., 0] += np.pad(strays[..., 0].mean(axis=0), (left, right), "edge")
+    coordinates[..., 1] += np.pad(strays[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
+    return surface.points_at(coordinates)
 
 
 def from_corners(corners: Points, cells: int) -> Points:
-    """Evenly spaced crossings between four corners, clockwise from the top left."""
+    """Space crossings evenly between four corners, which run clockwise from the top left."""
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * cells
     matrix = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
-    return np.asarray(cv2.perspectiveTransform(_places(cells + 1, cells + 1), matrix))
+    return np.asarray(cv2.perspectiveTransform(_coordinates(cells + 1, cells + 1), matrix))
 
 
 def _is_sane(crossings: Points) -> bool:
-    """Neither folded over nor running off to the horizon."""
-    across, down = np.diff(crossings, axis=1)[:-1], np.diff(crossings, axis=0)[:, :-1]
+    """Tell whether the crossings neither fold over nor run off to the horizon."""
+    across = np.diff(crossings, axis=1)[:-1]
+    down = np.diff(crossings, axis=0)[:, :-1]
     areas = across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]
     return bool(np.isfinite(areas).all() and areas.min() > max(areas.max() / 12, 9))
 
 
 def _judge_top_strip(gridlines: Gridlines, ordinary: float, grey: Grey) -> tuple[bool, bool]:
-    """Whether the top strip belongs to the lattice, and else whether the photo's edge cuts it."""
-    # Not the strip's end cells: those lie beside the lattice.
-    far, crossing = (
-        presence(gridlines.level[0, 1:-1], ordinary),
-        presence(gridlines.upright[0, 1:-1], ordinary),
-    )
-    far_seen, crossing_seen = far[~np.isnan(far)], crossing[~np.isnan(crossing)]
+    """Judge a strip that was added on top on trial.
+
+    Returns whether it belongs to the lattice, and whether it seems to but is cut by the photo's
+    edge.
+    """
+    # The strip's two end cells are left out, as they belong to the trial strips on the sides.
+    far = presence(gridlines.level[0, 1:-1], ordinary)
+    crossing = presence(gridlines.upright[0, 1:-1], ordinary)
+    far_seen = far[~np.isnan(far)]
+    crossing_seen = crossing[~np.isnan(crossing)]
     goes_on = len(crossing_seen) < 2 or bool(crossing_seen.mean() > MIN_STRIP_PRESENCE)
     if len(far_seen) < len(far) / 3:
         return False, goes_on
@@ -131,15 +150,16 @@ def _judge_top_strip(gridlines: Gridlines, ordinary: float, grey: Grey) -> tuple
 
 
 def grow(grey: Grey, seed: Seed, enough: int = MAX_CELLS) -> Lattice | None:
-    """The lattice around a seed that is given in the pixels of `grey`, if it is one.
+    """Grow the lattice around a seed, or return None if the seed is part of no lattice.
 
-    It stops growing once it has more than `enough` cells each way.
+    The seed is given in the pixels of `grey`. Growing stops early once the lattice has more than
+    `enough` cells in both directions.
     """
     surface = fit_surface(
-        seed.places[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
+        seed.indices[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
     )
-    columns, rows = seed.places.max(axis=0) + 1
-    crossings = surface.points_at(_places(rows + 1, columns + 1))
+    columns, rows = seed.indices.max(axis=0) + 1
+    crossings = surface.points_at(_coordinates(rows + 1, columns + 1))
     if not _is_sane(crossings):
         return None
     gridlines = follow_gridlines(grey, crossings)
@@ -153,9 +173,12 @@ def grow(grey: Grey, seed: Seed, enough: int = MAX_CELLS) -> Lattice | None:
             *(_judge_top_strip(gridlines.turned(k), ordinary, grey) for k in range(4)), strict=True
         )
         top, right, bottom, left = grown
-        rows, columns = rows + top + bottom, columns + left + right
+        rows = rows + top + bottom
+        columns = columns + left + right
         gridlines = gridlines.crop(1 - top, 1 - left, rows, columns)
         ordinary = ordinary_strength(gridlines.upright, gridlines.level)
         if not any(grown) or max(rows, columns) > MAX_CELLS or min(rows, columns) > enough:
             break
-    return Lattice(gridlines, ordinary, cut) if gridlines.seen_share(ordinary) > MIN_SEEN else None
+    if gridlines.seen_share(ordinary) <= MIN_SEEN:
+        return None
+    return Lattice(gridlines, ordinary, cut, fit_of(gridlines, ordinary))

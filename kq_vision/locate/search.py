@@ -1,7 +1,13 @@
-"""Search a photo for playing fields, on a small copy first."""
+"""Search a photo for playing fields.
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+Most photos show one clear sheet, which is found on a small copy. The search stops as soon as its
+fields fit well and leave no room for another sheet. Until then it goes on to slower attempts: cells
+guessed from the digits, finer and coarser copies, dashed lines, and the photo's negative.
+"""
+
+import dataclasses
+import logging
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -22,77 +28,94 @@ from kq_vision.locate.survey import survey
 from kq_vision.photos.patches import cell_size, corners_of
 from kq_vision.photos.photo import SEARCH_PX, Photo, View, shrink
 
-SMALL_CELL_PX = 36  # in the search copy; beside sheets this small, others may have been missed
-ROOM_CELLS = 7  # from a field to the photo's edge: a second field, and the gap between them
-WORKING_CELL_PX = 32  # gridlines are followed on a copy with cells this large
-READABLE_CELL_PX = 14  # in the photo
-GAP_PX = 4  # between two dashes, in the halved search copy
-MAX_SEEDS = 40  # grown for each search copy; ten sheets need about a dozen
-# Any picture has a few holes or blobs in a row, which grow into something ragged. A lattice of so
-# many cells each way, and with such a fit, hints that a thorough search is worth its time.
-TELLING_CELLS, TELLING_FIT = 5, 0.55
-UNHINTED_SEEDS = (1, 4)  # grown for each copy until then: of fewer cells than that, and in all
-CLOTH_CELLS, CLOTH_FIT = 12, 0.7  # a lattice larger each way, and so ragged, is not printed
-# Of a lattice that is part of a sheet: its fewest cells, and handwritten digits that lie one way.
-PART_CELLS, PART_DIGITS = 18, 9
-SURE_FIT = 0.92  # below it, a bow may have made up for a wrong gridline, and the search goes on
-DIGIT_MERIT = 0.005  # of `Field.fit`, for each digit
-MAX_OVERLAP = 0.2  # of the smaller of two fields; on a pile, a sheet may hide a strip of another
-MAX_LOST_CELLS = 5  # with a whole row beyond the edge, a new photo is quicker than typing
-MAX_LOST_CELLS_BESIDE_OTHERS = 12  # with more, it is a neighbour's sheet that peeps in
+log = logging.getLogger(__name__)
+
+# If a sheet's cells are smaller than this in the search copy, other sheets may have been missed.
+SMALL_CELL_PX = 36
+ROOM_CELLS = 7  # A second field and the gap before it need so many cells beside the first.
+WORKING_CELL_PX = 32  # Gridlines are traced on a copy whose cells are at least this large.
+READABLE_CELL_PX = 14  # Smaller cells in the photo can't be read.
+GAP_PX = 4  # The gap between two dashes of a gridline, in the halved search copy.
+
+# Any picture has a few holes or blobs in a row, which grow into something ragged. So only a few
+# seeds are grown on each copy, until a *promising* lattice shows that the photo is worth more.
+PROMISING_CELLS = 5  # Such a lattice has at least so many cells in both directions,
+PROMISING_FIT = 0.55  # and a better fit than this.
+FIRST_SEEDS = 4  # The seeds that are grown on each copy until then.
+FIRST_SMALL_SEEDS = 1  # The same for seeds of fewer than PROMISING_CELLS cells.
+MAX_SEEDS = 40  # The seeds that are grown on each copy afterwards. Ten sheets need about a dozen.
+
+# A lattice with more cells in both directions, and a worse fit, is the weave of a cloth.
+CLOTH_CELLS = 12
+CLOTH_FIT = 0.7
+# A lattice without a field is part of a sheet if it has so many cells, and so many handwritten
+# digits that lie the same way.
+PART_CELLS = 18
+PART_DIGITS = 9
+
+SURE_FIT = 0.92  # Below this, a bow may have made up for a wrong gridline, so the search goes on.
+DIGIT_MERIT = 0.005  # When two fields overlap, each digit is worth so much fit.
+# Two fields are rivals if they share more of the smaller one's area than this. On a pile, a sheet
+# may hide one strip of another.
+MAX_OVERLAP = 0.2
+MAX_LOST_CELLS = 5  # With a whole row beyond the edge, a new photo is quicker than typing.
+MAX_LOST_CELLS_BESIDE_OTHERS = 12  # With more, it is a neighbour's sheet that peeps in.
 
 
 @dataclass
 class Trace:
-    """What a search saw on its way, in the photo's pixels."""
+    """What a search saw on its way, for `--debug`. Seeds and lattices are in the photo's pixels."""
 
-    inks: list[Grey] = field(default_factory=list)
-    seeds: list[Seed] = field(default_factory=list)
-    lattices: list[Points] = field(default_factory=list)
+    inks: list[Grey] = dataclasses.field(default_factory=list)
+    seeds: list[Seed] = dataclasses.field(default_factory=list)
+    lattices: list[Points] = dataclasses.field(default_factory=list)
 
 
 def _covers(crossings: Points, points: Points) -> bool:
+    """Tell whether at least half of the points lie inside a lattice."""
     outline = corners_of(crossings).astype(np.float32)
     hits = [cv2.pointPolygonTest(outline, point, False) > 0 for point in points.tolist()]
     return 2 * sum(hits) >= len(hits)
 
 
 def _overlap(one: Points, other: Points) -> bool:
-    outlines = [corners_of(each).astype(np.float32) for each in (one, other)]
+    """Tell whether the crossings of two lattices cover much the same part of the photo."""
+    outlines = [corners_of(crossings).astype(np.float32) for crossings in (one, other)]
     shared = cv2.intersectConvexConvex(outlines[0], outlines[1])[0]
     return bool(shared > MAX_OVERLAP * min(cv2.contourArea(outline) for outline in outlines))
 
 
-def _merit(found: Field) -> tuple[bool, float]:
-    """How good a field is, against another in its place.
+def _merit(field: Field) -> tuple[bool, float]:
+    """Rate a field, to choose between two that overlap. The larger result is the better one.
 
-    Between light gridlines, the dark ground has edges that pass for gridlines too. Squared paper
-    fits as well as the field that is drawn on it, but its squares hold few digits.
+    An inverted field loses merit: between light gridlines, the dark paper has edges that pass for
+    gridlines too. Digits gain merit: squared paper fits as well as the field that is drawn on it,
+    but its small squares hold few digits.
     """
-    return found.written, found.fit + DIGIT_MERIT * found.digits - (1 - GOOD_FIT) * found.inverted
+    return field.written, field.fit + DIGIT_MERIT * field.digits - (1 - GOOD_FIT) * field.inverted
 
 
-def _with(fields: list[Field], new: Field) -> list[Field]:
-    """Of two fields in one place, the better stays."""
-    there = [old for old in fields if _overlap(old.crossings, new.crossings)]
-    if all(_merit(new) > _merit(old) for old in there):
-        return [*(old for old in fields if old not in there), new]
+def _with_field(fields: list[Field], new: Field) -> list[Field]:
+    """Add a new field to the list, unless it overlaps a better one. It replaces worse ones."""
+    rivals = [old for old in fields if _overlap(old.crossings, new.crossings)]
+    if all(_merit(new) > _merit(old) for old in rivals):
+        return [*(old for old in fields if old not in rivals), new]
     return fields
 
 
 def _halved(ink: View) -> View:
-    """Each pixel is the darkest of four, so that thin gridlines keep their strength."""
+    """Halve an ink picture. Each pixel is the darkest of four, so thin gridlines stay strong."""
     darkest = cv2.dilate(ink.pixels, np.ones((2, 2), np.uint8), anchor=(0, 0))
     return View(np.ascontiguousarray(darkest[::2, ::2]), ink.scale / 2)
 
 
 def _bridged(ink: View) -> View:
-    """Dashed and dotted gridlines enclose no hole until their gaps are closed."""
+    """Thicken the ink, as dashed gridlines enclose no hole until their gaps are closed."""
     return View(np.asarray(cv2.dilate(ink.pixels, np.ones((GAP_PX,) * 2, np.uint8))), ink.scale)
 
 
 def _copy(photo: Photo, longer_side: int) -> Grey:
-    """Of about that size, and at most twice the photo's."""
+    """Make a grey copy with about this longer side, but at most twice the photo's size."""
     scale = min(longer_side / max(photo.size), 2)
     source = photo.grey_of_about(longer_side)
     factor = scale / source.scale
@@ -105,21 +128,25 @@ def _copy(photo: Photo, longer_side: int) -> Grey:
 
 
 class _Search:
+    """The state of one photo's search: the fields so far, and what needn't be looked at again."""
+
     def __init__(self, photo: Photo, trace: Trace) -> None:
-        self.photo, self.trace = photo, trace
+        self.photo = photo
+        self.trace = trace
         self.grey = _copy(photo, SEARCH_PX)
         self.fields: list[Field] = []
         self.refusal: NoSheetError | None = None
-        self._light = False  # whether it is light gridlines that are looked for
-        self._hinted = False  # whether anything like a lattice has been seen
-        self._grown: list[Seed] = []  # one that comes again at another level of ink grows the same
-        self._taken: list[Points] = []  # lattices that are dealt with
-        self._squared: list[Points] = []  # squared paper, on which larger cells may be drawn
-        self._parts: list[Points] = []  # lattices with no field, which may be part of a sheet
-        self._views: dict[tuple[float, bool], View] = {}  # by scale, and whether negative
+        self._light = False  # True while looking for light gridlines on dark paper.
+        self._promising = False  # True once anything like a sheet's lattice has been seen.
+        self._grown: list[Seed] = []  # The same seed often turns up at several levels of ink.
+        # The next three hold the crossings of lattices.
+        self._taken: list[Points] = []  # These are dealt with, so seeds inside them are skipped.
+        self._squared: list[Points] = []  # Squared paper, on which larger cells may be drawn.
+        self._parts: list[Points] = []  # These hold no field, but may be part of a sheet.
+        self._views: dict[tuple[float, bool], View] = {}  # Copies, by their scale and `_light`.
 
     def _grey(self, scale: float) -> View:
-        """The smallest copy, by halves, that has this scale. Tracing is slower on a larger one."""
+        """Give the smallest halved copy with at least this scale, as tracing it is quickest."""
         view = self.photo.grey(scale)
         halvings = max(int(np.log2(view.scale / scale)), 0)
         key = view.scale / 2**halvings, self._light
@@ -131,65 +158,77 @@ class _Search:
         return self._views[key]
 
     def _is_new(self, seed: Seed) -> bool:
-        centres, size = seed.centres[:: 1 + len(seed.places) // 8], seed.cell_size
+        """Tell whether growing this seed could give a lattice that hasn't been examined yet."""
+        centres = seed.centres[:: 1 + len(seed.indices) // 8]
+        size = seed.cell_size
         if any(seed.repeats(other) for other in self._grown):
             return False
         paper = (crossings for crossings in self._squared if size < 1.5 * cell_size(crossings))
         return not any(_covers(crossings, centres) for crossings in (*self._taken, *paper))
 
     def _examine(self, view: View, lattice: Lattice, from_digits: bool) -> None:
+        """Look for fields in a lattice, and note what it means for the rest of the search."""
         crossings = view.to_photo(lattice.gridlines.crossings)
         self.trace.lattices.append(crossings)
         fit = lattice.fit
         # What looks like evenly spaced digits all over so large a lattice is a pattern.
         pattern = from_digits and min(lattice.shape) > MAX_BLANK_LATTICE
-        self._hinted |= min(lattice.shape) >= TELLING_CELLS and fit > TELLING_FIT and not pattern
+        self._promising |= (
+            min(lattice.shape) >= PROMISING_CELLS and fit > PROMISING_FIT and not pattern
+        )
         if pattern or (min(lattice.shape) > CLOTH_CELLS and fit < CLOTH_FIT):
             self._squared.append(crossings)
             return
         try:
-            found = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice)
+            fields = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice)
         except NoSheetError as refusal:
             self.refusal = refusal
             self._taken.append(crossings)
             return
-        found = [each for each in found if not from_digits or each.digits >= MIN_DIGITS_IN_DOUBT]
-        if found and cell_size(crossings) < READABLE_CELL_PX:
-            self.refusal, found = too_small(), []
+        fields = [
+            field for field in fields if not from_digits or field.digits >= MIN_DIGITS_IN_DOUBT
+        ]
+        if fields and cell_size(crossings) < READABLE_CELL_PX:
+            self.refusal = too_small()
+            fields = []
         if (
-            not found
+            not fields
             and np.prod(lattice.shape) >= PART_CELLS
             and max(lattice.shape) <= MAX_BLANK_LATTICE
         ):
             self._parts.append(crossings)
-        for new in found:
-            self._hinted = True
-            self.fields = _with(self.fields, new)
-        if any(each.written and each.fit > SURE_FIT for each in found):
+        for new in fields:
+            self._promising = True
+            self.fields = _with_field(self.fields, new)
+        if any(field.written and field.fit > SURE_FIT for field in fields):
             self._taken.append(crossings)
-        elif min(lattice.shape) > MAX_BLANK_LATTICE or (found and not found[0].written):
+        elif min(lattice.shape) > MAX_BLANK_LATTICE or (fields and not fields[0].written):
             self._squared.append(crossings)
 
     @property
     def _is_sure(self) -> bool:
-        fits = [each.fit for each in self.fields if each.written]
+        """Whether there are written fields, and all of them fit well."""
+        fits = [field.fit for field in self.fields if field.written]
         return bool(fits) and min(fits) > SURE_FIT
 
     @property
     def _has_one_large_sheet(self) -> bool:
-        sizes = [cell_size(each.crossings) for each in self.fields if each.written]
+        """Whether there is just one written field, and so large that no other was missed."""
+        sizes = [cell_size(field.crossings) for field in self.fields if field.written]
         return len(sizes) == 1 and sizes[0] * SEARCH_PX / max(self.photo.size) >= SMALL_CELL_PX
 
     @property
     def _is_done(self) -> bool:
-        """Whether what was found fits well, and leaves no room for another sheet beside it."""
-        for crossings in (each.crossings for each in self.fields):
-            low, high = crossings.min(axis=(0, 1)), crossings.max(axis=(0, 1))
+        """Whether the fields fit well, and leave no room for another sheet beside them."""
+        for crossings in (field.crossings for field in self.fields):
+            low = crossings.min(axis=(0, 1))
+            high = crossings.max(axis=(0, 1))
             if max(*low, *(self.photo.size - high)) > ROOM_CELLS * cell_size(crossings):
                 return False
         return self._is_sure
 
     def _ink(self, grey: Grey) -> View:
+        """Turn a grey copy into a picture of its ink, in which seeds are looked for."""
         copy = View(
             even_ink(~grey if self._light else grey), max(grey.shape) / max(self.photo.size)
         )
@@ -197,34 +236,36 @@ class _Search:
         return copy
 
     def _grow(self, copy: View, from_digits: bool = False) -> None:
+        """Grow and examine the seeds of one ink picture, until the search is done."""
         grown = 0
-        for found in find_seeds(copy.pixels, from_digits):
-            seed = Seed(found.places, copy.to_photo(found.corners))
-            budget = (
-                MAX_SEEDS if self._hinted else UNHINTED_SEEDS[len(seed.places) >= TELLING_CELLS]
-            )
-            if grown < budget and seed.places.max() < MAX_CELLS and self._is_new(seed):
+        for in_copy in find_seeds(copy.pixels, from_digits):
+            seed = Seed(in_copy.indices, copy.to_photo(in_copy.corners))
+            budget = FIRST_SEEDS if len(seed.indices) >= PROMISING_CELLS else FIRST_SMALL_SEEDS
+            if self._promising:
+                budget = MAX_SEEDS
+            if grown < budget and seed.indices.max() < MAX_CELLS and self._is_new(seed):
                 grown += 1
                 self._grown.append(seed)
                 self.trace.seeds.append(seed)
                 view = self._grey(WORKING_CELL_PX / seed.cell_size)
-                in_view = Seed(seed.places, view.from_photo(seed.corners))
-                enough = MAX_BLANK_LATTICE if from_digits else MAX_CELLS  # more is a pattern
+                in_view = Seed(seed.indices, view.from_photo(seed.corners))
+                enough = MAX_BLANK_LATTICE if from_digits else MAX_CELLS  # More is a pattern.
                 if lattice := grow(view.pixels, in_view, enough):
                     self._examine(view, lattice, from_digits)
                 if self._is_done:
                     return
 
     def _try_copies(self) -> None:
+        """Try one copy of the photo after another, from the quickest to the slowest."""
         ink = self._ink(self.grey)
-        self._grow(_halved(ink))  # a quarter of the work, and enough for most photos
-        if self._light and not self._hinted:
+        self._grow(_halved(ink))  # This is a quarter of the work, and enough for most photos.
+        if self._light and not self._promising:
             return
         if not self._is_done:
             self._grow(ink)
         if not self._is_done:
             self._grow(ink, from_digits=True)
-        written = any(each.written for each in self.fields)
+        written = any(field.written for field in self.fields)
         if not self._has_one_large_sheet and (written or has_fine_mesh(ink.pixels)):
             finer = self._ink(_copy(self.photo, 2 * SEARCH_PX))
             self._grow(finer)
@@ -237,9 +278,9 @@ class _Search:
             self._grow(_bridged(_halved(ink)))
 
     def saw_another_sheet(self) -> bool:
-        """Whether part of a sheet lies apart from the fields, half hidden or too small to read."""
-        known = [*self._taken, *(each.crossings for each in self.fields)]
-        for crossings in sorted(self._parts, key=lambda each: -each.size):
+        """Tell whether part of a sheet lies apart from the fields, hidden or too small."""
+        known = [*self._taken, *(part.crossings for part in self.fields)]
+        for crossings in sorted(self._parts, key=lambda part: -part.size):
             if not any(_overlap(crossings, other) for other in known):
                 view = self.photo.grey(WORKING_CELL_PX / cell_size(crossings))
                 cells = survey(view.pixels, view.from_photo(crossings))
@@ -250,40 +291,59 @@ class _Search:
         return False
 
     def run(self) -> None:
-        """For dark gridlines, and then, on the photo's negative, for light ones."""
+        """Search for dark gridlines, and then if necessary for light ones on the negative."""
         self._try_copies()
-        if not self._is_done or any(each.inverted for each in self.fields):
-            doubted = [each.crossings[3, 3:4] for each in self.fields if each.inverted]
-            self._taken = [t for t in self._taken if not any(_covers(t, at) for at in doubted)]
-            self._light, self._hinted, self._squared, self._grown = True, False, [], []
+        if not self._is_done or any(field.inverted for field in self.fields):
+            doubted = [field.crossings[3, 3:4] for field in self.fields if field.inverted]
+            self._taken = [
+                taken
+                for taken in self._taken
+                if not any(_covers(taken, centre) for centre in doubted)
+            ]
+            self._light = True
+            self._promising = False
+            self._squared = []
+            self._grown = []
             self._try_copies()
 
 
 def _in_reading_order(fields: list[Field]) -> list[Field]:
-    def centre(axis: int) -> Callable[[Field], float]:
-        return lambda each: float(each.crossings[3, 3, axis])
-
+    """Sort fields into rows from the top, and each row from the left."""
     ordered: list[Field] = []
-    left = sorted(fields, key=centre(1))
-    while left:
-        lowest = left[0].crossings[..., 1].max()
-        count = sum(centre(1)(each) <= lowest for each in left)
-        ordered, left = ordered + sorted(left[:count], key=centre(0)), left[count:]
+    remaining = sorted(fields, key=lambda field: field.crossings[3, 3, 1])
+    while remaining:
+        # A row holds the fields whose centres lie above the lower edge of the highest one.
+        lower_edge = remaining[0].crossings[..., 1].max()
+        count = sum(field.crossings[3, 3, 1] <= lower_edge for field in remaining)
+        ordered += sorted(remaining[:count], key=lambda field: field.crossings[3, 3, 0])
+        remaining = remaining[count:]
     return ordered
 
 
 def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
-    """In reading order. Raises `NoSheetError` or `CutOffError` where there is none to score."""
+    """Find all playing fields in a photo, in reading order.
+
+    Raises `NoSheetError` or `CutOffError` if there is none to score. What the search sees on its
+    way is added to `trace`.
+    """
     search = _Search(photo, trace or Trace())
     search.run()
-    found, refusal = search.fields, search.refusal
-    # Beside a sheet that is written on, a blank field is a spare one.
-    fields = [each for each in found if each.written]
-    fields = fields or [each for each in found if not each.lost_cells and not refusal]
+    log.info(
+        "grew %d seeds into %d lattices, which hold %d fields",
+        len(search.trace.seeds),
+        len(search.trace.lattices),
+        len(search.fields),
+    )
+    # A blank field counts only if no field is written on. Otherwise it is a spare one.
+    fields = [field for field in search.fields if field.written]
+    if not fields and not search.refusal:
+        fields = [field for field in search.fields if not field.lost_cells]
     if not fields:
-        raise refusal or why_no_sheet(photo, search.grey)
-    if all(each.lost_cells > MAX_LOST_CELLS for each in fields):
-        raise refusal or CutOffError("error.cut-off")
-    kept = [each for each in fields if each.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS]
-    another = len(kept) < len(fields) or search.saw_another_sheet()
-    return _in_reading_order([replace(each, beside_cut_sheet=another) for each in kept])
+        raise search.refusal or why_no_sheet(photo, search.grey)
+    if all(field.lost_cells > MAX_LOST_CELLS for field in fields):
+        raise search.refusal or CutOffError("error.cut-off")
+    in_view = [field for field in fields if field.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS]
+    another = len(in_view) < len(fields) or search.saw_another_sheet()
+    if another:
+        log.info("the photo shows part of another sheet, which can't be scored")
+    return _in_reading_order([replace(field, beside_cut_sheet=another) for field in in_view])

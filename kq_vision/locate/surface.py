@@ -1,7 +1,8 @@
-"""The paper that a lattice lies on: a plane in perspective, which may be bowed.
+"""Model the paper that a lattice lies on: a plane in perspective, which may be bowed.
 
-A place is a column and a row, in cells. A homography takes places to pixels, after a small cubic
-polynomial has moved them. That covers curled laminate and a wide lens alike.
+*Coordinates* are a column and a row on the paper, in cells. *Points* are pixels in the photo. A
+small cubic polynomial (the bow) first moves the coordinates, and a homography then takes them to
+points. That covers curled laminate and a wide lens alike.
 """
 
 from typing import NamedTuple
@@ -11,58 +12,83 @@ import numpy as np
 
 from kq_vision.arrays import Floats, Points
 
-MIN_SPAN = 3  # cells each way; with fewer, a homography has too little to go on
-_POWERS = np.array([(i, j) for i in range(4) for j in range(4 - i)]).T
-# In cells, by a term's degree: its usual size on a curled sheet, one cell from the middle.
+MIN_SPAN = 3  # With fewer cells in either direction, a homography has too little to go on.
+_POWERS = np.array([(i, j) for i in range(4) for j in range(4 - i)]).T  # Of x and y, for each term.
+# How large each term of the bow usually is on a curled sheet, in cells, one cell from the middle.
 _USUAL_TERMS = np.array([0.3, 0.1, 0.03, 0.003])[_POWERS.sum(axis=0)]
-# Errors of neighbouring points go together, as a whole gridline is drawn askew or traced wrongly.
+# So many points count as one independent measurement, because a whole gridline is drawn askew or
+# traced wrongly at once.
 POINTS_PER_ERROR = 12
-BOW_ROUNDS = 3  # of fitting the bow, and judging by what is left how far to trust the points
-FLAT_SHARE = 0.7  # of the points; where fewer fit one plane, the rest are bowed and not wrong
-LEAST_NOISE = 0.01  # cells
+BOW_ROUNDS = 3  # Each round fits the bow, and then trusts the points that it misses less.
+# If a smaller share of the points fits one plane, the others are taken to be bowed and not wrong.
+FLAT_SHARE = 0.7
+LEAST_NOISE = 0.01  # No point is taken to be more exact than this, in cells.
 
 
 class Surface(NamedTuple):
-    matrix: Floats  # [3, 3]
-    middle: Points  # the place around which it is bowed
-    bow: Floats  # [terms, 2]
+    """A mapping from coordinates on the paper to points in the photo."""
 
-    def points_at(self, places: Points) -> Points:
-        """Places [rows, columns, 2] in pixels."""
-        moved = places + _terms(places - self.middle) @ self.bow
+    matrix: Floats  # The homography, [3, 3].
+    middle: Points  # The coordinates around which the paper is bowed.
+    bow: Floats  # The polynomial's coefficients for x and y, [terms, 2].
+
+    def points_at(self, coordinates: Points) -> Points:
+        """Map coordinates [rows, columns, 2] to points in the photo."""
+        moved = coordinates + _terms(coordinates - self.middle) @ self.bow
         return np.asarray(cv2.perspectiveTransform(moved, self.matrix))
 
     def flat(self) -> "Surface":
-        """The same plane, with no bow."""
+        """Return the same plane without its bow."""
         return self._replace(bow=np.zeros_like(self.bow))
 
-    def strays(self, places: Points, points: Points) -> Points:
-        """In cells, [rows, columns, 2]: how far the points lie from their places on the surface."""
+    def strays(self, coordinates: Points, points: Points) -> Points:
+        """Measure how far points lie from where their coordinates should be, in cells.
+
+        The arguments and the result are all [rows, columns, 2].
+        """
         flat = cv2.perspectiveTransform(points, cv2.invert(self.matrix)[1])
-        return np.asarray(flat - places - _terms(places - self.middle) @ self.bow)
+        return np.asarray(flat - coordinates - _terms(coordinates - self.middle) @ self.bow)
 
 
-def _terms(places: Points) -> Floats:
-    powers = np.stack([np.ones_like(places), places, places * places, places * places * places], -1)
+def _terms(coordinates: Points) -> Floats:
+    """Evaluate the terms of the cubic polynomial, from [..., 2] to [..., terms]."""
+    powers = np.stack(
+        [
+            np.ones_like(coordinates),
+            coordinates,
+            coordinates * coordinates,
+            coordinates * coordinates * coordinates,
+        ],
+        -1,
+    )
     return np.asarray(powers[..., 0, _POWERS[0]] * powers[..., 1, _POWERS[1]])
 
 
-def _plane(places: Points, points: Points, tolerance: float | None) -> Floats:
-    """A homography, or an affine map where the places are too few for one."""
-    if np.ptp(places, axis=0).min() > MIN_SPAN - 1.1:
+def _plane(coordinates: Points, points: Points, tolerance: float | None) -> Floats:
+    """Fit a homography, or an affine map where the coordinates span too few cells for one."""
+    if np.ptp(coordinates, axis=0).min() > MIN_SPAN - 1.1:
         method = cv2.RANSAC if tolerance else 0
-        matrix, fitting = cv2.findHomography(places, points, method, tolerance or 0, maxIters=60)
+        matrix, fitting = cv2.findHomography(
+            coordinates, points, method, tolerance or 0, maxIters=60
+        )
         if tolerance and matrix is not None and fitting.mean() < FLAT_SHARE:
-            return _plane(places, points, None)
+            return _plane(coordinates, points, None)
         if matrix is not None:
             return np.asarray(matrix)
-    affine = np.linalg.lstsq(np.column_stack([places, np.ones(len(places))]), points, rcond=None)[0]
+    affine = np.linalg.lstsq(
+        np.column_stack([coordinates, np.ones(len(coordinates))]), points, rcond=None
+    )[0]
     return np.vstack([affine.T, [0, 0, 1]])
 
 
 def _bow(terms: Floats, strays: Points) -> Floats:
-    """A robust ridge regression: ragged points leave the surface flat; only neat ones bow it."""
-    scaled, misses = terms * _USUAL_TERMS, np.zeros_like(strays)
+    """Fit the polynomial's coefficients to what the plane leaves unexplained.
+
+    This is a robust ridge regression. Ragged points leave the surface flat, and only points that
+    agree with each other bow it.
+    """
+    scaled = terms * _USUAL_TERMS
+    misses = np.zeros_like(strays)
     for _ in range(BOW_ROUNDS):
         squared = (misses**2).sum(axis=1)
         noise = np.sort(squared)[len(squared) // 2] + LEAST_NOISE**2
@@ -72,12 +98,14 @@ def _bow(terms: Floats, strays: Points) -> Floats:
     return np.asarray(bow * _USUAL_TERMS[:, None])
 
 
-def fit_surface(places: Points, points: Points, tolerance: float | None = None) -> Surface:
-    """The surface on which places [..., 2] lie at these points.
+def fit_surface(coordinates: Points, points: Points, tolerance: float | None = None) -> Surface:
+    """Fit the surface that takes the coordinates [..., 2] to the points [..., 2].
 
-    Points that are further off than `tolerance`, in pixels, don't count for the plane.
+    Points that are more than `tolerance` pixels off are ignored when the plane is fitted.
     """
-    places, points = places.reshape(-1, 2), points.reshape(-1, 2)
-    matrix, middle = _plane(places, points, tolerance), places.mean(axis=0)
-    strays = cv2.perspectiveTransform(points[None], cv2.invert(matrix)[1])[0] - places
-    return Surface(matrix, middle, _bow(_terms(places - middle), strays))
+    coordinates = coordinates.reshape(-1, 2)
+    points = points.reshape(-1, 2)
+    matrix = _plane(coordinates, points, tolerance)
+    middle = coordinates.mean(axis=0)
+    strays = cv2.perspectiveTransform(points[None], cv2.invert(matrix)[1])[0] - coordinates
+    return Surface(matrix, middle, _bow(_terms(coordinates - middle), strays))

@@ -1,4 +1,7 @@
-"""A quick look at every cell of a lattice: is something written there, and which way up?"""
+"""Take a quick look at every cell of a lattice: is something written there, and which way up?
+
+A tiny network does this, so that the slower reader only has to read the cells of the field.
+"""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -12,26 +15,38 @@ from kq_vision.networks.models import SHIPPED
 from kq_vision.networks.run import softmax
 from kq_vision.photos.patches import MARGIN_PX, cut_patches, dark_on_light, paper_level
 
-MAX_HIDDEN = 0.3  # share of a cell beyond the photo's edge, past which it tells nothing
-PLAINLY_INKED = 0.95  # chance; the paper's edge in a cell looks like a 1, but seldom so much
-TURNS, WAYS = 4, 8  # a digit lies turned clockwise by 0..3 quarters; from way 4 on, mirrored too
-BLANK, CLUTTER, PRINTED = WAYS, WAYS + 1, WAYS + 2  # the network's outputs after the ways
+MAX_HIDDEN = 0.3  # A cell tells nothing if a larger share of it lies beyond the photo's edge.
+# The chance from which a cell surely holds something. The paper's edge in a cell looks like a 1,
+# but seldom as much as this.
+PLAINLY_INKED = 0.95
+# A *way* is an orientation. In the ways 0 to 3, a digit is turned clockwise by so many quarters.
+# The ways 4 to 7 are the same in a mirror.
+TURNS = 4
+WAYS = 8
+# The network has one output for each way, and then these three.
+BLANK = WAYS
+CLUTTER = WAYS + 1
+PRINTED = WAYS + 2
 Kind = TypeVar("Kind", bound=np.generic)
 
 
 @dataclass(frozen=True)
 class Survey:
-    """Each is [rows, columns]. All the chances of a cell beyond the photo's edge are 0."""
+    """What the cells of a lattice hold. Arrays are [rows, columns] unless noted.
 
-    ways: Floats  # [rows, columns, WAYS]: the chance of a digit that lies each way
-    blank: Floats
-    clutter: Floats  # letters, two digits, a thumb
-    printed: Floats
-    # Log brightness gained across the gridline from the cell before; NaN beyond the photo's edge.
+    All the chances of a cell beyond the photo's edge are 0.
+    """
+
+    ways: Floats  # [rows, columns, WAYS]: the chance of a digit that lies in each way
+    blank: Floats  # The chance that the cell is empty.
+    clutter: Floats  # The chance of something else, such as letters, two digits or a thumb.
+    printed: Floats  # The chance that its content is in type, and not handwritten.
+    # How much brighter the cell's paper is than that of the cell to its left, and of the cell above
+    # it, as a logarithm. NaN beyond the photo's edge.
     step_right: Floats
     step_down: Floats
-    seen: Flags
-    inverted: bool  # the ink is lighter than the ground
+    seen: Flags  # The cell lies in the photo.
+    inverted: bool  # The ink is lighter than the paper.
 
     def __post_init__(self) -> None:
         grids = ("blank", "clutter", "printed", "step_right", "step_down")
@@ -39,6 +54,7 @@ class Survey:
 
     @property
     def digit(self) -> Floats:
+        """The chance that each cell holds a digit, whichever way it lies."""
         return np.asarray(self.ways.sum(axis=2))
 
     @property
@@ -48,12 +64,12 @@ class Survey:
 
 
 def set_upright(grid: NDArray[Kind], way: int) -> NDArray[Kind]:
-    """[rows, columns, ...] as it stands once digits that lie this way read rightly."""
+    """Turn and mirror an array [rows, columns, ...] so that digits in this way stand upright."""
     return np.rot90(grid.swapaxes(0, 1) if way >= TURNS else grid, way)
 
 
 def hidden_share(crossings: Points, shape: tuple[int, ...]) -> Floats:
-    """[rows, columns]: how much of each cell's middle lies outside a picture of this shape."""
+    """Give the share of each cell's middle that lies outside a picture, [rows, columns]."""
     steps = np.linspace(0.12, 0.88, 5)
     u, v = (part.reshape(-1, 1, 1, 1) for part in np.meshgrid(steps, steps))
     upper = crossings[:-1, :-1] * (1 - u) + crossings[:-1, 1:] * u
@@ -62,13 +78,18 @@ def hidden_share(crossings: Points, shape: tuple[int, ...]) -> Floats:
 
 
 def _step(patches: Patches) -> Floats:
-    """Close to the left gridline, since shading starts at once and a shadow only gradually."""
+    """Measure the step in log brightness across each patch's left gridline.
+
+    It is measured close to the line, since shading starts at once and a shadow only gradually.
+    """
     beside = patches[:, MARGIN_PX:-MARGIN_PX]
-    before, after = beside[..., : MARGIN_PX - 1], beside[..., MARGIN_PX + 2 : 2 * MARGIN_PX + 1]
+    before = beside[..., : MARGIN_PX - 1]
+    after = beside[..., MARGIN_PX + 2 : 2 * MARGIN_PX + 1]
     return np.asarray(np.log(paper_level(after) / paper_level(before)))
 
 
 def survey(grey: Grey, crossings: Points) -> Survey:
+    """Look at each cell between the crossings, which are given in the pixels of `grey`."""
     patches, inverted = dark_on_light(cut_patches(grey, crossings))
     shape = crossings.shape[0] - 1, crossings.shape[1] - 1
     seen = hidden_share(crossings, grey.shape) < MAX_HIDDEN

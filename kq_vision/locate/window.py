@@ -1,10 +1,13 @@
-"""Which 6×6 cells of a lattice are the field, and which way is up.
+"""Decide which 6×6 cells of a lattice are the field, and which way is up.
 
-Every window gets log odds, as a sum of clues that are taken to be independent: what its cells
-hold, which of its gridlines are missing or heavy, shading and print in its outer strips, and where
-the lattice goes on around it. The digits' votes for each way to lie are added to that. For a
-lattice of [rows, columns] cells, a clue is [rows - 5, columns - 5]: one value for each top left
-cell. Clues that concern columns are run again on the transposed lattice, for the rows.
+A *window* is any block of 6×6 cells in the lattice. Every window gets a *weight* in log odds, which
+is a sum of clues that are taken to be independent: what its cells hold, which of its gridlines are
+missing or heavy, shading and print in its outer strips, and on which sides the lattice goes on
+around it. The digits' votes for each orientation are added to that.
+
+For a lattice of [rows, columns] cells, a clue is an array [rows - 5, columns - 5], with one value
+for each window's top left cell. Clues about columns are computed again on the transposed lattice,
+which gives the same clue for the rows.
 """
 
 from typing import NamedTuple
@@ -17,23 +20,37 @@ from kq_vision.arrays import Flags, Floats, Integers, Points
 from kq_vision.locate.gridlines import Gridlines, presence
 from kq_vision.locate.survey import TURNS, WAYS, Survey, set_upright
 
-# How much likelier each kind of cell is in the field than around it.
-DIGIT_ODDS, BLANK_ODDS, CLUTTER_ODDS = 2.0, 0.2, 0.6
-BEGUN_DIGITS = (3, 8)  # in the lattice; with fewer the field is blank, and a title is no part of it
-HEADING_WEIGHT = -22.0  # for an outer strip of the field that is in type, while the rest is not
-NO_BAR_WEIGHT = -0.6  # for each handwritten cell near the field where no bar would be
-UNSEEN_WEIGHT = 0.1  # with an empty bar as the other choice, a field rather runs off the photo
-CROPPED_WEIGHT = -1.5  # in its place: whoever crops a photo to 6×6 cells means those
-UNLINED_WEIGHT = -0.6  # for each side of a cell that has no gridline
-BORDER_WEIGHT = 1.5  # for each side of the field that is twice as heavy as the gridlines inside it
-SHADED_WEIGHT = -6.0  # for an outer strip of the field that is shaded unlike the next
-SHADE_STEP = (0.03, 0.09)  # log brightness: from what light alone does, to plain shading
-WAY_SLACK = 1.6  # a weaker vote counts nothing: one hand's 6s and 9s all lean the same way
-WAY_FLOOR = 0.03  # the chance that a digit looks turned and isn't
-UPRIGHT_WEIGHT = 0.5  # most photos are taken the right way up
-MIRRORED_WEIGHT = -5.0  # and few with a front camera
-OUT_OF_REACH = 40.0  # log odds behind the likeliest way; no window makes up for so much
-# Rows above and below the field, and columns beside it: bars lie below, and mostly right.
+# How much likelier each kind of cell is inside the field than around it.
+DIGIT_ODDS = 2.0
+BLANK_ODDS = 0.2
+CLUTTER_ODDS = 0.6
+# Between these numbers of digits in the lattice, the sheet goes from blank to begun. On a blank
+# sheet, blank cells speak for a window, so that a title isn't taken into the field.
+BEGUN_DIGITS = (3, 8)
+
+# The weights of the other clues, in log odds.
+HEADING_WEIGHT = -22.0  # An outer strip of the window is in type, while the rest is not.
+NO_BAR_WEIGHT = -0.6  # For each handwritten cell near the window where no bar would be.
+# For each cell beyond the photo's edge. It is above 0 so that a field rather runs off the photo
+# than takes in an empty bar.
+UNSEEN_WEIGHT = 0.1
+# This replaces UNSEEN_WEIGHT in a photo that is cropped to 6×6 cells: those cells are the field.
+CROPPED_WEIGHT = -1.5
+UNLINED_WEIGHT = -0.6  # For each side of a cell that has no gridline.
+BORDER_WEIGHT = 1.5  # For each side of the window that is twice as heavy as an ordinary line.
+SHADED_WEIGHT = -6.0  # An outer strip of the window is shaded differently from the next strip.
+SHADE_STEP = (0.03, 0.09)  # Steps in log brightness: from what light alone does, to plain shading.
+
+# Choosing the orientation. A cell's vote against a way is ignored up to WAY_SLACK log odds, because
+# one writer's 6s and 9s all lean the same way, and would add up.
+WAY_SLACK = 1.6
+WAY_FLOOR = 0.03  # The chance that a digit looks turned although it isn't.
+UPRIGHT_WEIGHT = 0.5  # Most photos are taken the right way up.
+MIRRORED_WEIGHT = -5.0  # Few photos are taken with a front camera, which mirrors them.
+OUT_OF_REACH = 40.0  # A way so many log odds behind the best is dropped: no window makes up for it.
+
+# A window's *margins* are the sides on which the lattice goes on. These are the log odds of each
+# set of margins. Bars usually lie below the field and to its right.
 _MARGIN_WEIGHTS = {
     "": 0.0,
     "right bottom": 0.0,
@@ -45,42 +62,53 @@ _MARGIN_WEIGHTS = {
     "right bottom left": -2.5,  # on a pile, a strip of the sheet below may show on any side
     "left": -4.0,
     "top": -4.0,
-    "top left": -4.0,  # headings alone; their print has to speak for it
+    "top left": -4.0,  # Headings without bars. Their print has to make up for this weight.
 }
 OTHER_MARGINS_WEIGHT = -6.0
-OWN_GRIDLINES = 1.5  # of a cell's four sides; bare paper beside the field has one, the border
+# A cell with gridlines on more of its sides than this is a real cell. Bare paper beside the field
+# has one lined side, which is the field's border.
+OWN_GRIDLINES = 1.5
 
 
 class Window(NamedTuple):
-    crossings: Points  # [7, 7, 2]; [0, 0] is the top left as the digits read
-    weight: float
-    way: int
-    cells: Integers  # [6, 6] as the digits read: their numbers in the lattice
-    digits: float  # how many of them hold a digit that lies this way
-    clutter: float
-    margins: tuple[str, ...]  # of "top", "right", "bottom" and "left": where the lattice goes on
+    """A block of 6×6 cells of a lattice, in one orientation."""
+
+    crossings: Points  # [7, 7, 2], where [0, 0] is the top left when the digits are upright
+    weight: float  # Its log odds. Only differences between windows have a meaning.
+    way: int  # Its orientation, as in `survey.WAYS`.
+    cells: Integers  # [6, 6], upright: each cell's running number in the lattice
+    digits: float  # How many of its cells hold a digit that lies this way.
+    clutter: float  # How many hold something other than a digit.
+    margins: tuple[str, ...]  # Where the lattice goes on: "top", "right", "bottom" or "left".
 
     def shared_cells(self, other: "Window") -> int:
+        """Count the cells that this window has in common with another."""
         return len(set(self.cells.flat) & set(other.cells.flat))
 
 
 def _sums(values: Floats, rows: int = SIZE, columns: int = SIZE) -> Floats:
+    """Sum the values in every block of the given size."""
     return np.asarray(sliding_window_view(values, (rows, columns)).sum(axis=(2, 3)))
 
 
 def digit_counts(cells: Survey, way: int) -> Floats:
-    """An 8 looks much the same in a mirror and upside down, so it never gives one way all."""
+    """Count the digits in every window that lie in this way.
+
+    An 8 looks much the same in a mirror and upside down, so no single way gets all of its chance.
+    That is why a chance of one half already counts as a whole digit.
+    """
     return _sums(np.minimum(2 * cells.ways[..., way], cells.digit))
 
 
 def _is_cropped(seen: Flags) -> bool:
-    """Whether the photo shows just 6×6 cells, and ends on all four sides of them."""
+    """Tell whether the photo shows exactly 6×6 cells, and ends on all four sides of them."""
     inner = seen[1:-1, 1:-1]
     spans = inner.any(axis=0).sum(), inner.any(axis=1).sum()
     return spans == (SIZE, SIZE) and bool(seen.sum() == inner.sum() == SIZE * SIZE)
 
 
 def _content_weights(cells: Survey) -> Floats:
+    """Weigh every window by what its cells hold: digits, nothing, or clutter."""
     blank = np.interp(cells.digit.sum(), BEGUN_DIGITS, (DIGIT_ODDS, BLANK_ODDS))
     odds = DIGIT_ODDS * cells.digit + blank * cells.blank + CLUTTER_ODDS * cells.clutter
     unseen = CROPPED_WEIGHT if _is_cropped(cells.seen) else UNSEEN_WEIGHT
@@ -88,10 +116,15 @@ def _content_weights(cells: Survey) -> Floats:
 
 
 def _strip_weights(upright: Floats, step: Floats, ordinary: float) -> Floats:
-    """From the upright gridlines' strengths [rows, columns + 1] and the steps in shading."""
+    """Weigh every window by its missing lines, its heavy borders and its shaded outer columns.
+
+    `upright` has the strengths of the vertical gridlines, [rows, columns + 1], and `step` the steps
+    in brightness from each cell's left neighbour, [rows, columns].
+    """
     missing = np.nan_to_num(1 - presence(upright, ordinary))
     heavy = np.log2(np.clip(np.nan_to_num(upright, nan=ordinary) / ordinary, 1, 2.5))
-    # Of each six sides along a gridline, the middle two count, or all but one: glare takes a few.
+    # Glare spoils a few of the six sides along a gridline. So a border is judged by their median,
+    # and a step in shading by what all but one of them show.
     borders = np.sort(sliding_window_view(heavy, SIZE, axis=0), axis=2)[..., 2:-2].mean(axis=2)
     steps = np.sort(sliding_window_view(np.nan_to_num(step[:, 1:]), SIZE, axis=0), axis=2)
     shaded = np.interp(np.maximum(steps[..., 1], -steps[..., -2]), SHADE_STEP, (0, 1))
@@ -106,15 +139,22 @@ def _strip_weights(upright: Floats, step: Floats, ordinary: float) -> Floats:
 
 
 def _heading_weights(printed: Floats) -> Floats:
-    """For columns. A neat hand looks printed too, so only a whole strip that stands out counts."""
+    """Weigh against every window whose first or last column is printed, as headings are.
+
+    Neat handwriting looks printed too, so only a whole column that stands out from the rest counts.
+    """
     strips = np.sort(sliding_window_view(printed, SIZE, axis=0), axis=2)[..., 1]
     outer = np.maximum(strips[:, : 1 - SIZE], strips[:, SIZE - 1 :])
     return np.asarray(HEADING_WEIGHT * (outer - _sums(printed) / SIZE**2).clip(0))
 
 
 def _strips_around(flags: Flags, top: int, left: int) -> dict[str, Flags]:
-    """By side, the flags of the cells next to a window. It lacks a side where the lattice ends."""
-    rows, columns = slice(top, top + SIZE), slice(left, left + SIZE)
+    """Pick out the flags of the cells next to a window, by side.
+
+    A side is left out where the lattice ends there.
+    """
+    rows = slice(top, top + SIZE)
+    columns = slice(left, left + SIZE)
     strips = {
         "top": flags[max(top - 1, 0) : top, columns],
         "right": flags[rows, left + SIZE : left + SIZE + 1],
@@ -126,29 +166,40 @@ def _strips_around(flags: Flags, top: int, left: int) -> dict[str, Flags]:
 
 def _in_use(gridlines: Gridlines, ordinary: float, cells: Survey) -> Flags:
     """Flag the cells that are written in or have gridlines of their own."""
-    upright, level = (np.nan_to_num(presence(each, ordinary)) for each in gridlines[1:])
+    upright, level = (np.nan_to_num(presence(strengths, ordinary)) for strengths in gridlines[1:])
     sides = upright[:, :-1] + upright[:, 1:] + level[:-1] + level[1:]
     return np.asarray(cells.seen & ((sides > OWN_GRIDLINES) | (cells.blank < 0.5)))
 
 
 def _margin_weight(in_use: dict[str, Flags]) -> float:
-    """Log odds from the strips around a window. One that isn't in use may be a bar or not."""
+    """Weigh a window by its margins, given which cells of the strips around it are in use.
+
+    A strip that isn't in use may be an empty bar or bare paper, whichever suits the window better.
+    """
     certain = {side for side, strip in in_use.items() if strip.sum() > 2}
     fitting = (
-        w for sides, w in _MARGIN_WEIGHTS.items() if certain <= set(sides.split()) <= set(in_use)
+        weight
+        for sides, weight in _MARGIN_WEIGHTS.items()
+        if certain <= set(sides.split()) <= set(in_use)
     )
     return max(fitting, default=OTHER_MARGINS_WEIGHT)
 
 
 def _beyond_the_bars(written: Floats) -> Floats:
-    """How many cells are written in right above each window, or two strips from its other sides."""
+    """Count the written cells around every window that lie where no bar would be.
+
+    Those are the strip just above the window, and the second strip on its other three sides.
+    """
     rows = np.pad(_sums(written, 1, SIZE), ((1, 2), (0, 0)))
     columns = np.pad(_sums(written, SIZE, 1), ((0, 0), (2, 2)))
     return rows[: -SIZE - 2] + rows[SIZE + 2 :] + columns[:, : -SIZE - 3] + columns[:, SIZE + 3 :]
 
 
 def _way_weights(cells: Survey) -> Floats:
-    """[WAYS], from all the lattice's cells: bars and headings lie as the field does."""
+    """Give the log odds of each orientation, [WAYS].
+
+    All the lattice's cells vote, since bars and headings lie the same way as the field.
+    """
     votes = cells.ways + WAY_FLOOR + (1 - cells.digit[..., None]) / 2
     against = np.log(votes / votes.max(axis=2, keepdims=True))
     weights = np.minimum(against + WAY_SLACK, 0).sum(axis=(0, 1))
@@ -158,31 +209,38 @@ def _way_weights(cells: Survey) -> Floats:
 def rank_windows(
     gridlines: Gridlines, ordinary: float, cells: Survey, only_way: int | None = None
 ) -> list[Window]:
-    """The lattice's windows in each way that they may lie, the likeliest first."""
+    """List the lattice's windows in every plausible orientation, the likeliest first.
+
+    `only_way` fixes the orientation, for when a person has given it.
+    """
     weights = _content_weights(cells) + _strip_weights(
         gridlines.upright, cells.step_right, ordinary
     )
     weights += _strip_weights(gridlines.level.T, cells.step_down.T, ordinary).T
     weights += _heading_weights(cells.printed) + _heading_weights(cells.printed.T).T
-    way_weights, clutter = _way_weights(cells), _sums(cells.clutter)
+    way_weights = _way_weights(cells)
+    clutter = _sums(cells.clutter)
     likely = np.flatnonzero(way_weights > way_weights.max() - OUT_OF_REACH).tolist()
     numbers = np.arange(cells.seen.size).reshape(cells.seen.shape)
-    handwritten, windows = cells.digit * (1 - cells.printed), []
+    handwritten = cells.digit * (1 - cells.printed)
+    windows = []
     in_use = _in_use(gridlines, ordinary, cells)
     for way in likely if only_way is None else [only_way]:
-        crossings, names = set_upright(gridlines.crossings, way), set_upright(numbers, way)
+        crossings = set_upright(gridlines.crossings, way)
+        upright_numbers = set_upright(numbers, way)
         digits = digit_counts(cells, way)
         weight, digits, cluttered = (set_upright(part, way) for part in (weights, digits, clutter))
         weight = weight + NO_BAR_WEIGHT * _beyond_the_bars(set_upright(handwritten, way))
-        used, down = set_upright(in_use, way), crossings[-1, 0] - crossings[0, 0]
-        shared = way_weights[way] + UPRIGHT_WEIGHT * down[1] / np.linalg.norm(down)
+        used = set_upright(in_use, way)
+        down = crossings[-1, 0] - crossings[0, 0]
+        way_weight = way_weights[way] + UPRIGHT_WEIGHT * down[1] / np.linalg.norm(down)
         for top, left in np.ndindex(weight.shape):
             strips = _strips_around(used, top, left)
             window = Window(
                 crossings=crossings[top : top + SIZE + 1, left : left + SIZE + 1],
-                weight=shared + weight[top, left] + _margin_weight(strips),
+                weight=way_weight + weight[top, left] + _margin_weight(strips),
                 way=way,
-                cells=names[top : top + SIZE, left : left + SIZE],
+                cells=upright_numbers[top : top + SIZE, left : left + SIZE],
                 digits=float(digits[top, left]),
                 clutter=float(cluttered[top, left]),
                 margins=tuple(strips),

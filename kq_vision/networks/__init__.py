@@ -1,1 +1,1 @@
-"""The model files, and running them."""
+"""The trained model files, and the code that loads and runs them."""

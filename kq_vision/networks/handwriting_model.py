@@ -1,4 +1,4 @@
-"""What `tools.training.hands` fits, for telling players' hands apart and reading them."""
+"""Load the fitted model that tells players' handwriting apart and helps to read it."""
 
 from functools import cache
 from typing import NamedTuple
@@ -13,25 +13,30 @@ FILE_NAME = "handwriting.npy"
 
 
 class HandwritingModel(NamedTuple):
-    table: Floats  # [10, 1 + m, m]: `means` over `whitening`
-    same_writer: tuple[float, ...] = ()  # the weights of `Portrait.clues`
-    digits: tuple[float, ...] = ()  # the weights of `Handwriting.clues`
-    key: str = ""  # changes with the models that make the shapes
+    """What all writers' digits have in common, and how much a likeness between two is worth.
+
+    m is the length of a cell's shape vector.
+    """
+
+    table: Floats  # [10, 1 + m, m]: for each digit, its row of `means` and then its `whitening`
+    same_writer: tuple[float, ...] = ()  # The weights for `Portrait.clues`.
+    digits: tuple[float, ...] = ()  # The weights for `Handwriting.clues`.
+    key: str = ""  # Identifies the models that make the shapes. Other models' shapes don't compare.
 
     @property
     def means(self) -> Floats:
-        """[10, m]: each digit's shape over all writers."""
+        """Each digit's mean shape over all writers, [10, m]."""
         return self.table[:, 0]
 
     @property
     def whitening(self) -> Floats:
-        """[10, m, m]: evens out how much one writer's digit varies in each direction."""
+        """For each digit, the matrix that evens out one writer's variation, [10, m, m]."""
         return self.table[:, 1:]
 
 
 @cache
 def handwriting_model(models: Models = SHIPPED) -> HandwritingModel:
-    """Refused for other models than it was fitted for, like the calibration."""
+    """Load the model once. Raises `EngineError` if it was fitted for other model files."""
     about = models.manifest[FILE_NAME]
     if about["fitted_for"] != models.manifest["calibration"]["fitted_for"]:
         raise EngineError("error.stale-calibration", file=FILE_NAME)

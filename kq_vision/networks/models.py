@@ -1,4 +1,4 @@
-"""A folder of model files, with the manifest that `tools.training` writes beside them."""
+"""Load a folder of model files, and the manifest that `tools.training` writes beside them."""
 
 import hashlib
 import json
@@ -16,11 +16,16 @@ MANIFEST = "manifest.json"
 
 
 def sha256_of(path: Path) -> str:
+    """Give the SHA-256 digest of a file, as the manifest records it."""
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 class Models:
-    """Each file is loaded on first use."""
+    """The models in one folder. Each file is loaded once, on first use.
+
+    `survey` takes a quick look at a lattice's cells, `framer` finds the ink in a cell, and `reader`
+    reads it.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -30,22 +35,30 @@ class Models:
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
+        """The record of how each file was made, with its digest and the fitted numbers."""
         return dict(json.loads((self.folder / MANIFEST).read_bytes()))
 
     @cached_property
     def likeness(self) -> Floats:
-        """[features, directions]: what tells one hand's digit from any other."""
+        """The matrix that projects the reader's features to a cell's shape.
+
+        Its directions are those in which one writer's digit differs from all other digits.
+        """
         return np.asarray(np.load(self.folder / "likeness.npy"), np.float32)
 
     @cached_property
     def weighing(self) -> np.void:
-        """A record of the arrays in `weigh.clues.Weights`."""
+        """The fitted arrays of `weigh.clues.Weights`, as one NumPy record."""
         record: np.void = np.load(self.folder / "weighing.npy")[0]
         return record
 
     @cached_property
     def calibration(self) -> dict[str, dict[str, float]]:
-        """Refused for other files than it was fitted for: its confidences would mean nothing."""
+        """The numbers that turn the reader's logits and the weighing's clues into honest chances.
+
+        Raises `EngineError` if they were fitted for other model files, as the chances would then
+        mean nothing.
+        """
         stored = self.manifest["calibration"]
         for name, digest in stored["fitted_for"].items():
             if sha256_of(self.folder / name) != digest:

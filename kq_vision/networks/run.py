@@ -11,7 +11,10 @@ from kq_vision.photos.patches import network_input
 
 
 class Network:
-    """Loaded on first use. Threads take turns, as a `cv2.dnn.Net` keeps its input and output."""
+    """A network in an ONNX file, which is loaded on first use.
+
+    Threads take turns to run it, because a `cv2.dnn.Net` stores its input and output.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -19,11 +22,11 @@ class Network:
         self._turn = threading.Lock()
 
     def __call__(self, patches: Patches) -> tuple[Floats, Floats]:
-        """uint8 [n, 48, 48] to the logits [n, classes] and the features [n, many]."""
+        """Run the network on patches [n, 48, 48]. Return logits and features, each [n, m]."""
         cells = network_input(patches)
         with self._turn:
             if self._net is None:
-                # From bytes, as OpenCV on Windows can't open a path with an umlaut.
+                # Load it from bytes, as OpenCV on Windows can't open a path with an umlaut.
                 self._net = cv2.dnn.readNetFromONNX(np.fromfile(self._path, np.uint8))
             self._net.setInput(cells)
             logits, features = self._net.forward(["logits", "features"])
@@ -31,6 +34,6 @@ class Network:
 
 
 def softmax(logits: Floats) -> Chances:
-    """Along the last axis."""
+    """Turn log odds into chances that add up to 1 along the last axis."""
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

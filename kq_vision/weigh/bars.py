@@ -26,19 +26,23 @@ LINES = {
     **dict(zip(COLUMN_NAMES, COLUMNS, strict=True)),
     **DIAGONALS,
 }
-# Bars that stand together. One group may be something else, such as headings or last game's points.
+# Bars that stand together. A whole group may be something else, such as last game's points.
 GROUPS = (set("123456"), set(COLUMN_NAMES), set(DIAGONALS))
-SLIP = 0.02  # the chance of one particular wrong number in a bar, against the right one
-ODD_SLIP = 0.004  # the same for a number that no line can score, such as 4 for a full house
-BLIND_FIT = 0.2  # how often a bar fits a line by luck; so also what an unread bar is worth
-CLEARLY_READ = 0.97  # chance of a bar's number, given its line; misread odd forms come close to it
-LEAD = 3  # more bars must agree than disagree, by so many; the last game's rarely manage that
-WORTH_WEIGHING = 0.002  # a cell's doubt; with less, only two bars together can raise a question
-RULED_OUT = 1e-4  # a digit's chance, below which it isn't tried
-SLIGHT_SUPPORT = 0.2  # share of a cell's doubt; a bar that really tests a digit leaves far less
-RUNNER_UP = 0.02  # chance, from which a neighbour's second digit is tried too
-TOGETHER = 0.5  # chance that two cells which are read and doubted alike are also wrong alike
-SUSPICION = 0.2  # share of a cell's chances that goes to a rival digit; enough for a question
+SLIP = 0.02  # The chance of one particular wrong number in a bar, relative to the right one.
+ODD_SLIP = 0.004  # The same for a number that no line can score, such as 4 for a full house.
+BLIND_FIT = 0.2  # How often a bar fits a line by luck, which is also what an unread bar is worth.
+# A bar's number is clear from this chance on, given its line. Misread odd forms come close to it.
+CLEARLY_READ = 0.97
+# Bars are believed if so many more agree than disagree. Those of the last game rarely manage that.
+LEAD = 3
+WORTH_WEIGHING = 0.002  # For a cell with less doubt, only two bars together can raise a question.
+RULED_OUT = 1e-4  # A digit with a lower chance isn't tried.
+# Support that leaves more than this share of a cell's doubt is ignored. A bar that really tests a
+# digit leaves far less.
+SLIGHT_SUPPORT = 0.2
+RUNNER_UP = 0.02  # From this chance on, the second digit of a line's other cell is tried too.
+TOGETHER = 0.5  # The chance that two cells which are read and doubted alike are also wrong alike.
+SUSPICION = 0.2  # This share of a cell's chances goes to a rival digit, to raise a question.
 # One line of each kind that the rules tell apart.
 KINDS_OF_LINE = (
     *("135790", "113579", "113357", "113355", "111357", "111335", "111333"),
@@ -62,7 +66,7 @@ class Verdict(NamedTuple):
 
 
 def _filled_bars(bars: Chances, digits: Sequence[int], rules: Rules) -> dict[str, Chances]:
-    """By line, the written bars of the lines that count and have no empty cell."""
+    """Pick the written bars of the lines that count and have no empty cell, by the line's name."""
     counted = counted_lines(rules)
     return {
         name: bar
@@ -74,12 +78,13 @@ def _filled_bars(bars: Chances, digits: Sequence[int], rules: Rules) -> dict[str
 
 
 def _points(name: str, digits: Sequence[int], rules: Rules) -> int:
+    """Score the line with this name."""
     return score_line((digits[cell] for cell in LINES[name]), rules).points
 
 
-@cache
+@cache  # It takes 0.2 ms, and is needed for every digit that is tried in every line.
 def _slips(rules: Rules) -> Floats:
-    """[ENTRIES]: how likely each entry is where it isn't the line's points."""
+    """Give the relative chance of each entry [ENTRIES] in a bar whose points are wrong."""
     chances = np.full(ENTRIES, ODD_SLIP)
     for line in KINDS_OF_LINE:
         chances[min(score_line(map(int, line), rules).points, LARGER)] = SLIP
@@ -88,9 +93,9 @@ def _slips(rules: Rules) -> Floats:
 
 
 def _support(bar: Chances, points: int, rules: Rules) -> Floats:
-    """[ENTRIES]: how well each entry fits both the ink and a line of these points.
+    """Rate how well each entry [ENTRIES] fits both the bar's ink and a line with these points.
 
-    Its sum is the likelihood of the points.
+    The sum of the result is the likelihood of the points.
     """
     prior = _slips(rules).copy()
     prior[min(points, LARGER)] = 1
@@ -98,7 +103,7 @@ def _support(bar: Chances, points: int, rules: Rules) -> Floats:
 
 
 def _clear_entry(bar: Chances, points: int, rules: Rules) -> int | None:
-    """The number in the bar of a line of these points, where that is clear."""
+    """Give the number in the bar of a line with these points, or None if it isn't clear."""
     support = _support(bar, points, rules)
     entry = int(support.argmax())
     if entry > LARGER or support[entry] < CLEARLY_READ * support.sum():
@@ -109,8 +114,9 @@ def _clear_entry(bar: Chances, points: int, rules: Rules) -> int | None:
 def _compare(
     filled: Mapping[str, Chances], digits: Sequence[int], rules: Rules
 ) -> tuple[list[str], list[Miscount]]:
-    """The lines whose bars clearly agree with these digits, and those whose bars clearly don't."""
-    agreeing, disagreeing = [], []
+    """List the lines whose bars clearly agree with these digits, and those that clearly don't."""
+    agreeing = []
+    disagreeing = []
     for name, bar in filled.items():
         points = _points(name, digits, rules)
         entry = _clear_entry(bar, points, rules)
@@ -122,10 +128,10 @@ def _compare(
 
 
 def _believed(agreeing: Sequence[str], disagreeing: Sequence[Miscount]) -> set[str]:
-    """The lines whose bars are taken to be about this sheet, as most others fit it."""
+    """Pick the lines whose bars are taken to be about this sheet, because most bars fit it."""
     if len(agreeing) < len(disagreeing) + LEAD:
         return set()
-    wrong = {each.line for each in disagreeing}
+    wrong = {miscount.line for miscount in disagreeing}
     believed = set()
     for group in GROUPS:
         if len(group.intersection(agreeing)) >= max(len(group & wrong), 1):
@@ -133,27 +139,29 @@ def _believed(agreeing: Sequence[str], disagreeing: Sequence[Miscount]) -> set[s
     return believed
 
 
-def _options(other: Chances, own: Chances, digit: int) -> list[tuple[int, float]]:
-    """Another cell's likeliest digits and their chances, supposing that this one holds `digit`.
+def _options(other_chances: Chances, cell_chances: Chances, digit: int) -> list[tuple[int, float]]:
+    """List another cell's likeliest digits with their chances, if this cell holds `digit`.
 
-    A hand's odd 8 is misread in every cell, and a pair of them scores the same as a pair of 0s.
+    The two cells aren't independent. A writer's odd 8 is misread as a 0 in every cell, and a pair
+    of 8s scores the same as a pair of 0s.
     """
-    chances = other[:EMPTY].copy()
-    if other.argmax() == own.argmax() != digit:
-        together = TOGETHER * min(other[digit] / own[digit], 1)
+    chances = other_chances[:EMPTY].copy()
+    if other_chances.argmax() == cell_chances.argmax() != digit:
+        together = TOGETHER * min(other_chances[digit] / cell_chances[digit], 1)
         chances *= 1 - together
         chances[digit] += together
     first, second = np.argsort(-chances)[:2].tolist()
     tried = [first, second] if chances[second] > RUNNER_UP else [first]
-    return [(each, chances[each]) for each in tried]
+    return [(option, chances[option]) for option in tried]
 
 
 def _likelihood(
-    bar: Chances, digit: int, own: Chances, others: Sequence[Chances], rules: Rules
+    bar: Chances, digit: int, cell_chances: Chances, others: Sequence[Chances], rules: Rules
 ) -> float:
-    """How well a line's bar fits this digit in one of its cells, whatever the others hold."""
-    likelihood, untried = 0.0, 1.0
-    for choice in itertools.product(*(_options(other, own, digit) for other in others)):
+    """Rate how well a line's bar fits this digit in one of its cells, whatever the others hold."""
+    likelihood = 0.0
+    untried = 1.0
+    for choice in itertools.product(*(_options(other, cell_chances, digit) for other in others)):
         digits, chances = zip(*choice, strict=True)
         points = score_line([digit, *digits], rules).points
         likelihood += math.prod(chances) * _support(bar, points, rules).sum()
@@ -164,42 +172,46 @@ def _likelihood(
 def _weigh_cell(
     cell: int, chances: Chances, filled: Mapping[str, Chances], rules: Rules
 ) -> Chances:
-    """[11]: one cell's chances, given the bars of the lines through it."""
-    own, weighed = chances[cell], chances[cell].copy()
-    digits = np.flatnonzero(own[:EMPTY] > RULED_OUT).tolist()
-    odds = own[digits]
+    """Give one cell's chances [11], once the bars of the lines through it are weighed in."""
+    cell_chances = chances[cell]
+    weighed = chances[cell].copy()
+    digits = np.flatnonzero(cell_chances[:EMPTY] > RULED_OUT).tolist()
+    odds = cell_chances[digits]
     for name, bar in filled.items():
         if cell in LINES[name]:
             others = [chances[other] for other in LINES[name] if other != cell]
-            odds = odds * [_likelihood(bar, digit, own, others, rules) for digit in digits]
-    weighed[digits] = own[digits].sum() * odds / odds.sum()
-    if weighed.argmax() != own.argmax() and weighed.max() < CLEAR:
+            odds = odds * [_likelihood(bar, digit, cell_chances, others, rules) for digit in digits]
+    weighed[digits] = cell_chances[digits].sum() * odds / odds.sum()
+    if weighed.argmax() != cell_chances.argmax() and weighed.max() < CLEAR:
         # The ink says one thing and the bars lean to another: a person decides.
-        return np.asarray((1 - SUSPICION) * weighed + SUSPICION * own)
+        return np.asarray((1 - SUSPICION) * weighed + SUSPICION * cell_chances)
     # Slight support comes from guesses about the line's other cells, and must close no question.
-    doubt_left = (1 - weighed[own.argmax()]) / (1 - own.max())
-    return np.asarray(own if SLIGHT_SUPPORT < doubt_left < 1 else weighed)
+    doubt_left = (1 - weighed[cell_chances.argmax()]) / (1 - cell_chances.max())
+    return np.asarray(cell_chances if SLIGHT_SUPPORT < doubt_left < 1 else weighed)
 
 
 def _digits_called_for(
     cell: int, disagreeing: Sequence[Miscount], digits: Sequence[int], rules: Rules
 ) -> list[int]:
-    """Where two or more lines through a cell disagree, the digits that would put them all right."""
-    crossing = [each for each in disagreeing if cell in LINES[each.line]]
+    """List the digits for a cell that would put all its disagreeing lines right, if it has two."""
+    crossing = [miscount for miscount in disagreeing if cell in LINES[miscount.line]]
     if len(crossing) < 2:
         return []
-    found = []
+    fitting = []
     for digit in range(10):
         changed = [*digits[:cell], digit, *digits[cell + 1 :]]
-        if all(min(_points(c.line, changed, rules), LARGER) == c.written for c in crossing):
-            found.append(digit)
-    return found
+        if all(
+            min(_points(miscount.line, changed, rules), LARGER) == miscount.written
+            for miscount in crossing
+        ):
+            fitting.append(digit)
+    return fitting
 
 
 def weigh_with_bars(
     chances: Chances, bars: Chances | None, rules: Rules, answered: Collection[int] = ()
 ) -> Chances:
-    """The cells' chances [36, 11], with the bars as evidence.
+    """Weigh the cells' chances [36, 11] by the points that are written in the bars.
 
     A clear digit is never changed, but may become a question. Answered cells stay as they are.
     """
@@ -228,27 +240,33 @@ def weigh_with_bars(
 
 
 def _may_be_misread(miscount: Miscount) -> bool:
-    """Whether the number isn't known, or is the points with a digit lost or gained, as 1 for 10."""
-    written, points = str(miscount.written), str(miscount.points)
+    """Tell whether the bar may be misread: above 12, or a digit lost or gained (1 for 10)."""
+    written = str(miscount.written)
+    points = str(miscount.points)
     return miscount.written == LARGER or written in points or points in written
 
 
 def check_bars(
     bars: Chances | None, digits: Sequence[int], open_cells: Collection[int], rules: Rules
 ) -> Verdict:
-    """Mark a player's sums. `digits` are the 36 cells, with EMPTY for an empty one.
+    """Check a player's sums. `digits` are the 36 cells, with EMPTY for an empty one.
 
-    Nothing is said about a bar that isn't clearly read, or about a line with an open cell.
+    Nothing is said about a bar that isn't clearly read, or about a line with one of the
+    `open_cells`, which are still in question.
     """
     if bars is None:
         return Verdict("nothing")
     filled = _filled_bars(bars, digits, rules)
     agreeing, disagreeing = _compare(filled, digits, rules)
-    sure = [each for each in disagreeing if set(LINES[each.line]).isdisjoint(open_cells)]
+    sure = [
+        miscount for miscount in disagreeing if set(LINES[miscount.line]).isdisjoint(open_cells)
+    ]
     if len(sure) >= len(agreeing) + LEAD:
         return Verdict("most-disagree")
     believed = _believed(agreeing, disagreeing)
-    miscounted = [each for each in sure if each.line in believed and not _may_be_misread(each)]
+    miscounted = [
+        miscount for miscount in sure if miscount.line in believed and not _may_be_misread(miscount)
+    ]
     if miscounted:
         return Verdict("miscounted", tuple(miscounted))
     if believed and len(agreeing) == len(filled) and not open_cells:

@@ -1,11 +1,13 @@
-"""Weigh one sheet: the dice, cells that look alike, and how hard this hand is to read.
+"""Weigh one sheet's cells by the dice, by cells that look alike, and by how legible it is.
 
 The model is a logistic regression over a cell's ten digits. A digit's log odds are those of the
-dice plus a weighted sum of the `CLUES`; calibration fits the weights on held-out writers. Several
-clues depend on what the other cells hold, so it runs twice: first with those cells as they were
-read, then as the first round left them. A small hidden layer then corrects the sum, as what a
-likeness is worth depends on the `CONTEXT`. Whether a cell is empty or unreadable is settled
-apart, and an unreadable cell's share follows the dice. Last, `play` weighs where the digits stand.
+dice plus a weighted sum of the `CLUES`, whose weights are fitted on held-out writers. Several clues
+depend on what the other cells hold, so the model runs twice: first with those cells as they were
+read, and then as the first round left them. A small hidden layer corrects the sum, since what a
+likeness is worth depends on the `CONTEXT`.
+
+Whether a cell is empty or unreadable is settled separately, and the chance of an unreadable cell is
+shared among the digits as the dice would. Last, `play` weighs where the digits stand.
 """
 
 from collections.abc import Mapping
@@ -22,73 +24,83 @@ from kq_vision.weigh.play import weigh_by_play
 from kq_vision.weigh.questions import doubtful_cells
 
 DICE = np.array(DIGIT_CHANCES)
-ALIKE = (0.3, 0.8)  # cosines: from what different digits reach, to one hand's same digit
-RULED_OUT = -5  # log odds; training keeps a reader from saying much less, however sure it is
-EMPTY_CELLS_IN_TRAINING = 2.7  # for each sheet; a reader's chances take this for granted
-EMPTY_SLACK = 0.15  # cells; even a sheet that is otherwise full may have one left out
-COUNT_SLACK = 2.0  # digits; so that having none of a rare digit is no surprise
-FEW_EMPTY_CELLS = 3  # so few in a full sheet are more likely washed out than left out
-LONE_EMPTY_DOUBT = 0.1
-CLEAR = 0.99  # a digit read this surely can be called into doubt, but is never changed
-KEPT = 0.55  # of its first chances that such a digit keeps: just enough to stay the guess
-# A chance below this means that the ink doesn't look like the answer at all: the person is putting
-# a slip right, or has mistyped, and that says nothing about other cells.
+ALIKE = (0.3, 0.8)  # Cosines of shapes: from two different digits, to one writer's same digit.
+RULED_OUT = -5  # Training keeps the reader's log odds from going much lower, however sure it is.
+EMPTY_CELLS_IN_TRAINING = 2.7  # On each sheet. The reader's chances expect as many.
+EMPTY_SLACK = 0.15  # The empty cells to expect even on a sheet that is otherwise full.
+COUNT_SLACK = 2.0  # Added to each digit's count, so that having none of a rare one is no surprise.
+FEW_EMPTY_CELLS = 3  # So few empty cells in a full sheet may be washed out, and not left out.
+LONE_EMPTY_DOUBT = 0.1  # The chance of that, which is enough to raise a question.
+CLEAR = 0.99  # A digit with this chance can be called into doubt, but is never changed.
+KEPT = 0.55  # Such a digit keeps this share of its chance, which is just enough to stay the guess.
+# If the reader gave an answer a lower chance than this, the ink doesn't look like it at all. The
+# person is correcting a slip of the pen, or has mistyped, which says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
+# What speaks for one digit in one cell.
 CLUES = (
-    "reader",  # its log odds against the cell's likeliest digit
-    "ruled_out",  # how far those lie below RULED_OUT
-    "hard_writing",  # the same log odds, times the reader's doubt on the other cells
-    "resemblance",  # mean cosine to the other cells that hold the digit
-    "comparable",  # whether there are any, as not resembling them then speaks against it
-    "too_many",  # log of their count against what the dice lead one to expect
-    "answered_alike",  # likeness to a cell for which a person gave this digit
+    "reader",  # The reader's log odds for it, relative to the cell's likeliest digit.
+    "ruled_out",  # How far those lie below RULED_OUT.
+    "hard_writing",  # The same log odds, times the reader's doubt about the other cells.
+    "resemblance",  # The cell's mean cosine to the other cells that hold the digit.
+    "comparable",  # Whether there are such cells. Not resembling them then speaks against it.
+    "too_many",  # The logarithm of their count over the count that the dice make likely.
+    "answered_alike",  # The likeness to a cell for which a person gave this digit.
 )
+# Further inputs, which only the hidden layer gets.
 CONTEXT = (
-    "others",  # log of the count of other cells that hold the digit
-    "steadiness",  # their mean cosine to each other
-    "their_doubt",  # the reader's, on them
-    "hardness",  # the reader's doubt on all other cells
-    "usual",  # the cell's cosine to how everybody writes the digit
+    "others",  # The logarithm of the number of other cells that hold the digit.
+    "steadiness",  # Their mean cosine to each other.
+    "their_doubt",  # The reader's doubt about them.
+    "hardness",  # The reader's doubt about all other cells.
+    "usual",  # The cell's cosine to how everybody writes the digit.
 )
-# Log odds by which the hidden layer may lift another digit against the likeliest. It was fitted on
-# strangers' ordinary cells, and without a bound it overrules even a known hand's odd form.
+# The hidden layer may lift another digit against the likeliest by at most these log odds. It was
+# fitted on strangers' ordinary cells, and without a bound it overrules even a player's odd form.
 MAX_CORRECTION = 1.5
-FULL_SHEET = (24, 32)  # digits; the hidden layer is fitted on full sheets, and fades out below
+# The hidden layer is fitted on full sheets, so it fades in between these numbers of digits.
+FULL_SHEET = (24, 32)
 
-Answers = Mapping[int, int]  # cell to 0..9 or EMPTY
+Answers = Mapping[int, int]  # What a person said, by cell: a digit or EMPTY.
 
 
 class Weights(NamedTuple):
-    direct: Floats  # [CLUES]
+    """The fitted numbers of the weighing."""
+
+    direct: Floats  # [CLUES]: the weights of the logistic regression
     usual: Floats  # [10, m]: each digit's mean shape
     hidden: Floats  # [CLUES + CONTEXT + 1, units], the last row being the bias
-    mixed: Floats  # [units]
+    mixed: Floats  # [units]: the weight of each hidden unit in the correction
 
     @staticmethod
     def of(models: Models) -> "Weights":
+        """Load the weights that belong to a folder of models."""
         direct = np.array([models.calibration["clues"][name] for name in CLUES])
         return Weights(direct, *(models.weighing[name] for name in Weights._fields[1:]))
 
 
-def _log_odds(found: Floats, direct: Floats) -> Floats:
-    return np.asarray(found[..., : len(CLUES)] @ direct + np.log(DICE))
+def _log_odds(evidence: Floats, direct: Floats) -> Floats:
+    """Give the regression's log odds [n, 10] for the result of `clues`."""
+    return np.asarray(evidence[..., : len(CLUES)] @ direct + np.log(DICE))
 
 
 def _of_others(values: Floats) -> Floats:
-    """[n, 10]: for each cell, the sum over all the others."""
+    """Sum values [n, 10] over all cells but one, for each cell in turn."""
     return np.asarray(values.sum(axis=0) - values)
 
 
 def clues(
     reading: Reading, answers: Answers, direct: Floats | None, usual: Floats | None = None
 ) -> Floats:
-    """[n, 10, CLUES]: what speaks for each digit in each cell; with `usual`, the CONTEXT too.
+    """Compute the `CLUES` for each digit in each cell, [n, 10, clues].
 
-    With the `direct` weights, the other cells count as a first round leaves them, not as read.
+    With the `direct` weights, the other cells count as a first round of the regression leaves them,
+    and otherwise as they were read. With `usual`, the digits' mean shapes, the `CONTEXT` is
+    appended.
     """
     seen = reading.chances[:, :10] + 1e-9
-    own = np.log(seen / seen.max(axis=1, keepdims=True))
-    belief, answered = seen.copy(), np.zeros_like(seen)  # each [n, 10]
+    reader_odds = np.log(seen / seen.max(axis=1, keepdims=True))
+    belief = seen.copy()  # [n, 10]
+    answered = np.zeros_like(seen)  # [n, 10]
     if direct is not None:
         belief = softmax(_log_odds(clues(reading, answers, None), direct))
         belief *= seen.sum(axis=1, keepdims=True)
@@ -100,37 +112,51 @@ def clues(
     np.fill_diagonal(cosine, 0)
 
     doubt = seen.sum(axis=1) - seen.max(axis=1)
-    hardness = np.sqrt((doubt.sum() - doubt) / len(doubt))  # on the other cells
+    hardness = np.sqrt((doubt.sum() - doubt) / len(doubt))
     others = _of_others(belief).clip(0)
     shaped = shapes.any(axis=1, keepdims=True)
     samples = _of_others(belief * shaped)
     resemblance = cosine @ belief / (samples + 0.5)
     comparable = np.minimum(samples, 1) * shaped
     too_many = np.log((others + COUNT_SLACK) / (DICE * belief.sum() + COUNT_SLACK))
-    told = (np.interp(cosine, ALIKE, (0, 1))[:, :, None] * answered).max(axis=1)
-    ruled_out = np.minimum(own - RULED_OUT, 0)
-    found = [own, ruled_out, own * hardness[:, None], resemblance, comparable, too_many, told]
+    answered_alike = (np.interp(cosine, ALIKE, (0, 1))[:, :, None] * answered).max(axis=1)
+    ruled_out = np.minimum(reader_odds - RULED_OUT, 0)
+    evidence = [
+        reader_odds,
+        ruled_out,
+        reader_odds * hardness[:, None],
+        resemblance,
+        comparable,
+        too_many,
+        answered_alike,
+    ]
     if usual is not None:
-        pairs, alike = others**2 - _of_others(belief**2), belief * (cosine @ belief)
+        pairs = others**2 - _of_others(belief**2)
+        alike = belief * (cosine @ belief)
         steadiness = (_of_others(alike) - alike) / (pairs + 1)
         their_doubt = np.sqrt(_of_others((1 - seen) * belief).clip(0) / (others + 0.5))
-        found += [np.log1p(others), steadiness, their_doubt, hardness[:, None], shapes @ usual.T]
-    return np.stack(np.broadcast_arrays(*found), axis=2)
+        evidence += [np.log1p(others), steadiness, their_doubt, hardness[:, None], shapes @ usual.T]
+    return np.stack(np.broadcast_arrays(*evidence), axis=2)
 
 
 def _digits(reading: Reading, answers: Answers, weights: Weights) -> Chances:
-    if reading.shapes.shape[1] != weights.usual.shape[1]:  # another reader than the fitted one
+    """Give each cell's chances [n, 10], supposing that it holds a legible digit."""
+    if reading.shapes.shape[1] != weights.usual.shape[1]:
+        # The hidden layer needs the shapes of the reader that it was fitted for.
         return softmax(_log_odds(clues(reading, answers, weights.direct), weights.direct))
-    found = clues(reading, answers, weights.direct, weights.usual)
-    correction = np.tanh(found @ weights.hidden[:-1] + weights.hidden[-1]) @ weights.mixed
-    log_odds = _log_odds(found, weights.direct)
+    evidence = clues(reading, answers, weights.direct, weights.usual)
+    correction = np.tanh(evidence @ weights.hidden[:-1] + weights.hidden[-1]) @ weights.mixed
+    log_odds = _log_odds(evidence, weights.direct)
     correction -= np.take_along_axis(correction, log_odds.argmax(axis=1)[:, None], axis=1)
     trust = np.interp(reading.chances[:, :EMPTY].sum(), FULL_SHEET, (0, 1))
     return softmax(log_odds + trust * np.minimum(correction, MAX_CORRECTION))
 
 
 def keep_clear_digits(before: Chances, after: Chances) -> Chances:
-    """Both [n, 11]. Where other evidence would overturn a clear digit, it becomes a question."""
+    """Return the chances `after` new evidence, except where that would overturn a clear digit.
+
+    Such a cell keeps its digit from `before`, and becomes a question. All arrays are [n, 11].
+    """
     clear = before.max(axis=1) >= CLEAR
     clear[list(set(range(len(clear))) - doubtful_cells(before))] = True
     overturned = clear & (before.argmax(axis=1) != after.argmax(axis=1))
@@ -138,12 +164,14 @@ def keep_clear_digits(before: Chances, after: Chances) -> Chances:
 
 
 def _chances(reading: Reading, answers: Answers, weights: Weights) -> Chances:
+    """Give each cell's chances [n, 11], by adding empty and unreadable cells to `_digits`."""
     digits = _digits(reading, answers, weights)
     empty = reading.chances[:, EMPTY]
     # The fewer other cells are empty, the less likely this one is.
     odds = np.minimum((empty.sum() - empty + EMPTY_SLACK) / EMPTY_CELLS_IN_TRAINING, 1)
     scale = 1 - empty + odds * empty
-    empty, unreadable = odds * empty / scale, reading.chances[:, UNREADABLE] / scale
+    empty = odds * empty / scale
+    unreadable = reading.chances[:, UNREADABLE] / scale
     if (empty > 0.5).sum() <= FEW_EMPTY_CELLS:
         unreadable += LONE_EMPTY_DOUBT * empty * (empty > 0.5)
         empty -= LONE_EMPTY_DOUBT * empty * (empty > 0.5)
@@ -152,7 +180,10 @@ def _chances(reading: Reading, answers: Answers, weights: Weights) -> Chances:
 
 
 def weigh(reading: Reading, answers: Answers, weights: Weights | None = None) -> Chances:
-    """[n, 11]: the chance of each digit, and of an empty cell."""
+    """Give the chance of each digit and of an empty cell, [n, 11], for one sheet's reading.
+
+    An answered cell becomes certain, and also informs the cells that look like it.
+    """
     weights = weights or Weights.of(SHIPPED)
     chances = _chances(reading, {}, weights)
     if answers:

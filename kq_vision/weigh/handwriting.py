@@ -1,18 +1,21 @@
-"""A known player's hand: whether a sheet is in it, and what it says about the sheet's cells.
+"""Use a player's learned handwriting: to tell whose sheet it is, and to read its cells better.
 
-Both work on the cells' `shapes`, unit vectors [m] that are close where two cells look alike.
+Both work on the cells' shapes, which are unit vectors [m] that are close where two cells look
+alike. What is learned from one sheet is a `Lesson`, and a player's lessons are their `Handwriting`.
 
-Whose hand. Take from each shape what all writers' same digit has, and whiten what one writer varies
-in. What is left, summed by digit, is a `Portrait`. Two portraits are compared digit by digit, and a
-logistic regression turns their cosines into log odds.
+Whose sheet is it? From each shape, take away what that digit has in common for all writers, and
+even out the directions in which one writer varies. What is left, summed by digit, is a `Portrait`.
+Two portraits are compared digit by digit, and a logistic regression turns their cosines into log
+odds.
 
-Which digit. A cell's chance for a digit rises where it is more like the player's usual shape of
-that digit than like everybody's. That shape is a mean, so one mistyped answer can't mislead.
+Which digit is it? A cell's chance for a digit rises if the cell is more like the player's usual
+shape of that digit than like everybody's. The usual shape is a mean, so one mistyped answer can't
+mislead.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,53 +27,69 @@ from kq_vision.networks.models import SHIPPED
 from kq_vision.weigh.clues import NO_RESEMBLANCE, Answers, Weights, weigh
 
 NO_LABEL = -1
-HALF_WEIGHT_SAMPLES = 2  # with so many of a digit, half of their mean is habit and half chance
-ORDINARY_DOUBT = 0.05  # the chance of the true digit, from which a misreading is no surprise
-FEWEST_TO_OUTVOTE = 3  # lessons; of two that differ, nobody knows which was wrongly named
+HALF_WEIGHT_SAMPLES = 2  # The mean of so many samples of a digit is half habit and half chance.
+ORDINARY_DOUBT = 0.05  # If the true digit had a higher chance, misreading it was no surprise.
+# With fewer lessons, none is dropped: of two that differ, nobody knows which was wrongly named.
+FEWEST_TO_OUTVOTE = 3
 
 
 class Portrait(NamedTuple):
-    sums: Floats  # [10, m], by digit
-    counts: Floats  # [10]
+    """What sets one writer's digits apart from everybody's."""
+
+    sums: Floats  # [10, m]: for each digit, the sum of its samples' whitened shapes
+    counts: Floats  # [10]: the number of samples of each digit
 
     @staticmethod
     def of(shapes: Floats, shares: Chances, model: HandwritingModel | None = None) -> "Portrait":
-        """From shapes [n, m], and how far [n, 10] each is a sample of each digit."""
+        """Make a portrait from shapes [n, m], and each one's share [n, 10] in each digit."""
         model = model or handwriting_model()
         shares = (shares * shapes.any(axis=1, keepdims=True)).astype(np.float32)
         counts = shares.sum(axis=0)
-        own = shares.T @ shapes.astype(np.float32) - counts[:, None] * model.means
-        return Portrait((own[:, None] @ model.whitening)[:, 0], counts)
+        personal = shares.T @ shapes.astype(np.float32) - counts[:, None] * model.means
+        return Portrait((personal[:, None] @ model.whitening)[:, 0], counts)
 
     @staticmethod
     def pooled(parts: Sequence["Portrait"]) -> "Portrait":
-        return Portrait(*(np.sum(each, axis=0) for each in zip(*parts, strict=True)))
+        """Combine several portraits of one writer."""
+        return Portrait(*(np.sum(arrays, axis=0) for arrays in zip(*parts, strict=True)))
 
     def clues(self, other: "Portrait") -> Floats:
-        """[3]: the weighted cosines' sum, the sum to expect if all were habit, and a constant."""
-        ours, theirs = (each.counts / (each.counts + HALF_WEIGHT_SAMPLES) for each in (self, other))
+        """Compute the three inputs of the regression that compares two portraits.
+
+        They are the weighted sum of the digits' cosines, the sum to expect if one writer made both,
+        and a constant.
+        """
+        ours, theirs = (
+            portrait.counts / (portrait.counts + HALF_WEIGHT_SAMPLES) for portrait in (self, other)
+        )
         lengths = np.linalg.norm(self.sums, axis=1) * np.linalg.norm(other.sums, axis=1)
         cosines = (self.sums * other.sums).sum(axis=1) / (lengths + 1e-9)
         return np.array([cosines @ np.sqrt(ours * theirs), ours @ theirs, 1])
 
     def same_writer(self, other: "Portrait") -> float:
-        """Log odds, against two different people."""
+        """Give the log odds that one person wrote both portraits, and not two people."""
         return float(self.clues(other) @ handwriting_model().same_writer)
 
 
 def shares_of(reading: Reading, seen: Chances) -> Chances:
-    """[n, 10]: how far each cell is a sample of each digit. A scribble is none."""
+    """Give how far each cell is a sample of each digit, [n, 10]. A scribble is a sample of none.
+
+    `seen` has the cells' weighed chances.
+    """
     return np.asarray(seen[:, :EMPTY] * reading.chances[:, :EMPTY].sum(axis=1, keepdims=True))
 
 
 def _legible(reading: Reading) -> Flags:
+    """Flag the cells that hold a single digit and have a shape."""
     return np.asarray((reading.chances[:, :EMPTY].sum(axis=1) > 0.5) & reading.shapes.any(axis=1))
 
 
 def guesses_of(reading: Reading, seen: Chances, labels: Integers) -> Integers:
-    """[n]: the digit that each legible cell is read as, and NO_LABEL for the others.
+    """Give the digit that each legible cell is read as, and NO_LABEL for the other cells.
 
-    Where the reading left room for the label, it is that: only a sure misreading is an odd form.
+    If the weighed chances in `seen` left room for a cell's label, the guess is that label. So a
+    guess differs from its label only after a confident misreading, which is the sign of an odd
+    form.
     """
     foreseen = (labels != NO_LABEL) & (seen[range(len(labels)), labels] > ORDINARY_DOUBT)
     guesses = np.where(foreseen, labels, seen[:, :EMPTY].argmax(axis=1))
@@ -78,9 +97,10 @@ def guesses_of(reading: Reading, seen: Chances, labels: Integers) -> Integers:
 
 
 def labels_of(reading: Reading, sure: Mapping[int, int]) -> Integers:
-    """[n]: what a sheet teaches. `sure` gives, by cell, what was answered or needed no question.
+    """Give the digit that each cell teaches, or NO_LABEL.
 
-    Not a scribble, nor a slip that was put right: their ink is no sample of the digit.
+    `sure` has the digits that were answered or needed no question, by cell. A scribble or a
+    corrected slip of the pen teaches nothing, as its ink is no sample of the digit.
     """
     labels = np.full(len(reading.chances), NO_LABEL)
     legible = _legible(reading)
@@ -92,86 +112,103 @@ def labels_of(reading: Reading, sure: Mapping[int, int]) -> Integers:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """One sheet of a player."""
+    """The samples of a player's handwriting from one sheet."""
 
     sheet: str
     player: str
-    labels: Integers  # [n]: 0..9 or NO_LABEL
+    labels: Integers  # [n]: each cell's true digit, or NO_LABEL
     shapes: Floats  # [n, m]
-    guesses: Integers | None = None  # [n]: as `guesses_of` gave them; None where nobody noted them
+    guesses: Integers | None = None  # [n], from `guesses_of`; None if they weren't stored
 
     def __post_init__(self) -> None:
         check_shapes(self, labels=(None,), shapes=(len(self.labels), None))
 
     @property
     def read(self) -> Integers:
-        """[n]: what the photo alone showed: 0..9 or NO_LABEL."""
+        """The digit that the photo alone showed in each cell, or NO_LABEL."""
         return self.labels if self.guesses is None else self.guesses
 
-    @cached_property
+    @property
     def counts(self) -> Integers:
-        """[10]: how often each digit was read."""
+        """How often each digit was read, [10]."""
         return np.bincount(self.read[self.read != NO_LABEL], minlength=10)
 
     @property
     def shares(self) -> Chances:
+        """The labels as one-hot rows, [n, 10]. A cell without a label has a row of zeros."""
         return np.asarray(self.labels[:, None] == np.arange(10), np.float32)
 
+    # Cached, as it takes 0.1 ms and every sheet is compared with every lesson several times.
     @cached_property
     def portrait(self) -> Portrait:
+        """The portrait of the labelled cells."""
         return Portrait.of(self.shapes, self.shares)
 
 
 def _unit(vectors: Floats) -> Floats:
+    """Scale each row to length 1."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
 class Handwriting:
+    """One player's handwriting, as learned from their sheets."""
+
     lessons: tuple[Lesson, ...]
 
-    @cached_property
+    @property
     def portrait(self) -> Portrait:
+        """The portrait of all the lessons together."""
         return Portrait.pooled([lesson.portrait for lesson in self.lessons])
 
     def usual(self, model: HandwritingModel | None = None) -> Floats:
-        """[10, m]: each digit's shape in this hand; with few samples, much like everybody's."""
+        """Give the player's usual shape of each digit, [10, m].
+
+        With few samples of a digit, its shape stays close to everybody's.
+        """
         sums = sum(lesson.shares.T @ lesson.shapes.astype(np.float32) for lesson in self.lessons)
         return _unit(sums + HALF_WEIGHT_SAMPLES * (model or handwriting_model()).means)
 
     def clues(self, reading: Reading, model: HandwritingModel | None = None) -> Floats:
-        """[n, 10, 4]: a cell's cosine to this hand's digit, and to everybody's; the reader's own
-        log odds, which then count for more or less; and 1. Zeros for a cell without a shape."""
-        everybody, shapes = (model or handwriting_model()).means, reading.shapes.astype(np.float32)
+        """Compute the inputs [n, 10, 4] of the regression that reads cells in this handwriting.
+
+        For each cell and digit, they are the cosine to the player's shape, the cosine to
+        everybody's, the reader's log odds, and a constant. They are all 0 for a cell without a
+        shape.
+        """
+        everybody = (model or handwriting_model()).means
+        shapes = reading.shapes.astype(np.float32)
         cosines = [shapes @ usual.T for usual in (self.usual(model), _unit(everybody))]
         digits = reading.chances[:, :EMPTY] + 1e-9
         odds = np.log(digits / digits.max(axis=1, keepdims=True))
-        found = np.stack([*cosines, odds, np.ones_like(odds)], axis=2)
-        return np.asarray(found * np.any(shapes, axis=1, keepdims=True)[..., None])
+        inputs = np.stack([*cosines, odds, np.ones_like(odds)], axis=2)
+        return np.asarray(inputs * np.any(shapes, axis=1, keepdims=True)[..., None])
 
 
-@lru_cache(maxsize=256)  # the same hand again keeps all that was weighed with it
 def handwriting_of(lessons: tuple[Lesson, ...]) -> Handwriting:
-    """One player's. A sheet unlike all the others was wrongly named, and is left out."""
+    """Build a handwriting from one player's lessons.
+
+    A lesson that is unlike all the others comes from a wrongly named sheet, and is left out.
+    """
     if len(lessons) < FEWEST_TO_OUTVOTE:
         return Handwriting(lessons)
     sums, counts = Handwriting(lessons).portrait
-    fitting = tuple(
-        lesson
-        for lesson in lessons
-        for own in [lesson.portrait]
-        if own.same_writer(Portrait(sums - own.sums, counts - own.counts)) > 0
-    )
-    return Handwriting(fitting if fitting[1:] else lessons)
+    fitting = []
+    for lesson in lessons:
+        others = Portrait(sums - lesson.portrait.sums, counts - lesson.portrait.counts)
+        if lesson.portrait.same_writer(others) > 0:
+            fitting.append(lesson)
+    return Handwriting(tuple(fitting) if len(fitting) > 1 else lessons)
 
 
 def with_clues(reading: Reading, clues: Floats, weights: Floats) -> Reading:
+    """Adjust a reading's chances by the result of `Handwriting.clues` and its fitted weights."""
     chances = reading.chances.copy()
     chances[:, :EMPTY] *= np.exp(clues @ weights)
     return replace(reading, chances=chances / chances.sum(axis=1, keepdims=True))
 
 
-def weigh_with_handwriting(reading: Reading, answers: Answers, hand: Handwriting) -> Chances:
-    """As `weigh`, for a sheet in a known hand. A shape is then usual if it is so for that hand."""
-    helped = with_clues(reading, hand.clues(reading), np.array(handwriting_model().digits))
-    return weigh(helped, answers, Weights.of(SHIPPED)._replace(usual=hand.usual()))
+def weigh_with_handwriting(reading: Reading, answers: Answers, handwriting: Handwriting) -> Chances:
+    """Weigh a sheet as `weigh` does, but with its player's shapes in place of everybody's."""
+    adjusted = with_clues(reading, handwriting.clues(reading), np.array(handwriting_model().digits))
+    return weigh(adjusted, answers, Weights.of(SHIPPED)._replace(usual=handwriting.usual()))

@@ -1,10 +1,14 @@
-"""Odd forms: a digit that one writer's way of writing makes the reader take for another.
+"""Notice *odd forms*: a digit that one person writes so that the reader takes it for another.
 
-The reader is sure of such cells, so no confidence shows them. The counts do: over a player's
-sheets one digit is too rare for the dice and another too common, or the game's other sheets hold
-other counts. The cells that are read as the common digit are then split into two clusters of
-shapes, and one answer says which is which.
-Two clusters alone raise no suspicion, and neither does one answer, which may mend a slip.
+The reader is sure of such cells, so their chances don't give them away. The counts do: over a
+player's sheets, one digit is too rare for the dice and another too common, or the game's other
+sheets hold other counts. The cells that are read as the common digit are then split into two
+clusters of shapes, and one answer says which cluster is which.
+
+Two clusters alone raise no suspicion. Neither does one answer, which may only correct a slip.
+
+Many arrays here are [10, 10], with one value for each possible form. The first index is the digit
+that is *read*, and the second the *digit* that the writer meant.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,56 +22,72 @@ from kq_vision.networks.run import softmax
 from kq_vision.weigh.clues import DICE, KEPT
 from kq_vision.weigh.handwriting import NO_LABEL, Lesson
 
-MISREAD_SHARES = np.array([0.6, 0.8, 0.97])  # of the digit's cells; each is as likely
-# Log odds of the evidence for a form.
-EVEN = 4.0  # from here on, it is likelier than not
-NOTICED = 7.0  # the dice alone reach it on fewer than one sheet in a hundred
-EXAMPLE, MAX_EXAMPLES = 5.0, 2  # for each cell of which a person said so; one sheet can be blurred
-DENIAL = -5.0  # for a cell that a person found rightly read, times the form's share of such cells
-EACH_MISSING = 2.5  # for each cell that another sheet of the game has as the other digit
-# Sums of the differences between two sheets' counts, to which each joker or misreading adds 2.
-SHARED_THROWS = 6  # sheets with their own throws hardly ever come so close
-NEARLY_EQUAL = 3  # apart from a form; it is stricter, as one of ninety forms may fit by chance
-# The split into two clusters.
-PARTIAL_SHARES = np.array([0.2, *MISREAD_SHARES])  # one form may be read as several digits
-SHARPNESS = 14.0  # log odds for each unit of mean cosine
-USUAL_COSINE, FEW_CELLS = 0.2, 1.5  # a cluster counts as having so many more cells of this cosine
+# The share of a digit's cells that an odd form makes the reader misread. All are equally likely.
+MISREAD_SHARES = np.array([0.6, 0.8, 0.97])
+
+# The evidence for a form, in log odds.
+EVEN = 4.0  # With more evidence than this, the form is likelier than not.
+NOTICED = 7.0  # With more, it is acted on. Dice alone reach this on under one sheet in a hundred.
+EXAMPLE = 5.0  # For each cell that a person corrected from the one digit to the other.
+MAX_EXAMPLES = 2  # No more than so many count, as they may all come from one blurred sheet.
+DENIAL = -5.0  # For each cell that a person confirmed as read, times the form's share of them.
+EACH_MISSING = 2.5  # For each cell that another sheet of the game has as the other digit.
+
+# The distance between two sheets is the sum of the differences between their counts of each digit.
+# Each joker or misreading adds 2 to it.
+SHARED_THROWS = 6  # Sheets with throws of their own hardly ever come this close.
+# The distance that may remain once a form is allowed for. It is stricter, as one of the ninety
+# forms may fit by chance.
+NEARLY_EQUAL = 3
+
+# Splitting the cells into two clusters.
+PARTIAL_SHARES = np.array([0.2, *MISREAD_SHARES])  # One form may be read as several digits.
+SHARPNESS = 14.0  # Log odds for each unit of mean cosine.
+# A cluster counts as having FEW_CELLS more members with the USUAL_COSINE, to steady a small one.
+USUAL_COSINE = 0.2
+FEW_CELLS = 1.5
 ROUNDS = 4
-SUSPECT_FLOOR = 0.3  # until a person has spoken, either cluster may be the odd one
+SUSPECT_FLOOR = 0.3  # Until a person has answered, any cell has at least this chance of being odd.
 
 
 class OddForm(NamedTuple):
-    """The writer's `digit`, which the reader takes for `read`."""
+    """A writer's way of writing `digit`, which the reader takes for the digit `read`."""
 
     read: int
     digit: int
     shares: Floats  # [n]: for each cell, the chance that a `read` there is this form
-    example: int | None  # the cell to ask about; None once a person has said what the form is
+    example: int | None  # The cell to ask about, or None once a person has explained the form.
 
 
 def _dice_odds(counts: Integers) -> Floats:
-    """[read, digit]: how much likelier the counts [10] are with such a form, as log odds."""
+    """Give the log odds of each form [read, digit], from how often each digit was read [10]."""
     shares = MISREAD_SHARES[:, None, None]
-    each = counts[:, None] * np.log1p(shares * DICE / DICE[:, None]) + counts * np.log(1 - shares)
-    return np.asarray(np.logaddexp.reduce(each) - np.log(len(shares)))
+    by_share = counts[:, None] * np.log1p(shares * DICE / DICE[:, None]) + counts * np.log(
+        1 - shares
+    )
+    return np.asarray(np.logaddexp.reduce(by_share) - np.log(len(shares)))
 
 
 def _missing(counts: Integers, others: Sequence[Integers]) -> Integers:
-    """[read, digit]: count the cells that another sheet has as `digit` in place of `read`.
+    """Count, for each form [read, digit], the cells that another sheet has as the meant digit.
 
-    It is -1 where that would not make any of them share this sheet's throws.
+    `counts` [10] are this sheet's digits, and `others` those of the game's other sheets. The result
+    is -1 where the form would not make any other sheet share this sheet's throws, and 0 where
+    another sheet shares them without it.
     """
-    missing, refuted = np.full((10, 10), -1), np.zeros((10, 10), bool)
+    missing = np.full((10, 10), -1)
+    refuted = np.zeros((10, 10), bool)
     for other in others:
         surplus = counts - other
-        moved, apart = np.minimum(surplus[:, None], -surplus).clip(0), np.abs(surplus).sum()
+        moved = np.minimum(surplus[:, None], -surplus).clip(0)
+        apart = np.abs(surplus).sum()
         missing = np.maximum(missing, np.where(apart - 2 * moved <= NEARLY_EQUAL, moved, -1))
         refuted |= (moved == 0) & (apart <= SHARED_THROWS)
     return np.where(refuted, 0, missing)
 
 
 def _labelled(sheets: Sequence[Lesson]) -> Integers:
-    """[read, label]: count the labelled cells."""
+    """Count the labelled cells by what was read and what the label says, [read, label]."""
     counts = np.zeros((10, 10), int)
     for sheet in sheets:
         both = (sheet.read != NO_LABEL) & (sheet.labels != NO_LABEL)
@@ -76,25 +96,30 @@ def _labelled(sheets: Sequence[Lesson]) -> Integers:
 
 
 def _cosines(shapes: Floats, digit: int) -> Floats:
-    """[n, n]: how alike the shapes are in what sets one way of writing this digit from another."""
+    """Compare shapes in what sets one way of writing this digit apart from another, [n, n]."""
     model = handwriting_model()
-    own = (shapes - model.means[digit]) @ model.whitening[digit]
-    own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-9
-    cosines = own @ own.T
+    whitened = (shapes - model.means[digit]) @ model.whitening[digit]
+    whitened /= np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-9
+    cosines = whitened @ whitened.T
     np.fill_diagonal(cosines, 0)
     return np.asarray(cosines)
 
 
 def _likeness(cosines: Floats, members: Floats) -> Floats:
-    """[n]: each cell's mean cosine to the other `members` [n] of a cluster."""
+    """Give each cell's mean cosine to the other members of a cluster. `members` [n] are weights."""
     others = members.sum() - members
     return np.asarray((cosines @ members + FEW_CELLS * USUAL_COSINE) / (others + FEW_CELLS))
 
 
 def _split(cosines: Floats, odd: Flags, plain: Flags, share: float) -> Floats:
-    """[n]: each cell's chance of being in the `odd` cells' cluster, which has about this share."""
+    """Give each cell's chance [n] of belonging to the odd form's cluster.
+
+    `odd` and `plain` flag the cells that are known to be in it and outside it, and `share` is the
+    share of all cells that it is expected to have.
+    """
     chances = np.select([odd, plain], [1, 0], share)
-    members = odd.astype(float)  # at first, or the larger cluster would take the example over
+    # Start from the known cells alone, or the larger cluster would take the example over.
+    members = odd.astype(float)
     for _ in range(ROUNDS):
         margin = _likeness(cosines, members) - _likeness(cosines, 1 - chances)
         odds = share / (1 - share) * np.exp(SHARPNESS * margin)
@@ -103,41 +128,46 @@ def _split(cosines: Floats, odd: Flags, plain: Flags, share: float) -> Floats:
 
 
 def _clearest(cosines: Floats, plain: Flags, share: float) -> Floats:
-    """[n]: how clearly each cell is in a cluster of this share, and unlike the `plain` ones."""
+    """Rate how clearly each cell is in a cluster of this share, and unlike the `plain` cells."""
     nearest = -np.sort(-cosines, axis=1)[:, : max(round(share * len(cosines)) - 1, 1)]
     return np.asarray(nearest.mean(axis=1) - _likeness(cosines, plain + share * ~plain))
 
 
 def _odd_share(counts: Integers, read: int, digit: int) -> float:
-    """The share of the cells read so that have the form, by how many too many there are."""
+    """Estimate what share of the cells that are read as `read` have the form."""
     misread = PARTIAL_SHARES * DICE[digit]
     log_weights = counts[read] * np.log(DICE[read] + misread) - counts.sum() * misread
     return float(softmax(log_weights) @ (misread / (misread + DICE[read])))
 
 
 def _confirmed(lesson: Lesson, read: int) -> Flags:
-    """Flag the cells read so of which a person said that this is right.
+    """Among a lesson's cells that are read as `read`, flag those that a person confirmed.
 
-    A lesson from before the form was noticed has that label nearly everywhere, and wrongly.
+    A lesson from before the form was noticed has that label on nearly all of them, and wrongly. So
+    the labels count only if at most half of the cells have one.
     """
     labelled = lesson.labels[lesson.read == read] == read
     return np.asarray(labelled & (2 * labelled.sum() <= len(labelled)))
 
 
 def _form(sheets: Sequence[Lesson], read: int, digit: int, odds: float, missing: int) -> OddForm:
-    """Find which cells of the first sheet have the form."""
+    """Work out which cells of the first sheet have the form, and which of them to ask about."""
     cells = np.flatnonzero(sheets[0].read == read)
-    shapes = np.concatenate([each.shapes[each.read == read] for each in sheets])
-    labels = np.concatenate([each.labels[each.read == read] for each in sheets])
-    cosines, odd, plain = _cosines(shapes, read), labels == digit, labels == read
-    plain = np.concatenate([plain[: len(cells)], *(_confirmed(e, read) for e in sheets[1:])])
-    share = _odd_share(np.sum([each.counts for each in sheets], axis=0), read, digit)
+    shapes = np.concatenate([sheet.shapes[sheet.read == read] for sheet in sheets])
+    labels = np.concatenate([sheet.labels[sheet.read == read] for sheet in sheets])
+    cosines = _cosines(shapes, read)
+    odd = labels == digit
+    plain = labels == read
+    plain = np.concatenate(
+        [plain[: len(cells)], *(_confirmed(lesson, read) for lesson in sheets[1:])]
+    )
+    share = _odd_share(np.sum([sheet.counts for sheet in sheets], axis=0), read, digit)
     shares = np.zeros(len(sheets[0].read))
     if odd.any():
         shares[cells] = _split(cosines, odd, plain, share)[: len(cells)] / (1 + np.exp(EVEN - odds))
         return OddForm(read, digit, shares, None)
     if missing > 1:
-        share = missing / (len(cells) + 0.5)  # below 1, as a joker may be among them
+        share = missing / (len(cells) + 0.5)  # This stays below 1, as one may be a joker.
     unanswered = np.flatnonzero(labels[: len(cells)] == NO_LABEL)
     example = unanswered[_clearest(cosines, plain, share)[unanswered].argmax()]
     odd[example] = True
@@ -147,15 +177,19 @@ def _form(sheets: Sequence[Lesson], read: int, digit: int, odds: float, missing:
 
 
 def _odds(sheets: Sequence[Lesson]) -> Floats:
-    """[read, digit]: the log odds for each form, by the dice and by the cells labelled so."""
-    odds = _dice_odds(np.sum([each.counts for each in sheets], axis=0))
+    """Give the log odds of each form [read, digit], from the dice and from corrected cells."""
+    odds = _dice_odds(np.sum([sheet.counts for sheet in sheets], axis=0))
     odds += EXAMPLE * _labelled(sheets).clip(max=MAX_EXAMPLES)
     np.fill_diagonal(odds, -np.inf)
     return odds
 
 
 def _likeliest(odds: Floats, examples: Integers) -> Iterator[tuple[int, int]]:
-    """Pick the forms that are noticed. One explains its digits' counts, but no other examples."""
+    """Yield the forms that have enough evidence, as the digit read and the digit meant.
+
+    A form explains the counts of both its digits. So it rules out other forms that are read as the
+    same digit, and those that mean the same digit unless they have `examples` of their own.
+    """
     odds = odds.copy()
     while odds.max() > NOTICED:
         read, digit = divmod(int(odds.argmax()), 10)
@@ -164,7 +198,7 @@ def _likeliest(odds: Floats, examples: Integers) -> Iterator[tuple[int, int]]:
 
 
 def known_forms(lessons: Sequence[Lesson]) -> set[tuple[int, int]]:
-    """Find a player's forms of which a lesson holds an example, each as `read` and `digit`."""
+    """Find a player's forms that a person has confirmed, as the digit read and the digit meant."""
     if not lessons:
         return set()
     examples = _labelled(lessons)
@@ -174,15 +208,18 @@ def known_forms(lessons: Sequence[Lesson]) -> set[tuple[int, int]]:
 def odd_forms(
     sheet: Lesson, lessons: Sequence[Lesson], others: Sequence[Integers] = ()
 ) -> list[OddForm]:
-    """Find the odd forms on a sheet, whose labels are just its answers.
+    """Find the odd forms on a sheet, which is given as a lesson whose labels are its answers.
 
-    `lessons` are its writer's, and `others` the counts [10] of the game's other sheets.
+    `lessons` are those of its writer, and `others` has the counts [10] of each other sheet of the
+    game.
     """
     sheets = [sheet, *lessons]
-    odds, missing = _odds(sheets), _missing(sheet.counts, others)
+    odds = _odds(sheets)
+    missing = _missing(sheet.counts, others)
     # Equal counts refute a suspicion. A single missing cell says nothing, as it may be a joker.
     game = np.select([missing == 0, missing > 1], [-np.inf, EACH_MISSING * missing], 0)
-    answered, examples = _labelled([sheet]), _labelled(sheets)
+    answered = _labelled([sheet])
+    examples = _labelled(sheets)
     denials = np.diag(answered)[:, None] * DICE / (DICE + DICE[:, None])
     suspected = odds + game + DENIAL * denials
     odds = np.where(examples > 0, odds + game.clip(0), suspected)
@@ -194,7 +231,10 @@ def odd_forms(
 
 
 def with_forms(chances: Chances, forms: Sequence[OddForm]) -> Chances:
-    """[n, 11]: move each form's share of the chances. A suspected one changes no clear digit."""
+    """Move each form's share of the chances [n, 11] from the digit read to the digit meant.
+
+    A form that is only suspected moves too little to change a clear digit.
+    """
     chances = chances.copy()
     for form in forms:
         moved = form.shares * chances[:, form.read]

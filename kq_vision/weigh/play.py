@@ -17,22 +17,28 @@ from kq_vision.arrays import Chances, Floats
 from kq_vision.digits.reader import EMPTY
 from kq_vision.networks.run import softmax
 
-# Log odds for each same digit and each straight: from random play, to beyond a simulated expert's.
+# A *style* of play is a pair of log odds: for each same digit in a cell's lines, and for each
+# straight that a digit completes. They range from random play to better than a simulated expert's.
 STYLES = np.array(list(product(np.linspace(0, 1, 6), np.linspace(0, 3, 4))))
-RANDOM_PLAY = 0.5  # its chance; generous, so that luck on such a sheet isn't taken for skill
-# Share of the throws that go wherever there is room. Without them, a row of five sevens would make
-# a seven of anything, just where most points hang on it.
+RANDOM_PLAY = 0.5  # The prior chance of random play. It is high, so luck isn't taken for skill.
+# The share of throws that go wherever there is room. Without them, a row of five sevens would make
+# a seven of anything in its sixth cell, just where the most points are at stake.
 FORCED = 0.25
-SURE = 0.9  # chance, from which a cell counts; else a row of one odd shape would vouch for itself
+# Only cells with this chance count. Otherwise a row of one odd shape would vouch for itself.
+SURE = 0.9
 
 _LINES = np.array([*ROWS, *COLUMNS, *DIAGONALS.values()])
-_CELL_OF = np.eye(CELLS)[:, _LINES.ravel()]  # [cells, places], a place being one in a line
+_CELL_OF = np.eye(CELLS)[:, _LINES.ravel()]  # [36, 14 * 6]: which cell each slot of a line is
 _RUNS = np.array([np.isin(range(EMPTY), run) for run in STRAIGHTS["short_straight"]], float)
 _LOG_PRIOR = np.log([RANDOM_PLAY, *[(1 - RANDOM_PLAY) / (len(STYLES) - 1)] * (len(STYLES) - 1)])
 
 
 def _gains(chances: Chances) -> Floats:
-    """[2, 36, 10]: for a digit in a cell, the same digits in its lines, and the straights made."""
+    """Count what each digit would gain in each cell, [2, 36, 10].
+
+    The first count is of the same digits in the cell's lines, and the second of completed
+    straights.
+    """
     in_lines = (chances[:, :EMPTY] > SURE)[_LINES].astype(float)
     others = (in_lines.sum(axis=1, keepdims=True) - in_lines).reshape(-1, EMPTY)
     lacking = others == 0
@@ -42,10 +48,14 @@ def _gains(chances: Chances) -> Floats:
 
 
 def weigh_by_play(chances: Chances, seen: Floats) -> Chances:
-    """Give a sheet new chances [36, 11]. A cell is weighed as far as it was `seen` [36] at all."""
+    """Lean a sheet's chances [36, 11] towards the digits that score, as far as it shows skill.
+
+    `seen` [36] is the chance that each cell is legible. A cell that nobody can see gains nothing.
+    """
     odds = np.exp(np.tensordot(STYLES, _gains(chances), 1))
     odds = FORCED + (1 - FORCED) * odds / (odds @ DIGIT_CHANCES)[..., None]
-    digits, empty = chances[:, :EMPTY], chances[:, EMPTY:]
+    digits = chances[:, :EMPTY]
+    empty = chances[:, EMPTY:]
     fits = np.log((odds * digits).sum(axis=2) + empty.T).sum(axis=1)
     weighed = digits * np.tensordot(softmax(fits + _LOG_PRIOR), odds, 1)
     weighed *= (1 - empty) / np.maximum(weighed.sum(axis=1, keepdims=True), 1e-12)

@@ -1,4 +1,4 @@
-"""Which cells to ask about, in which order, and how far they can move the total."""
+"""Choose which cells to ask about, and work out how far they can move the total."""
 
 import itertools
 import math
@@ -11,30 +11,33 @@ from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
 
 # The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
-# it. 0.02 asks a sixth more and 0.06 a quarter less, with about half and twice the silent errors.
+# it. A value of 0.02 asks a sixth more and halves the silent errors; 0.06 asks a quarter less and
+# doubles them.
 SHEET_RISK = 0.03
-SMALLEST_SHARE = 0.25  # of that risk; a question that removes less isn't worth a person's time
-LIKELY_SHARE = 0.03  # of a cell's doubt; a digit with less doesn't count for the total's range
-MAX_READINGS = 3000  # up to here the range is exact; beyond, it is each line's own, so wider
+SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a person's time.
+LIKELY_SHARE = 0.03  # A digit with less of a cell's doubt doesn't count for the total's range.
+# Up to so many combinations of digits, the total's range is exact. With more, the ranges of the
+# single lines are added, which gives a wider one.
+MAX_READINGS = 3000
 
 
 def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
-    """The fewest cells whose answers bring the sheet's chance of an error down to `risk`."""
+    """Pick the fewest cells whose answers bring the sheet's chance of an error down to `risk`."""
     doubt = 1 - chances.max(axis=1)
     order = np.argsort(doubt)
-    left = 1 - np.cumprod(1 - doubt[order])
-    return set(order[(left > risk) & (doubt[order] > SMALLEST_SHARE * risk)].tolist())
+    risk_so_far = 1 - np.cumprod(1 - doubt[order])
+    return set(order[(risk_so_far > risk) & (doubt[order] > SMALLEST_SHARE * risk)].tolist())
 
 
 def likely_digits(chances: Chances) -> list[int]:
-    """For one cell's chances [11], the likeliest first."""
+    """List at least two digits that a cell with these chances [11] may hold, likeliest first."""
     order = np.argsort(-chances[:10], kind="stable").tolist()
     floor = LIKELY_SHARE * (1 - chances.max())
     return [*order[:2], *(digit for digit in order[2:] if chances[digit] > floor)]
 
 
 def points_with(digits: Sequence[int], cell: int, digit: int, rules: Rules) -> int:
-    """Of the lines through `cell`, if it held `digit`."""
+    """Add up the points of the lines through `cell`, supposing that it holds `digit`."""
     return sum(
         score_line((digit if other == cell else digits[other] for other in line), rules).points
         for line in counted_lines(rules)
@@ -43,9 +46,10 @@ def points_with(digits: Sequence[int], cell: int, digit: int, rules: Rules) -> i
 
 
 def stake(cell: int, chances: Chances, rules: Rules) -> float:
-    """The points by which this cell's guess is expected to put the total off."""
+    """Give the points by which the guess for this cell is expected to put the total off."""
     guesses = chances[:, :10].argmax(axis=1).tolist()
-    now, likely = points_with(guesses, cell, guesses[cell], rules), likely_digits(chances[cell])
+    now = points_with(guesses, cell, guesses[cell], rules)
+    likely = likely_digits(chances[cell])
     shifts = [abs(points_with(guesses, cell, digit, rules) - now) for digit in likely]
     return float(chances[cell, likely] @ shifts)
 
@@ -53,21 +57,28 @@ def stake(cell: int, chances: Chances, rules: Rules) -> float:
 def total_range(
     digits: Sequence[int], options: Mapping[int, Sequence[int]], rules: Rules
 ) -> tuple[int, int]:
-    """The lowest and highest total, where each cell in `options` may take any of its digits."""
+    """Give the lowest and highest total, if each cell in `options` may hold any of its digits."""
     choices = [options.get(cell, [digit]) for cell, digit in enumerate(digits)]
     if math.prod(map(len, choices)) <= MAX_READINGS:
-        totals = np.zeros([len(each) for each in options.values()], int)
+        totals = np.zeros([len(cell_options) for cell_options in options.values()], int)
         for line in counted_lines(rules):
             fixed = [digits[cell] for cell in line if cell not in options]
             varied = itertools.product(*(options[cell] for cell in options if cell in line))
-            points = [score_line([*fixed, *some], rules).points for some in varied]
-            totals += np.reshape(points, [len(options[c]) if c in line else 1 for c in options])
+            points = [score_line([*fixed, *combination], rules).points for combination in varied]
+            totals += np.reshape(
+                points, [len(options[cell]) if cell in line else 1 for cell in options]
+            )
         return int(totals.min()), int(totals.max())
     low = high = 0
     for line in counted_lines(rules):
         held: set[tuple[int, ...]] = {()}
         for cell in line:
-            held = {tuple(sorted((*some, digit))) for some in held for digit in choices[cell]}
-        points = [score_line(some, rules).points for some in held]
-        low, high = low + min(points), high + max(points)
+            held = {
+                tuple(sorted((*combination, digit)))
+                for combination in held
+                for digit in choices[cell]
+            }
+        points = [score_line(combination, rules).points for combination in held]
+        low = low + min(points)
+        high = high + max(points)
     return low, high

@@ -1,3 +1,5 @@
+"""Finding and reading the points that are written in the bars."""
+
 import json
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A field whose place is in doubt: seven columns of throws in one pen, and any six may be it."""
+"""A field whose position is in doubt: seven columns of throws in one pen, and any six may be it."""
 
 import numpy as np
 import pytest
@@ -18,14 +18,14 @@ def sighting():
     return read_photo(Photo(seven_columns(LEFT)), network.read)[0]
 
 
-def test_both_places_are_kept_and_the_cells_that_differ_are_contested(sighting):
+def test_both_candidates_are_kept_and_the_cells_that_differ_are_contested(sighting):
     assert len(sighting.candidates) == 2
     assert sighting.candidates[0].crossings is sighting.crossings
     assert sighting.contested.sum() > 20
 
 
 @pytest.mark.parametrize("truth", [LEFT, RIGHT])
-def test_one_answer_settles_the_place(sighting, truth):
+def test_one_answer_settles_the_position(sighting, truth):
     cell = telling_cell(sighting)
     settled = settle_position(sighting, {cell: truth[cell]})
     assert settled.reading.chances.argmax(axis=1).tolist() == truth
@@ -33,18 +33,18 @@ def test_one_answer_settles_the_place(sighting, truth):
     assert telling_cell(settled) is None
 
 
-def test_an_answer_that_both_places_share_settles_nothing(sighting):
+def test_an_answer_that_both_candidates_share_settles_nothing(sighting):
     cell = int(np.flatnonzero(np.equal(LEFT, RIGHT))[0])
     assert len(settle_position(sighting, {cell: LEFT[cell]}).candidates) == 2
 
 
-def test_further_odds_settle_the_place(sighting):
+def test_further_odds_settle_the_position(sighting):
     settled = settle_position(sighting, {}, [0, 12])
     assert settled.crossings is sighting.candidates[1].crossings
     assert not settled.candidates
 
 
-def test_a_sure_place_is_left_alone():
+def test_a_sure_position_is_left_alone():
     (sure,) = read_photo(Photo(shoot(page(LEFT)).jpeg()), network.read)
     assert telling_cell(sure) is None
     assert settle_position(sure, {0: 1}) is sure

@@ -1,4 +1,4 @@
-"""Ordinary designs, habits and mishaps, each on a neat generated hand."""
+"""Ordinary designs, habits and mishaps, each in neat generated handwriting."""
 
 from dataclasses import replace
 

@@ -1,3 +1,5 @@
+"""The two digit readers: the network and Tesseract."""
+
 import os
 import shutil
 

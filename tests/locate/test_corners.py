@@ -1,3 +1,5 @@
+"""Reading a field whose four corners a person gave."""
+
 import numpy as np
 import pytest
 

@@ -66,7 +66,7 @@ def test_a_strip_of_the_sheet_below_is_left_out(layout, seed):
 
 @pytest.mark.parametrize("filled", [False, True])
 @pytest.mark.parametrize("word", [Caption("Pkt.", 0.45), Caption("Punkte", 0.7, (0, 1))], ids=str)
-def test_words_in_the_bars_do_not_unsettle_the_place(word, filled):
+def test_words_in_the_bars_do_not_unsettle_the_position(word, filled):
     assert_placed(shoot(page(DIGITS, "plain", caption=word, bars_filled=filled, true_points=True)))
 
 

@@ -1,3 +1,5 @@
+"""Finding the field in simulated photos, and saying why when there is none."""
+
 import cv2
 import numpy as np
 import pytest

@@ -1,3 +1,5 @@
+"""The shipped model files and their manifest."""
+
 import shutil
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""Checking written points against the cells, and the cells against the points."""
+
 import numpy as np
 import pytest
 

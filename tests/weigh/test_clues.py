@@ -1,3 +1,5 @@
+"""Weighing cells by the dice, by cells that look alike, and by answers."""
+
 import numpy as np
 import pytest
 
@@ -49,7 +51,7 @@ def test_many_fives_and_no_nine_speak_for_a_nine():
     )
 
 
-def test_a_hard_hand_raises_the_doubt_on_all_its_cells():
+def test_hard_handwriting_raises_the_doubt_on_all_its_cells():
     first = {0: {DIGITS[0]: 0.99, (DIGITS[0] + 1) % 10: 0.01}}
     others = {cell: {DIGITS[cell]: 0.7, (DIGITS[cell] + 3) % 10: 0.3} for cell in range(12, 36)}
     assert (

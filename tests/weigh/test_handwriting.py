@@ -1,3 +1,5 @@
+"""What a sheet teaches about a handwriting, and how that helps to read the next."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +36,7 @@ def test_one_mistyped_seven_among_the_lessons_changes_little():
     assert sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, [1, *DIGITS[1:]])[1].chances[0, 7] > 0.9
 
 
-def test_a_hand_changes_no_clear_digit():
+def test_a_known_handwriting_changes_no_clear_digit():
     assert sheet_with_one_odd_seven({1: 0.9999, 7: 0.0001}, DIGITS)[1].guesses[0] == 1
 
 

@@ -1,3 +1,5 @@
+"""Which cells are asked about, and the range of the total."""
+
 import itertools
 
 import numpy as np
