@@ -1,7 +1,8 @@
-"""The digit sets of `digits/train`, split into what is learnt from and what is held out.
+"""Load public sets of handwritten digits, and split their writers into trained-on and held-out.
 
-A set is an .npz with `images` (ink bright), `labels` and `writers`.
-A set that the folder lacks is left out, so with no folder only generated hands remain.
+A set is an .npz file with `labels` and `writers`, and with either `images` (bright ink on black) or
+a pen's strokes. A set that the folder lacks is left out. With no folder at all, only invented
+handwriting remains.
 """
 
 from collections.abc import Callable
@@ -29,11 +30,13 @@ from tools.synth.strokes import smooth
 
 @dataclass(frozen=True)
 class Source:
+    """One public set of digits: its file, who made it, and how training uses it."""
+
     file: str
     origin: str
     licence: str
     share: float  # of the handwritten training cells; European forms count for most
-    thin_every: int = 0  # so often, a sample is redrawn with a fine pen
+    thin_every: int = 0  # every nth sample is redrawn with a fine pen; 0 for none
 
 
 SOURCES = {
@@ -53,30 +56,41 @@ SOURCES = {
     "optdigits": Source("optdigits.npz", "E. Alpaydin, C. Kaynak (UCI)", "CC BY 4.0", 0.01, 1),
     "semeion": Source("semeion.npz", "Tactile Srl, Semeion (UCI)", "CC BY 4.0", 0, 1),
 }
-GENERATED_SHARE = 0.16
-RETRACED_SHARE, REPROPORTIONED_SHARE = 0.25, 0.55
+INVENTED_SHARE = 0.16  # of the handwritten training cells, which are by invented writers
+RETRACED_SHARE = 0.25  # of the real samples; see `retrace.py`
+REPROPORTIONED_SHARE = 0.55  # of all samples
+FEWEST_SAMPLES = 6  # of each digit; a writer with fewer would repeat them all over a sheet
 HELD_OUT_EVERY = 6  # every sixth writer of swiss and pendigits, and every sixth stretch of runs
-# Krastovski names no writers, but neighbouring files share a hand. A run of them stands in for one.
-RUN_FILES, STRETCH_RUNS = 20, 5
+# Krastovski names no writers, but neighbouring files tend to share one. So a run of files
+# stands in for a writer. Runs are held out in whole stretches, as a writer may fill several.
+RUN_FILES = 20
+STRETCH_RUNS = 5
 _TYPEFACES = ("DejaVuS*", "STIXGeneral*", "cmr10*", "cmss10*", "cmb10*", "cmtt10*")
 
 
 @dataclass(frozen=True)
 class DigitSet:
+    """Handwritten digits as glyphs, each with its label and the number of its writer."""
+
     glyphs: Patches  # [n, 64, 64], ink bright
     labels: Integers
     writers: Integers
 
     def only(self, chosen: Flags) -> "DigitSet":
+        """Keep only the `chosen` samples."""
         return DigitSet(self.glyphs[chosen], self.labels[chosen], self.writers[chosen])
 
     def by_writer(self) -> list["DigitSet"]:
-        """Those who wrote each digit a few times."""
-        each = (self.only(self.writers == writer) for writer in np.unique(self.writers))
-        return [one for one in each if np.bincount(one.labels, minlength=10).min() >= 6]
+        """Split the set by writer. Leave out writers with too few samples of any digit."""
+        writers = (self.only(self.writers == number) for number in np.unique(self.writers))
+        return [
+            writer
+            for writer in writers
+            if np.bincount(writer.labels, minlength=10).min() >= FEWEST_SAMPLES
+        ]
 
     def handwriting(self, rng: np.random.Generator) -> GlyphSource:
-        """Gives no sample twice until it has run out, as real ink never repeats itself."""
+        """Write with these samples. As with real ink, none comes twice, until all are used."""
         order = [rng.permutation(np.flatnonzero(self.labels == digit)) for digit in range(10)]
         used = [0] * 10
 
@@ -88,13 +102,15 @@ class DigitSet:
 
 
 def _thinned(glyph: Grey) -> Grey:
-    from skimage.morphology import skeletonize  # late: only training has it
+    """Redraw a glyph as if with a fine pen."""
+    from skimage.morphology import skeletonize  # only installed for training and tests
 
     line = skeletonize(cv2.GaussianBlur(glyph, (0, 0), 1.0) > 120).astype(np.uint8) * 255
     return from_image(cv2.convertScaleAbs(cv2.GaussianBlur(line, (0, 0), 0.9), alpha=2.5))
 
 
 def _from_stroke_file(data: dict[str, np.ndarray]) -> list[Grey]:
+    """Draw the glyphs of a set that holds a pen's strokes."""
     strokes = np.split(data["points"].astype(float), data["stroke_starts"][1:-1])
     strokes = [smooth(stroke) if 2 < len(stroke) < 12 else stroke for stroke in strokes]
     starts = data["digit_starts"]
@@ -103,6 +119,7 @@ def _from_stroke_file(data: dict[str, np.ndarray]) -> list[Grey]:
 
 @cache
 def load(folder: Path, name: str) -> DigitSet:
+    """Load one of the `SOURCES` from a folder."""
     source = SOURCES[name]
     data = dict(np.load(folder / source.file))
     if "points" in data:
@@ -119,11 +136,16 @@ def load(folder: Path, name: str) -> DigitSet:
 
 
 def _present(folder: Path | None, *names: str) -> dict[str, DigitSet]:
+    """Load those of the named sets that the folder has."""
     return {n: load(folder, n) for n in names if folder and (folder / SOURCES[n].file).exists()}
 
 
 def _is_held_out(name: str, digits: DigitSet) -> Flags:
-    """Never MNIST: its forms aren't a German family's, and the first models saw all its writers."""
+    """Tell for each sample whether it is kept out of training.
+
+    MNIST is never held out: its forms aren't a German family's, and the first models saw all its
+    writers. A source with no share in training is held out whole.
+    """
     if name == "krastovski":
         return digits.writers // STRETCH_RUNS % HELD_OUT_EVERY == 2
     if name in ("swiss", "pendigits"):
@@ -131,18 +153,23 @@ def _is_held_out(name: str, digits: DigitSet) -> Flags:
     return np.full(len(digits.labels), not SOURCES[name].share)
 
 
-def training_hand(folder: Path | None, rng: np.random.Generator) -> GlyphSource:
-    """Every digit from another writer, over all sources."""
+def training_handwriting(folder: Path | None, rng: np.random.Generator) -> GlyphSource:
+    """Mix all writers that may be trained on, so that every digit comes from another one.
+
+    Some samples are retraced or given other proportions, so that they can't be learnt by heart.
+    """
     sets = _present(folder, *(name for name, source in SOURCES.items() if source.share))
-    hands = [
+    handwritings = [
         digits.only(~_is_held_out(name, digits)).handwriting(rng) for name, digits in sets.items()
     ]
-    hands.append(lambda digit: invented_handwriting(rng, rng.uniform(0.6, 1.5), rare=True)(digit))
-    limits = np.cumsum([*(SOURCES[name].share for name in sets), GENERATED_SHARE])
+    handwritings.append(
+        lambda digit: invented_handwriting(rng, rng.uniform(0.6, 1.5), rare=True)(digit)
+    )
+    limits = np.cumsum([*(SOURCES[name].share for name in sets), INVENTED_SHARE])
 
     def varied(digit: int) -> Grey:
         source = int(np.searchsorted(limits, rng.random() * limits[-1]))
-        glyph = hands[source](digit)
+        glyph = handwritings[source](digit)
         if source < len(sets) and rng.random() < RETRACED_SHARE:
             glyph = retraced(glyph, rng.uniform(0.4, 1.6), rng)
         return reproportioned(glyph, rng) if rng.random() < REPROPORTIONED_SHARE else glyph
@@ -151,15 +178,24 @@ def training_hand(folder: Path | None, rng: np.random.Generator) -> GlyphSource:
 
 
 def held_out(folder: Path | None) -> dict[str, list[DigitSet]]:
-    """For each source, its writers that no training has seen; one entry where it names none."""
+    """List, for each source, the writers that no training has seen.
+
+    A source that names no writers counts as one writer.
+    """
     sets = _present(folder, "semeion", "swiss", "pendigits", "krastovski")
     return {
         name: digits.only(_is_held_out(name, digits)).by_writer() for name, digits in sets.items()
     }
 
 
+def held_out_by_turns(folder: Path | None, rounds: int) -> list[DigitSet]:
+    """List held-out writers so that the sources take turns, for so many `rounds`."""
+    sources = held_out(folder).values()
+    return [writers[turn % len(writers)] for turn in range(rounds) for writers in sources]
+
+
 def training_writers(folder: Path | None) -> dict[str, list[DigitSet]]:
-    """For each source that tells its writers apart, those that training has seen."""
+    """List, for each source that tells its writers apart, the writers that training has seen."""
     sets = _present(folder, "swiss", "pendigits", "krastovski", "mnist")
     return {
         name: digits.only(~_is_held_out(name, digits)).by_writer() for name, digits in sets.items()
@@ -167,7 +203,7 @@ def training_writers(folder: Path | None) -> dict[str, list[DigitSet]]:
 
 
 def described(folder: Path | None) -> dict[str, dict[str, str]]:
-    """For the manifest."""
+    """Give the origin, licence and hash of each set in the folder, for the manifest."""
     return {
         name: {"origin": source.origin, "licence": source.licence, "sha256": sha256_of(path)}
         for name, source in SOURCES.items()
@@ -176,8 +212,11 @@ def described(folder: Path | None) -> dict[str, dict[str, str]]:
 
 
 def typefaces() -> list[Callable[[str], Grey]]:
-    """The fonts that Pillow and Matplotlib bring, so that training needs none from the system."""
-    import matplotlib  # late: only training has it
+    """Give functions that set a text as a glyph, one for each font.
+
+    The fonts come with Pillow and Matplotlib, so that training needs none from the system.
+    """
+    import matplotlib  # only installed for training and the benchmark
 
     folder = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
     paths = sorted(p for pattern in _TYPEFACES for p in folder.glob(pattern))

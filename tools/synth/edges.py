@@ -25,9 +25,9 @@ def covered(page: Page, strip: int, rng: np.random.Generator) -> Page:
     cell = cell_size(page.crossings)
     height, width = page.image.shape[:2]
     edge = page.crossings[1, 1, strip] + cell * rng.uniform(-0.15, 0.08)
-    places = np.meshgrid(np.arange(width), np.arange(height))
-    along = places[1 - strip] - page.crossings[3, 3, 1 - strip]
-    past_edge = (places[strip] - edge - rng.normal(0, 0.012) * along)[..., None]
+    positions = np.meshgrid(np.arange(width), np.arange(height))
+    along = positions[1 - strip] - page.crossings[3, 3, 1 - strip]
+    past_edge = (positions[strip] - edge - rng.normal(0, 0.012) * along)[..., None]
     shadow = rng.uniform(0.05, 0.4) * np.exp(-abs(past_edge) / (cell * rng.uniform(0.01, 0.06)))
     paper = rng.uniform(225, 252) if rng.random() < 0.75 else rng.uniform(60, 240, 3)
     image = np.where(past_edge < 0, paper, page.image * (1 - shadow))

@@ -1,4 +1,4 @@
-"""Grids that are no sheet: another game's score pad, a calendar, a larger form."""
+"""Draw grids that are not a sheet of this game: another game's score pad, a calendar, a form."""
 
 import cv2
 import numpy as np
@@ -16,17 +16,20 @@ CELL_PX = 70
 
 
 def _pad_values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
+    """Make up the rows of one of the `PAD_KINDS`. None is an empty cell."""
     if kind == "small sudoku":
         return (rng.permutation(6)[np.add.outer([0, 3, 1, 4, 2, 5], range(6)) % 6] + 1).tolist()
-    rows, columns = rng.integers(6, 14), rng.integers(6, 8)
-    played, players = rng.integers(5, rows + 1), rng.integers(3, columns + 1)
+    rows = rng.integers(6, 14)
+    columns = rng.integers(6, 8)
+    played = rng.integers(5, rows + 1)
+    players = rng.integers(3, columns + 1)
     if kind == "minigolf":
         points = 1 + rng.binomial(6, rng.uniform(0.25, 0.45), (rows, columns))
     elif kind == "tricks":
         points = rng.poisson(rng.uniform(1, 3), (rows, columns))
     elif kind == "penalties":
         points = rng.geometric(rng.uniform(0.12, 0.3), (rows, columns)) - 1
-    else:  # so many ones, twos and so on
+    else:  # a pad for counting ones, twos and so on, which was only begun
         points = (np.arange(rows)[:, None] % 6 + 1) * rng.integers(0, 4, (rows, columns))
     return [
         [int(n) if row < played and column < players else None for column, n in enumerate(line)]
@@ -34,15 +37,16 @@ def _pad_values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
     ]
 
 
-def _values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
+def _form_values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
+    """Make up the rows of one of the `FORM_KINDS`. None is an empty cell."""
     if kind == "calendar":
         days = np.arange(42) - rng.integers(7)
         return [[int(day % 31) + 1 for day in week] for week in days.reshape(6, 7)]
     if kind == "marks":  # single digits, but far more than a sheet has
         return rng.integers(1, 7, (rng.integers(10, 15), rng.integers(6, 8))).tolist()
-    rows, played = (
-        (7, 6) if kind == "small score pad" else (rng.integers(10, 17), rng.integers(3, 7))
-    )
+    is_small = kind == "small score pad"
+    rows = 7 if is_small else rng.integers(10, 17)
+    played = 6 if is_small else rng.integers(3, 7)
     points = [
         (row + 1) * rng.integers(1, 5, 6) if row < 6 else rng.integers(5, 60, 6)
         for row in range(rows)
@@ -50,24 +54,27 @@ def _values(kind: str, rng: np.random.Generator) -> list[list[int | None]]:
     return [[int(n) if game < played else None for game, n in enumerate(row)] for row in points]
 
 
-def draw_form(kind: str, hand: GlyphSource, pen: Pen, rng: np.random.Generator) -> Page:
-    values = _pad_values(kind, rng) if kind in PAD_KINDS else _values(kind, rng)
-    rows, columns = len(values), len(values[0])
-    unit = np.array([rng.uniform(1, 1.6), 1]) * CELL_PX
-    width, height = (unit * (columns + 2, rows + 2)).astype(int)
+def draw_form(kind: str, handwriting: GlyphSource, pen: Pen, rng: np.random.Generator) -> Page:
+    """Draw and fill in one of the `FORM_KINDS` or `PAD_KINDS`. The page's truth means nothing."""
+    values = _pad_values(kind, rng) if kind in PAD_KINDS else _form_values(kind, rng)
+    rows = len(values)
+    columns = len(values[0])
+    cell_sides = np.array([rng.uniform(1, 1.6), 1]) * CELL_PX
+    width, height = (cell_sides * (columns + 2, rows + 2)).astype(int)
     image: Colour = np.full((height, width, 3), 245, np.uint8)
     ink = np.zeros((height, width), np.uint8)
     for row, column in np.ndindex(rows, columns):
-        corner = unit * (column + 1, row + 1)
-        start, end = corner.astype(int).tolist(), (corner + unit).astype(int).tolist()
+        corner = cell_sides * (column + 1, row + 1)
+        start = corner.astype(int).tolist()
+        end = (corner + cell_sides).astype(int).tolist()
         cv2.rectangle(image, start, end, (40, 40, 40), 2)
         if (value := values[row][column]) is not None:
             written = (
-                habits.number(value, hand, pen, CELL_PX, rng)
+                habits.number(value, handwriting, pen, CELL_PX, rng)
                 if value > 9
-                else write(hand(value), pen, CELL_PX, rng)
+                else write(handwriting(value), pen, CELL_PX, rng)
             )
-            stamp(ink, written, corner + unit / 2)
+            stamp(ink, written, corner + cell_sides / 2)
     tint(image, ink, pen.colour, pen.opacity)
-    crossings = (np.indices((7, 7))[::-1].transpose(1, 2, 0) + 1) * unit
+    crossings = (np.indices((7, 7))[::-1].transpose(1, 2, 0) + 1) * cell_sides
     return Page(image, crossings, np.zeros((36, 2)), np.full(36, np.nan), np.zeros(36))

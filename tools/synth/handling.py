@@ -1,4 +1,4 @@
-"""What happens to a sheet and its photo: bent, piled, cropped, joined, shown on a screen."""
+"""Ways of handling a sheet or its photo, such as curling, piling, cropping and joining."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,9 +11,10 @@ from kq_vision.photos.patches import cell_size
 from tools.synth import camera
 from tools.synth.camera import Shot
 from tools.synth.page import Page
+from tools.synth.wear import washed_out
 
 CROPPED_PX = 900
-# Each photo's column, row and side.
+# The arrangements of a collage: for each of its photos the column, the row and the side.
 COLLAGES = (
     [(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)],
     [(0, 0, 2), (2, 0, 2), (0, 2, 2), (2, 2, 2)],
@@ -22,50 +23,54 @@ COLLAGES = (
 
 
 def _field(shot: Shot) -> tuple[Points, float]:
-    """The first field's centre, and half its side."""
+    """Give the first field's centre, and half its side, in pixels."""
     corners = shot.corners[0]
     return corners.mean(axis=0), float(np.sqrt(cv2.contourArea(corners.astype("f"))) / 2)
 
 
 def _warped(shot: Shot, shift: Callable[[Points], Points]) -> Shot:
-    """Each pixel is taken from its own place plus `shift` of it."""
+    """Distort a photo. Each pixel is fetched from its own position plus `shift(position)`."""
     height, width = shot.pixels.shape[:2]
-    places = np.dstack(np.meshgrid(np.arange(width), np.arange(height)))
-    x, y = cv2.split((places + shift(places)).astype(np.float32))
+    positions = np.dstack(np.meshgrid(np.arange(width), np.arange(height)))
+    x, y = cv2.split((positions + shift(positions)).astype(np.float32))
     pixels = cv2.remap(shot.pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    corners = moved = shot.corners[0]
-    for _ in range(60):
+    corners = shot.corners[0]
+    moved = corners
+    for _ in range(60):  # the shift has no exact inverse, so close in on where the corners went
         moved = (moved + corners - shift(moved)) / 2
     return Shot(pixels, [moved])
 
 
 def curled(shot: Shot, rng: np.random.Generator) -> Shot:
-    """Rolled about any axis: lines across it bow, and cells narrow towards the edges."""
+    """Curl the sheet about a random axis, so that lines bow and cells narrow towards the edges."""
     centre, half = _field(shot)
     angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]) + rng.normal(0, 0.1)
     across, along = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    crest, narrowing = rng.normal(0, 0.4), rng.uniform(0, 0.05)
+    crest = rng.normal(0, 0.4)
+    narrowing = rng.uniform(0, 0.05)
     bow = rng.choice([-1, 1]) * rng.uniform(0.07, 0.22) * along + rng.normal(0, 0.03) * across
 
-    def shift(places: Points) -> Points:
-        off = ((places - centre) @ across / half - crest).clip(-2.2, 2.2)[..., None]
-        return np.asarray(half * (bow * (off**2 - 0.5) + narrowing * across * off**3))
+    def shift(positions: Points) -> Points:
+        from_crest = ((positions - centre) @ across / half - crest).clip(-2.2, 2.2)[..., None]
+        return np.asarray(half * (bow * (from_crest**2 - 0.5) + narrowing * across * from_crest**3))
 
     return _warped(shot, shift)
 
 
 def through_wide_lens(shot: Shot, rng: np.random.Generator) -> Shot:
-    middle, strength = np.array(shot.pixels.shape[1::-1]) / 2, rng.uniform(0.2, 0.7)
+    """Bulge the photo, as a wide-angle lens does."""
+    middle = np.array(shot.pixels.shape[1::-1]) / 2
+    strength = rng.uniform(0.2, 0.7)
 
-    def shift(places: Points) -> Points:
-        squared = ((places - middle) ** 2).sum(axis=-1, keepdims=True) / (middle @ middle)
-        return np.asarray(strength * squared * (places - middle))
+    def shift(positions: Points) -> Points:
+        squared = ((positions - middle) ** 2).sum(axis=-1, keepdims=True) / (middle @ middle)
+        return np.asarray(strength * squared * (positions - middle))
 
     return _warped(shot, shift)
 
 
 def cropped(shot: Shot, rng: np.random.Generator) -> Shot:
-    """As a scanner app leaves it: straightened, and cut a little inside or outside the border."""
+    """Straighten the field and cut it out close to its border, as a scanner app does."""
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
     corners = square * CROPPED_PX + rng.normal(0, 0.04 * CROPPED_PX / 6, (4, 2))
     corners = np.roll(corners, rng.choice([0, 0, 0, 1, 2]), axis=0)
@@ -74,8 +79,9 @@ def cropped(shot: Shot, rng: np.random.Generator) -> Shot:
 
 
 def on_a_pile(page: Page, below: Page, rng: np.random.Generator) -> Page:
-    """The page ends just above or left of its field, and a strip of the one `below` shows there."""
-    axis, cell = int(rng.integers(2)), cell_size(page.crossings)
+    """End the page just above or left of its field, so that a strip of the page `below` shows."""
+    axis = int(rng.integers(2))
+    cell = cell_size(page.crossings)
     edge = int(page.crossings[..., axis].min() - cell * rng.uniform(0.03, 0.4))
     shift = rng.normal(0, 0.15 * cell, 2)
     shift[axis] = edge - below.crossings[1, 1, axis] + cell * rng.uniform(-0.1, 0.1)
@@ -83,20 +89,24 @@ def on_a_pile(page: Page, below: Page, rng: np.random.Generator) -> Page:
     matrix[:, 2] += shift
     size = page.image.shape[1::-1]
     lower = cv2.warpAffine(below.image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    image, strip = page.image.copy(), np.s_[:edge] if axis else np.s_[:, :edge]
+    image = page.image.copy()
+    strip = np.s_[:edge] if axis else np.s_[:, :edge]
     image[strip] = lower[strip] * rng.uniform(0.85, 1)
     return replace(page, image=image)
 
 
 def collage(shots: Sequence[Shot], rng: np.random.Generator) -> Shot:
-    """Four photos of one size, joined two by two, or as a large one beside three small ones."""
+    """Join four photos of one size, two by two or as a large one beside three small ones."""
     tiles = COLLAGES[rng.integers(len(COLLAGES))]
-    unit, gap = rng.uniform(0.3, 0.45), int(rng.choice([0, 4, 12]))
+    unit = rng.uniform(0.3, 0.45)
+    gap = int(rng.choice([0, 4, 12]))
     size = (unit * np.array(shots[0].pixels.shape[1::-1])).astype(int)
     width, height = np.max([size * (x + side, y + side) for x, y, side in tiles], axis=0)
-    pixels, corners = np.full((height, width, 3), 255, np.uint8), []
+    pixels = np.full((height, width, 3), 255, np.uint8)
+    corners = []
     for shot, (column, row, side) in zip(shots, tiles, strict=True):
-        (x, y), (across, down) = size * (column, row), size * side - gap
+        x, y = size * (column, row)
+        across, down = size * side - gap
         small = cv2.resize(shot.pixels, (across, down), interpolation=cv2.INTER_AREA)
         pixels[y : y + down, x : x + across] = small
         corners.append(shot.corners[0] * (across, down) / shot.pixels.shape[1::-1] + (x, y))
@@ -104,9 +114,10 @@ def collage(shots: Sequence[Shot], rng: np.random.Generator) -> Shot:
 
 
 def from_a_screen(shot: Shot, rng: np.random.Generator) -> Shot:
-    """Washed out, with the screen's fine grid and the broad coloured bands of moiré."""
+    """Photograph the photo from a screen: paler, with a fine grid and coloured bands of moiré."""
     y, x = np.indices(shot.pixels.shape[:2], np.float32)
-    pitch, waves = rng.uniform(3, 6), rng.normal(0, 0.12, 2)
+    pitch = rng.uniform(3, 6)
+    waves = rng.normal(0, 0.12, 2)
     grid = (np.sin(2 * np.pi * x / pitch) + np.sin(2 * np.pi * y / pitch)) * rng.uniform(0.02, 0.07)
     phase = waves[0] * x + waves[1] * y + rng.normal(0, 4e-5) * x * y
     bands = np.sin(phase[..., None] + rng.uniform(0, 2) * np.arange(3)) * rng.uniform(0.03, 0.12)
@@ -115,13 +126,15 @@ def from_a_screen(shot: Shot, rng: np.random.Generator) -> Shot:
 
 
 def screenshot(shot: Shot, rng: np.random.Generator) -> Shot:
-    """The photo in a chat on an upright phone, among messages and above a keyboard."""
-    ground = int(rng.choice([20, 235]))
-    screen, ink = np.full((2340, 1080, 3), ground, np.uint8), (255 - ground,) * 3
+    """Show the photo in a chat on an upright phone, below messages and above a keyboard."""
+    background = int(rng.choice([20, 235]))
+    screen = np.full((2340, 1080, 3), background, np.uint8)
+    ink = (255 - background,) * 3
     for y in range(80, 500, 90):
         cv2.putText(screen, "19:42  Wer hat gewonnen? 87 zu 59", (40, y), 0, 1.4, ink, 2)
     for row, column in np.ndindex(4, 10):
-        x, y = 10 + 107 * column, 1700 + 150 * row
+        x = 10 + 107 * column
+        y = 1700 + 150 * row
         cv2.rectangle(screen, (x, y), (x + 95, y + 130), (128,) * 3, -1)
         key = "1234567890qwertzuiopasdfghjkl'yxcvbnm,.-"[10 * row + column]
         cv2.putText(screen, key, (x + 30, y + 80), 0, 1.6, ink, 2)
@@ -132,9 +145,10 @@ def screenshot(shot: Shot, rng: np.random.Generator) -> Shot:
 
 
 def with_caption(shot: Shot, rng: np.random.Generator) -> Shot:
-    """A translucent dark band with white text, right across the field."""
+    """Lay a translucent dark band with white text right across the field."""
     (_, middle), half = _field(shot)
-    top, height = int(middle + half * rng.uniform(-1, 0.8)), int(half * rng.uniform(0.12, 0.3))
+    top = int(middle + half * rng.uniform(-1, 0.8))
+    height = int(half * rng.uniform(0.12, 0.3))
     pixels = shot.pixels.copy()
     pixels[top : top + height] = pixels[top : top + height] * rng.uniform(0.35, 0.6)
     start = int(rng.uniform(0.1, 0.4) * pixels.shape[1]), top + int(0.75 * height)
@@ -143,16 +157,18 @@ def with_caption(shot: Shot, rng: np.random.Generator) -> Shot:
 
 
 def with_reflection(shot: Shot, rng: np.random.Generator) -> Shot:
-    """A tube lamp, mirrored in the laminate as a streak across the whole field."""
+    """Mirror a tube lamp in the laminate, as a streak across the whole field."""
     centre, half = _field(shot)
     radii = 3 * half, half * rng.uniform(0.04, 0.16)
-    place, angle = centre + rng.normal(0, 0.4 * half, 2), rng.uniform(0, np.pi)
-    glare = camera.Glare(place, radii, angle, rng.uniform(0.6, 1.1), 1.5)
+    middle = centre + rng.normal(0, 0.4 * half, 2)
+    angle = rng.uniform(0, np.pi)
+    glare = camera.Glare(middle, radii, angle, rng.uniform(0.6, 1.1), 1.5)
     height, width = shot.pixels.shape[:2]
-    lost = glare.at(np.dstack(np.meshgrid(np.arange(width), np.arange(height))))[..., None]
-    return replace(shot, pixels=(shot.pixels + lost * ~shot.pixels).astype(np.uint8))
+    lost = glare.at(np.dstack(np.meshgrid(np.arange(width), np.arange(height))))
+    return replace(shot, pixels=washed_out(shot.pixels, lost))
 
 
+# The kinds of photo that are made by changing an ordinary one.
 AFTER_THE_SHOT = {
     "curled": curled,
     "wide-lens": through_wide_lens,

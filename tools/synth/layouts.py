@@ -1,4 +1,4 @@
-"""Sheets that a family might print or draw. Places are in cells, from the field's top left."""
+"""The arrangements of bars and headings that a family might print or draw around the field."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +8,8 @@ Role = Literal["field", "bar", "heading"]
 
 @dataclass(frozen=True)
 class Box:
+    """One box of a sheet's grid. Its position is in cells, from the field's top left corner."""
+
     x: float
     y: float
     role: Role
@@ -17,6 +19,7 @@ class Box:
 
 
 def _bars(gap: float = 0, width: float = 1, left: bool = False) -> list[Box]:
+    """Make the bars of the rows, the columns and the corner, `gap` cells from the field."""
     x = -width - gap if left else 6 + gap
     beside = [Box(x, row, "bar", width) for row in range(6)]
     below = [Box(column, 6 + gap, "bar") for column in range(6)]
@@ -29,7 +32,8 @@ _HEADINGS = [
     *(Box(-1, i, "heading", text=str(i + 1)) for i in range(6)),
     Box(-1, -1, "heading"),
 ]
-# What stands around the field. "plain" and "hand-drawn" have neither shading nor a border.
+# The boxes around the field, for each layout. "bars", "plain" and "hand-drawn" have the same boxes,
+# but the last two are drawn with neither shading nor a bold border.
 LAYOUTS = {
     "bare": [],
     "bars": _bars(),

@@ -1,4 +1,4 @@
-"""A player who puts each throw where it promises the most points."""
+"""A simulated player, who puts other throw where it promises the most points."""
 
 from functools import cache
 
@@ -14,7 +14,7 @@ CARELESSNESS = 0.3  # points by which a cell's worth is misjudged; such a player
 
 @cache
 def _worth(digits: tuple[int, ...]) -> float:
-    """The points to expect of a line with these digits, if the dice fill the rest."""
+    """Give the points to expect of a line with these digits, if the dice fill the rest."""
     if len(digits) == SIZE:
         return score_line(digits).points
     longer = [_worth(tuple(sorted((*digits, digit)))) for digit in range(10)]
@@ -22,11 +22,12 @@ def _worth(digits: tuple[int, ...]) -> float:
 
 
 def _gain(sheet: dict[int, int], cell: int, digit: int) -> float:
+    """Give the points that a digit in this cell adds to what can be expected of the sheet."""
     gain = 0.0
     for line in counted_lines(Rules()):
         if cell in line:
-            held = sorted(sheet[each] for each in line if each in sheet)
-            gain += _worth(tuple(sorted([*held, digit]))) - _worth(tuple(held))
+            written = sorted(sheet[other] for other in line if other in sheet)
+            gain += _worth(tuple(sorted([*written, digit]))) - _worth(tuple(written))
     return gain
 
 

@@ -1,4 +1,4 @@
-"""A player's habits, drawn at random: every kind that `habits.py` and `page.Filling` know."""
+"""Give a filling one of a player's habits, in cells that are chosen at random."""
 
 from dataclasses import replace
 
@@ -22,11 +22,13 @@ _MARK_SHARES = {
 
 
 def _lines(often: bool, rng: np.random.Generator) -> list[Line]:
+    """Choose the lines that a player draws through the cells while adding up."""
     if rng.random() < 0.15:
-        places = rng.permutation(6)[:3] + 0.5
-        return [(0.1, at, 5.9, at) if rng.random() < 0.5 else (at, 0.1, at, 5.9) for at in places]
+        middles = rng.permutation(6)[:3] + 0.5
+        return [(0.1, at, 5.9, at) if rng.random() < 0.5 else (at, 0.1, at, 5.9) for at in middles]
     if not often:
         return list(DIAGONALS)
+    # Five parallel diagonals cross half of all cells.
     lines = [(max(k, 0), max(-k, 0), min(6 + k, 6), min(6 - k, 6)) for k in (-4, -2, 0, 2, 4)]
     return [(6 - x, y, 6 - u, v) for x, y, u, v in lines] if rng.random() < 0.5 else [*lines]
 
@@ -51,60 +53,76 @@ def written_from_another_seat(filling: Filling, rng: np.random.Generator) -> Fil
     return replace(filling, turned={cell: rng.normal(degrees, 8) for cell in cells})
 
 
+def _plain_cells(filling: Filling, rng: np.random.Generator) -> list[int]:
+    """List, in random order, the cells that so far hold nothing but a plain digit."""
+    taken = {*filling.spoiled, *filling.printed, *filling.marks, *filling.numbers, *filling.signs}
+    taken |= filling.back_to_front
+    cells = rng.permutation(36).tolist()
+    return [cell for cell in cells if filling.digits[cell] is not None and cell not in taken]
+
+
+def _another_pen(pen: Pen, rng: np.random.Generator) -> Pen:
+    """Choose a second pen for the same player, who holds it in the same way."""
+    other = replace(Pen.random(rng), height=pen.height, slant=pen.slant, aspect=pen.aspect)
+    return replace(other, width=pen.width * rng.uniform(0.6, 1.3), wobble=pen.wobble)
+
+
+def _resized(pen: Pen, habit: str, rng: np.random.Generator) -> Pen:
+    """Make a pen write "small", "large" or "fat"."""
+    if habit == "small":
+        height = rng.uniform(0.22, 0.42)
+        width = height * rng.uniform(0.06, 0.16)
+        return replace(pen, height=height, width=width, roam=rng.uniform(0.2, 0.9))
+    if habit == "large":
+        return replace(pen, height=rng.uniform(0.85, 1.15), scatter=rng.uniform(0.04, 0.1))
+    return replace(pen, width=pen.height * rng.uniform(0.15, 0.23))
+
+
+def _badly_wiped(filling: Filling, other_pen: Pen, rng: np.random.Generator) -> Filling:
+    """Leave strong ghosts of the last game, but always paler than this game's ink."""
+    pen = filling.pen
+    ghosts = rng.uniform(0.15, 0.45) * pen.opacity**2 * (1 - min(pen.colour) / 255)
+    last_pen = other_pen if rng.random() < 0.7 else None
+    return replace(filling, ghosts=ghosts, second_pen=last_pen, specks=int(rng.choice([0, 15, 50])))
+
+
 def with_habit(
     filling: Filling, habit: str, rng: np.random.Generator, often: bool = False
 ) -> Filling:
-    """`often` shows the habit in far more cells than a game would, for training."""
-    pen, digits = filling.pen, filling.digits
-    free = [
-        cell
-        for cell in rng.permutation(36).tolist()
-        if digits[cell] is not None
-        and not any(cell in used for used in (filling.spoiled, filling.printed, filling.marks))
-        and not any(
-            cell in used for used in (filling.numbers, filling.signs, filling.back_to_front)
-        )
-    ]
-    some = free[: 14 if often else rng.integers(1, 4)]
-    other = replace(Pen.random(rng), height=pen.height, slant=pen.slant, aspect=pen.aspect)
-    other = replace(other, width=pen.width * rng.uniform(0.6, 1.3), wobble=pen.wobble)
+    """Add one of the `HABITS`, or "joker signs" or "back to front", to a filling.
+
+    With `often`, the habit shows in far more cells than it would in a game. That is for training.
+    """
+    digits = filling.digits
+    plain = _plain_cells(filling, rng)
+    chosen = plain[: 14 if often else rng.integers(1, 4)]
+    other_pen = _another_pen(filling.pen, rng)
     match habit:
         case "marks":
-            kinds = rng.choice(list(_MARK_SHARES), len(some), p=list(_MARK_SHARES.values()))
-            return replace(
-                filling, marks={**filling.marks, **dict(zip(some, kinds.tolist(), strict=True))}
-            )
+            kinds = rng.choice(list(_MARK_SHARES), len(chosen), p=list(_MARK_SHARES.values()))
+            marks = dict(zip(chosen, kinds.tolist(), strict=True))
+            return replace(filling, marks={**filling.marks, **marks})
         case "rewritten":
-            return replace(filling, marks={**filling.marks, **dict.fromkeys(some, habit)})
-        case "in full":
-            numbers = {cell: 10 + digit for cell in free if (digit := digits[cell]) in (0, 1)}
+            return replace(filling, marks={**filling.marks, **dict.fromkeys(chosen, habit)})
+        case "in full":  # a throw of 10 or 11 is written out, and not as 0 or 1
+            numbers = {cell: 10 + digit for cell in plain if (digit := digits[cell]) in (0, 1)}
             return replace(filling, numbers={**filling.numbers, **numbers})
         case "joker signs":
-            names = rng.choice(list(SIGN_SHARES), len(some), p=list(SIGN_SHARES.values()))
-            return replace(filling, signs=dict(zip(some, names.tolist(), strict=True)))
+            names = rng.choice(list(SIGN_SHARES), len(chosen), p=list(SIGN_SHARES.values()))
+            return replace(filling, signs=dict(zip(chosen, names.tolist(), strict=True)))
         case "back to front":
-            turned = REVERSIBLE if often else rng.choice(REVERSIBLE, rng.integers(1, 4), False)
-            share = 0.4 if often else rng.choice([0.5, 1, 1])  # a child may not keep to it
-            cells = [cell for cell in free if digits[cell] in turned and rng.random() < share]
+            mirrored = REVERSIBLE if often else rng.choice(REVERSIBLE, rng.integers(1, 4), False)
+            share = 0.4 if often else rng.choice([0.5, 1, 1])  # a child may not do it every time
+            cells = [cell for cell in plain if digits[cell] in mirrored and rng.random() < share]
             return replace(filling, back_to_front=frozenset(cells))
         case "lines":
-            second = other if rng.random() < 0.6 else None
-            return replace(filling, lines=_lines(often, rng), second_pen=second)
-        case "small":
-            height = rng.uniform(0.22, 0.42)
-            width = height * rng.uniform(0.06, 0.16)
-            return replace(
-                filling, pen=replace(pen, height=height, width=width, roam=rng.uniform(0.2, 0.9))
-            )
-        case "large":
-            height, scatter = rng.uniform(0.85, 1.15), rng.uniform(0.04, 0.1)
-            return replace(filling, pen=replace(pen, height=height, scatter=scatter))
-        case "fat":
-            return replace(filling, pen=replace(pen, width=pen.height * rng.uniform(0.15, 0.23)))
+            second_pen = other_pen if rng.random() < 0.6 else None
+            return replace(filling, lines=_lines(often, rng), second_pen=second_pen)
+        case "small" | "large" | "fat":
+            return replace(filling, pen=_resized(filling.pen, habit, rng))
         case "two pens":
-            cells = frozenset(free[: rng.integers(4, 19)])
-            return replace(filling, second_pen=other, second_pen_cells=cells)
-    faintness = 1 - min(pen.colour) / 255
-    ghosts = rng.uniform(0.15, 0.45) * pen.opacity**2 * faintness
-    second = other if rng.random() < 0.7 else None
-    return replace(filling, ghosts=ghosts, second_pen=second, specks=int(rng.choice([0, 15, 50])))
+            cells = plain[: rng.integers(4, 19)]
+            return replace(filling, second_pen=other_pen, second_pen_cells=frozenset(cells))
+        case "wiped":
+            return _badly_wiped(filling, other_pen, rng)
+    raise ValueError(f"There is no habit called {habit!r}.")

@@ -1,4 +1,4 @@
-"""Folders of simulated photos for the benchmark: large ones, a chat's export, bare tables."""
+"""Fill folders with simulated photos for the benchmark, like a phone's camera roll."""
 
 from pathlib import Path
 
@@ -10,19 +10,20 @@ from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.page import draw_page
 from tools.synth.photos import photograph, throw_digits
 
-CAMERA_PX, CHAT_PX = (4000, 3000), (1600, 1200)
+CAMERA_PX = (4000, 3000)  # a photo as the phone takes it
+CHAT_PX = (1600, 1200)  # a photo that was sent through a messenger
 
 
 def games(folder: Path, count: int, size: tuple[int, int], players: int = 4) -> list[Path]:
-    """`count` different sheets without times, of games that the same players play."""
+    """Write `count` undated photos of the same players' games to a new folder."""
     folder.mkdir()
     rng = np.random.default_rng(count)
-    hands = [invented_handwriting(rng) for _ in range(players)]
+    handwritings = [invented_handwriting(rng) for _ in range(players)]
     for number in range(count):
         if number % players == 0:
             throws = throw_digits(rng)
         filling = Filling(
-            rng.permutation(throws).tolist(), hands[number % players], Pen.random(rng)
+            rng.permutation(throws).tolist(), handwritings[number % players], Pen.random(rng)
         )
         page = draw_page("bars", filling, rng, size[0] // 16)
         shot = photograph([page], rng, size=size, table=camera.TABLES[number % len(camera.TABLES)])
@@ -31,7 +32,7 @@ def games(folder: Path, count: int, size: tuple[int, int], players: int = 4) -> 
 
 
 def without_sheets(folder: Path, count: int, size: tuple[int, int]) -> list[Path]:
-    """Wood, cloth and a white table, with dice and pens on them."""
+    """Write `count` photos of bare tables, with dice and pens on them, to a new folder."""
     folder.mkdir()
     rng = np.random.default_rng(count)
     for number in range(count):

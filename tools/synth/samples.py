@@ -1,4 +1,4 @@
-"""Draw the simulated photos in `samples`, in the hands of CC0 writers that training holds out.
+"""Draw the simulated photos in `samples`, in the handwriting of held-out CC0 writers.
 
 python -m tools.synth.samples DATA/digits/train
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from PIL import Image
+from PIL import ExifTags, Image
 
 from kq_rules import score_sheet
 from tools.datasets.digits import DigitSet, held_out
@@ -21,7 +21,9 @@ from tools.synth.page import draw_page
 from tools.synth.photos import photograph, throw_digits, truth
 
 FOLDER = Path("samples")
-SINGLE = "777322 456789 858858 664966 730107 598413"  # played with some care, as a real sheet is
+SINGLE_SHEET = (
+    "777322 456789 858858 664966 730107 598413"  # played with some care, as a real sheet is
+)
 # Path, layout, ink, table, turn in degrees, and what spoils a cell.
 PHOTOS = [
     ("sheet.jpg", "diagonal-box", (25, 45, 160), "wood", -6, {}),
@@ -41,7 +43,6 @@ TWO_GAMES = [
 ADDED_UP = "964588 767727 555995 345678 884608 173617"
 SLIP = {"5": 1}  # three eights, taken for a pair
 EVENING = datetime(2026, 11, 7, 19, 30)
-TAKEN_TAG, EXIF_BLOCK = 0x9003, 0x8769
 
 
 def _truth(digits: list[int], shot: Shot, layout: str) -> list[dict[str, object]]:
@@ -50,7 +51,10 @@ def _truth(digits: list[int], shot: Shot, layout: str) -> list[dict[str, object]
 
 
 def _two_games(writers: list[DigitSet], rng: np.random.Generator) -> dict[str, object]:
-    throws, pages, truths = [throw_digits(rng), throw_digits(rng)], {}, {}
+    """Write the photos of `TWO_GAMES`, each with its time, and give their truth."""
+    throws = [throw_digits(rng), throw_digits(rng)]
+    pages = {}
+    truths = {}
     (FOLDER / "two-games").mkdir(exist_ok=True)
     for name, minute, writer, colour, blur in TWO_GAMES:
         game = minute // 20
@@ -62,15 +66,18 @@ def _two_games(writers: list[DigitSet], rng: np.random.Generator) -> dict[str, o
         shot = photograph([page], rng, size=(1000, 750), turns=[rng.normal(0, 6)], blur=blur)
         exif = Image.Exif()
         taken = EVENING + timedelta(minutes=minute)
-        exif.get_ifd(EXIF_BLOCK)[TAKEN_TAG] = taken.strftime("%Y:%m:%d %H:%M:%S")
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = (
+            f"{taken:%Y:%m:%d %H:%M:%S}"
+        )
         Image.fromarray(shot.pixels).save(FOLDER / f"two-games/{name}.jpg", quality=70, exif=exif)
         truths[f"two-games/{name}.jpg"] = _truth(written, shot, "bars")
     return truths
 
 
 def _added_up(writer: DigitSet, rng: np.random.Generator) -> dict[str, object]:
-    """A sheet with the points in its bars, and one of them wrong."""
-    written, layout = [int(digit) for digit in ADDED_UP if digit != " "], "diagonal-box"
+    """Write the photo of a sheet whose bars are filled in, one of them wrongly. Give its truth."""
+    written = [int(digit) for digit in ADDED_UP if digit != " "]
+    layout = "diagonal-box"
     entries = {line: points or DASH for line, points in (points_of(written) | SLIP).items()}
     filling = Filling(written, writer.handwriting(rng), Pen(colour=(25, 45, 160)))
     shot = photograph([added_up_page(layout, filling, entries, rng)], rng, size=(1200, 900))
@@ -80,15 +87,18 @@ def _added_up(writer: DigitSet, rng: np.random.Generator) -> dict[str, object]:
 
 
 def main(digits: Path, seed: int = 10) -> None:
+    """Write all the sample photos anew, with truth.json and the typed sheet."""
     rng = np.random.default_rng(seed)
-    writers, throws, truths = held_out(digits)["swiss"], throw_digits(rng), {}
+    writers = held_out(digits)["swiss"]
+    throws = throw_digits(rng)  # the sheets in the folder "evening" share them
+    truths = {}
     for index, (name, layout, colour, table, turn, spoiled) in enumerate(PHOTOS):
         written = rng.permutation(throws if "/" in name else throw_digits(rng)).tolist()
         if name == "sheet.jpg":
-            written = [int(digit) for digit in SINGLE if digit != " "]
-        hand = writers[(index + 2) % len(writers)].handwriting(rng)
+            written = [int(digit) for digit in SINGLE_SHEET if digit != " "]
+        handwriting = writers[(index + 2) % len(writers)].handwriting(rng)
         page = draw_page(
-            layout, Filling(written, hand, Pen(colour=colour), spoiled=spoiled), rng, 100
+            layout, Filling(written, handwriting, Pen(colour=colour), spoiled=spoiled), rng, 100
         )
         shot = photograph([page], rng, size=(1200, 900), table=table, turns=[turn], glare=0.4)
         (FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
@@ -98,7 +108,7 @@ def main(digits: Path, seed: int = 10) -> None:
     truths |= _added_up(writers[2], np.random.default_rng(seed))
     lines = (f"  {json.dumps(name)}: {json.dumps(sheets)}" for name, sheets in truths.items())
     (FOLDER / "truth.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    (FOLDER / "typed.txt").write_text("".join(" ".join(row) + "\n" for row in SINGLE.split()))
+    (FOLDER / "typed.txt").write_text("".join(" ".join(row) + "\n" for row in SINGLE_SHEET.split()))
 
 
 if __name__ == "__main__":

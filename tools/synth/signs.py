@@ -1,4 +1,7 @@
-"""What players leave in a cell for a joker, in place of a digit. Forms are as in `strokes.py`."""
+"""What players put in a cell for a joker, in place of a digit.
+
+The forms are written down in the same way as those in `digit_forms.py`.
+"""
 
 SIGN_FORMS = {
     "J": [
@@ -35,4 +38,5 @@ SIGN_FORMS = {
         "0,0 25,100 | 50,30 | 75,100 | 100,0",
     ],
 }
+# How often players choose each sign. These shares are assumed, not measured.
 SIGN_SHARES = {"J": 0.4, "Jo": 0.04, "X": 0.15, "star": 0.17, "dash": 0.1, "other": 0.14}

@@ -11,7 +11,7 @@ import numpy as np
 
 from kq_vision.arrays import Colour, Floats, Grey, Points
 from kq_vision.photos.patches import cell_size
-from tools.synth.ink import draw_strokes, tint
+from tools.synth.ink import draw_polylines, draw_strokes, tint
 from tools.synth.page import Page
 from tools.synth.strokes import smooth
 
@@ -83,10 +83,9 @@ def sleeve_glints(
         middle = centres[rng.integers(len(centres))] + rng.normal(0, 0.4 * cell, 2)
         reach = rng.normal(0, 1.1 * cell, 2)
         crease = np.linspace(middle - reach, middle + reach, 4) + rng.normal(0, 0.17 * cell, (4, 2))
-        points = (smooth(crease) * 16).astype(np.int32)
         width = max(1, round(cell * rng.triangular(0.02, 0.06, 0.2)))
         brightness = min(int(rng.integers(140, 330)), 255)
-        cv2.polylines(glints, [points], False, brightness, width, cv2.LINE_AA, 4)
+        draw_polylines(glints, [smooth(crease)], width, level=brightness)
     softened = cv2.GaussianBlur(glints, (0, 0), cell * rng.uniform(0.008, 0.04))
     haze = rng.uniform(0, 0.25) * rng.random()  # the plastic itself is a little milky
     return np.asarray(np.maximum(softened / np.float32(255), np.float32(haze)))

@@ -245,7 +245,7 @@ def draw_cells(
 ) -> Iterator[Cells]:
     """Those of one sheet at a time."""
     rng = np.random.default_rng(seed)
-    hand, typefaces = digit_sets.training_hand(folder, rng), digit_sets.typefaces()
+    hand, typefaces = digit_sets.training_handwriting(folder, rng), digit_sets.typefaces()
     for _ in range(sheets):
         filling = _random_filling(hand, typefaces[rng.integers(len(typefaces))], rng)
         wear_kind = ""
@@ -253,7 +253,9 @@ def draw_cells(
             wear_kind = str(rng.choice(list(_WEAR_SHARES), p=list(_WEAR_SHARES.values())))
         elif worn_share:
             filling = _with_more_overwritten(filling, rng)
-        if wear_kind == "school-script":  # each digit by another writer, as in `training_hand`
+        if (
+            wear_kind == "school-script"
+        ):  # each digit by another writer, as in `training_handwriting`
             filling = replace(
                 filling,
                 handwriting=lambda digit: script_handwriting(rng, rng.uniform(0.5, 1.3))(digit),
