@@ -28,7 +28,7 @@ def rules_path(home: Path) -> Path:
 
 
 def unused_rules_files(home: Path) -> list[Path]:
-    """Find files such as "rules.toml.rtf", which were meant as house rules but are not read."""
+    """Find files such as rules.toml.rtf, which were meant as house rules but are not read."""
     return sorted(set(home.glob(f"{RULES_FILE}.*")) - {rules_path(home)})
 
 

@@ -132,5 +132,5 @@ def report(
     else:
         yield Text(words("book.empty" if view.is_empty else "book.none-found"))
     if view.known:
-        known = ", ".join(f"{player} ({count})" for player, count in sorted(view.known.items()))
+        known = words.join(f"{player} ({count})" for player, count in sorted(view.known.items()))
         yield Text(words("book.known", players=known))

@@ -71,20 +71,37 @@ def missing_digit_notes(sheet: Sheet, words: Words) -> list[str]:
     hidden = [cell for cell in without_digit if cell in sheet.unreadable]
     notes = []
     if hidden:
-        notes.append(words("note.unknown", cells=", ".join(hidden)))
+        notes.append(words("note.unknown", count=len(hidden), cells=words.join(hidden)))
     if empty_count := len(without_digit) - len(hidden):
         notes.append(words("note.incomplete", count=empty_count))
     if sheet.twelves:
-        notes.append(words("note.twelve", cells=", ".join(sheet.twelves)))
+        notes.append(
+            words("note.twelve", count=len(sheet.twelves), cells=words.join(sheet.twelves))
+        )
     return notes
+
+
+def settled_notes(sheet: Sheet, words: Words) -> list[str]:
+    """Say which cells the photo alone left open, and what the other evidence shows them to be."""
+    digits = digits_by_cell(sheet)
+    settled = {cell: digit for cell in sheet.settled if (digit := digits[cell]) is not None}
+    if not settled:
+        return []
+    return [
+        words(
+            "note.settled",
+            count=len(settled),
+            cells=words.join(settled),
+            digits=words.join(_a_digit(digit, words) for digit in settled.values()),
+        )
+    ]
 
 
 def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
     """List everything that is worth saying about a sheet, apart from its uncertain cells."""
     notes = [words(f"note.{remark}") for remark in sheet.remarks]
     notes += missing_digit_notes(sheet, words)
-    if sheet.settled:
-        notes.append(words("note.settled", cells=", ".join(sheet.settled)))
+    notes += settled_notes(sheet, words)
     notes += bar_notes(sheet, words)
     if sheet.named_by == "handwriting":
         notes.append(words("note.recognised", player=sheet.player))
@@ -106,12 +123,17 @@ def recognised(sheets: Sequence[Sheet], words: Words) -> str:
 # About a game
 
 
-def _subject(sheet: Sheet, words: Words) -> str:
-    """Name a sheet as the subject of a sentence: by its player, or else by its file."""
-    # The page has already given a sheet without a player a name such as "Sheet 2".
-    if not sheet.unnamed or sheet.player.startswith(words("web.unnamed", number="")):
-        return sheet.player
-    return words("sheet-called", name=sheet.player)
+def _subject(sheets: Sequence[Sheet], words: Words) -> str:
+    """Name sheets at the start of a sentence: by their players, or else by their files."""
+    names: list[str] = []
+    for sheet in sheets:
+        # The page has already given a sheet without a player a name such as "Sheet 2".
+        if not sheet.unnamed or sheet.player.startswith(words("web.unnamed", number="")):
+            names.append(sheet.player)
+        else:
+            phrase = words("sheet-called", name=sheet.player)
+            names.append(phrase if names else phrase[0].upper() + phrase[1:])
+    return words.join(names)
 
 
 def winner(game: Game, words: Words) -> str:
@@ -121,9 +143,9 @@ def winner(game: Game, words: Words) -> str:
     """
     if len(game.ranking) < 2:
         return ""
-    names = [_subject(sheet, words) for sheet in game.counted if game.rank_of(sheet) == 1]
+    best = [sheet for sheet in game.counted if game.rank_of(sheet) == 1]
     key = "wins" if game.decided else "leads"
-    return words(key, count=len(names), players=f" {words('and')} ".join(names))
+    return words(key, count=len(best), players=_subject(best, words))
 
 
 def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
@@ -154,11 +176,11 @@ def _disagreement(disagreement: Disagreement, player: str, words: Words) -> str:
     if len(disagreement.missing) > MAX_SLIPS:
         return words("note.other-throws", player=player)
     if disagreement.cells:
-        return words("note.suspects", player=player, cells=", ".join(disagreement.cells))
+        return words("note.suspects", player=player, cells=words.join(disagreement.cells, "or"))
     # If more digits are extra than missing, some of them are jokers, and nobody knows which.
     conjunction = "or" if len(disagreement.extra) > len(disagreement.missing) else "and"
-    extra = f" {words(conjunction)} ".join(_a_digit(digit, words) for digit in disagreement.extra)
-    missing = f" {words('and')} ".join(_a_digit(digit, words) for digit in disagreement.missing)
+    extra = words.join((_a_digit(digit, words) for digit in disagreement.extra), conjunction)
+    missing = words.join(_a_digit(digit, words) for digit in disagreement.missing)
     return words("note.disagreement", player=player, extra=extra, missing=missing)
 
 
@@ -213,7 +235,7 @@ def game_notes(game: Game, words: Words) -> list[str]:
 
 def _winners_names(game: Game, words: Words) -> str:
     names = [placing.player for placing in game.ranking if placing.sheet in game.winners]
-    return f" {words('and')} ".join(names) or words("book.nobody")
+    return words.join(names) or words("book.nobody")
 
 
 def changed_winners(games: Sequence[tuple[Game, Game]], words: Words) -> list[str]:

@@ -10,7 +10,7 @@ from kq_vision.words import Words
 
 
 @dataclass
-class _Tally:
+class Tally:
     """One player's results, added up over the games."""
 
     player: str
@@ -21,14 +21,14 @@ class _Tally:
     highest_points: int = 0
 
 
-def _tallies(games: Sequence[Game]) -> list[_Tally]:
-    """Add up each player's results. The best player comes first."""
-    tallies: dict[str, _Tally] = {}
+def tallies_of(games: Sequence[Game]) -> list[Tally]:
+    """Add up each player's results in the games. The best player comes first."""
+    tallies: dict[str, Tally] = {}
     for game in games:
         for sheet in game.counted:
             if sheet.total is None or not sheet.total_range:
                 continue
-            tally = tallies.setdefault(name_key(sheet.player), _Tally(sheet.player, sheet.unnamed))
+            tally = tallies.setdefault(name_key(sheet.player), Tally(sheet.player, sheet.unnamed))
             tally.wins += game.rank_of(sheet) == 1
             tally.points += sheet.total
             tally.lowest_points += sheet.total_range[0]
@@ -36,7 +36,7 @@ def _tallies(games: Sequence[Game]) -> list[_Tally]:
     return sorted(tallies.values(), key=lambda tally: (-tally.wins, -tally.points))
 
 
-def _tie_break_is_sure(best: _Tally, rivals: Sequence[_Tally], everyone: Sequence[_Tally]) -> bool:
+def _tie_break_is_sure(best: Tally, rivals: Sequence[Tally], everyone: Sequence[Tally]) -> bool:
     """Tell whether the points settle it between the `best` and the `rivals` with as many wins."""
     if any(tally.unnamed for tally in everyone):
         return False  # The points of a sheet without a player may be a rival's.
@@ -51,7 +51,7 @@ def evening_winner(games: Sequence[Game], words: Words) -> str:
     of a game has no player yet.
     """
     contests = [game for game in games if len(game.ranking) > 1]
-    tallies = _tallies(contests)
+    tallies = tallies_of(contests)
     if len(contests) < 2 or any(tally.unnamed and tally.wins for tally in tallies):
         return ""
     best, *rivals = (tally for tally in tallies if tally.wins == tallies[0].wins)
@@ -63,8 +63,9 @@ def evening_winner(games: Sequence[Game], words: Words) -> str:
     days = {game_day(game.played) for game in contests if game.played}
     span = "all" if len(days) > 1 else "evening"
     verb = "wins" if is_sure else "leads"
-    players = f" {words('and')} ".join(leader.player for leader in leaders)
+    players = words.join(leader.player for leader in leaders)
     verdict = words(f"overall.{span}.{verb}", count=len(leaders), players=players)
     if rivals and len(leaders) == 1:
-        return f"{verdict} {words('overall.points', own=best.points, other=rivals[0].points)}"
+        points = ", ".join(f"{tally.player} {tally.points}" for tally in (best, *rivals))
+        return f"{verdict} {words('overall.points', points=points)}"
     return verdict

@@ -38,11 +38,16 @@ def line_name(name: str, words: Words) -> str:
 def combination(line: LineScore, words: Words) -> str:
     """Name what makes a line's points, as in "Four of a kind + Pair". Empty if nothing does."""
     counts = Counter(combination.name for combination in line.combinations)
-    return " + ".join(words(f"combination.{name}", count=count) for name, count in counts.items())
+    keys = (name if count == 1 else f"{name}.{count}" for name, count in counts.items())
+    return " + ".join(words(f"combination.{key}") for key in keys)
 
 
 def house_rules(rules: Rules, words: Words) -> str:
-    """Name the rules that differ from the default. The text is empty if none does."""
+    """Name the rules that differ from the default. The text is empty if none does.
+
+    This text also stands in CSV files, and `kq-book --import` reads the rules back from it. So the
+    wording of the rules and of the combinations must not change.
+    """
     default = Rules()
     changed = []
     if rules.diagonals != default.diagonals:
@@ -52,7 +57,7 @@ def house_rules(rules: Rules, words: Words) -> str:
             changed.append(words(f"rule.{flag}"))
     for name, worth in asdict(rules.points).items():
         if worth != getattr(default.points, name):
-            changed.append(f"{words(f'combination.{name}', count=1)} = {worth}")
+            changed.append(f"{words(f'combination.{name}')} = {worth}")
     return words("rule.in-force", rules="; ".join(changed)) if changed else ""
 
 

@@ -81,7 +81,7 @@ def leader(view: BookView, words: Words) -> str:
     year = _whole_year(view)
     year_is_over = year is not None and year < game_day(datetime.now()).year
     key = "book.champion" if year_is_over and is_beyond_doubt else "leads"
-    return words(key, count=len(names), players=f" {words('and')} ".join(names), year=year)
+    return words(key, count=len(names), players=words.join(names), year=year)
 
 
 def records(view: BookView, words: Words) -> list[str]:

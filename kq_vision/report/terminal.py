@@ -11,8 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from kq_rules import Rules
+from kq_rules.standings import name_key
 from kq_vision.report import notes, phrases
-from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.overall_winner import evening_winner, tallies_of
 from kq_vision.report.text_grid import DOUBT_STYLE, sheet_lines
 from kq_vision.sheets import Game, ScanResult, Sheet, standings_of
 from kq_vision.words import Words, printable
@@ -121,10 +122,20 @@ def ranking_table(game: Game, words: Words) -> Table:
 
 
 def _overall_table(games: Sequence[Game], words: Words) -> Iterator[RenderableType]:
-    """Show how each player has done over several games."""
-    table = new_table(words, "player", "games", "wins", "best")
-    for standing in standings_of(games):
-        row = standing.player, standing.games, standing.wins, standing.best
+    """Show how each player has done over several games, with the points that break a tie."""
+    points = {name_key(tally.player): tally.points for tally in tallies_of(games)}
+    rows = [
+        (
+            standing.player,
+            standing.games,
+            standing.wins,
+            points[name_key(standing.player)],
+            standing.best,
+        )
+        for standing in standings_of(games)
+    ]
+    table = new_table(words, "player", "games", "wins", "points", "best")
+    for row in sorted(rows, key=lambda row: row[2:4], reverse=True):  # by wins, then by points
         table.add_row(*(Text(printable(str(value))) for value in row))
     if table.rows:
         yield Text(words("season"), TITLE_STYLE)

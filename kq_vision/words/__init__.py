@@ -10,9 +10,11 @@ import errno
 import json
 import locale
 import os
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -23,6 +25,8 @@ LANGUAGES = ("de", "en")
 _CONTROL_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 # Unicode's marks that change the direction of all the text after them.
 _DIRECTION_MARKS = ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")
+# What a kept game is called: its day and its number on that day, as in "2026-11-07/2".
+_GAME_LABEL = re.compile(r"(\d{4}-\d\d-\d\d)/(\d+)")
 
 
 @cache
@@ -68,18 +72,28 @@ class Words:
         """Look up the text for `key`, and fill its blanks with `values`.
 
         If the value `count` is 1 and there is a text for `key + ".one"`, that singular is used.
-        Dates are written as is usual in the language, and every value is made `printable`.
+        Every value is made `printable`. Dates are written as is usual in the language, and so is
+        the day in a `game` such as "2026-11-07/2". The commands understand either form.
         """
         texts = catalogue(self.language)
         text = texts[key]
         if values.get("count") == 1:
             text = texts.get(f"{key}.one", text)
+        if "game" in values:
+            values["game"] = self._game_label(str(values["game"]))
         return text.format(**{name: self._as_text(value) for name, value in values.items()})
 
     def join(self, items: Iterable[str], conjunction: str = "and") -> str:
         """List items as in a sentence: "Jürgen, Oma and Max". `conjunction` may also be "or"."""
         *first, last = list(items) or [""]
         return f"{', '.join(first)} {self(conjunction)} {last}" if first else last
+
+    def _game_label(self, label: str) -> str:
+        """Write the day in a game's label as the language does. Any other text stays as it is."""
+        if match := _GAME_LABEL.fullmatch(label):
+            with suppress(ValueError):  # A person may have typed a day that doesn't exist.
+                return f"{self._as_text(date.fromisoformat(match[1]))}/{match[2]}"
+        return label
 
     def _as_text(self, value: object) -> str:
         """Turn a value into the text that fills a blank."""

@@ -106,7 +106,7 @@ def test_a_kept_game_keeps_its_rules_everywhere_until_it_is_rescored(home):
     assert "2 games were scored by other rules" in book()
     wanted = results(scan_json(folder, "--rules", home / "rules.toml"))
     assert wanted != before == results(book_json())
-    assert "the win goes to" in book("--rescore")
+    assert "This changes who won" in book("--rescore")
     assert results(scan_json(folder)) == results(book_json()) == wanted
     assert results(book_json("--undo")) == before
 

@@ -53,7 +53,7 @@ def test_from_a_photo_to_the_scorebook_and_out_again():
     ]
     assert book("--rename", "oma = Erika") == "Oma is now Erika, on one kept sheet.\n"
     assert scan_json(SHEET, "--keep")["sheets"][0]["player"] == "Erika"
-    assert "(sheets learned): Erika (1)" in book()
+    assert "how many sheets: Erika (1)" in book()
     assert "Erika is forgotten" in book("--forget-player", "erika")
     assert (book_json()["known"], book_json()["players"]) == ([], [])
     assert "One sheet has no player" in book()
@@ -131,7 +131,7 @@ def test_the_plots_scale():
         (["--since", "11/12/2026"], "Write a date as"),
         (["--game", "12345678"], 'There is no game "12345678"'),
         (["--rename", "anna"], "as in Oma=Erika"),
-        (["--rename", "anna= "], "must not be blank"),
+        (["--rename", "anna= "], "not only spaces"),
         (["--forget-player", ""], "The players are"),
         (["--drop", "anna"], "Add --game"),
         (["--game", "last", "--name", "ben=Anna"], "already has another sheet"),

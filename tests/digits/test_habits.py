@@ -142,7 +142,7 @@ def test_a_dark_sheet_beside_a_light_one():
 def test_another_form_is_plainly_no_sheet(kind):
     rng = np.random.default_rng(1)
     form = draw_form(kind, invented_handwriting(rng, 0.4), Pen(), rng)
-    with pytest.raises(NoSheetError, match=r"larger form|score pad") as refused:
+    with pytest.raises(NoSheetError, match=r"more than 6×6 cells|score pad") as refused:
         read_photo(Photo(shoot(form).jpeg()), network.read)
     assert not refused.value.may_hold_sheet
     beside = shoot(form, page(DIGITS), size=(2000, 1200))

@@ -39,14 +39,18 @@ def test_the_least_sure_suspect_is_asked_about_before_anyone_is_blamed():
         return game, sheet, " ".join(game_notes(game, Words("en")))
 
     game, sheet, said = scored()
-    assert (sheet.uncertain, game.decided, "too many" in said) == (["A1"], False, False)
+    assert (sheet.uncertain, game.decided, "where the others have" in said) == (
+        ["A1"],
+        False,
+        False,
+    )
     game, sheet, said = scored(answers={0: 7})
     assert (sheet.uncertain, game.disagreements) == ([], [])
     game, sheet, said = scored(answers={0: 4})
     assert [(d.sheet, d.extra, d.missing, d.cells) for d in game.disagreements] == [
         ("anna", [4], [7], [])
     ]
-    assert (sheet.uncertain, "a 4 too many and a 7 too few" in said) == ([], True)
+    assert (sheet.uncertain, "a 4 where the others have a 7" in said) == ([], True)
 
 
 def test_a_doubt_elsewhere_hides_no_disagreement():

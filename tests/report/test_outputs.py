@@ -122,12 +122,12 @@ def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     [
         (("Anna", "Ben"), 30, "Anna wins the evening!"),
         (("ANNA", "Ben"), 10_000, "Anna wins overall!"),
-        (("Ben", "Anna"), 30, "wins the evening! Level on wins, "),
+        (("Ben", "Anna"), 30, "wins the evening! The wins are level"),
     ],
 )
 def test_the_evenings_winner(second, minutes, expected):
     result = scan_of(*played(1, "Anna", "Ben"), *played(2, *second, minutes=minutes)).result
-    assert expected in shown(terminal.rankings(result, EN)).splitlines()[-1]
+    assert expected in "".join(shown(terminal.rankings(result, EN)).splitlines()[-2:])
 
 
 def test_nobody_wins_an_evening_that_is_still_open():

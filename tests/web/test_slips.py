@@ -223,4 +223,4 @@ def test_a_place_in_doubt_is_asked_about_without_the_picture(phone):
     cell = re.search("[A-F][1-6]", tab.locator("#question").inner_text())[0]
     tab.locator(f"#keys [value='{digits[CELL_NAMES.index(cell)]}']").tap()
     expect(tab.locator("#board b")).to_have_text(list(map(str, digits)))
-    expect(tab.locator("#sheet-notes")).not_to_contain_text("where the field lies")
+    expect(tab.locator("#sheet-notes")).not_to_contain_text("where the 36 cells lie")

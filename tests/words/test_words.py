@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from kq_vision.words import Words, catalogue, printable
+from kq_vision.words import LANGUAGES, Words, catalogue, printable
 from tests.helpers import ROOT
 
 
@@ -44,3 +44,16 @@ def test_a_list_has_commas_and_one_and(names, expected):
 def test_a_date_is_written_as_the_language_does():
     assert Words("de")("saved", path=date(2026, 11, 7)).endswith("07.11.2026")
     assert Words("en")("saved", path=date(2026, 11, 7)).endswith("2026-11-07")
+
+
+@pytest.mark.parametrize(
+    ("game", "expected"),
+    [("2026-11-07/2", "07.11.2026/2"), ("2026-13-45/2", "2026-13-45/2"), ("gestern", "gestern")],
+)
+def test_a_games_label_has_a_german_date_in_german(game, expected):
+    assert f"--game {expected}" in Words("de")("book.undecided-hint", count=1, game=game)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_text_has_doubled_punctuation(language):
+    assert [text for text in catalogue(language).values() if re.search(r",,|, ,|;;", text)] == []

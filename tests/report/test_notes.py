@@ -1,0 +1,39 @@
+"""The sentences about sheets and games."""
+
+import pytest
+
+from kq_rules import score_line
+from kq_vision.report import notes, phrases
+from kq_vision.report.overall_winner import evening_winner
+from kq_vision.words import Words
+from tests.report.scored import game_of, sheet_of
+
+EN = Words("en")
+DE = Words("de")
+
+
+def test_several_winners_are_listed_with_one_and():
+    game = game_of(("Jürgen", 40), ("Oma", 40), ("Max", 40))
+    assert notes.winner(game, EN) == "Jürgen, Oma and Max share the win!"
+
+
+def test_only_the_first_sheet_of_a_sentence_has_a_capital():
+    first, second = (sheet_of(name, unnamed=True) for name in "AB")
+    assert notes.winner(game_of(first, second), EN).startswith('The sheet "A" and the sheet "B"')
+    assert notes.winner(game_of(sheet_of("oma"), second), DE).startswith("oma und das Blatt „B“")
+
+
+@pytest.mark.parametrize(
+    ("digits", "name"),
+    [("112234", "Zwei Zwillinge"), ("112233", "Drei Zwillinge"), ("111222", "Zwei Drillinge")],
+)
+def test_no_number_follows_a_lines_points(digits, name):
+    assert phrases.combination(score_line(map(int, digits)), DE) == name
+
+
+def test_the_tie_break_says_whose_points_these_are():
+    games = [game_of(("Oma", 60), ("Max", 50)), game_of(("Oma", 66), ("Max", 70), number=2)]
+    assert evening_winner(games, DE) == (
+        "Oma gewinnt den Abend! Bei gleich vielen Siegen entscheiden die Punkte aus allen "
+        "Spielen: Oma 126, Max 120."
+    )
