@@ -1,6 +1,7 @@
 """Scored sheets and games, as programs and reports get them. Plain data, without NumPy.
 
-The fields mean what they do in the JSON (docs/programs.md). Cells go by name, and sheets by id.
+The fields have the same meaning as in the JSON (docs/programs.md). A cell is referred to by its
+name, such as "C2", and a sheet by its id.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,17 +15,21 @@ from kq_rules.standings import Standing, name_key, standings
 from kq_vision.errors import ScanError
 from kq_vision.words import Words, listing
 
-EMPTY = 10  # in place of a digit: the class of an empty cell, and the answer that it is one
-OWN = "own"  # in place of another sheet's id: a game of its own, or no retake of any
-MAX_SLIPS = 2  # with more digits missing, a sheet isn't miswritten but of other throws
-MAX_LISTED_NAMES, MAX_LISTED_CELLS = 3, 8  # in a doubt's message
+EMPTY = 10  # stands in for a digit where a cell is empty
+# Stands in for another sheet's id in an answer. As a move it means "a game of its own", and as a
+# retake it means "a sheet of its own".
+OWN = "own"
+MAX_SLIPS = 2  # a sheet that lacks more of its game's digits isn't miswritten, but has other throws
+# A doubt's message lists at most so many names and cells.
+MAX_LISTED_NAMES = 3
+MAX_LISTED_CELLS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
-    """One player's sheet, scored. Two are equal whatever their files are called.
+    """One player's sheet, scored. Two sheets can be equal although their files' names differ.
 
-    Its grids are six rows of six. They are empty lists where only the total is known.
+    `digits` and `confidence` are six rows of six. They are empty lists if only the total is known.
     """
 
     id: str
@@ -54,10 +59,11 @@ class Sheet:
     # The verdict on its written bars: "nothing", "all-right", "miscounted" or "most-disagree".
     bars: str = "nothing"
     miscounted: list[dict[str, str | int]] = field(default_factory=list)  # line, written, points
-    known_total: int | None = None  # counts where there is no `score`
+    known_total: int | None = None  # a typed total, which counts if there is no `score`
 
     @property
     def total(self) -> int | None:
+        """The sheet's points, or None while it is incomplete."""
         return self.score.total if self.score else self.known_total
 
     @property
@@ -74,7 +80,7 @@ class Sheet:
 
 
 def total_only(sheet: str, total: int | None, **more: object) -> Sheet:
-    """Make a sheet without digits. `more` are further fields."""
+    """Make a sheet without digits. `more` holds the values of further fields of `Sheet`."""
     blank: dict[str, object] = {"index": 0, "taken": None, "score": None}
     blank |= {"digits": [], "confidence": [], "uncertain": [], "settled": [], "corners": []}
     blank["total_range"] = None if total is None else (total, total)
@@ -83,6 +89,8 @@ def total_only(sheet: str, total: int | None, **more: object) -> Sheet:
 
 @dataclass(frozen=True)
 class Placing:
+    """One line of a game's ranking. Sheets with equal totals share a rank."""
+
     rank: int
     sheet: str
     player: str
@@ -96,7 +104,7 @@ class Disagreement:
     sheet: str
     extra: list[int]
     missing: list[int]
-    cells: list[str]  # open cells that could explain it; while there are any, nobody is blamed
+    cells: list[str]  # open cells that may be misread; the player is blamed only if there are none
 
 
 @dataclass(frozen=True)
@@ -106,15 +114,16 @@ class Doubt:
     code: str
     sheet: str | None = None
     cells: tuple[str, ...] = ()
-    other: str | None = None  # a sheet: the first of the other game, or the one it may repeat
+    other: str | None = None  # a second sheet: of the rival game, or one that this may repeat
     names: tuple[str, ...] = ()  # of unread files, or of the players who are waited for
     message: str = ""  # in English
 
     def describe(self, sheets: Mapping[str, Sheet], words: Words) -> str:
         """Say what is in doubt and what to do. `sheets` are those that a person sees, by id."""
-        own, other = sheets.get(self.sheet or ""), sheets.get(self.other or "")
+        sheet = sheets.get(self.sheet or "")
+        other = sheets.get(self.other or "")
         key = f"doubt.{self.code}"
-        if self.sheet and not own:
+        if self.sheet and not sheet:
             key = "doubt.sheet-elsewhere"
         elif self.code in ("which-game", "retake") and not other:
             key += "-unknown"
@@ -122,8 +131,8 @@ class Doubt:
             key = "doubt.waiting-for-anyone"
         return words(
             key,
-            player=own and own.player,
-            game=own and own.game + 1,
+            player=sheet and sheet.player,
+            game=sheet and sheet.game + 1,
             other=other and other.player,
             other_game=other and other.game + 1,
             cells=listing(self.cells, MAX_LISTED_CELLS),
@@ -163,6 +172,7 @@ class Game:
 
     @property
     def decided(self) -> bool:
+        """Whether the ranking stands: nothing is in doubt, or a person has accepted it."""
         return bool(self.ranking) and (self.accepted or not self.doubts)
 
     @property
@@ -172,14 +182,15 @@ class Game:
 
     @cached_property
     def ranking(self) -> list[Placing]:
+        """The sheets that count and have a total, the highest total first."""
         totals = [(s.id, s.player, s.total) for s in self.counted if s.total is not None]
         ranks = rank(total for _, _, total in totals)
-        placings = [Placing(place, *each) for place, each in zip(ranks, totals, strict=True)]
+        placings = [Placing(number, *row) for number, row in zip(ranks, totals, strict=True)]
         return sorted(placings, key=lambda placing: placing.rank)
 
     @cached_property
     def winners(self) -> set[str]:
-        """The sheets that won. Nobody wins an undecided game, or one with nobody to beat."""
+        """The ids of the winning sheets. An undecided game has none, nor has a single sheet."""
         if not self.decided or len(self.ranking) < 2:
             return set()
         return {placing.sheet for placing in self.ranking if placing.rank == 1}
@@ -189,7 +200,8 @@ class Game:
         return [s for s in self.counted if not s.unnamed and name_key(s.player) == name_key(player)]
 
     def rank_of(self, sheet: Sheet) -> int | None:
-        return next((each.rank for each in self.ranking if each.sheet == sheet.id), None)
+        """Return a sheet's rank, or None if it isn't in the ranking."""
+        return next((line.rank for line in self.ranking if line.sheet == sheet.id), None)
 
 
 @dataclass(frozen=True)
@@ -202,10 +214,12 @@ class Problem:
 
     @property
     def code(self) -> str:
+        """The kind of problem, as in the JSON's "errors"."""
         return self.error.code
 
     @property
     def message(self) -> str:
+        """The cause and what to do about it, in English."""
         return self.error.message()
 
 
@@ -230,7 +244,7 @@ def standings_of(games: Iterable[Game]) -> list[Standing]:
 
 
 def digits_by_cell(sheet: Sheet) -> dict[str, int | None]:
-    """The sheet's digits by their cells' names; nothing where only its total is known."""
+    """Give a sheet's digits by their cells' names. It has none if only its total is known."""
     return dict(zip(CELL_NAMES, (digit for row in sheet.digits for digit in row), strict=False))
 
 
@@ -240,7 +254,8 @@ def numbered(games: Sequence[Game]) -> list[Game]:
         replace(game, sheets=[replace(sheet, game=number) for sheet in game.sheets])
         for number, game in enumerate(games)
     ]
-    sheets, words = {sheet.id: sheet for game in games for sheet in game.sheets}, Words("en")
+    sheets = {sheet.id: sheet for game in games for sheet in game.sheets}
+    words = Words("en")
     return [
         replace(game, doubts=[replace(d, message=d.describe(sheets, words)) for d in game.doubts])
         for game in games

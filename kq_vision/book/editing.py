@@ -58,4 +58,4 @@ class Edit:
             lessons = self.db.rows("SELECT id, player FROM lessons")
             recent = self._store(pending)
             if recent and lessons != self.db.rows("SELECT id, player FROM lessons"):
-                self._store(Pending(around=recent))  # a new lesson may name tonight's other sheets
+                self._store(Pending(around=recent, new_lessons=True))

@@ -40,6 +40,7 @@ class Pending:
     moved: set[str] = field(default_factory=set)  # sheets, whose game is found anew
     rematch: set[str] = field(default_factory=set)  # sheets, whose photos are matched anew
     rules: Rules | None = None  # for the edited games, in place of their own
+    new_lessons: bool = False  # they may name the nameless sheets of recent games
 
 
 def games_holding(db: Database, sightings: Collection[str]) -> set[str]:
@@ -119,6 +120,7 @@ def match(
         lessons=load_lessons(db),
         edited=pending.edited,
         rematch=pending.rematch,
+        new_lessons=pending.new_lessons,
         progress=progress,
     )
     found: dict[UnscoredGame, Game | None] = {}

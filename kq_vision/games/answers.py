@@ -1,6 +1,9 @@
-"""What a person said, tied to a place in a photo.
+"""What a person said about a sheet, tied to a point in its photo.
 
-It is a place and not a cell's name, as a later finder may turn the sheet or find another beside it.
+An answer is tied to a point and not to a cell's name, because a later release may find the sheet
+turned another way, or find a second sheet beside it. The point still lies on the same ink.
+
+In this file, `crossings` [7, 7, 2] are the points of a photo at which a field's lines cross.
 """
 
 from collections.abc import Iterable, Mapping
@@ -11,28 +14,31 @@ import numpy as np
 from kq_vision.arrays import Points
 from kq_vision.photos.patches import cell_centres, cell_size
 
-CELL_REACH = 0.4  # cells from an answer to a cell's centre; below half, so one cell at most
-FIELD_REACH = 2.0  # cells from an answer to a field's centre; two fields lie six apart
+# How far an answer may lie from a cell's centre, in cells. Below a half, only one cell can match.
+CELL_REACH = 0.4
+# How far an answer may lie from a field's centre, in cells. Two fields lie at least six apart.
+FIELD_REACH = 2.0
 
-Topic = int | str  # what an answer is about: a cell by its number, or else its kind
+# What an answer is about: a cell's number from 0 to 35, or else the answer's kind, such as "name".
+Topic = int | str
 
 
 class Answer(NamedTuple):
     """One thing that a person said. docs/architecture.md lists the kinds and their values."""
 
-    photo: str  # its digest
+    photo: str  # the photo's digest
     x: float
     y: float
     kind: str
     value: Any
-    at: float  # of two for one place, the later holds
+    at: float  # when it was said; of two answers on one topic, the later one holds
 
 
 Answers = Mapping[Topic, Answer]
 
 
 def centre_of(crossings: Points, topic: Topic = "") -> tuple[float, float]:
-    """The centre of a cell, or else of the field."""
+    """Find the point to tie an answer to: the centre of its cell, or else of the whole field."""
     x, y = crossings[3, 3]
     if isinstance(topic, int):
         x, y = cell_centres(crossings).reshape(-1, 2)[topic]
@@ -40,12 +46,12 @@ def centre_of(crossings: Points, topic: Topic = "") -> tuple[float, float]:
 
 
 def lies_at(crossings: Points, x: float, y: float) -> bool:
-    """Whether the field has its centre about there."""
+    """Tell whether the field's centre lies near the point (x, y)."""
     return bool(np.linalg.norm(crossings[3, 3] - (x, y)) < FIELD_REACH * cell_size(crossings))
 
 
 def topic_of(answer: Answer, crossings: Points) -> Topic | None:
-    """What the answer is about on this field; None where it lies elsewhere."""
+    """Find what an answer is about on this field. Returns None if it lies somewhere else."""
     if answer.kind != "cell":
         return answer.kind if lies_at(crossings, answer.x, answer.y) else None
     centres = cell_centres(crossings).reshape(-1, 2)
@@ -54,9 +60,9 @@ def topic_of(answer: Answer, crossings: Points) -> Topic | None:
 
 
 def answers_on(crossings: Points, answers: Iterable[Answer]) -> Answers:
-    """Pick, of a photo's answers, the latest on each topic of this field."""
-    found = {}
+    """Pick those of a photo's answers that are about this field, the latest on each topic."""
+    latest = {}
     for answer in sorted(answers, key=lambda answer: answer.at):
         if (topic := topic_of(answer, crossings)) is not None:
-            found[topic] = answer
-    return found
+            latest[topic] = answer
+    return latest

@@ -1,8 +1,7 @@
-"""Merge what several photos show of one sheet."""
+"""Merge what several photos of one sheet show, and what a person said about each of them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,96 +9,141 @@ from kq_vision.arrays import Floats
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.games.answers import Answer, Topic
 from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.throws import digit_chances
 from kq_vision.sheets import OWN
 from kq_vision.weigh.clues import CLEAR, DICE
 
-CHANGED_CELL = 0.05  # chance that a cell was rewritten, or is misread without a doubt
-SAME_SHEET = 10.0  # log odds; a clear digit in the same place adds about 2, another takes 3
-LEAST_SHEET_DOUBT, LEAST_CELL_DOUBT = 0.3, 0.02  # so that no photo has all the say
-RULED_OUT = 0.03  # a photo that leaves a digit less chance than this shows another one
+# The chance that two photos of one sheet differ in a cell: it was rewritten, or is surely misread.
+CHANGED_CELL = 0.05
+# The log odds from which two photos show the same digits. A clear digit that both have in the same
+# cell adds about 2, and one that differs takes away 3.
+SAME_DIGITS = 10.0
+# These are added to a photo's doubt, and to a cell's, so that no photo has all the say.
+LEAST_SHEET_DOUBT = 0.3
+LEAST_CELL_DOUBT = 0.02
+CONTESTED_DISCOUNT = 100  # a cell counts so many times less if the field's position is in doubt
+RULED_OUT = 0.03  # a photo that leaves a digit less chance than this shows another digit
 
-Photos = tuple[SheetPhoto, ...]  # of one sheet, the one that is ranked first
+Photos = tuple[SheetPhoto, ...]  # all photos of one sheet, beginning with the one that is ranked
 
 
 def same_digits(one: SheetPhoto, other: SheetPhoto) -> bool:
-    """Whether two photos show the same digits in the same places.
+    """Tell whether two photos show the same digits in the same cells.
 
-    A cell that is empty in either says nothing, as a sheet may be photographed early.
+    A cell that is empty in either photo says nothing, as a sheet may be photographed early.
     """
-    first, second = (each.seen[:, :EMPTY] + each.seen[:, EMPTY:] * DICE for each in (one, other))
-    odds = (first * second / DICE).sum(axis=1)
-    return bool(np.log(CHANGED_CELL + (1 - CHANGED_CELL) * odds).sum() > SAME_SHEET)
+    odds = (digit_chances(one.seen) * digit_chances(other.seen) / DICE).sum(axis=1)
+    return bool(np.log(CHANGED_CELL + (1 - CHANGED_CELL) * odds).sum() > SAME_DIGITS)
 
 
-def _fused(photos: Sequence[SheetPhoto]) -> Reading:
-    """Average the photos' readings by cell. It is no product, as all show the same ink."""
+def merge(photos: Photos, fuse: bool) -> SheetPhoto:
+    """Return a sheet's best photo, with the answers that were given on any of its photos.
 
-    def weights(photo: SheetPhoto) -> Floats:
-        digits = photo.sighting.reading.chances[:, :EMPTY]
-        written = digits.sum(axis=1)
-        doubt = written - digits.max(axis=1)
-        sheet = (LEAST_SHEET_DOUBT + doubt.sum()) ** -2 / (1 + 100 * photo.sighting.contested)
-        return np.asarray(sheet * (written + 1e-4) / (LEAST_CELL_DOUBT + 1 - digits.max(axis=1)))
-
+    With `fuse`, the other photos that show the same digits also improve the best photo's reading,
+    and the cells on which they disagree are marked as disputed.
+    """
+    photos = tuple(map(_with_position_from_answers, photos))
     best = photos[0]
-    shares = np.array([weights(photo) for photo in photos])
-    chances = np.array([photo.sighting.reading.chances for photo in photos])
-    mean = np.einsum("pc,pck->ck", shares / shares.sum(axis=0), chances)
-    if best.answer("retake") not in ("", OWN):  # it replaces the others wherever it is clear
-        clear = best.seen[:, :EMPTY].max(axis=1) >= CLEAR
-        mean[clear] = best.sighting.reading.chances[clear]
-    return replace(best.sighting.reading, chances=mean)
+    if len(photos) == 1:
+        return best
+    alike = [best, *(other for other in photos[1:] if same_digits(best, other))]
+    merged = replace(best, answers=_pooled_answers(photos, alike))
+    if not fuse:
+        return merged
+    sighting = replace(
+        best.sighting,
+        reading=_fused_reading(alike),
+        contested=np.logical_and.reduce([other.sighting.contested for other in alike]),
+        candidates=(),  # each has a reading of its own, which would replace the fused one
+        cut=np.logical_and.reduce([other.sighting.cut for other in alike]),
+    )
+    merged = replace(merged, sighting=sighting)
+    return replace(merged, disputed=_disputed_cells(merged, alike))
+
+
+def _with_position_from_answers(sheet_photo: SheetPhoto) -> SheetPhoto:
+    """Let a photo's answered cells confirm its field's position, if that is in doubt."""
+    if sheet_photo.sighting.candidates and sheet_photo.answered_cells:
+        return sheet_photo.with_position_confirmed(sheet_photo.answered_cells)
+    return sheet_photo
+
+
+def _replaces_another(sheet_photo: SheetPhoto) -> bool:
+    """Tell whether a person said that this photo is the retake of another."""
+    return sheet_photo.answer("retake") not in ("", OWN)
 
 
 def _pooled_answers(photos: Photos, alike: Sequence[SheetPhoto]) -> dict[Topic, Answer]:
-    """Collect the latest answer on each topic, of cells only from photos with the same digits."""
-    best, pooled = photos[0], dict[Topic, Answer]()
-    for photo in photos:
-        for topic, answer in photo.answers.items():
-            if isinstance(topic, int) and photo is not best:
+    """Collect the latest answer on each topic from all photos of a sheet.
+
+    An answer for a cell is taken only from the `alike` photos, which show the best photo's digits.
+    The answer "empty" is left behind if the best photo shows that the cell has been filled since.
+    """
+    best = photos[0]
+    pooled: dict[Topic, Answer] = {}
+    for sheet_photo in photos:
+        for topic, answer in sheet_photo.answers.items():
+            if isinstance(topic, int) and sheet_photo is not best:
                 filled_since = answer.value == EMPTY and best.seen[topic].argmax() != EMPTY
-                if filled_since or photo not in alike:
+                if filled_since or sheet_photo not in alike:
                     continue
             if topic not in pooled or answer.at > pooled[topic].at:
                 pooled[topic] = answer
     return pooled
 
 
-def _disputed(merged: SheetPhoto, photos: Sequence[SheetPhoto]) -> dict[int, int]:
-    """Find the cells that may have been rewritten between two photos, each with its other digit."""
-    guesses, disputed = merged.chances.argmax(axis=1), {}
-    replaced = merged.answer("retake") not in ("", OWN)
-    for photo in photos:
-        shown = photo.seen.argmax(axis=1)
-        differing = (photo.seen[range(len(shown)), guesses] < RULED_OUT) & (shown != EMPTY)
-        for cell in np.flatnonzero(differing & ~photo.sighting.contested).tolist():
+def _cell_weights(sheet_photo: SheetPhoto) -> Floats:
+    """Work out how much [36] each cell of a photo counts: the clearer both are, the more."""
+    digits = sheet_photo.sighting.reading.chances[:, :EMPTY]
+    written = digits.sum(axis=1)
+    sheet_doubt = LEAST_SHEET_DOUBT + (written - digits.max(axis=1)).sum()
+    cell_doubt = LEAST_CELL_DOUBT + 1 - digits.max(axis=1)
+    weight = sheet_doubt**-2 / (1 + CONTESTED_DISCOUNT * sheet_photo.sighting.contested)
+    return np.asarray(weight * (written + 1e-4) / cell_doubt)
+
+
+def _fused_reading(photos: Sequence[SheetPhoto]) -> Reading:
+    """Average the photos' readings, cell by cell.
+
+    The chances aren't multiplied, because all photos show the same ink and make the same mistakes.
+    A photo that a person called a retake overrules the others wherever it is clear.
+    """
+    best = photos[0]
+    weights = np.array([_cell_weights(sheet_photo) for sheet_photo in photos])
+    chances = np.array([sheet_photo.sighting.reading.chances for sheet_photo in photos])
+    mean = np.einsum("pc,pck->ck", weights / weights.sum(axis=0), chances)
+    if _replaces_another(best):
+        clear = best.seen[:, :EMPTY].max(axis=1) >= CLEAR
+        mean[clear] = best.sighting.reading.chances[clear]
+    return replace(best.sighting.reading, chances=mean)
+
+
+def _disputed_cells(merged: SheetPhoto, photos: Sequence[SheetPhoto]) -> dict[int, int]:
+    """Find the cells that may have been rewritten between two photos.
+
+    Returns, for each such cell, the digit that a photo shows in place of the merged one.
+    """
+    guesses = merged.guesses
+    disputed = {}
+    for sheet_photo in photos:
+        shown = sheet_photo.seen.argmax(axis=1)
+        differs = (sheet_photo.seen[range(len(shown)), guesses] < RULED_OUT) & (shown != EMPTY)
+        legible = ~sheet_photo.sighting.contested & ~sheet_photo.sighting.unreadable
+        for cell in np.flatnonzero(differs & legible).tolist():
             if cell in merged.answers:
-                # The answer stands against the misreading that it has put right.
-                corrected = [each.seen[cell].argmax() for each in photos if cell in each.answers]
-                is_new = shown[cell] not in corrected and photo.seen[cell].max() >= CLEAR
+                is_news = _contradicts_answer(sheet_photo, cell, photos)
             else:
-                is_new = photo is photos[0] or not replaced
-            if is_new and not photo.sighting.unreadable[cell]:
+                is_news = sheet_photo is photos[0] or not _replaces_another(merged)
+            if is_news:
                 disputed[cell] = int(shown[cell])
     return disputed
 
 
-@lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def merge(photos: Photos, fuse: bool) -> SheetPhoto:
-    """Give a sheet's best photo the answers on all, and with `fuse` what the others show."""
-    best = photos[0]
-    if len(photos) == 1:
-        return best
-    alike = [best, *(photo for photo in photos[1:] if same_digits(best, photo))]
-    merged = replace(best, answers=_pooled_answers(photos, alike))
-    if not fuse:
-        return merged
-    sighting = replace(
-        best.sighting,
-        reading=_fused(alike),
-        contested=np.logical_and.reduce([each.sighting.contested for each in alike]),
-        candidates=(),  # they would undo the fusing
-        cut=np.logical_and.reduce([each.sighting.cut for each in alike]),
-    )
-    merged = replace(merged, sighting=sighting)
-    return replace(merged, disputed=_disputed(merged, alike))
+def _contradicts_answer(sheet_photo: SheetPhoto, cell: int, photos: Sequence[SheetPhoto]) -> bool:
+    """Tell whether a photo that differs from a cell's answer is a reason to ask again.
+
+    It is no reason if the photo only repeats the misreading that the person has put right.
+    """
+    corrected = [other.seen[cell].argmax() for other in photos if cell in other.answers]
+    chances = sheet_photo.seen[cell]
+    return bool(chances.argmax() not in corrected and chances.max() >= CLEAR)

@@ -1,9 +1,8 @@
 """One player's sheet, with all its photos."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from kq_vision.games.field_position import by_answers
 from kq_vision.games.merging import Photos, merge
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.weigh.handwriting import Handwriting
@@ -13,31 +12,40 @@ from kq_vision.weigh.handwriting import Handwriting
 class Naming:
     """Whose sheet it is, and how that is known."""
 
-    player: str = ""  # nobody, where it is empty
+    player: str = ""  # empty if the sheet has no player yet
     by: str = "file"  # or "person", or "handwriting"
+    # Known players in whose handwriting the sheet may be, the likeliest first.
     suggested: tuple[str, ...] = field(default=(), compare=False)
-
-
-@lru_cache(maxsize=1024)  # the same result again keeps all that was worked out from it
-def _with_hand(evidence: SheetPhoto, hand: Handwriting) -> SheetPhoto:
-    return replace(evidence, handwriting=hand)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PlayerSheet:
     """One player's sheet, with all its photos. A known total is a sheet with no photo."""
 
-    id: str  # that of its first photo, if it has any
+    id: str  # the id of its first photo, if it has photos
     photos: Photos = ()  # the one that is ranked comes first
     known_total: int | None = None  # what a person typed, for a sheet with no photo
     naming: Naming = Naming()
     game: str = ""  # the id of the kept game that holds the sheet
     pinned: bool = False  # it stays in that game until a person moves it
-    handwriting: Handwriting | None = None
-    fuse: bool = True  # its photos are evidence for each other
+    handwriting: Handwriting | None = None  # the known handwriting that it is in
+    fuse: bool = True  # its photos may improve each other's reading
 
     @cached_property
     def best(self) -> SheetPhoto:
-        """The photo that is ranked, with all that is known about the sheet."""
-        merged = merge(tuple(map(by_answers, self.photos)), self.fuse)
-        return _with_hand(merged, self.handwriting) if self.handwriting else merged
+        """The photo that is ranked, with the sheet's handwriting and what its other photos add.
+
+        A known total has no such photo.
+        """
+        merged = merge(self.photos, self.fuse)
+        return replace(merged, handwriting=self.handwriting) if self.handwriting else merged
+
+    @property
+    def dropped(self) -> bool:
+        """Whether a person said that the sheet is to be left out of the ranking."""
+        return any(sheet_photo.dropped for sheet_photo in self.photos)
+
+    @property
+    def photo_ids(self) -> frozenset[str]:
+        """The ids of its photos."""
+        return frozenset(sheet_photo.id for sheet_photo in self.photos)

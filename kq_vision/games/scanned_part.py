@@ -1,80 +1,100 @@
-"""Show games as far as some photos show them. A kept game may have further sheets."""
+"""Cut scored games down to the sheets that were scanned. A kept game may have further sheets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from kq_vision.games.scoring.doubts import ORDER
+from kq_vision.games.scoring.doubts import in_order
 from kq_vision.games.sheet_photo import SheetPhoto, file_label
 from kq_vision.photos.patches import corners_of
 from kq_vision.sheets import Doubt, Game, Sheet
 
 
-def _as_in_photo(sheet: Sheet, photo: SheetPhoto, duplicate_of: str | None) -> Sheet:
-    return replace(
-        sheet,
-        id=photo.id,
-        photo=photo.source.label,
-        page=photo.source.page,
-        index=photo.sighting.index,
-        taken=photo.taken,
-        corners=corners_of(photo.sighting.crossings).round(1).tolist(),
-        player=file_label(photo) if sheet.unnamed else sheet.player,
-        duplicate_of=duplicate_of,
-    )
+def with_copies(photos: Sequence[SheetPhoto]) -> dict[str, list[SheetPhoto]]:
+    """Collect the files that have the same content, under the id that they share.
+
+    The first file keeps that id. The second gets the id "…-2", and so on.
+    """
+    copies_by_id: dict[str, list[SheetPhoto]] = {}
+    for sheet_photo in photos:
+        copies = copies_by_id.setdefault(sheet_photo.id, [])
+        number = len(copies) + 1
+        copies.append(
+            replace(sheet_photo, id=f"{sheet_photo.id}-{number}") if copies else sheet_photo
+        )
+    return copies_by_id
 
 
-def _shown_as(games: Sequence[Game], photos: Mapping[str, SheetPhoto]) -> dict[str, str]:
-    """Find by sheet the photo that stands for it: the ranked one, or else another that is there."""
-    shown: dict[str, str] = {}
-    for sheet in (sheet for game in games for sheet in game.sheets if sheet.id in photos):
-        shown.setdefault(sheet.duplicate_of or sheet.id, sheet.id)
-    return shown
+def as_scanned(games: Sequence[Game], photos: Sequence[SheetPhoto]) -> list[Game]:
+    """Return the games with just the sheets that these photos show.
+
+    A game that has further sheets gets the doubt "kept-sheet". A game with none of the photos is
+    left out.
+    """
+    copies_by_id = with_copies(photos)
+    # For each scanned sheet, the photo that stands for it: the ranked one if that was scanned.
+    stand_ins: dict[str, str] = {}
+    for game in games:
+        for sheet in game.sheets:
+            if sheet.id in copies_by_id:
+                stand_ins.setdefault(sheet.duplicate_of or sheet.id, sheet.id)
+    parts = [_scanned_part(game, copies_by_id, stand_ins) for game in games]
+    return [game for game in parts if game.sheets]
 
 
-def _restricted(
-    game: Game, photos: Mapping[str, Sequence[SheetPhoto]], shown: Mapping[str, str]
+def _scanned_part(
+    game: Game, copies_by_id: Mapping[str, Sequence[SheetPhoto]], stand_ins: Mapping[str, str]
 ) -> Game:
-    by_id, sheets = {sheet.id: sheet for sheet in game.sheets}, []
+    """Cut one game down. Its doubts and questions then name each sheet by its stand-in."""
+    sheet_by_id = {sheet.id: sheet for sheet in game.sheets}
+    sheets = []
     for sheet in game.sheets:
         ranked = sheet.duplicate_of or sheet.id
-        for photo in photos.get(sheet.id, ()):
-            if photo.id == shown[ranked]:
-                sheets.append(_as_in_photo(by_id[ranked], photo, None))
+        for sheet_photo in copies_by_id.get(sheet.id, ()):
+            if sheet_photo.id == stand_ins[ranked]:
+                sheets.append(_as_in_photo(sheet_by_id[ranked], sheet_photo, None))
             else:
-                sheets.append(_as_in_photo(sheet, photo, shown[ranked]))
+                sheets.append(_as_in_photo(sheet, sheet_photo, stand_ins[ranked]))
+
+    def stand_in(sheet: str | None) -> str | None:
+        return stand_ins.get(sheet or "", sheet)
+
     doubts = [
-        replace(d, sheet=shown.get(d.sheet or "", d.sheet), other=shown.get(d.other or "", d.other))
-        for d in game.doubts
-        if not game.accepted and (d.sheet in shown or d.sheet not in by_id)
+        replace(doubt, sheet=stand_in(doubt.sheet), other=stand_in(doubt.other))
+        for doubt in game.doubts
+        if not game.accepted and (doubt.sheet in stand_ins or doubt.sheet not in sheet_by_id)
     ]
-    absent = tuple(sheet.player for sheet in game.counted if sheet.id not in shown)
-    if absent:
-        doubts.append(Doubt("kept-sheet", names=absent))
+    not_scanned = tuple(sheet.player for sheet in game.counted if sheet.id not in stand_ins)
+    if not_scanned:
+        doubts.append(Doubt("kept-sheet", names=not_scanned))
     return replace(
         game,
         played=game.played if any(sheet.taken for sheet in sheets) else None,
         sheets=sheets,
-        accepted=game.accepted and not absent,
-        doubts=sorted(doubts, key=lambda doubt: ORDER.index(doubt.code)),
+        accepted=game.accepted and not not_scanned,
+        doubts=in_order(doubts),
         disagreements=[
-            replace(d, sheet=shown[d.sheet]) for d in game.disagreements if d.sheet in shown
+            replace(disagreement, sheet=stand_ins[disagreement.sheet])
+            for disagreement in game.disagreements
+            if disagreement.sheet in stand_ins
         ],
-        questions=[replace(q, sheet=shown[q.sheet]) for q in game.questions if q.sheet in shown],
+        questions=[
+            replace(question, sheet=stand_ins[question.sheet])
+            for question in game.questions
+            if question.sheet in stand_ins
+        ],
     )
 
 
-def with_copies(photos: Sequence[SheetPhoto]) -> dict[str, list[SheetPhoto]]:
-    """Collect by id the files with the same content. The second gets the id "…-2", and so on."""
-    found: dict[str, list[SheetPhoto]] = {}
-    for photo in photos:
-        copies = found.setdefault(photo.id, [])
-        copies.append(replace(photo, id=f"{photo.id}-{len(copies) + 1}") if copies else photo)
-    return found
-
-
-def as_scanned(games: Sequence[Game], photos: Sequence[SheetPhoto]) -> list[Game]:
-    """List just the sheets in these photos, with a doubt where a game has others."""
-    copies = with_copies(photos)
-    shown = _shown_as(games, {photo.id: photo for photo in photos})
-    restricted = [_restricted(game, copies, shown) for game in games]
-    return [game for game in restricted if game.sheets]
+def _as_in_photo(sheet: Sheet, sheet_photo: SheetPhoto, duplicate_of: str | None) -> Sheet:
+    """Give a scored sheet the id, the file and the corners of the photo that was scanned."""
+    return replace(
+        sheet,
+        id=sheet_photo.id,
+        photo=sheet_photo.source.label,
+        page=sheet_photo.source.page,
+        index=sheet_photo.sighting.index,
+        taken=sheet_photo.taken,
+        corners=corners_of(sheet_photo.sighting.crossings).round(1).tolist(),
+        player=file_label(sheet_photo) if sheet.unnamed else sheet.player,
+        duplicate_of=duplicate_of,
+    )

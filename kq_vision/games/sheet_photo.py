@@ -1,8 +1,8 @@
-"""What goes into the scoring of a sheet: a sighting, where it is from, and the answers on it."""
+"""One photo of one sheet: what was read in it, where it is from, and what a person said of it."""
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import PurePath
@@ -10,12 +10,12 @@ from pathlib import PurePath
 import numpy as np
 
 from kq_rules.house_rules import decode_text
-from kq_vision.arrays import Chances, Flags, Floats, Integers
-from kq_vision.digits.candidates import telling_cell
+from kq_vision.arrays import Chances, Flags, Integers
+from kq_vision.digits.candidates import settle_position, telling_cell
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answers
-from kq_vision.games.throws import Candidates
+from kq_vision.games.throws import Fillings
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
 from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
@@ -30,65 +30,80 @@ from kq_vision.weigh.handwriting import (
 )
 from kq_vision.weigh.odd_forms import OddForm, odd_forms, with_forms
 
-# In place of an engine, for a sighting made from digits. Its chances need no weighing.
-TYPED, MIGRATED = "typed", "migrated"
-MAX_DIFFERENT_DIGITS = 4.5  # between two sheets of a game, beyond their doubts: mostly jokers
-RIVAL_SHARE = 0.4  # of a cell's chance, for a digit that only another photo shows there
+# These stand in for an engine's name where a sighting was made from digits and not from a photo:
+# a person typed them, or an old scorebook held them. Their chances need no weighing.
+TYPED = "typed"
+MIGRATED = "migrated"
+# The share of a cell's chance that goes to a digit which only another photo shows there. It is
+# below a half, so the cell keeps its digit and is asked about.
+RIVAL_SHARE = 0.4
 
 
-@lru_cache(maxsize=1024)  # an answer, a name or a hand makes new evidence of the same sighting
-def _weighed(sighting: Sighting) -> Chances:
+# A `SheetPhoto` is copied whenever it gets an answer or a handwriting, and each copy would weigh
+# the same sighting again, at about 2 ms a time.
+@lru_cache(maxsize=1024)
+def _weigh_alone(sighting: Sighting) -> Chances:
     return weigh(sighting.reading, {})
 
 
 @dataclass(frozen=True, eq=False)
 class SheetPhoto:
-    """One sighting, with all that is known about it."""
+    """One sheet as one photo shows it, with the photo's source, its time and a person's answers.
+
+    A photo of a table with four sheets gives four of these. The last three fields are filled in
+    later, as the sheet's other photos, its writer and its game become known.
+    """
 
     id: str
     digest: str  # of the photo's content
     source: Source
     time: PhotoTime | None
     sighting: Sighting
-    engine: str = "network"  # what read it
-    sheets_in_photo: int = 1  # 0 where that isn't known
-    stored: bool = False  # it comes from the scorebook, which has its file's name but no path
-    picture: bytes = b""  # of the field and its bars; only the scorebook has a kept one's
+    engine: str = "network"  # the digit reader that read it, or `TYPED` or `MIGRATED`
+    sheets_in_photo: int = 1  # 0 if that isn't known
+    stored: bool = False  # it was loaded from the scorebook, which has no path but a file's name
+    picture: bytes = b""  # of the field and its bars; a stored one's is left in the scorebook
     answers: Answers = field(default_factory=dict)
-    disputed: Mapping[int, int] = field(default_factory=dict)  # by cell, what another photo shows
-    handwriting: Handwriting | None = None  # the known one that it is written in
-    others: tuple[Integers, ...] = ()  # how often the game's other sheets hold each digit
+    # For each cell on which the sheet's photos disagree, the digit that another photo shows.
+    disputed: Mapping[int, int] = field(default_factory=dict)
+    handwriting: Handwriting | None = None  # the known handwriting that the sheet is in
+    others: tuple[Integers, ...] = ()  # for each other sheet of the game, its digits' counts [10]
 
     def answer(self, kind: str) -> str:
-        """The value of its answer of this kind, or nothing."""
+        """Return the value of the answer of this kind, or an empty string if there is none."""
         return str(self.answers[kind].value) if kind in self.answers else ""
 
     @property
     def dropped(self) -> bool:
+        """Whether a person said that the sheet is to be left out of the ranking."""
         return "dropped" in self.answers
 
     @property
     def taken(self) -> datetime | None:
+        """When the photo was taken, if that is known."""
         return self.time.taken if self.time else None
 
     @cached_property
     def answered_cells(self) -> dict[int, int]:
-        return {cell: each.value for cell, each in self.answers.items() if isinstance(cell, int)}
+        """The digit, or `EMPTY`, that a person gave for each cell that they answered."""
+        answers = self.answers.items()
+        return {topic: answer.value for topic, answer in answers if isinstance(topic, int)}
 
     @cached_property
     def seen(self) -> Chances:
-        """The cells' chances [36, 11], from the photo alone."""
+        """The cells' chances [36, 11] from this photo alone, without answers or learning."""
         chances = self.sighting.reading.chances
         if self.engine in (TYPED, MIGRATED):
             return np.asarray(chances[:, :UNREADABLE] + chances[:, UNREADABLE:] * [*DICE, 0])
-        return _weighed(self.sighting)
+        return _weigh_alone(self.sighting)
 
     @cached_property
     def telling_cell(self) -> int | None:
-        """The cell whose answer best confirms the field's place, if that is in doubt.
+        """The cell whose answer best confirms the field's position, if that is in doubt.
 
-        Where the other places are unknown, it is the contested cell of middling clarity: on the
-        clearest some places agree, and the faintest are hard to read in any.
+        A sighting may have contested cells without listing its candidate positions. Then this is
+        the contested cell of middling clarity. The clearest ones read the same in several
+        positions, and the faintest ones are hard to read in any.
         """
         if self.sighting.candidates:
             return telling_cell(self.sighting)
@@ -98,20 +113,34 @@ class SheetPhoto:
 
     @cached_property
     def contested(self) -> Flags:
-        """The cells that hang on the field's place. None do once an answer has confirmed it."""
-        cell, seen = self.telling_cell, self.sighting
-        if seen.candidates:  # `field_place` has weighed the answers
-            return seen.contested
-        if (
-            cell is not None
-            and self.answered_cells.get(cell) == seen.reading.chances[cell].argmax()
-        ):
-            return np.zeros_like(seen.contested)
-        return seen.contested
+        """Flags [36] for the cells that would differ if the field had another position.
+
+        None is set once a person's answer for the telling cell has confirmed the position.
+        """
+        sighting = self.sighting
+        if sighting.candidates:  # `with_position_confirmed` has already weighed the answers
+            return sighting.contested
+        cell = self.telling_cell
+        if cell is None or self.answered_cells.get(cell) != sighting.reading.chances[cell].argmax():
+            return sighting.contested
+        return np.zeros_like(sighting.contested)
+
+    def with_position_confirmed(
+        self, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
+    ) -> "SheetPhoto":
+        """Weigh the field's candidate positions, and lift the doubt if the one that was read wins.
+
+        `answers` are digits by cell, and `log_odds` holds further evidence for each candidate.
+        If another candidate wins, the photo comes back unchanged and the doubt stands. Answers and
+        pictures are tied to the position that was read, so only a person's change moves the field.
+        """
+        settled = settle_position(self.sighting, answers, log_odds)
+        has_moved = not np.array_equal(settled.crossings, self.sighting.crossings)
+        return self if has_moved else replace(self, sighting=settled)
 
     @cached_property
     def as_lesson(self) -> Lesson:
-        """What the photo shows, with just the answers for labels."""
+        """The sheet as a handwriting sample in which only the answered cells have a label."""
         reading = self.sighting.reading
         labels = np.full(len(reading.chances), NO_LABEL)
         for cell, value in self.answered_cells.items():
@@ -121,22 +150,21 @@ class SheetPhoto:
 
     @cached_property
     def forms(self) -> list[OddForm]:
-        """The writer's odd forms that show on this sheet."""
-        return odd_forms(
-            self.as_lesson, self.handwriting.lessons if self.handwriting else (), self.others
-        )
+        """The writer's odd forms that show on this sheet, such as a 7 that is read as a 4."""
+        lessons = self.handwriting.lessons if self.handwriting else ()
+        return odd_forms(self.as_lesson, lessons, self.others)
 
     @cached_property
     def chances(self) -> Chances:
-        """The cells' chances [36, 11], with the answers, the known hand and the other photos."""
-        reading, answered = self.sighting.reading, self.answered_cells
+        """The cells' chances [36, 11], with the answers, the handwriting and the other photos."""
+        reading = self.sighting.reading
+        answered = self.answered_cells
         chances = self.seen.copy()
         if answered and self.engine not in (TYPED, MIGRATED):
             chances = weigh(reading, answered)
         if self.handwriting:
-            chances = keep_clear_digits(
-                chances, weigh_with_handwriting(reading, answered, self.handwriting)
-            )
+            helped = weigh_with_handwriting(reading, answered, self.handwriting)
+            chances = keep_clear_digits(chances, helped)
         chances = with_forms(chances, self.forms)
         for cell, digit in self.disputed.items():
             chances[cell] *= 1 - RIVAL_SHARE
@@ -147,41 +175,36 @@ class SheetPhoto:
 
     @cached_property
     def portrait(self) -> Portrait:
+        """What is particular about the writing on this sheet, for telling who wrote it."""
         reading = self.sighting.reading
         return Portrait.of(reading.shapes, shares_of(reading, self.seen))
 
     @cached_property
     def guesses(self) -> Integers:
+        """The likeliest digit [36] of each cell, or `EMPTY`."""
         return np.asarray(self.chances.argmax(axis=1))
 
     @property
     def complete(self) -> bool:
+        """Whether every cell holds a digit."""
         return bool((self.guesses != EMPTY).all())
 
     @cached_property
-    def rough(self) -> Candidates:
-        """Its few likeliest fillings, which are enough to sort it into a game."""
-        return Candidates(self.chances, rough=True)
+    def rough_fillings(self) -> Fillings:
+        """The sheet's few likeliest fillings, which are enough to sort it into a game."""
+        return Fillings(self.chances, rough=True)
 
 
 def as_text(name: str) -> str:
-    """Decode a file's name. One from an old disk may not be UTF-8."""
+    """Decode a file's name. A name from an old disk may not be UTF-8."""
     return decode_text(os.fsencode(name))
 
 
-def file_label(photo: SheetPhoto) -> str:
-    """The file's stem, numbered where it holds several sheets."""
-    parts = [as_text(PurePath(photo.source.label).stem).strip() or photo.id]
-    if photo.source.page:
-        parts.append(str(photo.source.page))
-    if photo.sheets_in_photo > 1:
-        parts.append(str(photo.sighting.index + 1))
+def file_label(sheet_photo: SheetPhoto) -> str:
+    """Label a sheet with its file's stem, and with a number if the file holds several sheets."""
+    parts = [as_text(PurePath(sheet_photo.source.label).stem).strip() or sheet_photo.id]
+    if sheet_photo.source.page:
+        parts.append(str(sheet_photo.source.page))
+    if sheet_photo.sheets_in_photo > 1:
+        parts.append(str(sheet_photo.sighting.index + 1))
     return " ".join(parts)
-
-
-def different_digits(sheets: Sequence[SheetPhoto]) -> Floats:
-    """Count [n, n] by how many digits two sheets differ, beyond what their doubts explain."""
-    digits = np.array([each.chances[:, :10] + each.chances[:, 10:] * DICE for each in sheets])
-    counts, doubts = digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
-    apart = np.array([np.abs(counts - own).sum(axis=1) for own in counts]) / 2
-    return np.asarray(apart - np.add.outer(doubts, doubts))

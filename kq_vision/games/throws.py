@@ -5,10 +5,10 @@ the rest of the 36. Its prior is the dice's multinomial. A sheet holds those dig
 any digit for each joker, and now and then a slip of the pen. So only its `counts`, int [10], say
 anything about the throws, and the sheets are independent once the throws are given.
 
-The method. A sheet's doubts become a list of `Candidates`, its likeliest fillings as a whole. The
+The method. A sheet's doubts become its `Fillings`, the likeliest ways to fill all its cells. The
 likely throws are found by local search, and every sum runs over all throws that were tried. Summed
 over all of it, that is the evidence that the sheets share their throws. Summed over all but one
-sheet's candidates, it weighs those anew, which gives that sheet's new chances.
+sheet's fillings, it weighs those anew, which gives that sheet's new chances.
 """
 
 from collections.abc import Sequence
@@ -24,27 +24,35 @@ from kq_vision.networks.run import softmax
 from kq_vision.weigh.clues import DICE, keep_clear_digits
 
 SLIP_CHANCE = 0.0015  # for each cell: one sheet in twenty holds a wrongly noted throw
-ROUGH_CANDIDATES, ROUGH_SLIP_CHANCE = 40, 0.003  # for sorting many sheets into games
-FAINTEST = 2e-5  # against the sheet's likeliest; the other sheets can't lift one from there
-MAX_CANDIDATES = 1000  # for each sheet: enough for three covered cells
-SEARCH_WIDTH, SEARCH_ROUNDS = 3, 5
+# A rough search is quicker, for sorting many sheets into games. It allows for more slips instead.
+ROUGH_FILLINGS = 40
+ROUGH_SLIP_CHANCE = 0.003
+# A filling's least chance against the likeliest. The other sheets couldn't lift a fainter one.
+FAINTEST = 2e-5
+MAX_FILLINGS = 1000  # for each sheet: enough for three covered cells
+SEARCH_WIDTH = 3  # the likeliest throws, whose neighbours the next round tries
+SEARCH_ROUNDS = 5
+# Two sheets of one game differ by at most so many digits beyond their doubts, mostly by jokers.
+MAX_DIFFERENT_DIGITS = 4.5
 
 _LOG_FACTORIAL = np.concatenate([[0], np.log(np.arange(1, 2 * CELLS + 1)).cumsum()])
-# For one digit, by how often it was thrown and how often it is on the sheet.
+# Tables for one digit, by how often it was thrown and how often it is on the sheet.
 _THROWN, _WRITTEN = np.indices((CELLS + 1, CELLS + 1))
 _MISSING, _EXTRA = (_THROWN - _WRITTEN).clip(0), (_WRITTEN - _THROWN).clip(0)
 _LOG_WAYS = (
     _MISSING * np.log(_THROWN.clip(1)) - _EXTRA * np.log(10) - _LOG_FACTORIAL[_MISSING + _EXTRA]
 )
-_PLACES = (CELLS + 1) ** np.arange(10, dtype=np.int64)  # makes one number of ten counts
+_AS_NUMBER = (CELLS + 1) ** np.arange(10, dtype=np.int64)  # makes one number of ten counts
 _ONE = np.vstack([np.zeros(10, int), np.eye(10, dtype=int)])
 _STEPS = np.vstack([_ONE, -_ONE[1:]])  # a throw becomes a joker, or a joker a throw
 _MOVES = (_ONE[:, None] - _ONE).reshape(-1, 10)  # the same, or one throw becomes another
 
 
-class Check(NamedTuple):
+class CrossCheck(NamedTuple):
+    """What weighing a game's sheets together gave."""
+
     chances: list[Chances]  # for each sheet, [36, 11]
-    throws: Integers  # [10], the likeliest
+    throws: Integers  # [10]: how often each digit was most likely thrown
 
 
 def count_digits(digits: Integers) -> Integers:
@@ -52,7 +60,33 @@ def count_digits(digits: Integers) -> Integers:
     return np.asarray((digits[..., None] == np.arange(10)).sum(axis=-2))
 
 
+def digit_chances(chances: Chances) -> Chances:
+    """Turn cells' chances [36, 11 or 12] into chances [36, 10] of digits alone.
+
+    A cell that is empty or unreadable may hold any digit, as likely as the dice make it.
+    """
+    return np.asarray(chances[:, :10] + chances[:, 10:].sum(axis=1, keepdims=True) * DICE)
+
+
+def different_digits(some: Sequence[Chances], others: Sequence[Chances]) -> Floats:
+    """Count by how many digits each of `some` sheets [n] differs from each of the `others` [m].
+
+    Each sheet is given as its cells' chances. Only how often each digit occurs matters, and the
+    cells that may be misread are taken off. Returns [n, m].
+    """
+
+    def counts_and_doubts(sheets: Sequence[Chances]) -> tuple[Floats, Floats]:
+        digits = np.array([digit_chances(sheet) for sheet in sheets]).reshape(-1, CELLS, 10)
+        return digits.sum(axis=1), (1 - digits.max(axis=2)).sum(axis=1)
+
+    counts, doubts = counts_and_doubts(some)
+    other_counts, other_doubts = counts_and_doubts(others)
+    apart = np.abs(counts[:, None] - other_counts).sum(axis=2) / 2
+    return np.asarray(apart - np.add.outer(doubts, other_doubts))
+
+
 def _log_sum(values: Floats, axis: int) -> Floats:
+    """Add up numbers that are given as logs, and return the log of their sum."""
     top = values.max(axis=axis, keepdims=True)
     return np.asarray(np.log(np.exp(values - top).sum(axis=axis)) + top.squeeze(axis))
 
@@ -73,10 +107,10 @@ def _log_ratio(throws: Integers, counts: Integers, slip: float) -> Floats:
 
     Digits beyond the throws were picked freely, for jokers or by a slip; missing ones are slips.
     """
-    places = (CELLS + 1) * throws.T[:, :, None] + counts.T[:, None]  # [10, n, m]
-    slips = _MISSING.take(places).sum(axis=0)
+    indices = (CELLS + 1) * throws.T[:, :, None] + counts.T[:, None]  # [10, n, m]
+    slips = _MISSING.take(indices).sum(axis=0)
     picks = CELLS - throws.sum(axis=1)[:, None] + slips
-    odds = _LOG_WAYS.take(places).sum(axis=0) + _LOG_FACTORIAL[picks] + slips * np.log(slip)
+    odds = _LOG_WAYS.take(indices).sum(axis=0) + _LOG_FACTORIAL[picks] + slips * np.log(slip)
     odds -= CELLS * slip  # the other cells have none
     return np.asarray(odds - _log_multinomial(counts) - counts @ np.log(DICE))
 
@@ -85,10 +119,10 @@ def _around(centres: Integers, moves: Integers) -> Integers:
     """List the possible throws [n, 10] one move from any of the centres, each once."""
     near = (centres[:, None] + moves).reshape(-1, 10)
     near = near[(near >= 0).all(axis=1) & (near.sum(axis=1) <= CELLS)]
-    return np.asarray(near[np.unique(near @ _PLACES, return_index=True)[1]])
+    return np.asarray(near[np.unique(near @ _AS_NUMBER, return_index=True)[1]])
 
 
-class Candidates:
+class Fillings:
     """A sheet's likeliest fillings, by beam search over its cells, the most doubtful first.
 
     `digits` [k, 36] are the fillings and `weights` [k] their chances. `counts` [m, 10] are the
@@ -100,19 +134,23 @@ class Candidates:
 
         A `rough` search keeps few, and counts the rest of its doubt as slips.
         """
-        limit = ROUGH_CANDIDATES if rough else MAX_CANDIDATES
-        odds = chances[:, :10] + chances[:, 10:] * DICE
-        self.digits, self.weights = odds.argmax(axis=1).astype(np.int8)[None], np.ones(1)
+        limit = ROUGH_FILLINGS if rough else MAX_FILLINGS
+        odds = digit_chances(chances)
+        self.digits = odds.argmax(axis=1).astype(np.int8)[None]
+        self.weights = np.ones(1)
         doubt = 1 - odds.max(axis=1)
         self.slip = ROUGH_SLIP_CHANCE + doubt.mean() if rough else SLIP_CHANCE
         for cell in np.argsort(-doubt)[: (doubt > FAINTEST).sum()]:
             weights = np.outer(self.weights, odds[cell]).ravel()
-            kept = np.argsort(-weights)[:limit]
-            kept = kept[weights[kept] > FAINTEST * weights.max()]
-            self.digits, self.weights = self.digits[kept // 10], weights[kept]
-            self.digits[:, cell] = kept % 10
+            likeliest = np.argsort(-weights)[:limit]
+            likeliest = likeliest[weights[likeliest] > FAINTEST * weights.max()]
+            self.digits = self.digits[likeliest // 10]
+            self.weights = weights[likeliest]
+            self.digits[:, cell] = likeliest % 10
         counts = count_digits(self.digits)
-        _, first, self.which = np.unique(counts @ _PLACES, return_index=True, return_inverse=True)
+        _, first, self.which = np.unique(
+            counts @ _AS_NUMBER, return_index=True, return_inverse=True
+        )
         self.counts = counts[first]
         self.log_weights = np.log(np.bincount(self.which, self.weights) / self.weights.sum())
 
@@ -121,51 +159,63 @@ class Candidates:
         return np.asarray(_log_ratio(throws, self.counts, self.slip) + self.log_weights)
 
     def tried_share(self, count_chances: Chances) -> float:
-        """The chance that the truth was tried. The rest fare like the faintest that were."""
+        """The chance that the true filling is among these, once the counts have chances [m].
+
+        The fillings that the search left out are taken to gain as much as the fainter half did.
+        """
         gains = (count_chances / np.exp(self.log_weights))[self.which]
         faint = slice(len(gains) // 2, None)
         untried = (1 - self.weights.sum()) * np.average(gains[faint], weights=self.weights[faint])
         return float(self.weights.sum() / (self.weights.sum() + untried))
 
-    def digit_chances(self, count_chances: Chances) -> Chances:
+    def cell_chances(self, count_chances: Chances) -> Chances:
         """The cells' chances [36, 10], once the counts have these chances [m]."""
         weights = self.weights * (count_chances / np.bincount(self.which, self.weights))[self.which]
         return np.asarray(np.tensordot(weights, self.digits[..., None] == np.arange(10), 1))
 
 
-def _search(sheets: Sequence[Candidates], moves: Integers) -> tuple[Integers, Floats]:
+def _search(sheets: Sequence[Fillings], moves: Integers) -> tuple[Integers, Floats]:
     """Find throws [n, 10] around the likeliest, with their log odds against unrelated sheets."""
     counts = count_digits(np.array([sheet.digits[0] for sheet in sheets]))
     # To start from: the digits that all sheets hold, all but one, most, and the surest sheet.
     starts = np.sort(counts, axis=0)[[0, 1, len(counts) // 2]]
     surest = counts[np.argmax([sheet.weights[0] for sheet in sheets])]
-    throws, best = _around(np.vstack([starts, surest]), _STEPS), np.zeros(0)
+    throws = _around(np.vstack([starts, surest]), _STEPS)
+    best = np.zeros(0)
     for remaining in reversed(range(SEARCH_ROUNDS)):
         fit = _log_prior(throws) + sum(_log_sum(sheet.joint(throws), 1) for sheet in sheets)
         leaders = throws[np.argsort(-fit)[:SEARCH_WIDTH]]
         if not remaining or np.array_equal(leaders[0], best):
             break
-        throws, best = _around(leaders, moves), leaders[0]
+        throws = _around(leaders, moves)
+        best = leaders[0]
     return throws, fit
 
 
-@lru_cache(maxsize=8192)  # each answer regroups all sheets, and changes only one of them
-def _evidence(sheets: tuple[Candidates, ...]) -> float:
+# Grouping holds each sheet against the same few games many times, and this is most of its work.
+@lru_cache(maxsize=8192)
+def _log_odds_of_sharing(sheets: tuple[Fillings, ...]) -> float:
+    """The log odds that all these sheets share their throws, against each having its own."""
     return float(_log_sum(_search(sheets, _STEPS)[1], 0)) if len(sheets) > 1 else 0.0
 
 
-def sharing_odds(some: Sequence[Candidates], others: Sequence[Candidates]) -> float:
+def sharing_odds(some: Sequence[Fillings], others: Sequence[Fillings]) -> float:
     """The log odds that the digits add for two sets of sheets sharing the same throws."""
 
-    def evidence(sheets: Sequence[Candidates]) -> float:
-        return _evidence(tuple(sorted(sheets, key=lambda sheet: sheet.digits[0].tobytes())))
+    def sharing(sheets: Sequence[Fillings]) -> float:
+        in_fixed_order = sorted(sheets, key=lambda sheet: sheet.digits[0].tobytes())
+        return _log_odds_of_sharing(tuple(in_fixed_order))
 
-    return evidence([*some, *others]) - evidence(some) - evidence(others)
+    return sharing([*some, *others]) - sharing(some) - sharing(others)
 
 
-def cross_check(chances: Sequence[Chances], prior_log_odds: float) -> Check:
-    """Weigh complete sheets together, as far as it is likely that they share their throws."""
-    sheets = [Candidates(sheet) for sheet in chances]
+def cross_check(chances: Sequence[Chances], prior_log_odds: float) -> CrossCheck:
+    """Weigh complete sheets together, as far as it is likely that they share their throws.
+
+    `chances` are each sheet's own [36, 11]. `prior_log_odds` say how likely a sheet is to share
+    the game's throws before its digits are seen.
+    """
+    sheets = [Fillings(sheet) for sheet in chances]
     throws, total = _search(sheets, _MOVES)
     joints = [sheet.joint(throws) for sheet in sheets]
     fits = [_log_sum(joint, 1) for joint in joints]
@@ -174,11 +224,12 @@ def cross_check(chances: Sequence[Chances], prior_log_odds: float) -> Check:
         together = softmax(_log_sum(joint + (total - fit)[:, None], 0))
         # This sheet may be a stray, and a filling that wasn't tried keeps its first chance.
         belongs = _log_sum(total, 0) - _log_sum(total - fit, 0) + prior_log_odds
-        trust, tried = (1 + np.tanh(belongs / 2)) / 2, sheet.tried_share(together)
-        alone = sheet.weights.sum() * sheet.digit_chances(np.exp(sheet.log_weights))
+        trust = (1 + np.tanh(belongs / 2)) / 2
+        tried = sheet.tried_share(together)
+        alone = sheet.weights.sum() * sheet.cell_chances(np.exp(sheet.log_weights))
         untried = (before[:, :10] - alone).clip(1e-12)
         untried /= untried.sum(axis=1, keepdims=True)
         after = (1 - trust) * before
-        after[:, :10] += trust * (tried * sheet.digit_chances(together) + (1 - tried) * untried)
+        after[:, :10] += trust * (tried * sheet.cell_chances(together) + (1 - tried) * untried)
         weighed.append(keep_clear_digits(before, after))
-    return Check(weighed, throws[total.argmax()])
+    return CrossCheck(weighed, throws[total.argmax()])

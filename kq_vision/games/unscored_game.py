@@ -1,4 +1,4 @@
-"""A game before it is scored: its sheets, their players, and what is open about who took part."""
+"""A game before it is scored: its sheets, its rules, and what is open about who took part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,30 +7,33 @@ from datetime import datetime, timedelta
 from kq_rules import Rules
 from kq_rules.standings import name_key
 from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import Doubt
 
-MAX_PLAYERS = 10
-SAME_EVENING = timedelta(hours=6)  # longer than any break between two of its games
-NEXT_DAY = timedelta(hours=36)  # by then every late photo has come in
+MAX_PLAYERS = 10  # in one game
+SAME_EVENING = timedelta(hours=6)  # longer than any break between two games of one evening
+NEXT_DAY = timedelta(hours=36)  # so long after a game was entered, every late photo has come in
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class UnscoredGame:
-    """All that a game is scored from."""
+    """Everything that a game is scored from."""
 
     id: str = ""  # empty for a new game
     rules: Rules
-    played: datetime | None = None
+    played: datetime | None = None  # by the clock of its photos
     zone: timedelta | None = None  # of that clock, which matters in the hour when clocks go back
     entered: datetime  # when the game came into the scorebook
     recent: bool = True  # it was entered less than `NEXT_DAY` ago, so late photos may still come
     sheets: tuple[PlayerSheet, ...] = ()
     on_page: bool = False  # it was begun on the page
     waiting: bool = False  # more sheets may come
-    prior: float | None = 0.0  # log odds that they share their throws; None leaves each to itself
-    cross_checked: bool = False  # True if the sheets shared their throws when it was last scored
-    doubts: tuple[Doubt, ...] = ()  # those that arose when its sheets were grouped
-    expected: int = 0  # sheets, counting those that an unread or cut-off photo may show
+    # The log odds that its sheets share their throws, before their digits are compared. With
+    # None, each sheet is scored on its own.
+    prior: float | None = 0.0
+    cross_checked: bool = False  # the sheets shared their throws when the game was last scored
+    doubts: tuple[Doubt, ...] = ()  # the doubts that arose when its sheets were grouped
+    expected: int = 0  # how many sheets it has if every unread or cut-off photo shows one
 
     @property
     def photographed(self) -> tuple[PlayerSheet, ...]:
@@ -43,9 +46,14 @@ class UnscoredGame:
         return tuple(sheet for sheet in self.sheets if not sheet.photos)
 
     @property
+    def photos(self) -> list[SheetPhoto]:
+        """All photos of all its sheets."""
+        return [sheet_photo for sheet in self.sheets for sheet_photo in sheet.photos]
+
+    @property
     def closed(self) -> bool:
         """Whether a person said that no sheet is missing."""
-        return any("complete" in sheet.best.answers for sheet in self.photographed)
+        return any("complete" in sheet_photo.answers for sheet_photo in self.photos)
 
 
 def has_everyone_of(game: UnscoredGame, last_decided_players: Sequence[str]) -> bool:
@@ -54,8 +62,7 @@ def has_everyone_of(game: UnscoredGame, last_decided_players: Sequence[str]) -> 
     `last_decided_players` has a name for each sheet of that game, which is empty for a sheet
     without a player. A sheet of this game that has no name yet may be anybody's.
     """
-    counted = [sheet for sheet in game.sheets if not (sheet.photos and sheet.best.dropped)]
-    present = [name_key(sheet.naming.player) for sheet in counted]
+    present = [name_key(sheet.naming.player) for sheet in game.sheets if not sheet.dropped]
     absent = {name_key(player) for player in last_decided_players} - {"", *present}
     enough_sheets = len(present) >= len(last_decided_players) > 1
     return enough_sheets and len(absent) <= present.count("")

@@ -14,7 +14,7 @@ from kq_vision.games.answers import Answer
 from kq_vision.photos.sources import Source
 from kq_vision.sheets import OWN
 from tests.family import Family
-from tests.games.common import THROWS, others
+from tests.games.made_up_games import THROWS, others
 from tests.helpers import (
     SCRIBBLED,
     SHEET,

@@ -6,7 +6,7 @@ from kq_vision.photos.sources import UnreadFile
 from kq_vision.photos.times import PhotoTime
 from kq_vision.review import choices
 from kq_vision.words import catalogue
-from tests.games.common import THROWS, at, codes, games_of, one_game, others
+from tests.games.made_up_games import THROWS, at, codes, games_of, one_game, others
 from tests.helpers import ROOT, made_up_photo, scan_of, throws
 
 DAMAGED = UnreadableError("error.damaged")

@@ -1,7 +1,7 @@
 import pytest
 
 from kq_vision.games.grouping.recognition import chances_in_game
-from tests.games.common import THROWS, at, codes, games_of, one_game, played
+from tests.games.made_up_games import THROWS, at, codes, games_of, one_game, played
 from tests.helpers import made_up_photo, shuffled
 
 CAMERAS = """IMG_4711|IMG_E4711 (1)|PXL_20261107_183000123.MP|20261107_193000|DSC01234|P1010023|003

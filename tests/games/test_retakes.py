@@ -2,7 +2,7 @@ import numpy as np
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.sheets import OWN
-from tests.games.common import THROWS, at, codes, members, one_game, others
+from tests.games.made_up_games import THROWS, at, codes, members, one_game, others
 from tests.helpers import flat, made_up_photo, throws
 
 BLURRED = {cell: {(THROWS[cell] + 1) % 10: 0.7, THROWS[cell]: 0.3} for cell in range(0, 36, 3)}

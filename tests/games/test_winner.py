@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.games.common import codes, one_game
+from tests.games.made_up_games import codes, one_game
 from tests.helpers import made_up_photo, throws
 
 SEVENS, NEARLY = [7] * 36, [5] * 35 + [4]  # 280 points and 250; a misread corner costs 30

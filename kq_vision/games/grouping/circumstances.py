@@ -1,7 +1,7 @@
 """What times, folders and names say about two sheets being of one game, before any digit is seen.
 
-All weights are log odds. None is so low that shared throws couldn't outweigh it: clocks are off,
-chats strip times, and a sheet is photographed late.
+All weights are log odds. None is so low that shared throws couldn't outweigh it, because clocks
+are off, chats strip times, and a sheet may be photographed late.
 """
 
 import math
@@ -16,94 +16,147 @@ from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.games.unscored_game import MAX_PLAYERS
 from kq_vision.photos.times import PhotoTime
 
-# Minutes between two photos, and their odds. Throwing 36 times takes longer than the last.
-SITTING = ((2, 5, 8), (5.0, 1.0, 0.0))
-# Minutes, and the share of a game's odds that is left: a late photo, a wrong zone, a wrong day.
-LATE = ((8, 60, 720), (0.5, 0.15, 0.02))
-SAME_PHOTO, SMALL_FOLDER = 7.0, 5.0  # the second for sheets without times, as few as one game has
-OTHER_FOLDER = -2.0  # a folder is mostly a game or an evening, but can be a player's
+DAY_MINUTES = 24 * 60
+# Photos of one sitting: the minutes between two of them, and the log odds that go with those.
+# Throwing 36 times takes longer than the last of these gaps.
+SITTING_MINUTES = (2, 5, 8)
+SITTING_ODDS = (5.0, 1.0, 0.0)
+# Photos further apart: the minutes between them, and the share of their odds that is left. The
+# three steps are a late photo, a wrong time zone and a wrong day.
+LATE_MINUTES = (8, 60, 720)
+LATE_SHARES = (0.5, 0.15, 0.02)
+SAME_PHOTO = 7.0
+SMALL_FOLDER = 5.0  # for sheets without times in a folder that holds no more than one game can have
+OTHER_FOLDER = -2.0  # a folder mostly holds a game or an evening, but it can be one player's
 SECOND_GAME = -2.0  # two games may be photographed in one go
-KEPT_TOGETHER = 5.0  # in place of the folder that showed it, which is not kept
+KEPT_TOGETHER = 5.0  # for sheets of one kept game; it stands in for their folder, which isn't kept
 CLOSED_GAME = -2.0  # at most, for joining a game of which a person said that it is complete
 SAME_PLAYER = -8.0  # outweighs any time or folder, but not shared throws
-# How many other sheets share a sheet's throws: in a pile of unknown ones, and in a game.
-FEWEST_SHARERS, USUAL_SHARERS = 0.2, 3.0
-DAY_MINUTES = 24 * 60
+# How many other sheets are expected to share a sheet's throws.
+FEWEST_SHARERS = 0.2  # in a large pile of which nothing is known
+USUAL_SHARERS = 3.0  # where the sheets come in games
+
+Times = Sequence[PhotoTime | None]
 
 
-def minutes_apart(times: Sequence[PhotoTime | None]) -> tuple[Floats, Flags]:
-    """The least time [n, n] that can lie between two photos, and whether it is known exactly."""
-    known = [time if time and time.origin != "edit" else None for time in times]
-    start = datetime(2000, 1, 1)
-    clock = np.array([(t.clock - start).total_seconds() / 60 if t else np.nan for t in known])
-    zone = [t.offset.total_seconds() / 60 if t and t.offset is not None else np.nan for t in known]
-    apart = np.abs(np.subtract.outer(clock, clock) - np.nan_to_num(np.subtract.outer(zone, zone)))
-    precise = np.array([time is not None and time.origin != "day" for time in known])
-    exact = np.logical_and.outer(precise, precise)
-    # A day of grace: a photo is often sent on after midnight.
-    days = np.nan_to_num(np.abs(np.subtract.outer(clock // DAY_MINUTES, clock // DAY_MINUTES)))
-    return np.where(exact, apart, np.where(days > 1, days * DAY_MINUTES, days * LATE[0][1])), exact
+def minutes_apart(some: Times, others: Times) -> tuple[Floats, Flags]:
+    """Work out the least time that can lie between each of `some` [n] and the `others` [m].
+
+    Returns the minutes [n, m], and flags [n, m] for the pairs of which both times are exact. An
+    unknown time is 0 minutes from every other.
+    """
+    clocks, zones, exact = _as_arrays(some)
+    other_clocks, other_zones, other_exact = _as_arrays(others)
+    zone_shift = np.nan_to_num(np.subtract.outer(zones, other_zones))
+    minutes = np.abs(np.subtract.outer(clocks, other_clocks) - zone_shift)
+    both_exact = np.logical_and.outer(exact, other_exact)
+    # Where only the day is known, the next day counts as just a little late, because a photo is
+    # often sent on after midnight.
+    days = np.subtract.outer(clocks // DAY_MINUTES, other_clocks // DAY_MINUTES)
+    days = np.nan_to_num(np.abs(days))
+    by_days = np.where(days > 1, days * DAY_MINUTES, days * LATE_MINUTES[1])
+    return np.where(both_exact, minutes, by_days), both_exact
+
+
+def _as_arrays(times: Times) -> tuple[Floats, Floats, Flags]:
+    """Give the times' clocks [n] and zones [n] in minutes or as NaN, and flag the exact ones."""
+    clocks = np.full(len(times), np.nan)
+    zones = np.full(len(times), np.nan)
+    exact = np.zeros(len(times), bool)
+    for index, time in enumerate(times):
+        if time and time.origin != "edit":  # when a photo was edited says nothing of its game
+            clocks[index] = (time.clock - datetime(2000, 1, 1)).total_seconds() / 60
+            exact[index] = time.origin != "day"
+            if time.offset is not None:
+                zones[index] = time.offset.total_seconds() / 60
+    return clocks, zones, exact
 
 
 def _equal(values: Sequence[str]) -> Flags:
+    """Flag [n, n] the pairs of values that are equal."""
     numbers = np.unique(values, return_inverse=True)[1]
     return np.asarray(np.equal.outer(numbers, numbers))
 
 
-class Circumstances:
-    """The odds of sheets being of one game. They go by their index.
+def _either(flags: Sequence[bool]) -> Flags:
+    """Flag [n, n] the pairs of which at least one has its flag set."""
+    return np.asarray(np.logical_or.outer(flags, flags))
 
-    `players` [n, n] is the chance that one person wrote both, and `closed` holds kept games' ids.
+
+class Circumstances:
+    """The log odds that sheets are of one game, by their circumstances. Sheets go by their index.
+
+    `pairs` [n, n] holds the odds for each two sheets, leaving aside who wrote them.
     """
 
     def __init__(
         self,
-        entries: Sequence[PlayerSheet],
-        players: Floats,
-        closed: Collection[str],
+        sheets: Sequence[PlayerSheet],
+        same_writer: Floats,
+        closed_games: Collection[str],
         sharers: float,
     ) -> None:
-        photos = [entry.best for entry in entries]
-        minutes, self._exact = minutes_apart([photo.time for photo in photos])
-        folder = _equal([str(PurePath(photo.source.label).parent) for photo in photos])
-        stored = np.logical_or.outer(*[[photo.stored for photo in photos]] * 2)
-        folder &= ~stored
-        # Among many sheets that might be the one, each is less likely to be it.
-        evening = (minutes < LATE[0][-1]) & (folder | self._exact)
-        rivals = np.where(evening, evening.sum(axis=1), len(photos))
+        """Work out the odds for each pair of sheets.
+
+        `same_writer` [n, n] is the chance that one person wrote both sheets. `closed_games` are
+        the ids of the kept games that a person called complete. `sharers` is how many other
+        sheets are expected to share a sheet's throws.
+        """
+        photos = [sheet.best for sheet in sheets]
+        times = [photo.time for photo in photos]
+        minutes, exact = minutes_apart(times, times)
+        stored = _either([photo.stored for photo in photos])  # their folders aren't known
+        same_folder = _equal([str(PurePath(photo.source.label).parent) for photo in photos])
+        same_folder &= ~stored
+
+        # The more sheets could be a sheet's fellows, the less likely each one is.
+        same_evening = (minutes < LATE_MINUTES[-1]) & (same_folder | exact)
+        rivals = np.where(same_evening, same_evening.sum(axis=1), len(photos))
         rivals = np.maximum(rivals, rivals.T)
         odds = np.log(np.minimum(sharers / rivals, 1))
-        odds += np.where(minutes > 0, np.log(np.interp(minutes, *LATE)), 0)
-        odds[~self._exact & folder & (minutes == 0) & (rivals <= MAX_PLAYERS)] = SMALL_FOLDER
-        sitting = self._exact & (minutes < SITTING[0][-1])
-        odds[sitting] = np.interp(minutes[sitting], *SITTING)
-        odds[~folder & ~(stored & self._exact)] += OTHER_FOLDER
-        together = _equal([entry.game or f"new {entry.id}" for entry in entries])
-        odds[together] = np.maximum(odds[together], KEPT_TOGETHER)
-        is_closed = [entry.game in closed for entry in entries]
-        shut_out = np.logical_or.outer(is_closed, is_closed) & ~together
+
+        # Times and folders.
+        odds += np.where(minutes > 0, np.log(np.interp(minutes, LATE_MINUTES, LATE_SHARES)), 0)
+        odds[~exact & same_folder & (minutes == 0) & (rivals <= MAX_PLAYERS)] = SMALL_FOLDER
+        one_sitting = exact & (minutes < SITTING_MINUTES[-1])
+        odds[one_sitting] = np.interp(minutes[one_sitting], SITTING_MINUTES, SITTING_ODDS)
+        odds[~same_folder & ~(stored & exact)] += OTHER_FOLDER
+
+        # What the scorebook and the photos themselves say.
+        kept_together = _equal([sheet.game or f"new {sheet.id}" for sheet in sheets])
+        odds[kept_together] = np.maximum(odds[kept_together], KEPT_TOGETHER)
+        shut_out = _either([sheet.game in closed_games for sheet in sheets]) & ~kept_together
         odds[shut_out] = np.minimum(odds[shut_out], CLOSED_GAME)
         odds[_equal([photo.digest for photo in photos])] = SAME_PHOTO
-        self.pairs, self._players = odds, players
-        self._crowds = (odds > 0).sum(axis=1)
+
+        self.pairs = odds
+        self._exact = exact
+        self._same_writer = same_writer
         self._sharers = sharers
+        self._sitting_sizes = (odds > 0).sum(axis=1)  # the sheets that seem to go with each
 
     def odds(self, some: Sequence[int], others: Sequence[int]) -> float:
-        """The odds that two sets of sheets are of one game, by their closest two."""
+        """Give the log odds that two sets of sheets are of one game.
+
+        The closest pair decides, and pairs with exact times go first. A player who would then
+        have two sheets in the game speaks against it.
+        """
         pairs = np.array(some)[:, None], np.array(others)
-        odds, exact = self.pairs[pairs], self._exact[pairs]
-        clash = math.log1p(self._players[pairs].max() * math.expm1(SAME_PLAYER))
-        return float((odds[exact] if exact.any() else odds).max()) + clash
+        odds = self.pairs[pairs]
+        exact = self._exact[pairs]
+        two_sheets = math.log1p(self._same_writer[pairs].max() * math.expm1(SAME_PLAYER))
+        return float((odds[exact] if exact.any() else odds).max()) + two_sheets
 
     def sharing_odds(self, some: Sequence[int], others: Sequence[int]) -> float:
-        """The odds that two sets of sheets share their throws.
+        """Give the log odds that two sets of sheets share their throws.
 
-        One sitting alone doesn't make that likelier than not, until some of its sheets have shown
-        that this family writes every throw.
+        In some families each player writes only their own throws. So being photographed together
+        makes shared throws likelier than not only once one of the sets has shown that it shares.
         """
-        odds, crowd = self.odds(some, others), self._crowds[[*some, *others]].max()
-        if crowd > MAX_PLAYERS:
-            return min(odds, math.log(self._sharers / crowd))
+        odds = self.odds(some, others)
+        sitting_size = self._sitting_sizes[[*some, *others]].max()
+        if sitting_size > MAX_PLAYERS:  # a pile of several games, photographed in one go
+            return min(odds, math.log(self._sharers / sitting_size))
         if len(some) + len(others) > 2 and odds > 0:
             return odds + SECOND_GAME
-        return min(odds, math.log(USUAL_SHARERS / crowd), 0)
+        return min(odds, math.log(USUAL_SHARERS / sitting_size), 0)

@@ -1,5 +1,6 @@
-"""Match photos with each other and with kept games: retakes first, then games, then names."""
+"""Sort photos into sheets and games, beside the games that the scorebook already has."""
 
+import logging
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,183 +8,32 @@ from datetime import datetime, timedelta
 
 from kq_rules import Rules
 from kq_vision.games.grouping import players
-from kq_vision.games.grouping.assignment import Assignment, place_sheets, place_together
-from kq_vision.games.grouping.membership_doubts import membership_doubts
+from kq_vision.games.grouping.assignment import Assignment, assign_sheets, assign_to_one_game
+from kq_vision.games.grouping.dating import dated, in_order_played
+from kq_vision.games.grouping.membership_doubts import with_membership_doubts
 from kq_vision.games.grouping.missing_sheets import with_missing_sheets
-from kq_vision.games.grouping.recognition import Odds, alike_sheets, recognise
-from kq_vision.games.grouping.retakes import find_retakes
-from kq_vision.games.grouping.same_game import Grouping, Progress, group
-from kq_vision.games.merging import Photos
-from kq_vision.games.player_sheet import Naming, PlayerSheet
+from kq_vision.games.grouping.reach import is_within_reach
+from kq_vision.games.grouping.recognition import Odds
+from kq_vision.games.grouping.retakes import make_sheets
+from kq_vision.games.grouping.same_game import CloseCall, Progress, find_games
+from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.photos.sources import UnreadFile
-from kq_vision.photos.times import PhotoTime, on_one_clock
 from kq_vision.weigh.handwriting import Lesson
 
-ONE_GAME = timedelta(minutes=45)  # from a game's middle photo; beyond it, a clock is wrong
-NEARBY_GAMES = 2  # before and after a game; those are likely to have the same players
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How photos are matched and scored."""
+    """How photos are grouped, and what the new games start with."""
 
     rules: Rules  # for new games
     now: datetime  # when new games are entered
-    one_game: bool = False  # the photos are of one game, whatever the evidence or a move says
-    together: bool = True  # sheets and retakes are evidence for each other
-    on_page: bool = False  # more sheets may follow
-
-
-def _entries(
-    photos: Sequence[SheetPhoto], kept: Sequence[UnscoredGame], rematch: Collection[str], fuse: bool
-) -> tuple[list[PlayerSheet], dict[str, str]]:
-    """Make sheets of the kept and the new photos, and find those that copy another's digits."""
-    given = {photo.id: photo for photo in photos}
-    old_of = {
-        photo.id: entry for game in kept for entry in game.photographed for photo in entry.photos
-    }
-    known, loose = list[Photos](), list[SheetPhoto]()
-    for entry in dict.fromkeys(old_of.values()):
-        own = tuple(given.get(photo.id, photo) for photo in entry.photos)
-        if entry.id in rematch:
-            loose += own
-        else:
-            known.append(own)
-    loose += [photo for photo in photos if photo.id not in old_of]
-    sheets, copies = find_retakes(known, loose)
-    entries = []
-    for sheet in sheets:
-        olds = [old_of[photo.id] for photo in sheet if photo.id in old_of]
-        old = min(
-            olds,
-            key=lambda old: old.id in rematch,
-            default=PlayerSheet(id=sheet[0].id, photos=sheet),
-        )
-        if not {p.id for p in old.photos} <= {p.id for p in sheet}:  # they were two sheets
-            old = PlayerSheet(id=sheet[0].id, photos=sheet, game=old.game)
-        is_given = any(photo.id in given for photo in sheet)
-        entries.append(
-            replace(old, id=sheet[0].id, photos=sheet, fuse=fuse if is_given else old.fuse)
-        )
-    return entries, copies
-
-
-def _with_hands(
-    entries: Sequence[PlayerSheet], names: Sequence[Naming], lessons: Sequence[Lesson]
-) -> tuple[list[PlayerSheet], dict[str, Odds]]:
-    """Give each sheet its known hand, and find by sheet the odds of each player."""
-    helped, odds = [], {}
-    for entry, name in zip(entries, names, strict=True):
-        hand, own = recognise(entry, name.player, lessons)
-        helped.append(replace(entry, handwriting=hand))
-        odds[entry.id] = players.with_kept_name(entry, own)
-    return helped, odds
-
-
-def _named(
-    games: Sequence[Sequence[PlayerSheet]], odds: dict[str, Odds], lessons: Sequence[Lesson]
-) -> list[list[PlayerSheet]]:
-    """Name the games' sheets. Where one is in doubt, its writer's sheets nearby are heard too."""
-    named, odds, hands = players.name_sheets(games, odds), dict(odds), {}
-    for number, game in enumerate(games):
-        near = games[max(number - NEARBY_GAMES, 0) : number + NEARBY_GAMES + 1]
-        others = [each for each in near if each is not game]
-        for entry in game:
-            in_doubt = not named[entry.id].player and named[entry.id].suggested
-            if in_doubt and (alike := alike_sheets(entry, game, others, lessons)):
-                hands[entry.id], odds[entry.id] = recognise(entry, "", lessons, alike)
-    if hands:
-        named = players.name_sheets(games, odds)
-    return [
-        [
-            replace(each, naming=named[each.id], handwriting=hands.get(each.id, each.handwriting))
-            for each in game
-        ]
-        for game in games
-    ]
-
-
-def _dated(game: UnscoredGame, entries: Sequence[PlayerSheet]) -> UnscoredGame:
-    """Date a game by its first sheet's first photo, passing over clocks that are wrong."""
-    exact, vague = [], []
-    for entry in entries:
-        times = sorted((photo.time for photo in entry.photos if photo.time), key=lambda t: t.clock)
-        exact += [time for time in times if time.origin not in ("day", "edit")][:1]
-        vague += [time for time in times if time.origin == "day"]
-    times = sorted(exact or vague, key=lambda time: time.clock)
-    for time in times:
-        if times[len(times) // 2].clock - time.clock < ONE_GAME:
-            return replace(game, played=time.clock, zone=time.offset)
-    return game
-
-
-def _in_order_played(games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
-    """Sort games by their time, if all have one."""
-    times = [PhotoTime(game.played, game.zone) for game in games if game.played]
-    if len(times) < len(games):
-        return list(games)
-    moments = dict(zip(games, on_one_clock(times), strict=True))
-    return sorted(games, key=lambda game: (moments[game], game.entered))
-
-
-def _lineup(
-    place: Assignment,
-    entries: Sequence[PlayerSheet],
-    kept: Mapping[str, UnscoredGame],
-    settings: Settings,
-    entered: datetime,
-) -> UnscoredGame:
-    """Make a game of these sheets: the kept one that they are in, or else a new one."""
-    if place.game:
-        old = kept[place.game]
-        stays = old.known_totals or any(entry.pinned and entry.game == old.id for entry in entries)
-        lineup = old if stays else _dated(old, entries)
-    elif origins := Counter(entry.game for entry in entries if entry.game):
-        old = kept[origins.most_common(1)[0][0]]
-        on_page = old.on_page and old.recent
-        lineup = _dated(
-            UnscoredGame(
-                rules=old.rules,
-                played=old.played,
-                entered=entered,
-                on_page=on_page,
-                waiting=old.waiting,
-            ),
-            entries,
-        )
-    else:
-        lineup = _dated(
-            UnscoredGame(
-                rules=settings.rules,
-                entered=entered,
-                on_page=settings.on_page,
-                waiting=settings.on_page,
-            ),
-            entries,
-        )
-    prior = lineup.prior
-    if any(not entry.pinned or entry.game != place.game for entry in entries):
-        prior = place.prior
-    if not all(entry.fuse for entry in entries):
-        prior = None
-    elif prior is None:
-        prior = place.prior
-    own = tuple(replace(entry, pinned=entry.pinned or place.by_person) for entry in entries)
-    return replace(lineup, sheets=own + lineup.known_totals, prior=prior)
-
-
-def _is_unchanged(new: UnscoredGame, old: UnscoredGame) -> bool:
-    """Whether matching left a kept game as it was. A later lesson names only recent sheets."""
-
-    def sheets(game: UnscoredGame) -> set[object]:
-        return {
-            (frozenset(photo.id for photo in entry.photos), entry.naming if old.recent else None)
-            for entry in game.photographed
-        }
-
-    return sheets(new) == sheets(old) and set(new.doubts) == set(old.doubts)
+    one_game: bool = False  # all photos are of one game, whatever their digits or a move say
+    together: bool = True  # a game's sheets, and a sheet's photos, may correct each other
+    on_page: bool = False  # the photos were sent to the page, so more sheets may follow
 
 
 def group_photos(
@@ -195,46 +45,189 @@ def group_photos(
     lessons: Sequence[Lesson] = (),
     edited: Collection[str] = (),
     rematch: Collection[str] = (),
+    new_lessons: bool = False,
     progress: Progress = lambda share: None,
 ) -> list[UnscoredGame]:
-    """Sort photos into games, beside the `kept` games that they could belong to.
+    """Sort photos into games, and return those together with the `kept` games.
 
-    A kept game comes back as the same object, unless it is `edited` or has changed, and without
-    sheets where all have left it. The photos of the sheets in `rematch` are matched anew.
-    The games are in the order played, where all say when, and else in their photos' order.
+    A kept game comes back as the very same object, unless it is `edited`, gains or loses a photo,
+    or has a doubt about its sheets that this call settles or raises. Sheets leave a game by
+    themselves only if they aren't pinned, and only if the game is `edited`, or is recent while a
+    new photo arrives. A game that all sheets have left comes back last, with no sheets.
+
+    Args:
+        photos: What is being scanned. The kept games may hold some of it already.
+        settings: How to group, and what new games start with.
+        kept: The games of the scorebook that the photos could belong to.
+        unread: Files that gave no sheet. A game of their time may be missing one.
+        lessons: The samples of the known players' handwriting.
+        edited: The ids of the kept games that a person's change names.
+        rematch: The ids of kept sheets whose photos are to be sorted into sheets anew.
+        new_lessons: A handwriting was just learned, so recent games' nameless sheets may get names.
+        progress: Is called with the share of the work that is done.
+
+    Returns:
+        The games in the order played if all have a time, and else in the order of their photos.
     """
-    entries, copies = _entries(photos, kept, rematch, settings.together)
-    names = players.stated_names(entries)
-    entries, odds = _with_hands(entries, names, lessons)
-    given = {photo.id for photo in photos}
-    grouping = Grouping([(index,) for index in range(len(entries))], [0.0] * len(entries), [])
-    if settings.one_game:
-        places = place_together(entries, given)
-    else:
-        if len(entries) > 1 and not all(entry.pinned for entry in entries):
-            same_player = players.same_player(entries, names, list(odds.values()))
-            grouping = group(entries, kept, same_player, progress)
-        likely = list(map(players.likely_player, names, odds.values()))
-        places = place_sheets(entries, likely, grouping, kept)
+    scanned = {sheet_photo.id for sheet_photo in photos}
+    open_games = _games_to_regroup(kept, scanned, edited)
+    to_name = {game.id for game in kept if new_lessons and _lacks_a_name(game)}
+    concerned, bystanders = _split_by_reach(kept, photos, open_games | to_name)
 
-    members = [[entries[index] for index in place.members] for place in places]
-    by_id = {game.id: game for game in kept}
-    games = [
-        _lineup(place, own, by_id, settings, settings.now + timedelta(microseconds=number))
-        for number, (place, own) in enumerate(
-            zip(places, _named(members, odds, lessons), strict=True)
-        )
-    ]
-    taken = {game.id for game in games}
-    games += [replace(game, sheets=game.known_totals) for game in kept if game.id not in taken]
-    calls = [(entries[a].id, "" if b is None else entries[b].id) for a, b in grouping.close_calls]
-    games = membership_doubts(games, calls, copies, given)
-    games = with_missing_sheets(games, unread)
-    playing = _in_order_played([game for game in games if game.sheets])
-    games = playing + [game for game in games if not game.sheets]
-    return [
-        by_id[game.id]
-        if game.id in by_id and game.id not in edited and _is_unchanged(game, by_id[game.id])
-        else game
-        for game in games
-    ]
+    sheets, copies = make_sheets(photos, concerned, rematch, settings.together)
+    sheets, odds = players.with_handwriting(sheets, lessons)
+    loose = {sheet.id for sheet in sheets if _may_move(sheet, open_games)}
+    if settings.one_game:
+        assignments = assign_to_one_game(sheets, scanned)
+        close_calls: list[CloseCall] = []
+    else:
+        assignments, close_calls = _assign(sheets, loose, odds, concerned, progress)
+    members = [[sheets[index] for index in assignment.members] for assignment in assignments]
+    members = players.with_names(members, odds, lessons)
+
+    games = [*bystanders, *_make_games(assignments, members, concerned, settings)]
+    games = with_membership_doubts(games, close_calls, copies, scanned, loose)
+    games = with_missing_sheets(in_order_played(games), unread)
+    games = _with_unchanged_games(games, kept, edited, to_name)
+    for game in games:
+        if game not in kept:
+            log.info("Game %s has the sheets %s", game.id or "(new)", [s.id for s in game.sheets])
+    return games
+
+
+def _games_to_regroup(
+    kept: Sequence[UnscoredGame], scanned: set[str], edited: Collection[str]
+) -> set[str]:
+    """Find the ids of the kept games whose unpinned sheets may go to another game.
+
+    The sheets of a decided game are all pinned, so only undecided games are ever regrouped.
+    """
+    has_new_photo = bool(scanned - {photo.id for game in kept for photo in game.photos})
+    open_games = set(edited)
+    for game in kept:
+        if has_new_photo and game.recent and not all(s.pinned for s in game.photographed):
+            open_games.add(game.id)
+    return open_games
+
+
+def _lacks_a_name(game: UnscoredGame) -> bool:
+    """Tell whether a game is recent and has a sheet that a new lesson might name."""
+    return game.recent and not all(sheet.naming.player for sheet in game.photographed)
+
+
+def _may_move(sheet: PlayerSheet, open_games: Collection[str]) -> bool:
+    """Tell whether a sheet's game is still to be found: it is new, or unpinned in an open game."""
+    return not sheet.pinned and (not sheet.game or sheet.game in open_games)
+
+
+def _split_by_reach(
+    kept: Sequence[UnscoredGame], photos: Sequence[SheetPhoto], named: Collection[str]
+) -> tuple[list[UnscoredGame], list[UnscoredGame]]:
+    """Split the kept games into those that may be concerned, and those that can't be.
+
+    A game is concerned if its id is `named`, or if it is within reach of the `photos` or of a
+    named game's photos. The others are spared the weighing, which is most of the work.
+    """
+    active = [*photos, *(photo for game in kept if game.id in named for photo in game.photos)]
+    concerned = [game for game in kept if game.id in named or is_within_reach(game, active)]
+    log.info("%d of %d kept games are compared with the photos", len(concerned), len(kept))
+    return concerned, [game for game in kept if game not in concerned]
+
+
+def _assign(
+    sheets: Sequence[PlayerSheet],
+    loose: Collection[str],
+    odds: Mapping[str, Odds],
+    kept: Sequence[UnscoredGame],
+    progress: Progress,
+) -> tuple[list[Assignment], list[CloseCall]]:
+    """Find the game of each `loose` sheet, and report the choices that were close."""
+    chances = players.player_chances(sheets, odds)
+    same_writer = players.same_writer_chances(sheets, chances)
+    grouping = find_games(sheets, loose, kept, same_writer, progress)
+    likely_players = [players.sure_player(by_player) for by_player in chances]
+    return assign_sheets(sheets, loose, likely_players, grouping, kept), grouping.close_calls
+
+
+def _make_games(
+    assignments: Sequence[Assignment],
+    members: Sequence[Sequence[PlayerSheet]],
+    kept: Sequence[UnscoredGame],
+    settings: Settings,
+) -> list[UnscoredGame]:
+    """Make a game of each assignment's `members`. A kept game with none keeps its known totals."""
+    kept_by_id = {game.id: game for game in kept}
+    games = []
+    for number, (assignment, sheets) in enumerate(zip(assignments, members, strict=True)):
+        if assignment.game:
+            game = kept_by_id[assignment.game]
+        else:
+            # The scorebook lists games without a time in the order entered, so no two are equal.
+            entered = settings.now + timedelta(microseconds=number)
+            game = _new_game(sheets, kept_by_id, settings, entered)
+        games.append(_with_sheets(game, sheets, assignment))
+    assigned = {assignment.game for assignment in assignments}
+    return games + [replace(g, sheets=g.known_totals) for g in kept if g.id not in assigned]
+
+
+def _new_game(
+    sheets: Sequence[PlayerSheet],
+    kept_by_id: Mapping[str, UnscoredGame],
+    settings: Settings,
+    entered: datetime,
+) -> UnscoredGame:
+    """Begin an empty game for these sheets. If they leave a kept game, it takes after that one."""
+    origins = Counter(sheet.game for sheet in sheets if sheet.game)
+    if not origins:
+        on_page = settings.on_page
+        return UnscoredGame(rules=settings.rules, entered=entered, on_page=on_page, waiting=on_page)
+    origin = kept_by_id[origins.most_common(1)[0][0]]
+    return UnscoredGame(
+        rules=origin.rules,
+        played=origin.played,
+        entered=entered,
+        on_page=origin.on_page and origin.recent,
+        waiting=origin.waiting,
+    )
+
+
+def _with_sheets(
+    game: UnscoredGame, sheets: Sequence[PlayerSheet], assignment: Assignment
+) -> UnscoredGame:
+    """Put the photographed sheets into a game, and renew its time and its prior if need be."""
+    was_pinned_here = [bool(game.id) and s.pinned and s.game == game.id for s in sheets]
+    if not game.known_totals and not any(was_pinned_here):
+        game = dated(game, sheets)
+    if not all(sheet.fuse for sheet in sheets):
+        prior = None
+    elif all(was_pinned_here) and game.prior is not None:
+        prior = game.prior
+    else:
+        prior = assignment.prior
+    if assignment.by_person:
+        sheets = [replace(sheet, pinned=True) for sheet in sheets]
+    return replace(game, sheets=(*sheets, *game.known_totals), prior=prior)
+
+
+def _with_unchanged_games(
+    games: Sequence[UnscoredGame],
+    kept: Sequence[UnscoredGame],
+    edited: Collection[str],
+    to_name: Collection[str],
+) -> list[UnscoredGame]:
+    """Put back the very object of each kept game that isn't `edited` and has not changed.
+
+    A sheet's new name counts as a change only in the games `to_name`.
+    """
+
+    def essence(game: UnscoredGame) -> tuple[object, ...]:
+        photos = {sheet.photo_ids for sheet in game.photographed}
+        names = {(sheet.id, sheet.naming) for sheet in game.sheets if game.id in to_name}
+        return photos, names, set(game.doubts)
+
+    unedited = {game.id: game for game in kept if game.id not in edited}
+    result = []
+    for game in games:
+        before = unedited.get(game.id)
+        result.append(before if before and essence(before) == essence(game) else game)
+    return result

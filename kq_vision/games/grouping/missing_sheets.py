@@ -1,84 +1,97 @@
-"""Find the games that lack a sheet, as its photo was unread or cut off."""
+"""Find the games that may be missing a sheet, because its photo was not read or was cut off."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import PurePath
 
 from kq_vision.games.grouping.circumstances import minutes_apart
-from kq_vision.games.sheet_photo import SheetPhoto, as_text
+from kq_vision.games.sheet_photo import as_text
 from kq_vision.games.unscored_game import SAME_EVENING, UnscoredGame
 from kq_vision.photos.sources import UnreadFile
 from kq_vision.sheets import Doubt
 
-NEARBY_MINUTES = 60  # a photo may be this late, or from a phone in the next zone
-CLEARLY_NEARER = 4  # times: a file that near to one game's photos is not from the next
-LEAST_MINUTES = 2  # between photos of one sitting, order means nothing
+log = logging.getLogger(__name__)
 
-
-def _lies_among(file: PurePath, photos: Sequence[SheetPhoto]) -> bool:
-    """Whether a file lies in a game's folder, or beside its players' folders."""
-    folders = {PurePath(photo.source.label).parent for photo in photos}
-    beside = len(folders) > 1 and any(file.parent.parent == each.parent for each in folders)
-    return file.parent in folders or beside
-
-
-def _without_time(file: PurePath, games: Mapping[int, Sequence[SheetPhoto]]) -> list[int]:
-    """Pick the games in a file's folder; of a camera roll, the evenings next to it by name."""
-    games = {n: photos for n, photos in games.items() if _lies_among(file, photos)} or games
-    timed = {
-        PurePath(p.source.label).name: p.taken for each in games.values() for p in each if p.taken
-    }
-    own = file.name.lstrip(".")  # a placeholder is a hidden file
-    before, after = [name for name in timed if name < own], [name for name in timed if name > own]
-    near = [timed[name] for name in (*sorted(before)[-1:], *sorted(after)[:1])]
-    return [
-        number
-        for number, photos in games.items()
-        if any(
-            not p.taken or any(abs(p.taken - time) < SAME_EVENING for time in near) for p in photos
-        )
-    ]
-
-
-def games_missing(file: UnreadFile, games: Sequence[Sequence[SheetPhoto]]) -> list[int]:
-    """Find the games from which an unread file may be. Each is given as all of its photos."""
-    if not file.error.may_hold_sheet:
-        return []
-    timed, vague = dict[int, float](), dict[int, Sequence[SheetPhoto]]()
-    for number, photos in enumerate(games):
-        minutes, exact = minutes_apart([file.time, *(photo.time for photo in photos)])
-        if exact[0, 1:].any():
-            timed[number] = minutes[0, 1:][exact[0, 1:]].min()
-        elif minutes[0, 1:].min() <= NEARBY_MINUTES:
-            vague[number] = photos
-    nearest = max(min(timed.values(), default=0), LEAST_MINUTES)
-    reach = min(CLEARLY_NEARER * nearest, NEARBY_MINUTES + LEAST_MINUTES)
-    found = [number for number, minutes in timed.items() if minutes <= reach]
-    return found + _without_time(PurePath(file.photo), vague)
+NEARBY_MINUTES = 60  # a game's photo may be this late, or come from a phone in the next time zone
+CLEARLY_NEARER = 4  # a file that is so many times nearer to one game is not from another
+SITTING_MINUTES = 2  # among photos this close together, the order means nothing
 
 
 def with_missing_sheets(
     games: Sequence[UnscoredGame], unread: Sequence[UnreadFile]
 ) -> list[UnscoredGame]:
-    """Let the games with a new sheet expect those that an unread or cut-off photo may show."""
-    played = [game for game in games if game.photographed]
-    photos = [[photo for entry in game.photographed for photo in entry.photos] for game in played]
-    files: dict[UnscoredGame, list[str]] = {game: [] for game in games}
+    """Give each game that has a new sheet its doubts about sheets that may be missing.
+
+    The game then expects a further sheet for each unread file of its time, and for each sheet that
+    is half in one of its photos.
+    """
+    unread_names: dict[UnscoredGame, list[str]] = {game: [] for game in games}
     for file in unread:
-        for number in games_missing(file, photos):
-            files[played[number]].append(as_text(PurePath(file.photo).name))
-    found = []
+        for game in _games_of_file(file, [game for game in games if game.photographed]):
+            unread_names[game].append(as_text(PurePath(file.photo).name))
+
+    result = []
     for game in games:
-        new = [entry for entry in game.photographed if not entry.game]
-        names = tuple(dict.fromkeys(files[game]))
-        missing = [Doubt("cut-off-sheet", e.id) for e in new if e.best.sighting.beside_cut_sheet]
-        count = len(missing) + len(names)
+        new_sheets = [sheet for sheet in game.photographed if not sheet.game]
+        beside_cut = [sheet for sheet in new_sheets if sheet.best.sighting.beside_cut_sheet]
+        names = tuple(dict.fromkeys(unread_names[game]))
+        doubts = [Doubt("cut-off-sheet", sheet.id) for sheet in beside_cut]
         if names:
-            missing.append(Doubt("unread-photo", names=names))
-        if new and missing:
-            doubts = tuple(dict.fromkeys([*game.doubts, *missing]))
+            doubts.append(Doubt("unread-photo", names=names))
+        if new_sheets and doubts:
+            log.info("The game of sheet %s may be missing a sheet", new_sheets[0].id)
+            expected = len(game.sheets) + len(beside_cut) + len(names)
             game = replace(
-                game, doubts=doubts, expected=max(game.expected, len(game.sheets) + count)
+                game,
+                doubts=tuple(dict.fromkeys([*game.doubts, *doubts])),
+                expected=max(game.expected, expected),
             )
-        found.append(game)
-    return found
+        result.append(game)
+    return result
+
+
+def _games_of_file(file: UnreadFile, games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
+    """Find the games whose sheet an unread file may show."""
+    if not file.error.may_hold_sheet:
+        return []
+    minutes_to: dict[UnscoredGame, float] = {}
+    without_exact_time = []
+    for game in games:
+        minutes, exact = minutes_apart([file.time], [photo.time for photo in game.photos])
+        if exact.any():
+            minutes_to[game] = minutes[exact].min()
+        elif minutes.min() <= NEARBY_MINUTES:
+            without_exact_time.append(game)
+    nearest = max(min(minutes_to.values(), default=0), SITTING_MINUTES)
+    reach = min(CLEARLY_NEARER * nearest, NEARBY_MINUTES + SITTING_MINUTES)
+    by_time = [game for game, minutes in minutes_to.items() if minutes <= reach]
+    return by_time + _games_by_path(PurePath(file.photo), without_exact_time)
+
+
+def _games_by_path(file: PurePath, games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
+    """Pick the games that a file may be from, where times can't be compared.
+
+    These are the games in the file's folder. A camera roll holds many evenings in one folder, so
+    only the evenings of the two photos next to the file, by name, are picked.
+    """
+    games = [game for game in games if _lies_among_photos(file, game)] or games
+    photos = [photo for game in games for photo in game.photos]
+    time_of = {PurePath(photo.source.label).name: photo.taken for photo in photos if photo.taken}
+    file_name = file.name.lstrip(".")  # a cloud's placeholder for a photo is a hidden file
+    before = sorted(name for name in time_of if name < file_name)
+    after = sorted(name for name in time_of if name > file_name)
+    neighbour_times = [time_of[name] for name in before[-1:] + after[:1]]
+
+    def fits(taken: datetime | None) -> bool:
+        return not taken or any(abs(taken - time) < SAME_EVENING for time in neighbour_times)
+
+    return [game for game in games if any(fits(photo.taken) for photo in game.photos)]
+
+
+def _lies_among_photos(file: PurePath, game: UnscoredGame) -> bool:
+    """Tell whether a file lies in a game's folder, or in a folder beside those of its players."""
+    folders = {PurePath(photo.source.label).parent for photo in game.photos}
+    beside = len(folders) > 1 and any(file.parent.parent == folder.parent for folder in folders)
+    return file.parent in folders or beside

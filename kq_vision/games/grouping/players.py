@@ -1,9 +1,14 @@
-"""Whose sheet it is: by a person's word, else by its file or folder, else by its hand."""
+"""Find whose sheet it is: by a person's word, else by its file or folder, else by its handwriting.
 
+Names and games depend on each other. Two sheets of one player are hardly of one game, and within a
+game no player has two sheets. So the players are first estimated for each sheet alone, which helps
+to find the games, and `with_names` then settles them game by game.
+"""
+
+import logging
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -11,149 +16,225 @@ import numpy as np
 
 from kq_rules.standings import name_key
 from kq_vision.arrays import Floats
+from kq_vision.games.grouping.file_names import is_name, without_counter
 from kq_vision.games.grouping.recognition import (
     STATED,
     SUGGESTED,
     Odds,
+    alike_sheets,
     chances_alone,
     chances_in_game,
+    recognise,
 )
 from kq_vision.games.player_sheet import Naming, PlayerSheet
 from kq_vision.games.sheet_photo import as_text, file_label
+from kq_vision.weigh.handwriting import Lesson
 
-KEPT_NAME_ODDS = 1e12  # a name that a hand gave stays, unless its player has another sheet there
-# What cameras, chats and scanners call their files and folders, and people their evenings.
-_NO_NAME = """img image images bild bilder photo photos foto fotos pic picture pictures dsc dscn
-dscf dcim pxl mvimg cimg gopr camera kamera roll apple whatsapp wa signal telegram threema
-received messenger fb chat attachment media file datei download downloads screenshot screen shot
-bildschirmfoto scan scanned gescanntes camscanner adobe doc document dokument untitled unbenannt
-fullsizerender jpg jpeg heic hdr mp burst cover night portrait edit edited bearbeitet original copy
-kopie at um am pm vom uhr game spiel round runde evening abend spieleabend table tisch e p"""
-_SERIAL = re.compile(r"(?i)(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8}|(\d[a-z]+){3}")
-_COUNTED = re.compile(r"(?i)(.*?[^\W\d_]{2})([\W_]+(game|spiel|round|runde))?[\W_]*\d[\W\d_]*")
-# After these, a number tells people apart, and not their games.
-_ANYBODY = re.compile(
-    r"(?i)player|spieler(in)?|guest|gast|kind|person|sheet|blatt|zettel|bogen|test"
-)
+log = logging.getLogger(__name__)
+
+# The odds for a player who was recognised when the sheet was kept. They are so high that the name
+# stays, unless that player has another sheet in the game.
+KEPT_NAME_ODDS = 1e12
+NEARBY_GAMES = 2  # so many games before and after a game are likely to have the same players
+
+Games = Sequence[Sequence[PlayerSheet]]  # the sheets of each game
 
 
-def _is_name(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text).lower())
-    return not _SERIAL.search(text) and not set(words) <= set(_NO_NAME.split())
+# Before the games are known
 
 
-def _name_of_file(entry: PlayerSheet) -> str:
-    """The first of the sheet's file names that is a name, with the counter of "Oma 2.jpg" on."""
-    for photo in entry.photos:
-        alone = photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1
-        if alone and _is_name(as_text(PurePath(photo.source.label).stem)):
+def with_handwriting(
+    sheets: Sequence[PlayerSheet], lessons: Sequence[Lesson]
+) -> tuple[list[PlayerSheet], dict[str, Odds]]:
+    """Give each sheet the known handwriting that it is in.
+
+    Returns the sheets, and by sheet's id the odds of each known player having written it.
+    """
+    recognised = []
+    odds_by_sheet = {}
+    for sheet, name in zip(sheets, _stated_names(sheets), strict=True):
+        handwriting, odds = recognise(sheet, name, lessons)
+        recognised.append(replace(sheet, handwriting=handwriting))
+        odds_by_sheet[sheet.id] = _favouring_kept_name(sheet, odds)
+    return recognised, odds_by_sheet
+
+
+def player_chances(
+    sheets: Sequence[PlayerSheet], odds: Mapping[str, Odds]
+) -> list[dict[str, float]]:
+    """Give each player's chance for each sheet. A name from a person or a file is certain."""
+    return [
+        {name: 1.0} if name else chances_alone(odds[sheet.id])
+        for sheet, name in zip(sheets, _stated_names(sheets), strict=True)
+    ]
+
+
+def sure_player(chances: Mapping[str, float]) -> str:
+    """Pick the player whose chance is high enough to name a sheet, or return an empty string."""
+    return next((player for player, chance in chances.items() if chance >= STATED), "")
+
+
+def same_writer_chances(
+    sheets: Sequence[PlayerSheet], chances: Sequence[Mapping[str, float]]
+) -> Floats:
+    """Give the chance [n, n] that one person wrote both sheets of a pair.
+
+    `chances` are those from `player_chances`. A dropped sheet counts as nobody's.
+    """
+    keys = dict.fromkeys(name_key(player) for by_player in chances for player in by_player)
+    column_of = {key: column for column, key in enumerate(keys)}
+    table = np.zeros((len(sheets), len(keys)))
+    for row, sheet, by_player in zip(table, sheets, chances, strict=True):
+        if not sheet.dropped:
+            for player, chance in by_player.items():
+                row[column_of[name_key(player)]] = chance
+    return np.minimum(table @ table.T, 1)
+
+
+def _stated_names(sheets: Sequence[PlayerSheet]) -> list[str]:
+    """Name each sheet by a person's word or its file, or give an empty string.
+
+    "Oma 1.jpg" is Oma's. But if all files have the same name, their numbers tell players apart.
+    """
+    from_files = [_name_of_file(sheet) for sheet in sheets]
+    if len({name_key(without_counter(name)) for name in from_files if name}) > 1:
+        from_files = [without_counter(name) for name in from_files]
+    return [
+        (_settled_naming(sheet) or Naming(from_file)).player
+        for sheet, from_file in zip(sheets, from_files, strict=True)
+    ]
+
+
+def _name_of_file(sheet: PlayerSheet) -> str:
+    """Return the first of a sheet's file names that is a name, with any counter still on.
+
+    A file that holds several sheets names none of them.
+    """
+    for photo in sheet.photos:
+        is_alone = photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1
+        if is_alone and is_name(as_text(PurePath(photo.source.label).stem)):
             return file_label(photo)
     return ""
 
 
-def _without_counter(name: str) -> str:
-    found = _COUNTED.fullmatch(unicodedata.normalize("NFC", name))
-    return found[1] if found and not _ANYBODY.fullmatch(found[1]) else name
-
-
-def _settled_name(entry: PlayerSheet) -> Naming | None:
-    """The name that a person gave, or that a file gave when the sheet was kept."""
-    if name := entry.best.answer("name"):
+def _settled_naming(sheet: PlayerSheet) -> Naming | None:
+    """Return the name that a person gave a sheet, or that its file gave when it was kept."""
+    if name := sheet.best.answer("name"):
         return Naming(name, "person")
-    # Until its game is settled, "Anna 2.jpg" may yet turn out to be Anna's second game.
-    may_lose_counter = not entry.pinned and entry.naming.player == _name_of_file(entry)
-    if entry.naming.player and entry.naming.by == "file" and not may_lose_counter:
-        return entry.naming
+    # Until the sheet is pinned, the player "Anna 2" may yet turn out to be Anna in a second game.
+    may_lose_counter = not sheet.pinned and sheet.naming.player == _name_of_file(sheet)
+    if sheet.naming.player and sheet.naming.by == "file" and not may_lose_counter:
+        return sheet.naming
     return None
 
 
-def stated_names(entries: Sequence[PlayerSheet]) -> list[Naming]:
-    """Name the sheets by a person's word or their files. "Oma 1" is Oma, unless all are so."""
-    files = [_name_of_file(entry) for entry in entries]
-    if len({name_key(_without_counter(name)) for name in files if name}) > 1:
-        files = [_without_counter(name) for name in files]
-    return [_settled_name(e) or Naming(name) for e, name in zip(entries, files, strict=True)]
-
-
-def with_kept_name(entry: PlayerSheet, odds: Odds) -> Odds:
-    """Make sure of the player who was recognised when the sheet was kept."""
-    if entry.naming.by != "handwriting":
+def _favouring_kept_name(sheet: PlayerSheet, odds: Odds) -> Odds:
+    """Raise the odds of the player who was recognised when the sheet was kept, if there is one."""
+    if sheet.naming.by != "handwriting":
         return odds
-    others = {p: o for p, o in odds.items() if name_key(p) != name_key(entry.naming.player)}
-    return others | {entry.naming.player: KEPT_NAME_ODDS * max([1, *others.values()])}
+    kept_name = sheet.naming.player
+    rivals = {player: odds[player] for player in odds if name_key(player) != name_key(kept_name)}
+    return rivals | {kept_name: KEPT_NAME_ODDS * max([1, *rivals.values()])}
 
 
-def likely_player(name: Naming, odds: Odds) -> str:
-    """Whose sheet it is before its game is known, or nothing."""
-    sure = [player for player, chance in chances_alone(odds).items() if chance >= STATED]
-    return name.player or "".join(sure)
+# Once the games are known
 
 
-def same_player(
-    entries: Sequence[PlayerSheet], names: Sequence[Naming], odds: Sequence[Odds]
-) -> Floats:
-    """The chance [n, n] that one person wrote both sheets, by their names or else their hands."""
-    columns: dict[str, int] = {}
-    chances = np.zeros((len(entries), len(entries) + max(map(len, odds), default=0) + 1))
-    for row, entry, name, own in zip(chances, entries, names, odds, strict=True):
-        if entry.best.dropped:
-            continue
-        for player, chance in ({name.player: 1.0} if name.player else chances_alone(own)).items():
-            row[columns.setdefault(name_key(player), len(columns))] = chance
-    return np.minimum(chances @ chances.T, 1)
+def with_names(
+    games: Games, odds: Mapping[str, Odds], lessons: Sequence[Lesson]
+) -> list[list[PlayerSheet]]:
+    """Name the sheets of each game. `odds` are those from `with_handwriting`.
+
+    If a sheet's handwriting only suggests a player, it is compared again together with the sheets
+    of the same writer in the nearby games.
+    """
+    namings = _name_sheets(games, odds)
+    odds = dict(odds)
+    handwritings = {sheet.id: sheet.handwriting for game in games for sheet in game}
+    for number, game in enumerate(games):
+        nearby = games[max(number - NEARBY_GAMES, 0) : number + NEARBY_GAMES + 1]
+        other_games = [other for other in nearby if other is not game]
+        for sheet in game:
+            in_doubt = not namings[sheet.id].player and namings[sheet.id].suggested
+            if in_doubt and (alike := alike_sheets(sheet, game, other_games, lessons)):
+                handwritings[sheet.id], odds[sheet.id] = recognise(sheet, "", lessons, alike)
+    namings = _name_sheets(games, odds)
+
+    def named(sheet: PlayerSheet) -> PlayerSheet:
+        naming = namings[sheet.id]
+        if naming != sheet.naming:
+            log.info("Sheet %s is named %r by its %s", sheet.id, naming.player, naming.by)
+        return replace(sheet, naming=naming, handwriting=handwritings[sheet.id])
+
+    return [[named(sheet) for sheet in game] for game in games]
 
 
-def _folder(entry: PlayerSheet) -> PurePath:
-    return PurePath(entry.best.source.label).parent
+def _name_sheets(games: Games, odds: Mapping[str, Odds]) -> dict[str, Naming]:
+    """Name every sheet. Both `odds` and the result go by the sheet's id."""
+    player_folders = _player_folders(games)
+    namings: dict[str, Naming] = {}
+    for game in games:
+        stated = dict(zip(game, _named_by_files(game, player_folders), strict=True))
+        for dropped in (False, True):  # a dropped sheet takes no name away from one that counts
+            sheets = [sheet for sheet in game if sheet.dropped == dropped]
+            named = _named_by_handwriting([stated[s] for s in sheets], [odds[s.id] for s in sheets])
+            namings.update(zip((sheet.id for sheet in sheets), named, strict=True))
+    return namings
 
 
-def _players_folders(games: Sequence[Sequence[PlayerSheet]]) -> set[PurePath]:
-    """Find the folders that each hold one player's photos. A player has one sheet in a game."""
+def _folder(sheet: PlayerSheet) -> PurePath:
+    return PurePath(sheet.best.source.label).parent
+
+
+def _player_folders(games: Games) -> set[PurePath]:
+    """Find the folders that each hold one player's photos.
+
+    Such a folder is named like a player, never holds two sheets of one game, and lies beside
+    another folder of the same kind.
+    """
     counts = [Counter(map(_folder, game)) for game in games]
     shared = {folder for game in counts for folder, count in game.items() if count > 1}
-    own = {folder for game in counts if len(game) > 1 for folder in game} - shared
-    own = {folder for folder in own if _is_name(folder.name) and not re.search(r"\d", folder.name)}
-    return {folder for folder in own if sum(folder.parent == each.parent for each in own) > 1}
+    folders = {folder for game in counts if len(game) > 1 for folder in game} - shared
+    folders = {f for f in folders if is_name(f.name) and not re.search(r"\d", f.name)}
+    siblings = Counter(folder.parent for folder in folders)
+    return {folder for folder in folders if siblings[folder.parent] > 1}
 
 
-def _by_files(game: Sequence[PlayerSheet], folders: set[PurePath]) -> list[Naming]:
-    """Name one game's sheets by all but their hands. "Enkel 1" and "Enkel 2" are two players."""
-    names = [_settled_name(entry) or Naming(_name_of_file(entry)) for entry in game]
-    stems = Counter(name_key(_without_counter(name.player)) for name in names)
-    for index, (entry, name) in enumerate(zip(game, names, strict=True)):
-        short = _without_counter(name.player)
-        if not name.player and _folder(entry) in folders:
-            names[index] = Naming(as_text(_folder(entry).name))
-        elif not _settled_name(entry) and stems[name_key(short)] == 1:
-            names[index] = Naming(short)
-    return names
+def _named_by_files(
+    game: Sequence[PlayerSheet], player_folders: Collection[PurePath]
+) -> list[Naming]:
+    """Name one game's sheets by a person's word, their files or their folders.
+
+    A counter comes off unless it is needed: in one game, "Enkel 1" and "Enkel 2" are two players.
+    """
+    namings = [_settled_naming(sheet) or Naming(_name_of_file(sheet)) for sheet in game]
+    sheets_with = Counter(name_key(without_counter(naming.player)) for naming in namings)
+    for index, sheet in enumerate(game):
+        short_name = without_counter(namings[index].player)
+        if not short_name and _folder(sheet) in player_folders:
+            namings[index] = Naming(as_text(_folder(sheet).name))
+        elif not _settled_naming(sheet) and sheets_with[name_key(short_name)] == 1:
+            namings[index] = Naming(short_name)
+    return namings
 
 
-def _by_hands(names: Sequence[Naming], odds: Sequence[Odds]) -> list[Naming]:
-    """Name those of a game's sheets by their hands that have no name yet, or suggest players."""
-    taken = {name_key(name.player) for name in names}
-    unnamed = [own for name, own in zip(names, odds, strict=True) if not name.player]
-    in_game, found = iter(chances_in_game(unnamed, taken)), []
-    for name, own in zip(names, odds, strict=True):
-        chances = chances_in_game([own], ())[0] if name.player else next(in_game)
-        likely = [player for player, chance in chances.items() if chance >= SUGGESTED]
-        if not name.player and likely and chances[likely[0]] >= STATED:
-            found.append(Naming(likely[0], "handwriting"))
-        elif name.by == "person":
-            found.append(name)
+def _named_by_handwriting(stated: Sequence[Naming], odds: Sequence[Odds]) -> list[Naming]:
+    """Name a game's nameless sheets by their handwriting, and suggest players where that is unsure.
+
+    Both arguments and the result have one item for each sheet.
+    """
+    taken = {name_key(naming.player) for naming in stated}
+    nameless = [index for index, naming in enumerate(stated) if not naming.player]
+    in_game = dict(zip(nameless, chances_in_game([odds[n] for n in nameless], taken), strict=True))
+    namings = []
+    for index, naming in enumerate(stated):
+        chances = chances_in_game([odds[index]], ())[0] if naming.player else in_game[index]
+        if not naming.player and sure_player(chances):
+            namings.append(Naming(sure_player(chances), "handwriting"))
+        elif naming.by == "person":
+            namings.append(naming)
         else:
-            free = tuple(player for player in likely if name_key(player) not in taken)
-            found.append(replace(name, suggested=free))
-    return found
-
-
-def name_sheets(games: Sequence[Sequence[PlayerSheet]], odds: dict[str, Odds]) -> dict[str, Naming]:
-    """Name every sheet, now that its game is known. `odds` and the result go by sheet."""
-    folders, found = _players_folders(games), dict[str, Naming]()
-    for game in games:
-        names = dict(zip((entry.id for entry in game), _by_files(game, folders), strict=True))
-        for dropped in (False, True):  # a dropped sheet takes nobody's name away
-            ids = [entry.id for entry in game if entry.best.dropped == dropped]
-            named = _by_hands([names[each] for each in ids], [odds[each] for each in ids])
-            found.update(zip(ids, named, strict=True))
-    return found
+            likely = [player for player, chance in chances.items() if chance >= SUGGESTED]
+            suggested = tuple(player for player in likely if name_key(player) not in taken)
+            namings.append(replace(naming, suggested=suggested))
+    return namings

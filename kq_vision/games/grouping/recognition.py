@@ -1,4 +1,4 @@
-"""Which known player wrote which sheet."""
+"""Tell by its handwriting which known player wrote a sheet."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -7,106 +7,120 @@ from kq_rules.standings import name_key
 from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.weigh.handwriting import Handwriting, Lesson, Portrait, handwriting_of
 
-# Odds for a player against a new guest, before the hand is seen. A regular has six lessons, and
-# then it is as if they came to four evenings in five, and a new guest to one in three.
+# What each lesson adds to a player's odds against a new guest, before the writing is seen. A
+# regular has six lessons, as if they came to four evenings in five and a new guest to one in three.
 ODDS_PER_LESSON = 2.0
-STATED, SUGGESTED = 0.98, 0.05  # chances from which a player is named, or offered
-TRUSTED_HAND = 3.0  # log odds from which a hand is evidence for cells; 0 on a sheet with its name
-# Log odds. A sheet that fits the other players better than this on average is only written in the
-# forms that they all use, and its likeness to any of them is worth that much less.
-UNLIKE_THE_OTHERS = -3.0
-FAINTEST_ODDS, MAX_SEATINGS = 1e-3, 300  # what the search for who wrote which sheet keeps
+STATED = 0.98  # the chance from which a sheet is given a player's name
+SUGGESTED = 0.05  # the chance from which a player is offered as a choice
+# The log odds from which a handwriting helps to read a sheet that doesn't bear its player's name.
+TRUSTED_HANDWRITING = 3.0
+# How well, in log odds, a sheet usually fits the players who didn't write it. A sheet that fits
+# them better is written in forms that they all use, so its likeness to any one says that much less.
+USUAL_FIT_OF_OTHERS = -3.0
+# The search for who wrote which sheet leaves out fainter odds, and keeps only so many seatings.
+FAINTEST_ODDS = 1e-3
+MAX_SEATINGS = 300
 
-Odds = Mapping[str, float]  # by player, against a guest
-
-
-def _has_shapes(entry: PlayerSheet) -> bool:
-    return bool(entry.best.sighting.reading.shapes.any())
+Odds = Mapping[str, float]  # for each known player, the odds that they wrote a sheet and no guest
 
 
 def recognise(
-    entry: PlayerSheet, name: str, lessons: Sequence[Lesson], alike: Sequence[PlayerSheet] = ()
+    sheet: PlayerSheet, name: str, lessons: Sequence[Lesson], alike: Sequence[PlayerSheet] = ()
 ) -> tuple[Handwriting | None, Odds]:
-    """Find the known hand that a sheet is in, if any, and the odds of each player.
+    """Find the known handwriting that a sheet is in, if any, and the odds of each player.
 
-    `name` is whose it is said to be, and the `alike` sheets count as more of its writing.
-    A sheet is never held against its own lesson.
+    `name` is the player whose sheet it is said to be, or empty. The `alike` sheets count as more
+    writing from the same person. A sheet is never compared with the lesson that it gave itself.
     """
-    if not _has_shapes(entry):
-        return None, {}
-    own, players = {photo.id for photo in entry.photos}, dict[str, list[Lesson]]()
+    lessons_of: dict[str, list[Lesson]] = {}
+    photo_ids = sheet.photo_ids
     for lesson in lessons:
-        if lesson.sheet not in own:
-            players.setdefault(name_key(lesson.player), []).append(lesson)
-    if not players:
+        if lesson.sheet not in photo_ids:
+            lessons_of.setdefault(name_key(lesson.player), []).append(lesson)
+    if not lessons_of or not _has_shapes(sheet):
         return None, {}
-    hands = {key: handwriting_of(tuple(each)) for key, each in players.items()}
-    writing = Portrait.pooled([each.best.portrait for each in (entry, *alike)])
-    fits = {key: writing.same_writer(hand.portrait) for key, hand in hands.items()}
-    others = sorted(fits.values())[:-1]
-    common = max(sum(others) / len(others) - UNLIKE_THE_OTHERS, 0) if others else 0
-    fits = {key: fit - common for key, fit in fits.items()}
+
+    handwritings = {key: handwriting_of(tuple(samples)) for key, samples in lessons_of.items()}
+    writing = Portrait.pooled([written.best.portrait for written in (sheet, *alike)])
+    fits = {key: writing.same_writer(known.portrait) for key, known in handwritings.items()}
+    fits_of_others = sorted(fits.values())[:-1]
+    if fits_of_others:
+        commonness = max(sum(fits_of_others) / len(fits_of_others) - USUAL_FIT_OF_OTHERS, 0)
+        fits = {key: fit - commonness for key, fit in fits.items()}
+
+    odds = {
+        samples[0].player: ODDS_PER_LESSON * len(samples) * math.exp(fits[key])
+        for key, samples in lessons_of.items()
+    }
     margins = {
-        key: fit if key == name_key(name) else fit - TRUSTED_HAND for key, fit in fits.items()
+        key: fit if key == name_key(name) else fit - TRUSTED_HANDWRITING
+        for key, fit in fits.items()
     }
     best = max(margins, key=margins.__getitem__)
-    odds = {
-        each[0].player: ODDS_PER_LESSON * len(each) * math.exp(fits[key])
-        for key, each in players.items()
-    }
-    return hands[best] if margins[best] > 0 else None, odds
-
-
-def _best_match(entry: PlayerSheet, sheets: Sequence[PlayerSheet]) -> PlayerSheet | None:
-    """Pick the sheet that is most like this one, if it is more likely the same hand than not."""
-    fits = {e: entry.best.portrait.same_writer(e.best.portrait) for e in sheets if _has_shapes(e)}
-    return max((each for each in fits if fits[each] > 0), key=fits.__getitem__, default=None)
+    return handwritings[best] if margins[best] > 0 else None, odds
 
 
 def alike_sheets(
-    entry: PlayerSheet,
+    sheet: PlayerSheet,
     game: Sequence[PlayerSheet],
-    others: Sequence[Sequence[PlayerSheet]],
+    other_games: Sequence[Sequence[PlayerSheet]],
     lessons: Sequence[Lesson],
 ) -> list[PlayerSheet]:
-    """Find the sheets in `others` that are probably by the same writer as this one of the `game`.
+    """Find the sheet of each other game that is probably by the same writer as this `sheet`.
 
-    Each must be the other's best match. A lesson is left out, as it is part of a known hand.
+    The two must be each other's best match, among the sheets of their games. A sheet that gave a
+    lesson is left out, because it is already part of a known handwriting.
     """
-    taught, found = {lesson.sheet for lesson in lessons}, []
-    for sheets in others:
-        best = _best_match(entry, sheets)
-        if best is None or any(photo.id in taught for photo in best.photos):
-            continue
-        if _best_match(best, game) is entry:
-            found.append(best)
-    return found
+    taught = {lesson.sheet for lesson in lessons}
+    alike = []
+    for other_game in other_games:
+        match = _best_match(sheet, other_game)
+        if match and match.photo_ids.isdisjoint(taught) and _best_match(match, game) is sheet:
+            alike.append(match)
+    return alike
 
 
 def chances_alone(odds: Odds) -> dict[str, float]:
-    """Each player's chance of having written a sheet, whoever else has one in its game."""
-    return {player: each / (1 + sum(odds.values())) for player, each in odds.items()}
+    """Give each player's chance of having written a sheet, ignoring the game's other sheets."""
+    total = 1 + sum(odds.values())  # the 1 is a guest
+    return {player: player_odds / total for player, player_odds in odds.items()}
 
 
 def chances_in_game(sheets: Sequence[Odds], taken: Collection[str]) -> list[dict[str, float]]:
-    """Each player's chance for each of a game's unnamed sheets, the likeliest first.
+    """Give each player's chance for each of a game's nameless sheets, the likeliest player first.
 
-    No player has two sheets, and those who are `taken` have none of these.
+    No player has two sheets. `taken` are the `name_key`s of the players who have one already.
     """
-    seatings: list[tuple[float, tuple[str, ...]]] = [(1.0, ())]  # "" is a guest
+    # A seating names a player for each sheet so far, or "" for a guest. Each has a weight.
+    seatings: list[tuple[float, tuple[str, ...]]] = [(1.0, ())]
     for odds in sheets:
-        free = {p: o for p, o in odds.items() if o > FAINTEST_ODDS and name_key(p) not in taken}
-        longer = [
-            (weight * each, (*seating, player))
-            for weight, seating in seatings
-            for player, each in {"": 1.0, **free}.items()
-            if not player or name_key(player) not in map(name_key, seating)
-        ]
+        longer = []
+        for weight, seating in seatings:
+            longer.append((weight, (*seating, "")))
+            seated = {*taken, *map(name_key, seating)}
+            for player, player_odds in odds.items():
+                if player_odds > FAINTEST_ODDS and name_key(player) not in seated:
+                    longer.append((weight * player_odds, (*seating, player)))
         seatings = sorted(longer, reverse=True)[:MAX_SEATINGS]
+
     total = sum(weight for weight, _ in seatings)
-    found: list[dict[str, float]] = [{} for _ in sheets]
+    by_sheet: list[dict[str, float]] = [{} for _ in sheets]
     for weight, seating in seatings:
-        for chances, player in zip(found, seating, strict=True):
+        for chances, player in zip(by_sheet, seating, strict=True):
             if player:
                 chances[player] = chances.get(player, 0) + weight / total
-    return [dict(sorted(each.items(), key=lambda item: -item[1])) for each in found]
+    return [dict(sorted(chances.items(), key=lambda item: -item[1])) for chances in by_sheet]
+
+
+def _has_shapes(sheet: PlayerSheet) -> bool:
+    """Tell whether a sheet has any writing to compare. Typed digits have none."""
+    return bool(sheet.best.sighting.reading.shapes.any())
+
+
+def _best_match(sheet: PlayerSheet, others: Sequence[PlayerSheet]) -> PlayerSheet | None:
+    """Pick the sheet most like this one, if the same writer is more likely than not."""
+    portrait = sheet.best.portrait
+    fits = {
+        other: portrait.same_writer(other.best.portrait) for other in filter(_has_shapes, others)
+    }
+    return max((other for other in fits if fits[other] > 0), key=fits.__getitem__, default=None)

@@ -1,15 +1,17 @@
-"""Which sheets belong to one game, from their throws and their circumstances together.
+"""Find the sheets that belong to one game, from their throws and their circumstances together.
 
-1. Sheets are joined, the likeliest first, while the odds that they share their throws are above
-   even. Each then moves to where it fits best, which mends a join that was made by chance.
-2. The rest are joined by circumstances alone, as some families write only their own throws.
-3. Each sheet's place is held against every other that it could have, and close calls are reported.
+1. Sheets are joined, the likeliest pair first, as long as they more likely share their throws than
+   not. Each sheet then moves to the game that it fits best, which mends a join made by chance.
+2. The rest are joined by circumstances alone, as in some families each player has own throws.
+3. Each sheet's game is held against every other that it could be in, and close calls are reported.
 
-Sheets that are placed in a kept game stay together, and two such games never become one.
+Only the loose sheets move. The others stay together in their kept games, and two such games never
+become one. In this file a sheet goes by its index, and all odds are log odds.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -17,178 +19,249 @@ import numpy as np
 from kq_vision.arrays import Floats
 from kq_vision.games.grouping.circumstances import FEWEST_SHARERS, USUAL_SHARERS, Circumstances
 from kq_vision.games.player_sheet import PlayerSheet
-from kq_vision.games.sheet_photo import MAX_DIFFERENT_DIGITS, different_digits
-from kq_vision.games.throws import sharing_odds
+from kq_vision.games.throws import MAX_DIFFERENT_DIGITS, different_digits, sharing_odds
 from kq_vision.games.unscored_game import MAX_PLAYERS, UnscoredGame
 
-MAX_NEIGHBOURS = 12  # for each sheet; the likeliest are enough, and it keeps the work linear
-# The rest are log odds.
-DIFFERENT_DIGIT = -3.5  # roughly; it only puts the pairs in order
-STRAY = 0.5  # a sheet with other throws, in the same sitting: ranked, and asked about
-LATE_STRAY = -3.0  # on top of its circumstances, where those speak against it too
-CLEAR_CHOICE = 1.0  # between two games; with less, a stray stays out of both
-CLOSE_CALL = math.log(0.01)
-CLOSE_CALL_KEPT = math.log(0.2)  # for a game that is only in the scorebook, and not scanned now
+# Each sheet is compared with just so many likely partners, which keeps the work linear.
+MAX_NEIGHBOURS = 12
+# Roughly what each differing digit takes from a pair's odds. It only puts the pairs in order.
+DIFFERENT_DIGIT = -3.5
+# A stray is a sheet whose throws aren't those of its game. These are its odds at best, when it is
+# from the same sitting. They are just above even, so the sheet is ranked and is asked about.
+STRAY = 0.5
+LATE_STRAY = -3.0  # is added for a stray whose circumstances speak against the game too
+CLEAR_CHOICE = 1.0  # a stray joins one of two games only if that one leads by so much
+CLOSE_CALL = math.log(0.01)  # another game that comes this close to a sheet's own is asked about
+CLOSE_CALL_KEPT = math.log(0.2)  # the same for a game that is only in the scorebook
 
-Members = tuple[int, ...]
+Members = tuple[int, ...]  # the sheets of one game
 Progress = Callable[[float], None]  # is called with the share of the work that is done
 
 
+class CloseCall(NamedTuple):
+    """A sheet that may be in the wrong game. Both fields are sheets' ids."""
+
+    sheet: str
+    rival: str | None  # a sheet of the game that it may be from; None for a game of its own
+
+
 class Grouping(NamedTuple):
-    """The games that were found. Sheets go by their index."""
+    """The games that were found."""
 
     games: list[Members]
-    priors: list[float]  # by sheet: log odds, before digits are seen, that it shares its game's
-    # A sheet, and one of another game to which it may belong, or None for a game of its own.
-    close_calls: list[tuple[int, int | None]]
+    # For each sheet, the odds that it shares its game's throws, before its digits are seen.
+    priors: list[float]
+    close_calls: list[CloseCall]
+
+
+def find_games(
+    sheets: Sequence[PlayerSheet],
+    loose: Collection[str],
+    kept: Sequence[UnscoredGame],
+    same_writer: Floats,
+    progress: Progress,
+) -> Grouping:
+    """Sort sheets into games.
+
+    `loose` are the ids of the sheets that may move. `same_writer` [n, n] is the chance that one
+    person wrote both sheets of a pair.
+    """
+    if len(sheets) < 2 or not loose:
+        return Grouping([(index,) for index in range(len(sheets))], [0.0] * len(sheets), [])
+    closed = {game.id for game in kept if game.closed}
+
+    # Among many sheets some agree by chance, so a large pile starts with a stricter test. If most
+    # of its sheets pass that, they do come in games, and a second round uses the usual test.
+    sharers = USUAL_SHARERS if len(sheets) <= MAX_PLAYERS else FEWEST_SHARERS
+    grouper = _Grouper(sheets, loose, kept, Circumstances(sheets, same_writer, closed, sharers))
+    grouper.join_by_throws(progress)
+    if sharers < USUAL_SHARERS and len(grouper.sharing) > len(sheets) / 2:
+        grouper.circumstances = Circumstances(sheets, same_writer, closed, USUAL_SHARERS)
+        grouper.join_by_throws(lambda share: None)
+    grouper.join_by_circumstances()
+
+    close_calls = []
+    for sheet, rival in grouper.close_calls():
+        if rival is None:
+            close_calls.append(CloseCall(sheets[sheet].id, None))
+        elif sheets[rival].game not in closed:
+            close_calls.append(CloseCall(sheets[sheet].id, sheets[rival].id))
+    priors = [grouper.prior(sheet) for sheet in range(len(sheets))]
+    return Grouping(sorted(set(grouper.game_of)), priors, close_calls)
+
+
+def _without(game: Members, sheet: int) -> Members:
+    return tuple(member for member in game if member != sheet)
 
 
 class _Grouper:
+    """The games as they stand while the sheets are being joined."""
+
     def __init__(
         self,
-        entries: Sequence[PlayerSheet],
+        sheets: Sequence[PlayerSheet],
+        loose: Collection[str],
         kept: Sequence[UnscoredGame],
         circumstances: Circumstances,
     ) -> None:
-        self.sheets, self.circumstances = [entry.best for entry in entries], circumstances
-        self.different = different_digits(self.sheets)
-        self.promise = circumstances.pairs.clip(max=1) + DIFFERENT_DIGIT * self.different.clip(0)
-        self.promise[self.different > MAX_DIFFERENT_DIGITS] = -np.inf
-        np.fill_diagonal(self.promise, -np.inf)
-        self.game_of: list[Members] = [(index,) for index in range(len(entries))]
-        self.sharing: set[int] = set()
-        self.pinned = {index for index, entry in enumerate(entries) if entry.pinned}
-        self.unshared: set[Members] = set()  # placed games whose sheets have their own throws
+        self.photos = [sheet.best for sheet in sheets]
+        self.circumstances = circumstances
+        chances = [photo.chances for photo in self.photos]
+        self.different = different_digits(chances, chances)
+        # A quick estimate [n, n] of the odds that two sheets share their throws.
+        self.estimate = circumstances.pairs.clip(max=1) + DIFFERENT_DIGIT * self.different.clip(0)
+        self.estimate[self.different > MAX_DIFFERENT_DIGITS] = -np.inf
+        np.fill_diagonal(self.estimate, -np.inf)
+
+        self.game_of: list[Members] = [(index,) for index in range(len(sheets))]
+        self.sharing: set[int] = set()  # the sheets that share their throws with another
+        self.fixed = {index for index, sheet in enumerate(sheets) if sheet.id not in loose}
+        self.with_own_throws: set[Members] = set()  # kept games whose sheets don't share throws
         for game in kept:
-            members = tuple(
-                index for index in sorted(self.pinned) if entries[index].game == game.id
-            )
-            self._join(members)
+            members = tuple(index for index in sorted(self.fixed) if sheets[index].game == game.id)
+            self._make_game(members)
             if not game.cross_checked:
-                self.unshared.add(members)
-
-    def _may_join(self, some: Members, others: Members) -> bool:
-        both_placed = self.pinned & set(some) and self.pinned & set(others)
-        return len(some + others) <= MAX_PLAYERS and not both_placed
-
-    def _join(self, members: Sequence[int]) -> None:
-        for member in members:
-            self.game_of[member] = tuple(sorted(members))
-
-    def _nearest(self, sheet: int, odds: Floats, least: float) -> list[int]:
-        return [n for n in np.argsort(-odds[sheet])[:MAX_NEIGHBOURS] if odds[sheet, n] > least]
-
-    def _rival_games(self, sheet: int) -> list[Members]:
-        near = self._nearest(sheet, self.promise, -np.inf)
-        near += self._nearest(sheet, self.circumstances.pairs, CLOSE_CALL)
-        return sorted({self.game_of[other] for other in near} - {self.game_of[sheet]})
-
-    def _throws(self, some: Members, others: Members) -> float:
-        different = sum(self.different[a, b] for a in some for b in others)
-        if different > MAX_DIFFERENT_DIGITS * len(some) * len(others):
-            return -math.inf
-        return sharing_odds(*([self.sheets[n].rough for n in each] for each in (some, others)))
-
-    def _shared(self, some: Members, others: Members) -> float:
-        if not others or not self._may_join(some, others):
-            return -math.inf
-        if (throws := self._throws(some, others)) == -math.inf:
-            return throws
-        return throws + self.circumstances.sharing_odds(some, others)
-
-    def _fit(self, sheet: int, game: Members) -> float:
-        """The odds of this sheet being in the game, against its being in none."""
-        others = tuple(member for member in game if member != sheet)
-        if not others:
-            return 0.0
-        odds = self.circumstances.odds([sheet], others)
-        core = tuple(member for member in others if member in self.sharing)
-        stray = odds if len(core) < 2 else min(odds, STRAY) if odds > 0 else odds + LATE_STRAY
-        shared = self._throws((sheet,), core or others[:1]) + odds
-        return float(np.logaddexp(shared, stray))
+                self.with_own_throws.add(members)
 
     def join_by_throws(self, progress: Progress) -> None:
-        every = range(len(self.sheets))
-        pairs = {(min(a, b), max(a, b)) for a in every for b in self._nearest(a, self.promise, -99)}
-        for done, (a, b) in enumerate(sorted(pairs, key=lambda pair: (-self.promise[pair], pair))):
-            some, others = self.game_of[a], self.game_of[b]
-            if some != others and self._shared(some, others) > 0:
-                self._join(some + others)
+        """Join the sheets that share their throws, and then move each to where it fits best."""
+        indexes = range(len(self.photos))
+        pairs = set()
+        for sheet in indexes:
+            for other in self._neighbours(sheet, self.estimate, -np.inf):
+                pairs.add((min(sheet, other), max(sheet, other)))
+        likeliest_first = sorted(pairs, key=lambda pair: (-self.estimate[pair], pair))
+        for done, (sheet, other) in enumerate(likeliest_first):
+            some = self.game_of[sheet]
+            others = self.game_of[other]
+            if some != others and self._odds_of_sharing(some, others) > 0:
+                self._make_game(some + others)
             progress(done / len(pairs) / 2)
-        for sheet in sorted(set(every) - self.pinned):
-            rest = tuple(member for member in self.game_of[sheet] if member != sheet)
-            odds = {g: self._shared((sheet,), g) for g in (rest, *self._rival_games(sheet))}
+
+        for sheet in sorted(set(indexes) - self.fixed):
+            rest = _without(self.game_of[sheet], sheet)
+            choices = (rest, *self._rival_games(sheet))
+            odds = {game: self._odds_of_sharing((sheet,), game) for game in choices}
             best = max(odds, key=odds.__getitem__)
-            self._join(rest)
-            self._join((sheet, *best) if odds[best] > 0 else (sheet,))
-            progress((1 + sheet / len(every)) / 2)
-        games = set(self.game_of) - self.unshared
+            self._make_game(rest)
+            self._make_game((sheet, *best) if odds[best] > 0 else (sheet,))
+            progress((1 + sheet / len(indexes)) / 2)
+
+        games = set(self.game_of) - self.with_own_throws
         self.sharing = {sheet for game in games if len(game) > 1 for sheet in game}
 
     def join_by_circumstances(self) -> None:
-        odds = self.circumstances
-        loose = [sheet for sheet in range(len(self.sheets)) if sheet not in self.sharing]
-        loose = [sheet for sheet in loose if (odds.pairs[sheet, loose] > 0).sum() <= MAX_PLAYERS]
+        """Join the sheets that share nobody's throws: to each other, and then to the games."""
+        pair_odds = self.circumstances.pairs
+        left = [sheet for sheet in range(len(self.photos)) if sheet not in self.sharing]
+        # In a pile of more sheets than one game has, the circumstances don't tell the games apart.
+        left = [sheet for sheet in left if (pair_odds[sheet, left] > 0).sum() <= MAX_PLAYERS]
 
-        def margin(some: Members, others: Members) -> float:
-            if not self._may_join(some, others):
-                return -math.inf
-            if min(len(some), len(others)) > 1:  # a sheet is rarely alone, but two sets may be
-                return odds.odds(some, others) - CLEAR_CHOICE
-            return odds.odds(some, others)
+        pairs = [pair for pair in combinations(left, 2) if pair_odds[pair] > 0]
+        for sheet, other in sorted(pairs, key=lambda pair: -pair_odds[pair]):
+            some = self.game_of[sheet]
+            others = self.game_of[other]
+            if some != others and self._odds_of_one_game(some, others) > 0:
+                self._make_game(some + others)
 
-        pairs = [(a, b) for a in loose for b in loose if a < b and odds.pairs[a, b] > 0]
-        for a, b in sorted(pairs, key=lambda pair: -odds.pairs[pair]):
-            some, others = self.game_of[a], self.game_of[b]
-            if some != others and margin(some, others) > 0:
-                self._join(some + others)
-        for strays in sorted({self.game_of[sheet] for sheet in loose}):
+        for strays in sorted({self.game_of[sheet] for sheet in left}):
             games = [game for game in self._rival_games(strays[0]) if self.sharing & set(game)]
-            ranked = sorted(((margin(strays, game), game) for game in games), reverse=True)
-            (best, game), (second, _) = (*ranked, (-math.inf, ()), (-math.inf, ()))[:2]
-            if best > max(0, second + CLEAR_CHOICE):
-                self._join(strays + game)
-
-    def _close(self, game: Members) -> float:
-        return CLOSE_CALL_KEPT if all(self.sheets[n].stored for n in game) else CLOSE_CALL
+            choices = [(self._odds_of_one_game(strays, game), game) for game in games]
+            if choices:
+                (best_odds, best), *rest = sorted(choices, reverse=True)
+                if best_odds > 0 and all(best_odds > odds + CLEAR_CHOICE for odds, _ in rest):
+                    self._make_game(strays + best)
 
     def close_calls(self) -> Iterator[tuple[int, int | None]]:
-        for sheet, own in enumerate(self.game_of):
-            if sheet in self.pinned:
+        """Yield each loose sheet that may be in the wrong game, with a sheet of its rival game.
+
+        The rival is None if the sheet may be from none of the games.
+        """
+        for sheet, game in enumerate(self.game_of):
+            if sheet in self.fixed:
                 continue
-            fit = self._fit(sheet, own)
-            rivals = [game for game in self._rival_games(sheet) if len(game) > 1]
-            close = [game for game in rivals if self._fit(sheet, game) > fit + self._close(game)]
-            if sheet == own[0] and len(own) > 1:  # or the two games are one
-                close += [game for game in rivals if self._shared(own, game) > self._close(game)]
-            yield from ((sheet, game[0]) for game in dict.fromkeys(close))
-            if not close and len(own) > 1 and fit + CLOSE_CALL < 0:
+            fit = self._fit(sheet, game)
+            rivals = [rival for rival in self._rival_games(sheet) if len(rival) > 1]
+            close = [r for r in rivals if self._fit(sheet, r) > fit + self._close_call_limit(r)]
+            if sheet == game[0] and len(game) > 1:  # once for each game: may the two be one game?
+                for rival in rivals:
+                    if self._odds_of_sharing(game, rival) > self._close_call_limit(rival):
+                        close.append(rival)
+            yield from ((sheet, rival[0]) for rival in dict.fromkeys(close))
+            if not close and len(game) > 1 and fit + CLOSE_CALL < 0:
                 yield sheet, None
 
+    def prior(self, sheet: int) -> float:
+        """Give the odds that a sheet shares its game's throws, by its circumstances alone."""
+        game = self.game_of[sheet]
+        return min(self.circumstances.sharing_odds([sheet], _without(game, sheet) or game), 0)
 
-def group(
-    entries: Sequence[PlayerSheet],
-    kept: Sequence[UnscoredGame],
-    players: Floats,
-    progress: Progress,
-) -> Grouping:
-    """Sort sheets into games. `players` [n, n] is the chance that one person wrote both."""
-    closed = {game.id for game in kept if game.closed}
-    # Among many sheets some agree by chance, unless most have shown that they come in games.
-    sharers = USUAL_SHARERS if len(entries) <= MAX_PLAYERS else FEWEST_SHARERS
-    grouper = _Grouper(entries, kept, Circumstances(entries, players, closed, sharers))
-    grouper.join_by_throws(progress)
-    if sharers < USUAL_SHARERS and len(grouper.sharing) > len(entries) / 2:
-        grouper.circumstances = Circumstances(entries, players, closed, USUAL_SHARERS)
-        grouper.join_by_throws(lambda share: None)
-    grouper.join_by_circumstances()
-    priors = [
-        min(grouper.circumstances.sharing_odds([sheet], [n for n in game if n != sheet] or game), 0)
-        for sheet, game in enumerate(grouper.game_of)
-    ]
-    calls = [
-        (sheet, other)
-        for sheet, other in grouper.close_calls()
-        if other is None or entries[other].game not in closed
-    ]
-    return Grouping(sorted(set(grouper.game_of)), priors, calls)
+    def _make_game(self, members: Sequence[int]) -> None:
+        for member in members:
+            self.game_of[member] = tuple(sorted(members))
+
+    def _may_join(self, some: Members, others: Members) -> bool:
+        """Tell whether two sets of sheets are few enough, and aren't two different kept games."""
+        both_fixed = self.fixed & set(some) and self.fixed & set(others)
+        return len(some + others) <= MAX_PLAYERS and not both_fixed
+
+    def _neighbours(self, sheet: int, odds: Floats, least: float) -> list[int]:
+        """List a sheet's likeliest partners by the `odds` [n, n], if theirs are above `least`."""
+        likeliest = np.argsort(-odds[sheet])[:MAX_NEIGHBOURS]
+        return [other for other in likeliest if odds[sheet, other] > least]
+
+    def _rival_games(self, sheet: int) -> list[Members]:
+        """List the other games that a sheet could be in, by its digits or its circumstances."""
+        neighbours = self._neighbours(sheet, self.estimate, -np.inf)
+        neighbours += self._neighbours(sheet, self.circumstances.pairs, CLOSE_CALL)
+        return sorted({self.game_of[other] for other in neighbours} - {self.game_of[sheet]})
+
+    def _odds_from_digits(self, some: Members, others: Members) -> float:
+        """Give what the digits add to the odds that two sets of sheets share their throws."""
+        different = sum(self.different[sheet, other] for sheet in some for other in others)
+        if different > MAX_DIFFERENT_DIGITS * len(some) * len(others):
+            return -math.inf
+        return sharing_odds(
+            [self.photos[sheet].rough_fillings for sheet in some],
+            [self.photos[sheet].rough_fillings for sheet in others],
+        )
+
+    def _odds_of_sharing(self, some: Members, others: Members) -> float:
+        """Give the odds that two sets of sheets share their throws, by digits and circumstances."""
+        if not others or not self._may_join(some, others):
+            return -math.inf
+        from_digits = self._odds_from_digits(some, others)
+        if from_digits == -math.inf:
+            return from_digits
+        return from_digits + self.circumstances.sharing_odds(some, others)
+
+    def _odds_of_one_game(self, some: Members, others: Members) -> float:
+        """Give the odds that two sets of sheets are of one game, by circumstances alone."""
+        if not self._may_join(some, others):
+            return -math.inf
+        odds = self.circumstances.odds(some, others)
+        # A sheet is rarely a game by itself, but two sets of several sheets may well be two games.
+        return odds - CLEAR_CHOICE if min(len(some), len(others)) > 1 else odds
+
+    def _fit(self, sheet: int, game: Members) -> float:
+        """Give the odds that a sheet is in a game, against its being in none.
+
+        The sheet may be there with the game's throws, or as a stray with throws of its own.
+        """
+        others = _without(game, sheet)
+        if not others:
+            return 0.0
+        odds = self.circumstances.odds([sheet], others)
+        sharers = tuple(member for member in others if member in self.sharing)
+        if len(sharers) < 2:  # the game has no common throws to differ from
+            as_stray = odds
+        elif odds > 0:
+            as_stray = min(odds, STRAY)
+        else:
+            as_stray = odds + LATE_STRAY
+        as_sharer = self._odds_from_digits((sheet,), sharers or others[:1]) + odds
+        return float(np.logaddexp(as_sharer, as_stray))
+
+    def _close_call_limit(self, game: Members) -> float:
+        only_in_scorebook = all(self.photos[sheet].stored for sheet in game)
+        return CLOSE_CALL_KEPT if only_in_scorebook else CLOSE_CALL

@@ -1,1 +1,1 @@
-"""A game's totals, its winner, its doubts and its questions."""
+"""A game's totals, its winner, its doubts and its questions. `score_game.py` lists the steps."""

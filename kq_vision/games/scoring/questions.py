@@ -10,51 +10,62 @@ from kq_vision.games.scoring.winner import cells_for_total
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import Sheet
 
-SAME_SHAPE = 0.5  # cosine; one hand's different digits hardly ever reach it
-
-
-def examples(evidence: SheetPhoto) -> list[str]:
-    """The cells whose answers would settle the odd forms that are suspected on a sheet."""
-    return [CELL_NAMES[form.example] for form in evidence.forms if form.example is not None]
-
-
-def _stand_in(evidence: SheetPhoto, sheet: Sheet, name: str, asked: Sequence[str]) -> str:
-    """Find the cell whose answer speaks for this one, which may be itself."""
-    cell, shapes = CELL_NAMES.index(name), evidence.sighting.reading.shapes.astype(float)
-    if name in sheet.unreadable or name in sheet.twelves:
-        return name
-    for form in evidence.forms:
-        if form.example is not None and form.shares[cell]:
-            return CELL_NAMES[form.example]
-    alike = names_of(cells_in(shapes @ shapes[cell] > SAME_SHAPE))
-    if set(alike) & set(sheet.answered):  # an answer was not enough, so each is asked about
-        return name
-    return next((each for each in asked if each in alike and each not in sheet.unreadable), name)
-
-
-def _one_of_each_shape(evidence: SheetPhoto, sheet: Sheet, cells: Sequence[str]) -> list[str]:
-    """Keep the first of the cells that have one shape. What its answer leaves open comes next."""
-    asked: list[str] = []
-    for cell in cells:
-        if (chosen := _stand_in(evidence, sheet, cell, asked)) not in asked:
-            asked.append(chosen)
-    return asked
+# The cosine from which two cells have the same shape. One writer's different digits hardly ever
+# reach it.
+SAME_SHAPE = 0.5
 
 
 def cells_to_ask(
-    evidence: SheetPhoto, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
+    photo: SheetPhoto, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
 ) -> tuple[list[str], list[str]]:
-    """Choose the cells for the sheet's doubt, and further ones for the game's questions.
+    """Choose the cells of a scored sheet to ask about. The winner hangs on the `deciding` cells.
 
-    The winner hangs on the `deciding` cells.
+    Returns the cells that must be answered before the game is decided, and then further cells
+    whose answers would settle the sheet's total or an odd form.
     """
     if "place-in-doubt" in sheet.remarks:
-        cell = evidence.telling_cell
-        if cell is None or cell in evidence.answered_cells:  # the answer has not confirmed it
+        cell = photo.telling_cell
+        if cell is None or cell in photo.answered_cells:  # its answer didn't confirm the position
             return sheet.uncertain, []
         return [CELL_NAMES[cell]], []
-    pressing = _one_of_each_shape(evidence, sheet, deciding)
+    pressing = _one_of_each_shape(photo, sheet, deciding)
     if not sheet.score:
         return pressing, []
-    worth = [*deciding, *examples(evidence), *cells_for_total(sheet, chances, rules)]
-    return pressing, _one_of_each_shape(evidence, sheet, worth)[len(pressing) :]
+    worthwhile = [*deciding, *odd_form_examples(photo), *cells_for_total(sheet, chances, rules)]
+    return pressing, _one_of_each_shape(photo, sheet, worthwhile)[len(pressing) :]
+
+
+def odd_form_examples(photo: SheetPhoto) -> list[str]:
+    """List the cells whose answers would settle the odd forms that are suspected on a sheet."""
+    return [CELL_NAMES[form.example] for form in photo.forms if form.example is not None]
+
+
+def _one_of_each_shape(photo: SheetPhoto, sheet: Sheet, cells: Sequence[str]) -> list[str]:
+    """Keep only the first of the cells that have the same shape.
+
+    Its answer usually settles the others. If it doesn't, they are asked about in the next round.
+    """
+    chosen: list[str] = []
+    for cell in cells:
+        if (stand_in := _stand_in(photo, sheet, cell, chosen)) not in chosen:
+            chosen.append(stand_in)
+    return chosen
+
+
+def _stand_in(photo: SheetPhoto, sheet: Sheet, name: str, chosen: Sequence[str]) -> str:
+    """Find the cell whose answer speaks for the cell `name`.
+
+    That is the example of its odd form, or a `chosen` cell of the same shape, or the cell itself.
+    """
+    if name in sheet.unreadable or name in sheet.twelves:
+        return name
+    cell = CELL_NAMES.index(name)
+    for form in photo.forms:
+        if form.example is not None and form.shares[cell]:
+            return CELL_NAMES[form.example]
+    shapes = photo.sighting.reading.shapes.astype(float)
+    alike = set(names_of(cells_in(shapes @ shapes[cell] > SAME_SHAPE)))
+    if alike & set(sheet.answered):  # one answer for this shape was not enough
+        return name
+    legible_alike = alike - set(sheet.unreadable)
+    return next((other for other in chosen if other in legible_alike), name)

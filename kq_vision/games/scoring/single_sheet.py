@@ -1,7 +1,6 @@
 """Score one sheet: its digits, its open cells and its points."""
 
 from collections.abc import Collection
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,45 +14,53 @@ from kq_vision.sheets import Sheet
 from kq_vision.weigh import questions
 from kq_vision.weigh.bars import check_bars, weigh_with_bars
 
-MAX_READ_CONFIDENCE = 0.9999  # 1 is kept for what a person has set
-WORTH_OFFERING = 0.5  # chance; for an unreadable cell, a guess with less is only the dice's
-NOTHING_SEEN = 0.9  # chance of being unreadable; below it, a guess is twice as good as the dice's
-MAX_BLIND_CELLS = 5  # with more, as with a whole row, no total is given
+MAX_READ_CONFIDENCE = 0.9999  # a confidence of 1 means that a person set the cell
+# An unreadable cell is blind if no digit has this chance. Its guess then comes only from the dice,
+# and isn't worth offering to a person.
+WORTH_OFFERING = 0.5
+# Nothing was seen of a cell from this chance that it is unreadable. Below it, a guess is right
+# twice as often as a guess from the dice alone.
+NOTHING_SEEN = 0.9
+MAX_BLIND_CELLS = 5  # a sheet with more blind cells, such as a whole row, gets no total
 
 
 def cells_in(flags: Flags) -> set[int]:
-    """The numbers of the cells whose flag [36] is set."""
+    """Return the numbers of the cells whose flag [36] is set."""
     return set(np.flatnonzero(flags).tolist())
 
 
 def names_of(cells: Collection[int]) -> list[str]:
+    """Return the names of these cells, such as "C2", in reading order."""
     return [CELL_NAMES[cell] for cell in sorted(cells)]
 
 
-@lru_cache(maxsize=256)  # scoring a game needs them several times
-def own_chances(evidence: SheetPhoto, rules: Rules) -> Chances:
-    """The cells' chances [36, 11] from all that is on the sheet, its written bars included."""
-    return weigh_with_bars(evidence.chances, evidence.sighting.bars, rules, evidence.answered_cells)
+def chances_with_bars(photo: SheetPhoto, rules: Rules) -> Chances:
+    """Give the cells' chances [36, 11] from all that is on the sheet, with its written bars."""
+    return weigh_with_bars(photo.chances, photo.sighting.bars, rules, photo.answered_cells)
 
 
-def open_cells(evidence: SheetPhoto, chances: Chances) -> set[int]:
-    """The cells to ask about, where the sheet has these chances."""
-    seen = evidence.sighting
-    forced = cells_in(evidence.contested | seen.cut | seen.twelves)
-    unanswered = (questions.doubtful_cells(chances) | forced) - set(evidence.answered_cells)
-    return unanswered | set(evidence.disputed)
+def open_cells(photo: SheetPhoto, chances: Chances) -> set[int]:
+    """Find the cells that are uncertain if the sheet has these `chances` [36, 11]."""
+    sighting = photo.sighting
+    always_open = cells_in(photo.contested | sighting.cut | sighting.twelves)
+    unanswered = (questions.doubtful_cells(chances) | always_open) - set(photo.answered_cells)
+    return unanswered | set(photo.disputed)
 
 
-def _guesses(evidence: SheetPhoto, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
-    """Choose the digits, and find the cells with no guess to offer.
+def _guesses(photo: SheetPhoto, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
+    """Choose each cell's digit, and find the blind cells, which have no guess worth offering.
 
-    Where nothing of a digit was seen, it is unknown, or adds the fewest points.
+    A cell that nobody saw must earn no points. If it is cut off, or one of too many, it is `EMPTY`
+    and the sheet has no total. Otherwise it gets the likely digit that adds the fewest points.
     """
-    seen, guesses = evidence.sighting, chances.argmax(axis=1).tolist()
-    blind = cells_in((seen.unreadable | seen.twelves) & (chances.max(axis=1) < WORTH_OFFERING))
-    unknown = blind if len(blind) > MAX_BLIND_CELLS else blind & cells_in(seen.cut)
+    sighting = photo.sighting
+    guesses = chances.argmax(axis=1).tolist()
+    blind = cells_in(
+        (sighting.unreadable | sighting.twelves) & (chances.max(axis=1) < WORTH_OFFERING)
+    )
+    unknown = blind if len(blind) > MAX_BLIND_CELLS else blind & cells_in(sighting.cut)
     guesses = [EMPTY if cell in unknown else guess for cell, guess in enumerate(guesses)]
-    unseen = cells_in((seen.reading.chances[:, UNREADABLE] > NOTHING_SEEN) | seen.twelves)
+    unseen = cells_in((sighting.reading.chances[:, UNREADABLE] > NOTHING_SEEN) | sighting.twelves)
     if EMPTY in guesses:
         return guesses, blind
     for cell in sorted(blind & unseen):
@@ -65,49 +72,59 @@ def _guesses(evidence: SheetPhoto, chances: Chances, rules: Rules) -> tuple[list
 
 
 def score_alone(
-    evidence: SheetPhoto, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
+    photo: SheetPhoto, rules: Rules, chances: Chances | None = None, ask: Collection[int] = ()
 ) -> Sheet:
-    """Score a sheet, with `chances` [36, 11] in place of its own and cells to `ask` about first."""
-    seen = evidence.sighting
+    """Score one sheet. The result has no player yet.
+
+    `chances` [36, 11] replace the sheet's own, once its game has weighed them. The cells in `ask`
+    are listed first among the uncertain ones, however clear they are.
+    """
+    sighting = photo.sighting
     if chances is None:
-        chances = own_chances(evidence, rules)
-    guesses, blind = _guesses(evidence, chances, rules)
-    sure = np.minimum(chances[range(len(guesses)), guesses], MAX_READ_CONFIDENCE)
-    sure[list(evidence.answered_cells)] = 1
-    asked = open_cells(evidence, chances) | blind | set(ask)
-    changed = cells_in(evidence.guesses != chances.argmax(axis=1))
-    ordered = sorted(
-        asked, key=lambda c: (c not in ask, -questions.stake(c, chances, rules), sure[c], c)
+        chances = chances_with_bars(photo, rules)
+    guesses, blind = _guesses(photo, chances, rules)
+    confidence = np.minimum(chances[range(len(guesses)), guesses], MAX_READ_CONFIDENCE)
+    confidence[list(photo.answered_cells)] = 1
+    uncertain = open_cells(photo, chances) | blind | set(ask)
+    changed = cells_in(photo.guesses != chances.argmax(axis=1))
+    by_importance = sorted(
+        uncertain,
+        key=lambda cell: (
+            cell not in ask,
+            -questions.stake(cell, chances, rules),
+            confidence[cell],
+            cell,
+        ),
     )
-    options = {cell: questions.likely_digits(chances[cell]) for cell in ordered}
-    for cell in evidence.disputed.keys() & evidence.answered_cells.keys():
-        options[cell] = [guesses[cell], evidence.disputed[cell]]
+    options = {cell: questions.likely_digits(chances[cell]) for cell in by_importance}
+    for cell in photo.disputed.keys() & photo.answered_cells.keys():
+        options[cell] = [guesses[cell], photo.disputed[cell]]
     complete = EMPTY not in guesses
-    bars = check_bars(seen.bars if complete else None, guesses, asked, rules)
+    bars = check_bars(sighting.bars if complete else None, guesses, uncertain, rules)
     remarks = {
-        "place-in-doubt": asked & cells_in(evidence.contested),
-        "cut": asked & cells_in(seen.cut),
-        "beside-cut-sheet": seen.beside_cut_sheet,
+        "place-in-doubt": uncertain & cells_in(photo.contested),
+        "cut": uncertain & cells_in(sighting.cut),
+        "beside-cut-sheet": sighting.beside_cut_sheet,
     }
     return Sheet(
-        id=evidence.id,
-        index=seen.index,
-        taken=evidence.taken,
+        id=photo.id,
+        index=sighting.index,
+        taken=photo.taken,
         digits=as_rows([None if guess == EMPTY else guess for guess in guesses]),
-        confidence=as_rows(sure.round(4).tolist()),
-        uncertain=[CELL_NAMES[cell] for cell in ordered],
-        settled=names_of((open_cells(evidence, evidence.chances) | changed) - asked),
-        corners=corners_of(seen.crossings).round(1).tolist(),
+        confidence=as_rows(confidence.round(4).tolist()),
+        uncertain=[CELL_NAMES[cell] for cell in by_importance],
+        settled=names_of((open_cells(photo, photo.chances) | changed) - uncertain),
+        corners=corners_of(sighting.crossings).round(1).tolist(),
         score=score_sheet(as_rows(guesses), rules) if complete else None,
         total_range=questions.total_range(guesses, options, rules) if complete else None,
-        photo=evidence.source.label,
-        page=evidence.source.page,
-        dropped=evidence.dropped,
-        answered=names_of(evidence.answered_cells),
+        photo=photo.source.label,
+        page=photo.source.page,
+        dropped=photo.dropped,
+        answered=names_of(photo.answered_cells),
         unreadable=names_of(blind),
-        twelves=names_of(asked & cells_in(seen.twelves)),
+        twelves=names_of(uncertain & cells_in(sighting.twelves)),
         options={CELL_NAMES[cell]: digits for cell, digits in options.items()},
         remarks=[remark for remark, holds in remarks.items() if holds],
         bars=bars.kind,
-        miscounted=[each._asdict() for each in bars.miscounted],
+        miscounted=[bar._asdict() for bar in bars.miscounted],
     )

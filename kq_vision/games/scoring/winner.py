@@ -1,4 +1,4 @@
-"""How sure a game's winners and totals are, and on which cells that hangs."""
+"""Work out how sure a game's winners and totals are, and on which cells that hangs."""
 
 import math
 from collections import defaultdict
@@ -12,81 +12,52 @@ from kq_vision.arrays import Chances
 from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
-SURE = 0.99  # the chance that the winners are right, from which a game is decided
-WORTH_ASKING = 0.2  # the chance that a cell puts its total off: one question in five mends one
-SMALLEST_CHANCE = 1e-4  # of another digit in a cell; all below it together can't tip that
+SURE = 0.99  # a game is decided from this chance that its winners are right
+# A cell is asked about from this chance that it puts its total off: one question in five mends one.
+WORTH_ASKING = 0.2
+# A digit with less chance in a cell is ignored. All such digits together can't outweigh `SURE`.
+SMALLEST_CHANCE = 1e-4
 
 Spread = Mapping[int, float]  # the chance of each number of points
-
-
-def _shifts(sheet: Sheet, chances: Chances, rules: Rules) -> dict[str, Spread]:
-    """Work out for each cell that can move the total, by how much."""
-    digits = [digit or 0 for digit in digits_by_cell(sheet).values()]
-    others = chances[:, :10] * (np.arange(10) != np.array(digits)[:, None])
-    shifts: dict[str, Spread] = {}
-    for cell in np.flatnonzero(others.max(axis=1) > SMALLEST_CHANCE).tolist():
-        now, spread = points_with(digits, cell, digits[cell], rules), defaultdict[int, float](float)
-        for digit in np.flatnonzero(others[cell] > SMALLEST_CHANCE).tolist():
-            spread[points_with(digits, cell, digit, rules) - now] += others[cell, digit]
-        spread[0] += 1 - sum(spread.values())
-        if len(spread) > 1:
-            shifts[CELL_NAMES[cell]] = spread
-    return shifts
-
-
-def _added(total: int, shifts: Iterable[Spread]) -> Spread:
-    spread = {total: 1.0}
-    for shift in shifts:
-        before, spread = spread, defaultdict(float)
-        for points, chance in before.items():
-            for more, share in shift.items():
-                spread[points + more] += chance * share
-    return spread
-
-
-def _chance(spreads: Mapping[str, Spread], leaders: Sequence[str]) -> float:
-    """The chance that just these sheets share the highest total."""
-    return sum(
-        math.prod(
-            spread.get(best, 0)
-            if sheet in leaders
-            else sum(chance for total, chance in spread.items() if total < best)
-            for sheet, spread in spreads.items()
-        )
-        for best in spreads[leaders[0]]
-    )
-
-
-def _contenders(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
-    """The sheets whose totals could, within these ranges, change who wins."""
-    floor = max((low for low, _ in ranges.values()), default=0)
-    within_reach = [sheet for sheet, (_, high) in ranges.items() if high >= floor]
-    return [s for s in within_reach if ranges[s][0] < ranges[s][1] and len(within_reach) > 1]
 
 
 def deciding_cells(
     sheets: Sequence[Sheet], chances: Mapping[str, Chances], rules: Rules
 ) -> dict[str, list[str]]:
-    """Find, by sheet, the cells that must be answered before the winners are sure.
+    """Find, by sheet's id, the cells that must be answered before the winners are sure.
 
-    Cells are taken to move the total independently. Several that nobody saw may well make a
-    combination together, so their sheet's whole range must leave no other winner either.
+    Cells are taken to move a total independently of each other. That doesn't hold for several
+    unreadable cells, which may well make a combination together. So those are all deciding, unless
+    the whole range of their sheet's total leaves no other winner.
     """
     totals = {sheet.id: sheet.total for sheet in sheets if sheet.total is not None}
     if len(totals) < 2:
         return {}
     leaders = [sheet for sheet, total in totals.items() if total == max(totals.values())]
     shifts = {s.id: _shifts(s, chances[s.id], rules) if s.score else {} for s in sheets}
-    moving = _contenders({sheet.id: sheet.total_range for sheet in sheets if sheet.total_range})
-    deciding = {s.id: list(s.unreadable) for s in sheets if s.id in moving and s.unreadable[1:]}
+    contenders = _contenders({sheet.id: sheet.total_range for sheet in sheets if sheet.total_range})
+    deciding = {
+        sheet.id: list(sheet.unreadable)
+        for sheet in sheets
+        if sheet.id in contenders and len(sheet.unreadable) > 1
+    }
 
-    def spread(sheet: str, *more: str) -> Spread:
-        known = (*deciding.get(sheet, ()), *more)
-        return _added(totals[sheet], (s for cell, s in shifts[sheet].items() if cell not in known))
+    def unasked(sheet: str) -> list[str]:
+        return [cell for cell in shifts[sheet] if cell not in deciding.get(sheet, ())]
 
-    while _chance(spreads := {sheet: spread(sheet) for sheet in totals}, leaders) < SURE:
-        left = [(s, cell) for s in shifts for cell in shifts[s] if cell not in deciding.get(s, ())]
-        sheet, cell = max(left, key=lambda at: _chance({**spreads, at[0]: spread(*at)}, leaders))
+    def spread(sheet: str, confirmed: str = "") -> Spread:
+        """Give a sheet's possible totals, if its deciding cells and one more are as guessed."""
+        cells = [cell for cell in unasked(sheet) if cell != confirmed]
+        return _add_up(totals[sheet], (shifts[sheet][cell] for cell in cells))
+
+    # Keep adding the cell whose answer would make the leaders surest.
+    while _chance_of(leaders, spreads := {sheet: spread(sheet) for sheet in totals}) < SURE:
+        chance_after = {}
+        for sheet in shifts:
+            for cell in unasked(sheet):
+                answered = {**spreads, sheet: spread(sheet, cell)}
+                chance_after[sheet, cell] = _chance_of(leaders, answered)
+        sheet, cell = max(chance_after, key=chance_after.__getitem__)
         deciding.setdefault(sheet, []).append(cell)
     return deciding
 
@@ -96,3 +67,54 @@ def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules) -> list[str]:
     harmless = {cell: spread[0] for cell, spread in _shifts(sheet, chances, rules).items()}
     worth = [cell for cell in sheet.uncertain if 1 - harmless.get(cell, 1) > WORTH_ASKING]
     return sorted(worth, key=harmless.__getitem__)
+
+
+def _shifts(sheet: Sheet, chances: Chances, rules: Rules) -> dict[str, Spread]:
+    """Find the cells that can move a sheet's total, each with the chance of each move in points."""
+    digits = [digit or 0 for digit in digits_by_cell(sheet).values()]
+    rivals = chances[:, :10] * (np.arange(10) != np.array(digits)[:, None])
+    shifts: dict[str, Spread] = {}
+    for cell in np.flatnonzero(rivals.max(axis=1) > SMALLEST_CHANCE).tolist():
+        points = points_with(digits, cell, digits[cell], rules)
+        spread: defaultdict[int, float] = defaultdict(float)
+        for digit in np.flatnonzero(rivals[cell] > SMALLEST_CHANCE).tolist():
+            spread[points_with(digits, cell, digit, rules) - points] += rivals[cell, digit]
+        spread[0] += 1 - sum(spread.values())
+        if len(spread) > 1:
+            shifts[CELL_NAMES[cell]] = spread
+    return shifts
+
+
+def _add_up(total: int, shifts: Iterable[Spread]) -> Spread:
+    """Give the chance of each total, when each of the shifts moves it independently."""
+    spread = {total: 1.0}
+    for shift in shifts:
+        shifted: defaultdict[int, float] = defaultdict(float)
+        for points, chance in spread.items():
+            for move, share in shift.items():
+                shifted[points + move] += chance * share
+        spread = shifted
+    return spread
+
+
+def _chance_of(leaders: Sequence[str], spreads: Mapping[str, Spread]) -> float:
+    """Give the chance that exactly the `leaders` have the highest total. Sheets go by their id."""
+
+    def chance_of_fitting(sheet: str, highest: int) -> float:
+        if sheet in leaders:
+            return spreads[sheet].get(highest, 0)
+        return sum(chance for total, chance in spreads[sheet].items() if total < highest)
+
+    return sum(
+        math.prod(chance_of_fitting(sheet, highest) for sheet in spreads)
+        for highest in spreads[leaders[0]]
+    )
+
+
+def _contenders(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
+    """List the sheets whose totals could change who wins, within these ranges (lowest, highest)."""
+    floor = max((low for low, _ in ranges.values()), default=0)
+    could_win = [sheet for sheet, (_, high) in ranges.items() if high >= floor]
+    if len(could_win) < 2:
+        return []
+    return [sheet for sheet in could_win if ranges[sheet][0] < ranges[sheet][1]]

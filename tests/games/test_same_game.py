@@ -4,7 +4,7 @@ import pytest
 
 from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import OWN
-from tests.games.common import THROWS, at, codes, games_of, members, others, played
+from tests.games.made_up_games import THROWS, at, codes, games_of, members, others, played
 from tests.helpers import made_up_photo, shuffled, throws
 
 

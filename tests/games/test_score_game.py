@@ -5,7 +5,7 @@ from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.report.notes import game_notes
 from kq_vision.words import Words
-from tests.games.common import THROWS, codes, one_game, others
+from tests.games.made_up_games import THROWS, codes, one_game, others
 from tests.helpers import flat, made_up_photo, shuffled, throws
 
 
