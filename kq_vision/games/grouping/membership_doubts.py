@@ -91,7 +91,8 @@ def _carried_over(
         dropped_elsewhere = sheet.dropped and sheet not in game.sheets
         # If the call is still close, grouping has raised the doubt afresh.
         judged_afresh = (
-            sheet.id in loose and not sheet.pinned
+            sheet.id in loose
+            and not sheet.pinned
             and doubt.code != "lone-sheet"
             and any(member.id in loose for member in game.sheets)
         )
