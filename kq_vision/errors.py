@@ -96,6 +96,13 @@ class NoSheetError(ScanError):
         self.may_hold_sheet = may_hold_sheet
 
 
+class OtherGridError(NoSheetError):
+    """The photo shows a filled-in grid that seems to be no sheet, such as a sudoku or a calendar.
+
+    That judgement can be wrong, so a game from the same time may be missing this sheet.
+    """
+
+
 class CutOffError(ScanError):
     """The photo shows a sheet, but its edge cuts off too much of the field."""
 

@@ -9,7 +9,7 @@ from kq_rules.dice import DIGIT_CHANCES
 from kq_rules.sheet import CELLS
 from kq_vision.arrays import Floats
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.errors import NoSheetError
+from kq_vision.errors import NoSheetError, OtherGridError
 from kq_vision.locate.field import Field
 
 # A field is a score pad or a calendar if it has many numbers from 12 up. A few don't count: a game
@@ -76,10 +76,10 @@ def _another_game(field: Field, reading: Reading, numbers: Floats) -> NoSheetErr
     written = CELLS - reading.chances[:, EMPTY].sum()
     many = twelves + others >= max(MIN_NUMBERS, NUMBER_SHARE * written)
     if many and others >= MIN_BEYOND_TWELVE:
-        return NoSheetError("error.other-numbers")
+        return OtherGridError("error.other-numbers")
     another_sign = field.in_larger_form or others >= MIN_BEYOND_TWELVE
     if another_sign and foreign_odds(reading) > FOREIGN_WITH_ANOTHER_SIGN:
-        return NoSheetError("error.other-digits")
+        return OtherGridError("error.other-digits")
     return None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Grey, Integers, Points, check_shapes
-from kq_vision.errors import NoSheetError
+from kq_vision.errors import NoSheetError, OtherGridError
 from kq_vision.locate.gridlines import Gridlines, follow_gridlines
 from kq_vision.locate.lattice import (
     Lattice,
@@ -200,12 +200,12 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
         )
         windows = [window for window in windows if not window.shared_cells(best)]
     if _is_sudoku(cells) and cells.clutter.sum() <= MAX_CLUTTER_CELLS:
-        raise NoSheetError("error.sudoku")
+        raise OtherGridError("error.sudoku")
     # Cloth and wood grain make ragged lattices, with a few things in them that look like digits.
     neat = lattice.fit > GOOD_FIT
     strays = _stray_cells(cells, [group[0] for group in groups]) if groups else 0
     if neat and strays > MAX_STRAY_CELLS:
-        raise NoSheetError("error.other-form")
+        raise OtherGridError("error.other-form")
     fields = (as_field(view, group, lattice.ordinary, cells.inverted) for group in groups)
     doubt = NoSheetError("error.no-sheet")
     larger = max(lattice.shape) >= MAX_BLANK_LATTICE or strays > FEW_STRAY_CELLS
