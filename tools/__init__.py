@@ -1,1 +1,4 @@
-"""Not installed: synthesis, training and benchmarks. Run them from the project root."""
+"""Tools for developers: simulated photos, training, measuring and checks.
+
+They aren't installed with the scanner. Run them from the project's root, as `python -m tools.NAME`.
+"""

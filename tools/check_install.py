@@ -16,6 +16,7 @@ SAMPLES = Path(__file__).resolve().parent.parent / "samples"
 
 
 def main(source: str) -> None:
+    """Install from `source`, and check that each of the five commands does its main job."""
     total = json.loads((SAMPLES / "truth.json").read_text())["sheet.jpg"][0]["total"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

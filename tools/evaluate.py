@@ -29,13 +29,15 @@ def _photos(folder: Path) -> Iterator[tuple[str, bytes, list[Truth]]]:
 
 
 def _misses(outcome: Outcome) -> Iterator[str]:
+    """Describe each sheet that was missed or misplaced, and each cell that was misread."""
     yield from outcome.missed
-    yield from (f"{each.photo}: a sheet where there is none" for each in outcome.misplaced)
-    for each in outcome.found:
-        for cell in np.flatnonzero(each.wrong):
-            true, guess = _SIGNS[each.truth[cell]], _SIGNS[each.chances[cell].argmax()]
-            note = "" if each.asked()[cell] else ", SILENT"
-            yield f"{each.photo}: {CELL_NAMES[cell]} is {true}, read {guess}{note}"
+    yield from (f"{sheet.photo}: a sheet in the wrong position" for sheet in outcome.misplaced)
+    for sheet in outcome.found:
+        for cell in np.flatnonzero(sheet.wrong):
+            true = _SIGNS[sheet.truth[cell]]
+            guess = _SIGNS[sheet.chances[cell].argmax()]
+            note = "" if sheet.asked()[cell] else ", SILENT"
+            yield f"{sheet.photo}: {CELL_NAMES[cell]} is {true}, read {guess}{note}"
 
 
 def main(
@@ -45,18 +47,20 @@ def main(
     risk: Annotated[list[float] | None, typer.Option(help="in place of SHEET_RISK")] = None,
     picture: Annotated[Path | None, typer.Option(help="draw the plots into this file")] = None,
 ) -> None:
+    """Print the figures for each folder of photos."""
     if lacking := [str(folder) for folder in folders if not (folder / "truth.json").is_file()]:
         raise typer.BadParameter(f"no truth.json in {', '.join(lacking)}")
     sets = {}
     for folder in folders:
-        sets[folder.name] = outcome = measure(_photos(folder), reader_for(engine))
+        outcome = measure(_photos(folder), reader_for(engine))
+        sets[folder.name] = outcome
         if misses:
             print(*_misses(outcome), sep="\n")
         for limit in risk or [SHEET_RISK]:
             figures = " ".join(f"{k} {value:.2f}" for k, value in outcome.figures(limit).items())
             print(f"{folder.name} ({outcome.sheets}), risk {limit}: {figures}", flush=True)
     if picture:
-        from tools import plots  # late: only this needs Matplotlib
+        from tools import plots  # only this needs Matplotlib
 
         plots.draw(sets, picture)
 

@@ -1,4 +1,4 @@
-"""Read photos, each sheet on its own, and hold the result against their truth."""
+"""Read photos, each sheet on its own, and compare the result with their truth."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,20 +16,24 @@ from kq_vision.pipeline import read_photo
 from kq_vision.weigh.clues import weigh
 from kq_vision.weigh.questions import SHEET_RISK, doubtful_cells
 
-NOBODY_CAN_READ = -1
+NOBODY_CAN_READ = -1  # stands for "?" in the truth, and equals no guess
+MAX_CORNER_ERROR = 1 / 3  # in cells; a sheet with a corner further off is misplaced
 Truth = dict[str, Any]  # of one sheet: "digits" as six rows, and "corners" from A1 on
 
 
 @dataclass(frozen=True)
 class Compared:
+    """One sheet as it was read, beside what is really written on it."""
+
     photo: str
     chances: Chances  # [36, 11]
     truth: Integers  # [36]
-    forced: Flags  # asked about whatever its chances
+    forced: Flags  # [36]: the cells that are asked about, whatever their chances
     sighting: Sighting
 
     @staticmethod
     def of(photo: str, sighting: Sighting, truth: Truth | None) -> "Compared":
+        """Weigh a sighting. With no `truth`, there is no sheet, so every cell counts as wrong."""
         written = [digit for row in truth["digits"] for digit in row] if truth else ["?"] * 36
         values = [{None: EMPTY, "?": NOBODY_CAN_READ}.get(digit, digit) for digit in written]
         forced = sighting.contested | sighting.cut | sighting.twelves
@@ -37,37 +41,52 @@ class Compared:
 
     @property
     def wrong(self) -> Flags:
+        """For each cell, whether its best guess is wrong."""
         return np.asarray(self.chances.argmax(axis=1) != self.truth)
 
     def asked(self, risk: float = SHEET_RISK) -> Flags:
+        """Tell for each cell whether the scanner would ask about it."""
         return self.forced | np.isin(np.arange(36), list(doubtful_cells(self.chances, risk)))
 
 
 @dataclass
 class Outcome:
+    """The results for a whole set of photos."""
+
     found: list[Compared] = field(default_factory=list)
-    misplaced: list[Compared] = field(default_factory=list)  # against the nearest true sheet
-    missed: list[str] = field(default_factory=list)  # a photo's name for each sheet, and why
+    misplaced: list[Compared] = field(
+        default_factory=list
+    )  # each is compared with the nearest true sheet
+    missed: list[str] = field(
+        default_factory=list
+    )  # for each missed sheet, its photo and the reason
     sheets: int = 0  # a photo with none counts as one
 
     @property
     def chances(self) -> Chances:
-        return np.array([each.chances for each in self.found]).reshape(-1, 36, EMPTY + 1)
+        """The chances [sheets, 36, 11] of the sheets that were found."""
+        return np.array([sheet.chances for sheet in self.found]).reshape(-1, 36, EMPTY + 1)
 
     @property
     def truth(self) -> Integers:
-        return np.array([each.truth for each in self.found], int).reshape(-1, 36)
+        """The true digits [sheets, 36] of the sheets that were found."""
+        return np.array([sheet.truth for sheet in self.found], int).reshape(-1, 36)
 
     @property
     def wrong(self) -> Flags:
+        """For each cell [sheets, 36] of the sheets that were found, whether it was misread."""
         return np.asarray(self.chances.argmax(axis=2) != self.truth)
 
     def asked_and_silent(self, risk: float = SHEET_RISK) -> tuple[float, float]:
-        asked = sum(each.asked(risk).sum() for each in self.found) / max(len(self.found), 1)
-        silent = sum((each.wrong & ~each.asked(risk)).any() for each in self.found + self.misplaced)
+        """Give the questions for each sheet, and the percentage of sheets with a silent error."""
+        asked = sum(sheet.asked(risk).sum() for sheet in self.found) / max(len(self.found), 1)
+        silent = sum(
+            (sheet.wrong & ~sheet.asked(risk)).any() for sheet in self.found + self.misplaced
+        )
         return float(asked), float(100 * silent / self.sheets)
 
     def figures(self, risk: float = SHEET_RISK) -> dict[str, float]:
+        """Give the five figures that docs/accuracy.md explains."""
         asked, silent = self.asked_and_silent(risk)
         return {
             "found": 100 * len(self.found) / self.sheets,
@@ -79,26 +98,29 @@ class Outcome:
 
 
 def _distance(sighting: Sighting, truth: Truth) -> float:
-    """In cells, of the corner that is furthest off."""
+    """Give how far the sighting's worst corner is from the true one, in cells."""
     apart = np.linalg.norm(corners_of(sighting.crossings) - truth["corners"], axis=1)
     return float(apart.max() / cell_size(sighting.crossings))
 
 
 def measure(photos: Iterable[tuple[str, bytes, list[Truth]]], read: Reader) -> Outcome:
+    """Read photos, each given as its name, its file and the truth of its sheets, and compare."""
     outcome = Outcome()
     for name, data, truths in photos:
         try:
-            sightings, why = read_photo(Photo(data), read), "not found"
+            sightings = read_photo(Photo(data), read)
+            reason = "not found"
         except ScanError as error:
-            sightings, why = [], str(error)
+            sightings = []
+            reason = str(error)
         outcome.sheets += max(len(truths), 1)
-        left = list(truths)
+        unmatched = list(truths)
         for sighting in sightings:
             nearest = min(truths, key=lambda truth: _distance(sighting, truth), default=None)
-            if nearest and nearest in left and _distance(sighting, nearest) < 1 / 3:
-                left.remove(nearest)
+            if nearest and nearest in unmatched and _distance(sighting, nearest) < MAX_CORNER_ERROR:
+                unmatched.remove(nearest)
                 outcome.found.append(Compared.of(name, sighting, nearest))
             else:
                 outcome.misplaced.append(Compared.of(name, sighting, nearest))
-        outcome.missed += [f"{name}: {why}"] * len(left)
+        outcome.missed += [f"{name}: {reason}"] * len(unmatched)
     return outcome

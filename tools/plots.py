@@ -1,4 +1,4 @@
-"""The confusion matrix and the two plots of docs/accuracy.md."""
+"""Draw the confusion matrix and the two plots of docs/accuracy.md."""
 
 from pathlib import Path
 
@@ -14,9 +14,10 @@ DOUBT_BINS = np.array([0, 1e-4, 1e-3, 1e-2, 0.05, 0.2, 0.4, 1])
 
 
 def _trade_off(axes: Axes, sets: dict[str, Outcome]) -> None:
-    for name, read in sets.items():
-        (line,) = axes.plot(*zip(*map(read.asked_and_silent, RISKS), strict=True), label=name)
-        axes.plot(*read.asked_and_silent(SHEET_RISK), "o", color=line.get_color())
+    """Plot how silent errors fall as more questions are asked, for each set."""
+    for name, outcome in sets.items():
+        (line,) = axes.plot(*zip(*map(outcome.asked_and_silent, RISKS), strict=True), label=name)
+        axes.plot(*outcome.asked_and_silent(SHEET_RISK), "o", color=line.get_color())
     axes.set(
         xlabel="asked (cells a sheet)", ylabel="silent (% of sheets)", xlim=(0, 8), ylim=(-0.5, 25)
     )
@@ -24,9 +25,12 @@ def _trade_off(axes: Axes, sets: dict[str, Outcome]) -> None:
     axes.legend()
 
 
-def _reliability(axes: Axes, every: Outcome) -> None:
-    doubt, wrong = 1 - every.chances.max(axis=2).ravel(), every.wrong.ravel()
-    bins, floor = np.digitize(doubt, DOUBT_BINS), 1e-5
+def _reliability(axes: Axes, all_sets: Outcome) -> None:
+    """Plot how often cells are wrong, against the chance of an error that was stated for them."""
+    doubt = 1 - all_sets.chances.max(axis=2).ravel()
+    wrong = all_sets.wrong.ravel()
+    bins = np.digitize(doubt, DOUBT_BINS)
+    floor = 1e-5  # a logarithmic axis has no 0
     axes.plot([floor, 1], [floor, 1], color="0.7")
     for chosen in (bins == number for number in np.unique(bins)):
         point = max(doubt[chosen].mean(), floor), max(wrong[chosen].mean(), floor)
@@ -42,9 +46,11 @@ def _reliability(axes: Axes, every: Outcome) -> None:
     axes.set_title("Reliability (wrong/cells; none is drawn at 1e-5)")
 
 
-def _confusion(axes: Axes, every: Outcome) -> None:
-    counts, known = np.zeros((11, 11), int), every.truth >= 0
-    np.add.at(counts, (every.truth[known], every.chances.argmax(axis=2)[known]), 1)
+def _confusion(axes: Axes, all_sets: Outcome) -> None:
+    """Show how often sheet digit was read as another."""
+    counts = np.zeros((11, 11), int)
+    known = all_sets.truth >= 0
+    np.add.at(counts, (all_sets.truth[known], all_sets.chances.argmax(axis=2)[known]), 1)
     axes.imshow(counts * (1 - np.eye(11)), cmap="Reds", vmax=12)
     for (row, column), count in np.ndenumerate(counts):
         axes.text(column, row, str(count or ""), ha="center", va="center", size=7)
@@ -55,10 +61,11 @@ def _confusion(axes: Axes, every: Outcome) -> None:
 
 
 def draw(sets: dict[str, Outcome], picture: Path) -> None:
-    every = Outcome([each for outcome in sets.values() for each in outcome.found])
+    """Draw all three side by side into a picture file."""
+    all_sets = Outcome([sheet for outcome in sets.values() for sheet in outcome.found])
     figure = Figure((14, 4.6), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
-    _confusion(left, every)
+    _confusion(left, all_sets)
     _trade_off(middle, sets)
-    _reliability(right, every)
+    _reliability(right, all_sets)
     figure.savefig(picture, dpi=100)

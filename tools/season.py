@@ -39,7 +39,7 @@ from tools.synth.glyphs import GlyphSource, Pen
 from tools.synth.page import draw_page
 from tools.synth.photos import throw_digits
 from tools.synth.play import played
-from tools.training.cells import PAGE_CELL_PX, close_up
+from tools.training.close_ups import PAGE_CELL_PX, close_up
 
 PLAYERS = ("Anna", "Jonas", "Oma", "Paul")
 FIRST_EVENING = datetime(2025, 1, 4, 19)

@@ -1,16 +1,19 @@
-"""Train the networks, and fit all that depends on them. Every stage is seeded.
+"""Train the networks, and fit everything that depends on them.
 
-The stages, in order:
-    framer, survey  the two tiny networks, from the cells of simulated sheets
-    reader          the digit reader: each cell once, and the hard ones again; with --distil, a
-                    slim one that learns from the parent's outputs too
-    likeness        which of the reader's features tell one hand's digits apart
-    calibration     the reader's sharpness and the weights of `weigh.clues`, on held-out writers
-    hands           how to tell players' hands apart, and what a known one is worth
+A run has these stages, in order. Each is seeded, and writes its result into the run's folder.
 
-More sheets help more than more passes, as the reader soon learns its hardest cells by heart.
-Without a parent to start from, it needs several times the sheets. 3,000 sheets take 1 GB of disk.
-`manifest.json` ties each file to its hash, seed, data and parent. The shipped reader was distilled
-from a `blend`. In the first two thirds of its run, the labels counted a quarter as much as they do
-here, and four of the `RARE_FORMS` were not drawn.
+    framer       a tiny network that finds the ink in a cell
+    survey       a tiny network that tells blank cells, clutter and digits, and how a digit lies
+    reader       the network that reads the digits
+    likeness     the directions in the reader's features that tell one writer's digit from others
+    calibration  what makes the stated chances true, fitted on writers whom the reader hasn't seen
+    handwriting  how to tell players apart by their handwriting, and how far to trust a known one
+
+The networks learn from the cells of simulated sheets (`cells.py`). They see each cell once, and
+the hard ones again. More sheets help more than more passes, because the reader soon learns its
+hardest cells by heart. Without a parent to start from, it needs several times as many sheets.
+The cells of 3,000 sheets take 1 GB of disk.
+
+`manifest.json` records each file's hash, seed, data and parent. docs/accuracy.md lists the commands
+that made the shipped files.
 """

@@ -1,9 +1,10 @@
-"""Average a reader's weights with those of a reader that it was trained on from.
+"""Average the weights of a reader and of the older reader from which its training started.
 
 python -m tools.training.blend OLDER NEWER OUT
 
-The mean reads other writers a little better than either. OUT is NEWER's folder with that reader:
-pass it to `tools.training` as --start-from, with --keep for all three networks.
+The average reads other writers a little better than either. OUT becomes a copy of the folder NEWER
+with the averaged reader. To calibrate it, pass OUT to `tools.training` as --start-from, with --keep
+for all three networks.
 """
 
 import shutil
@@ -19,11 +20,13 @@ FILE = "reader.onnx"
 
 
 def main(older: Path, newer: Path, out: Path, share: float = 0.6) -> None:
-    """`share` is that of the newer reader. Outputs that only it has stay as they are."""
+    """Blend two readers. --share is that of the newer one, whose extra outputs stay as they are."""
     shutil.copytree(newer, out, ignore=shutil.ignore_patterns("work"))
-    old_model, model = onnx.load(older / FILE), onnx.load(newer / FILE)
+    old_model = onnx.load(older / FILE)
+    model = onnx.load(newer / FILE)
     for old_part, part in zip(old_model.graph.initializer, model.graph.initializer, strict=True):
-        old, weights = numpy_helper.to_array(old_part), numpy_helper.to_array(part).copy()
+        old = numpy_helper.to_array(old_part)
+        weights = numpy_helper.to_array(part).copy()
         if weights.dtype.kind == "f":
             weights[: len(old)] = (1 - share) * old + share * weights[: len(old)]
             part.CopyFrom(numpy_helper.from_array(weights, part.name))

@@ -1,7 +1,7 @@
-"""Find the directions in the reader's features that tell one hand's digit from any other.
+"""Find the directions in the reader's features that tell one writer's digit from any other.
 
-Linear discriminant analysis, in which each writer's digit is a class of its own. A writer fills
-several sheets, so that what only pen, paper and light change is left out.
+The method is linear discriminant analysis, in which each digit of each writer is a class of its
+own. Every writer fills several sheets, so that differences of pen, paper and light are left out.
 """
 
 from pathlib import Path
@@ -16,47 +16,53 @@ from tools.datasets.digits import training_writers
 from tools.synth.filling import Filling
 from tools.synth.glyphs import GlyphSource, Pen, invented_handwriting
 from tools.synth.photos import throw_digits
-from tools.training import cells, manifest
+from tools.training import manifest
+from tools.training.close_ups import close_up, random_page
 
 DIRECTIONS = 96
 SHEETS_EACH = 3  # for each writer
 PEN_WEIGHT = 3.0  # of what differs between a writer's sheets, against what differs within one
-SHRINKAGE = 0.5  # of the mean variance, against directions that only look quiet
+SHRINKAGE = 0.5  # of the mean variance, added so that no direction looks steady by mere chance
 
 
-def _sheet(hand: GlyphSource, models: Models, rng: np.random.Generator) -> tuple[Floats, Integers]:
-    """Draw a sheet, and give its cells' features without their mean, and its digits."""
-    filling = Filling(throw_digits(rng), hand, Pen.random(rng))
-    seen = cells.close_up(cells.random_page(filling, rng), rng)
-    features = network.look(seen.patches, models)[1]
+def _sheet(
+    handwriting: GlyphSource, models: Models, rng: np.random.Generator
+) -> tuple[Floats, Integers]:
+    """Draw a sheet. Give its cells' features less their mean, and its digits."""
+    filling = Filling(throw_digits(rng), handwriting, Pen.random(rng))
+    photographed = close_up(random_page(filling, rng), rng)
+    features = network.look(photographed.patches, models)[1]
     return features - features.mean(axis=0), np.array(filling.digits)
 
 
 def _digit_means(features: Floats, digits: Integers) -> Floats:
-    """For each cell, the mean features of all cells with its digit."""
+    """Give, for each cell, the mean features of all the cells with the same digit."""
     same = np.equal.outer(digits, digits).astype(np.float32)
     return np.asarray(same @ features / same.sum(axis=1, keepdims=True))
 
 
 def _scatters(models: Models, folder: Path | None, sheets: int, seed: int) -> tuple[Floats, Floats]:
-    """The features' scatter within one hand's digit, and over whole sheets."""
+    """Give the features' covariance within one writer's digit, and over all cells."""
     rng = np.random.default_rng(seed)
-    sources, within, total = [*training_writers(folder).values(), None], [], []
+    sources = [*training_writers(folder).values(), None]  # None stands for invented writers
+    within = []
+    total = []
     for index in range(sheets // SHEETS_EACH):
         if writers := sources[index % len(sources)]:
-            hand = writers[rng.integers(len(writers))].handwriting(rng)
+            handwriting = writers[rng.integers(len(writers))].handwriting(rng)
         else:
-            hand = invented_handwriting(rng, 1.3, rare=True)
-        own = [_sheet(hand, models, rng) for _ in range(SHEETS_EACH)]
-        features, digits = map(np.concatenate, zip(*own, strict=True))
-        on_sheet = np.concatenate([_digit_means(*sheet) for sheet in own])
-        by_pen = on_sheet - _digit_means(features, digits)
-        within.append(features - on_sheet + PEN_WEIGHT**0.5 * by_pen)
+            handwriting = invented_handwriting(rng, 1.3, rare=True)
+        writers_sheets = [_sheet(handwriting, models, rng) for _ in range(SHEETS_EACH)]
+        features, digits = map(np.concatenate, zip(*writers_sheets, strict=True))
+        sheet_means = np.concatenate([_digit_means(*sheet) for sheet in writers_sheets])
+        between_sheets = sheet_means - _digit_means(features, digits)
+        within.append(features - sheet_means + PEN_WEIGHT**0.5 * between_sheets)
         total.append(features)
     return np.cov(np.concatenate(within).T), np.cov(np.concatenate(total).T)
 
 
 def fit_likeness(models: Models, folder: Path | None, sheets: int, seed: int) -> None:
+    """Find the directions on so many simulated `sheets`, and save them as likeness.npy."""
     within, total = _scatters(models, folder, sheets, seed)
     ridge = SHRINKAGE * np.trace(within) / len(within) * np.eye(len(within))
     directions = eigh(total, within + ridge)[1][:, -DIRECTIONS:]

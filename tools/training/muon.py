@@ -1,4 +1,7 @@
-"""The Muon optimiser. PyTorch's own is bound to bfloat16, which many processors lack."""
+"""The Muon optimiser, which makes each step on a matrix of weights orthogonal.
+
+PyTorch has its own, but that always computes in bfloat16, which many processors lack.
+"""
 
 import torch
 from torch import Tensor
@@ -9,8 +12,9 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # Jordan et al., 2024: five steps take singul
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
-    """For a matrix no taller than wide."""
-    x, (a, b, c) = matrix / (matrix.norm() + 1e-7), _QUINTIC
+    """Approximate the nearest orthogonal matrix, for a matrix that is no taller than wide."""
+    a, b, c = _QUINTIC
+    x = matrix / (matrix.norm() + 1e-7)
     x = x.bfloat16() if BFLOAT16 else x
     for _ in range(5):
         gram = x @ x.T
@@ -19,13 +23,14 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """Steps are scaled to be as large as AdamW's at the same learning rate."""
+    """Optimises matrices, in steps that are as large as AdamW's at the same learning rate."""
 
     def __init__(self, matrices: list[Tensor], weight_decay: float) -> None:
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self) -> None:
+        """Move each matrix against the running average of its gradients."""
         (group,) = self.param_groups
         for matrix in group["params"]:
             average = self.state[matrix].setdefault("average", torch.zeros_like(matrix))

@@ -1,4 +1,7 @@
-"""The three networks, and their export to ONNX. All take `patches.network_input`."""
+"""The three networks in PyTorch, with their export to ONNX and their import from it.
+
+All three take their input from `patches.network_input`.
+"""
 
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +20,7 @@ from tools.training import stem
 
 
 class Convolution(nn.Module):
-    """3×3 with batch norm. The weights are a matrix, as the Muon optimiser takes nothing else."""
+    """A 3×3 convolution with batch norm. Its weights are a matrix, as Muon takes nothing else."""
 
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
@@ -26,28 +29,39 @@ class Convolution(nn.Module):
         self.stride = stride
 
     def forward(self, x: Tensor) -> Tensor:
+        """Convolve and normalise."""
         kernel = self.matrix.view(self.norm.num_features, 3, 3, -1).permute(0, 3, 1, 2)
         out: Tensor = self.norm(functional.conv2d(x, kernel, None, self.stride, 1))
         return out
 
 
 class Stage(nn.Module):
-    """Halves the resolution, then refines with a residual block of convolutions so `wide`."""
+    """Halves the resolution, and then refines the result with a residual block.
 
-    def __init__(self, inputs: int, outputs: int, wide: list[int]) -> None:
+    `block_widths` has the output channels of each convolution in the block. It may be empty.
+    """
+
+    def __init__(self, inputs: int, outputs: int, block_widths: list[int]) -> None:
         super().__init__()
         self.shrink = Convolution(inputs, outputs, 2)
-        self.block = nn.ModuleList(Convolution(*each) for each in pairwise([outputs, *wide]))
+        self.block = nn.ModuleList(
+            Convolution(*pair) for pair in pairwise([outputs, *block_widths])
+        )
 
     def forward(self, x: Tensor) -> Tensor:
-        x = refined = self.shrink(x).relu()
+        """Shrink the input, and add the block's correction to it."""
+        x = self.shrink(x).relu()
+        refined = x
         for index, convolution in enumerate(self.block):
             refined = convolution(refined.relu() if index else refined)
         return (x + refined).relu() if self.block else x
 
 
 class Network(nn.Module):
-    """Gives the logits, and the features under them, which tell how alike two cells look."""
+    """A first convolution of a `stride` and `width`, some stages, and two dense layers.
+
+    Each of the `stages` is given as its channels and the widths inside its block.
+    """
 
     def __init__(
         self,
@@ -63,10 +77,12 @@ class Network(nn.Module):
             nn.BatchNorm2d(width),
             nn.ReLU(),
         ]
-        self.stride, side = stride, PATCH_PX // stride
+        self.stride = stride
+        side = PATCH_PX // stride
         for channels, block in stages:
             layers.append(Stage(width, channels, block))
-            width, side = channels, side // 2
+            width = channels
+            side //= 2
         self.body = nn.Sequential(*layers, nn.Flatten())
         self.head = nn.Sequential(
             nn.Linear(width * side * side, width, bias=False),
@@ -77,52 +93,55 @@ class Network(nn.Module):
         )
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """Give the logits, and the features under them, which tell how alike two cells look."""
         features = self.body(x)
         return self.head(features), features
 
 
 def reader() -> Network:
-    """Outputs: as `network.COUNTS_AS` lists them."""
+    """Build the wide reader. `network.COUNTS_AS` lists its outputs."""
     return Network(2, 32, [(64, [64, 64]), (128, [128, 128]), (128, [])], len(COUNTS_AS))
 
 
 def slim_reader() -> Network:
-    """As `reader`, with half the channels inside each block. That is a third less work."""
+    """Build the reader with half the channels inside each block, which is a third less work."""
     return Network(2, 32, [(64, [32, 64]), (128, [64, 128]), (128, [])], len(COUNTS_AS), dropout=0)
 
 
 def survey() -> Network:
-    """Outputs: a digit lying each of eight ways, blank, clutter; then whether it is printed."""
+    """Build the survey. Its outputs: a digit lying each of eight ways, blank, clutter, printed."""
     return Network(3, 16, [(32, [32]), (48, [48]), (64, [])], PRINTED + 1)
 
 
 def framer() -> Network:
-    """Outputs: as `framing.find_ink`."""
+    """Build the framer. `framing.find_ink` describes its outputs."""
     return Network(3, 16, [(24, [24]), (32, []), (48, [])], 3, dropout=0)
 
 
 def _prune(stored: dict[str, Tensor], block: str, width: int) -> None:
-    """Keep the `width` channels inside a block that add most to its output."""
-    gain, shift = stored[f"{block}.0.norm.weight"].abs(), stored[f"{block}.0.norm.bias"]
+    """Narrow a stored block to the `width` inner channels that add most to its output."""
+    gain = stored[f"{block}.0.norm.weight"].abs()
+    shift = stored[f"{block}.0.norm.bias"]
     second = stored[f"{block}.1.matrix"]
-    reach = (gain + shift).clip(0)  # of a channel's values, after the ReLU
-    kept = (reach * second.square().sum(dim=(0, 1, 2)).sqrt()).topk(width).indices
-    stored[f"{block}.1.matrix"] = second[..., kept]
+    reach = (gain + shift).clip(0)  # how large each channel's values get, after the ReLU
+    strongest = (reach * second.square().sum(dim=(0, 1, 2)).sqrt()).topk(width).indices
+    stored[f"{block}.1.matrix"] = second[..., strongest]
     for name in stored:
         if name.startswith(f"{block}.0."):
-            stored[name] = stored[name][kept]
+            stored[name] = stored[name][strongest]
 
 
 @torch.no_grad()
 def load(network: Network, path: Path, cells: Tensor) -> None:
-    """Take over the weights of an exported network, which may be narrower, or wider in its blocks.
+    """Give a network the weights of an exported one, which may be narrower, or have wider blocks.
 
-    What it lacks keeps its random start, but has no effect yet on what it has.
-    The export folds the first batch norm into its convolution, so `cells` gives it new statistics.
+    Channels that the exported network lacks keep their random start, but don't affect the others
+    yet. The export has folded the first batch norm into its convolution, so that batch norm gets
+    new statistics from the sample `cells`.
     """
     graph = onnx.load(path).graph
     stored = {
-        each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
+        part.name: torch.tensor(onnx.numpy_helper.to_array(part)) for part in graph.initializer
     }
     first, *convolutions = (node.input[1:] for node in graph.node if node.op_type == "Conv")
     (dense,) = (node.input[1] for node in graph.node if node.op_type == "MatMul")
@@ -152,6 +171,7 @@ def load(network: Network, path: Path, cells: Tensor) -> None:
 
 
 def export(network: Network, path: Path) -> None:
+    """Write a network as an ONNX file, and check that OpenCV computes the same from that file."""
     torch.onnx.export(
         network.eval(),
         (torch.zeros(1, 2, PATCH_PX, PATCH_PX),),
@@ -162,7 +182,8 @@ def export(network: Network, path: Path) -> None:
         opset_version=13,
         dynamo=False,
     )
-    stem.stack(model := onnx.load(path))
+    model = onnx.load(path)
+    stem.stack(model)
     onnx.save(model, path)
     patches = np.random.default_rng(0).integers(256, size=(2, PATCH_PX, PATCH_PX), dtype=np.uint8)
     trained = network(torch.from_numpy(network_input(patches)))[0].detach()

@@ -1,7 +1,6 @@
-"""One run of the training: its folder, its cells and its networks."""
+"""One run of the training: its folder, the cells that it draws, and its stages."""
 
 import json
-import shutil
 from dataclasses import asdict, dataclass
 from itertools import chain
 from multiprocessing import get_context
@@ -14,18 +13,26 @@ import typer
 from kq_vision.digits.framing import find_ink
 from kq_vision.networks.models import Models
 from tools.datasets.digits import described
-from tools.training import manifest
+from tools.training import calibrate, handwriting, likeness, manifest
 from tools.training.cells import CELL, Cells, draw_cells
 
-SHEETS_PER_ROUND = 500
+SHEETS_PER_ROUND = 500  # between two checkpoints
+FITTING_SHEETS = 3300  # at most, for the stages after the networks, which fit few weights
+WORN_SHARE = 0.5  # of the sheets, when a reader is adapted
 NETWORKS = ("framer", "survey", "reader")
-STAGES = (*NETWORKS, "likeness", "calibration", "hands")
-MADE = {name: f"{name}.onnx" for name in NETWORKS}
-MADE |= {name: f"{name}.npy" for name in ("likeness", "hands")}
+# The stages in order, each with the entry that it makes in the manifest.
+STAGES = {
+    **{name: f"{name}.onnx" for name in NETWORKS},
+    "likeness": "likeness.npy",
+    "calibration": "calibration",
+    "handwriting": "handwriting.npy",
+}
 
 
 @dataclass(frozen=True)
 class Run:
+    """The settings of one run. `__main__.py` describes them."""
+
     out: Path
     digits: Path | None
     start_from: Path | None
@@ -37,11 +44,13 @@ class Run:
 
     @property
     def work(self) -> Path:
+        """The folder for the drawn cells and the checkpoints."""
         return self.out / "work"
 
     def claim_folder(self) -> None:
-        """Goes on only with a run of the same settings, and overwrites no other models."""
-        settings, path = json.dumps(asdict(self), default=str), self.work / "settings.json"
+        """Prepare a new folder, or accept that of a stopped run with the same settings."""
+        settings = json.dumps(asdict(self), default=str)
+        path = self.work / "settings.json"
         if any(self.out.glob("*")) and not (path.exists() and path.read_text() == settings):
             raise typer.BadParameter(f"{self.out} holds something else; name a new folder")
         if not path.exists():
@@ -50,57 +59,78 @@ class Run:
             path.write_text(settings)
             manifest.record(self.out, "data", **described(self.digits))
 
+    def is_done(self, stage: str) -> bool:
+        """Tell whether a stage has left its result in the folder."""
+        return STAGES[stage] in manifest.read(self.out)
+
+    def carry_out(self, stage: str) -> None:
+        """Train or fit one of the `STAGES`. An adapted reader keeps most of what its parent had."""
+        models = Models(self.out)
+        sheets = min(self.sheets // 4 + 16, FITTING_SHEETS)
+        if stage == "calibration":
+            parent = Models(self.start_from) if self.adapt else None
+            calibrate.calibrate(models, self.digits, sheets, self.seed + 2, weighing_of=parent)
+        elif self.adapt and stage == "handwriting":
+            self.keep(stage, fitted_for=models.manifest["calibration"]["fitted_for"])
+        elif self.adapt and stage != "reader":
+            self.keep(stage)
+        elif stage == "likeness":
+            likeness.fit_likeness(models, self.digits, sheets // 2, self.seed + 1)
+        elif stage == "handwriting":
+            handwriting.fit_handwriting(models, self.digits, sheets, self.seed + 3)
+        else:
+            self._train(stage)
+
+    def keep(self, stage: str, **changes: object) -> None:
+        """Take a stage's file over from the parent, with `changes` to its entry in the manifest."""
+        manifest.take_over(self.start_from, self.out, STAGES[stage], **changes)
+
     def _cells(self) -> Cells:
         return np.lib.format.open_memmap(self.work / "cells.npy")
 
     def _draw(self, first_sheet: int) -> range:
+        """Draw one round's sheets, unless that was done before. Give the indices of their cells."""
         sheets = range(first_sheet, min(first_sheet + SHEETS_PER_ROUND, self.sheets))
-        if not (done := self.work / f"drawn-{first_sheet}").exists():
+        done = self.work / f"drawn-{first_sheet}"
+        if not done.exists():
             cells = self._cells()
-            drawn = draw_cells(
-                self.digits, len(sheets), 10**6 * self.seed + first_sheet, 0.5 * self.adapt
-            )
-            for sheet, its_cells in zip(sheets, drawn, strict=True):
-                cells[36 * sheet : 36 * sheet + 36] = its_cells
+            seed = 10**6 * self.seed + first_sheet
+            drawn = draw_cells(self.digits, len(sheets), seed, WORN_SHARE if self.adapt else 0)
+            for sheet, sheet_cells in zip(sheets, drawn, strict=True):
+                cells[36 * sheet : 36 * sheet + 36] = sheet_cells
             done.touch()
         return range(36 * sheets.start, 36 * sheets.stop)
 
-    def _frame(self, first_sheet: int) -> range:
-        """The reader gets its cells as this run's framer frames them."""
-        stretch, models = self._draw(first_sheet), Models(self.out)
+    def _draw_and_frame(self, first_sheet: int) -> range:
+        """Draw one round's sheets, and let this run's framer find their ink, as in a real scan."""
+        stretch = self._draw(first_sheet)
+        models = Models(self.out)
         for sheet in self._cells()[stretch.start : stretch.stop].reshape(-1, 36):
-            sheet["found"] = find_ink(sheet["patch"], models)
+            sheet["framed_ink"] = find_ink(sheet["patch"], models)
         return stretch
 
-    def train(self, name: str) -> None:
-        """A second process draws the sheets while this one learns from those that are there."""
-        from tools.training import fit, networks  # late: drawing needs no PyTorch
+    def _train(self, name: str) -> None:
+        """Train a network, while a second process draws the sheets for the rounds to come."""
+        from tools.training import fit, networks  # the process that draws needs no PyTorch
 
-        plan, file = fit.PLANS[name], MADE[name]
-        prepare = self._frame if name == "reader" else self._draw
+        file = STAGES[name]
         parent = self.start_from / file if self.start_from else None
-        if parent and name == "reader" and self.distil:
-            plan = fit.distilling(parent)
+        entry = {"seed": self.seed, "sheets": self.sheets, "passes": self.passes}
+        plan = fit.PLANS[name]
         if self.adapt:
             plan = fit.adapting(parent)
-        saved = self.work / f"{name}.pt"
+            entry["adapted"] = True
+        elif self.distil and name == "reader":
+            plan = fit.distilling(parent)
+            entry["distilled"] = True
+        draw = self._draw_and_frame if name == "reader" else self._draw
+        checkpoint = self.work / f"{name}.pt"
         with get_context("spawn").Pool(1, cv2.setNumThreads, (1,)) as pool:
-            rounds = pool.imap(prepare, range(0, self.sheets, SHEETS_PER_ROUND))
-            rounds = chain([next(rounds)], rounds)
-            network = fit.train(plan, self._cells(), rounds, self.passes, self.seed, parent, saved)
+            rounds = pool.imap(draw, range(0, self.sheets, SHEETS_PER_ROUND))
+            rounds = chain([next(rounds)], rounds)  # loading a parent needs the first cells
+            cells = self._cells()
+            network = fit.train(plan, cells, rounds, self.passes, self.seed, parent, checkpoint)
         networks.export(network, self.out / file)
         older = manifest.read(self.start_from) if self.start_from else {}
         lineage = {"data": older["data"], **older[file]} if older else None
-        made = {"seed": self.seed, "sheets": self.sheets, "passes": self.passes}
-        if self.adapt:
-            made["adapted"] = True
-        elif plan is not fit.PLANS[name]:
-            made["distilled"] = True
-        manifest.record(self.out, file, **made, parent=lineage)
-
-    def keep(self, name: str) -> None:
-        """Take a network over as it is."""
-        if self.start_from is None:
-            raise typer.BadParameter("--keep needs --start-from")
-        shutil.copy(self.start_from / MADE[name], self.out)
-        manifest.record(self.out, MADE[name], **manifest.read(self.start_from)[MADE[name]])
+        manifest.record(self.out, file, **entry, parent=lineage)

@@ -1,8 +1,11 @@
-"""Rewrite an exported network's first convolution, which OpenCV runs on two channels very slowly.
+"""Speed up an exported network's first convolution, its stem, which OpenCV runs very slowly.
 
-A strided 5×5 kernel is the same as a small one over blocks of pixels that are stacked as channels.
-That takes OpenCV a quarter of the time.
+OpenCV is slow on an input with only two channels. But a 5×5 kernel with a stride gives the same
+result as a smaller kernel without one, if each block of pixels is first stacked into channels.
+In that form, the stem takes OpenCV a quarter of the time.
 """
+
+import math
 
 import numpy as np
 import onnx
@@ -11,15 +14,16 @@ from onnx import helper, numpy_helper
 from kq_vision.arrays import Floats
 from kq_vision.photos.patches import PATCH_PX
 
-SIDE = 5
+SIDE = 5  # of the original kernel, in pixels
 
 
 def stack(model: onnx.ModelProto) -> None:
+    """Rewrite a model's first convolution so that it works on stacked blocks of pixels."""
     convolution = model.graph.node[0]
-    (weights,) = (each for each in model.graph.initializer if each.name == convolution.input[1])
+    (weights,) = (part for part in model.graph.initializer if part.name == convolution.input[1])
     stride = helper.get_node_attr_value(convolution, "strides")[0]
-    before = stride - SIDE // 2  # the new kernel starts a whole block before the output's place
-    blocks = -(-(before + SIDE) // stride)
+    before = stride - SIDE // 2  # the new kernel starts a whole block before its output
+    blocks = math.ceil((before + SIDE) / stride)
     pad = before, blocks * stride - before - SIDE
     kernel = np.pad(numpy_helper.to_array(weights), [(0, 0), (0, 0), pad, pad])
     kernel = kernel.reshape(len(kernel), -1, blocks, stride, blocks, stride)
@@ -50,8 +54,8 @@ def stack(model: onnx.ModelProto) -> None:
 
 
 def unstacked(kernel: Floats, stride: int) -> Floats:
-    """The 5×5 kernel that `stack` was given."""
+    """Recover the original 5×5 kernel from the one that `stack` made."""
     outputs, _, blocks, _ = kernel.shape
     kernel = kernel.reshape(outputs, stride, stride, -1, blocks, blocks).transpose(0, 3, 4, 1, 5, 2)
-    kept = slice(stride - SIDE // 2, stride - SIDE // 2 + SIDE)
-    return kernel.reshape(outputs, -1, blocks * stride, blocks * stride)[..., kept, kept]
+    original = slice(stride - SIDE // 2, stride - SIDE // 2 + SIDE)
+    return kernel.reshape(outputs, -1, blocks * stride, blocks * stride)[..., original, original]

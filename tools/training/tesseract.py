@@ -3,11 +3,8 @@
 python -m tools.training.tesseract OUT --digits DATA/digits/train
 
 It needs Tesseract's training programs and its English data, and takes some 20 minutes on one core.
-The shipped model saw 114,000 cells at a rate of 3e-4, 61,000 at 1.2e-4, and then had
-`--start-from MODEL --rate 7e-5` twice: 7 rounds with seed 2, and 8 with seed 4.
-
-With a model in OUT, it only calibrates: do that again whenever the weighing has been refitted.
-To ship the result, copy the two files in OUT to kq_vision/digits/tessdata.
+If OUT already holds a model, it only calibrates. Do that again whenever the weighing has been
+refitted. To ship the result, copy the two files in OUT to kq_vision/digits/tessdata.
 """
 
 import itertools
@@ -29,11 +26,13 @@ from kq_vision.digits.network import COUNTS_AS
 from kq_vision.digits.tesseract import LANGUAGE, PAGE_PX, SYMBOLS
 from kq_vision.weigh.clues import weigh
 from tools.training import cells
-from tools.training.calibrate import draw_sheets, report
+from tools.training.held_out_sheets import draw_sheets, report
 
 # Convolutions and one full layer: for a lone symbol, they learn far faster than an LSTM.
 NETWORK = f"[1,{PAGE_PX},{PAGE_PX},1 Cr5,5,24 Mp2,2 Cr3,3,48 Mp3,3 Ft128 O1s1]"
-FIRST_RATE, LAST_RATE = 3e-4, 1.5e-5  # of learning; it falls evenly from round to round
+# The learning rate falls by the same factor from round to round.
+FIRST_RATE = 3e-4
+LAST_RATE = 1.5e-5
 # Under 10,000 cells. After so many without a new best, lstmtraining 5.3 tries other learning
 # rates, and crashes on this network.
 SHEETS_PER_ROUND = 275
@@ -51,6 +50,7 @@ def _run(work: Path, command: str, *more: str) -> None:
 
 
 def _write_starter(work: Path) -> None:
+    """Write the `STARTER`, from which Tesseract learns what symbols there are."""
     # Tesseract's list of choices never names the last symbol, so that one is a spare.
     (work / "symbols.txt").write_text("\n".join(SYMBOLS + "Z") + "\n")
     # A table for Chinese signs. It is never used, but must not be empty.
@@ -63,14 +63,15 @@ def _write_starter(work: Path) -> None:
     )
 
 
-def _write_lines(work: Path, name: str, some: cells.Cells) -> None:
+def _write_lines(work: Path, name: str, file_cells: cells.Cells) -> None:
     """Write `name`.lstmf, in which each cell is a line of one symbol."""
     Path(work, f"{name}.png").write_bytes(
-        cv2.imencode(".png", np.concatenate(tesseract.as_pages(some["patch"])))[1].tobytes()
+        cv2.imencode(".png", np.concatenate(tesseract.as_pages(file_cells["patch"])))[1].tobytes()
     )
     boxes = []
-    for row, label in enumerate(some["label"][::-1]):  # boxes count from the bottom
-        bottom, top = row * PAGE_PX + PADDING_PX, (row + 1) * PAGE_PX - PADDING_PX
+    for row, label in enumerate(file_cells["label"][::-1]):  # boxes count from the bottom
+        bottom = row * PAGE_PX + PADDING_PX
+        top = (row + 1) * PAGE_PX - PADDING_PX
         box = f"{PADDING_PX} {bottom} {PAGE_PX - PADDING_PX} {top} 0"
         symbol = SYMBOLS[label if label < len(SYMBOLS) else COUNTS_AS[label]]
         boxes.append(f"{symbol} {box}\n\t {box}\n")  # a tab ends the line
@@ -79,15 +80,15 @@ def _write_lines(work: Path, name: str, some: cells.Cells) -> None:
 
 
 def _write_round(work: Path, drawn: Iterator[cells.Cells]) -> int:
-    """Write these sheets' cells and the list of their files. Returns the number of cells."""
+    """Write these sheets' cells and the list of their files. Give the number of cells."""
     names: list[str] = []
     count = 0
     while sheets := list(itertools.islice(drawn, SHEETS_PER_FILE)):
-        some = np.concatenate(sheets)
-        some = some[some["label"] != cells.DROPPED]
+        file_cells = np.concatenate(sheets)
+        file_cells = file_cells[file_cells["label"] != cells.DROPPED]
         names.append(f"cells-{len(names)}")
-        _write_lines(work, names[-1], some)
-        count += len(some)
+        _write_lines(work, names[-1], file_cells)
+        count += len(file_cells)
     (work / "files.txt").write_text("".join(f"{name}.lstmf\n" for name in names))
     return count
 
@@ -122,17 +123,20 @@ def train(
 def calibrate(out: Path, digits: Path | None, count: int, seed: int) -> None:
     """Fit on two thirds of some held-out writers' sheets, and print the figures of the rest.
 
-    What is fitted are the chances after weighing, as the questions follow from those.
+    The fit looks at the chances after weighing, because the questions follow from those.
     """
-    sheets, fitted = list(draw_sheets(digits, count, seed)), 2 * count // 3
-    found = [tesseract.confidences(sheet.patches, out) for sheet in sheets]
+    sheets = list(draw_sheets(digits, count, seed))
+    split = 2 * count // 3
+    confidences = [tesseract.confidences(sheet.patches, out) for sheet in sheets]
 
-    def weighed(values: Floats, some: Sequence[Floats]) -> list[Chances]:
-        return [weigh(tesseract.calibrated(each, *values), {}) for each in some]
+    def weighed(values: Floats, of_sheets: Sequence[Floats]) -> list[Chances]:
+        return [weigh(tesseract.calibrated(sheet, *values), {}) for sheet in of_sheets]
 
     def surprise(values: Floats) -> float:
         total = 0.0
-        for sheet, chances in zip(sheets[:fitted], weighed(values, found[:fitted]), strict=True):
+        for sheet, chances in zip(
+            sheets[:split], weighed(values, confidences[:split]), strict=True
+        ):
             right = chances[range(len(chances)), sheet.digits]
             total -= np.log(right[sheet.labels != cells.DROPPED]).sum()
         return total
@@ -142,18 +146,19 @@ def calibrate(out: Path, digits: Path | None, count: int, seed: int) -> None:
     values = best.x.round(5)
     calibration = dict(zip(("sharpness", "floor", "rare_bias"), values.tolist(), strict=True))
     (out / tesseract.CALIBRATION).write_text(json.dumps(calibration) + "\n")
-    report("tesseract", sheets[fitted:], weighed(values, found[fitted:]))
+    report("tesseract", sheets[split:], weighed(values, confidences[split:]))
 
 
 def main(
     out: Annotated[Path, typer.Argument(help="the folder for the model and its calibration")],
-    digits: Annotated[Path | None, typer.Option(help="without it, generated hands only")] = None,
-    start_from: Annotated[Path | None, typer.Option(help="a .traineddata of ours")] = None,
+    digits: Annotated[Path | None, typer.Option(help="without it, invented writers only")] = None,
+    start_from: Annotated[Path | None, typer.Option(help="an earlier model")] = None,
     rounds: Annotated[int, typer.Option(min=1, help=f"of {SHEETS_PER_ROUND} sheets")] = 25,
     rate: Annotated[float, typer.Option(help="of learning, in the first round")] = FIRST_RATE,
     calibration_sheets: Annotated[int, typer.Option(min=3)] = 450,
     seed: int = 0,
 ) -> None:
+    """Train a model for Tesseract, unless OUT has one, and calibrate it."""
     tesseract.require_program()
     cv2.setNumThreads(1)
     out.mkdir(parents=True, exist_ok=True)
