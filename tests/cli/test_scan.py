@@ -149,7 +149,7 @@ def test_corners_in_any_order_are_remembered(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "missing"),
+        ([], "which photo or folder"),
         ([SHEET, "--jsno"], "--json"),
         ([SHEET, "--csv"], "--csv"),
         ([SHEET, "--fix", "G1=7"], "A1 to F6"),

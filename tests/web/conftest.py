@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import need
+from tests.web.sheets import UNDER_DICE, photo
 
 expect.set_options(timeout=30_000)
 
@@ -47,3 +48,10 @@ def phone(visit):
 @pytest.fixture
 def laptop(visit):
     return partial(visit, viewport={"width": 1366, "height": 768})
+
+
+@pytest.fixture
+def doubtful(server):
+    """The address of a sheet with three cells that nobody can read."""
+    (sheet,) = server.upload(photo(1, "Anna", UNDER_DICE), name="Anna").json()["added"]
+    return f"{server.address}#{sheet}"

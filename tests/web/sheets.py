@@ -11,6 +11,8 @@ from tools.synth.glyphs import invented_handwriting
 from tools.synth.page import draw_page
 
 PLAYERS = ("Anna", "Ben", "Cem", "Dana")
+TWO = PLAYERS[:2]
+UNDER_DICE = (2, 13, 28)  # C1, B3 and E5
 
 
 def digits(game, player):

@@ -8,10 +8,9 @@ from playwright.sync_api import expect
 
 from kq_rules import load_rules
 from tests.helpers import book_json, run
-from tests.web.sheets import digits, photo, total
+from tests.web.sheets import TWO, digits, photo, total
 from tests.web.touch import choose, fill_form, kept_players, play, see_players, tap
 
-TWO = "Anna", "Ben"
 DROP = """(bytes) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([new Uint8Array(bytes)], "evening.zip"));
@@ -68,7 +67,8 @@ def test_an_old_list_is_imported_browsed_and_backed_up(laptop, server, tmp_path)
     with tab.expect_file_chooser() as choosing:
         choose(tab, "book", "Import")
     choosing.value.set_files(old)
-    expect(tab.locator("#notice")).to_contain_text("Added 48 games")
+    expect(tab.locator("#report")).to_contain_text("Added 48 games")
+    tap(tab, "Close")
     expect(tab.locator("#book-title")).to_have_text("Standings 2025")
     expect(tab.locator("#plot circle")).to_have_count(48)
     expect(tab.locator("#evenings .verdict").first).to_have_text("Oma wins the evening!")

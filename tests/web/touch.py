@@ -48,3 +48,18 @@ def see_players(tab, *players):
     expect(tab.locator("#ranking bdi")).to_have_count(len(players))
     for player in players:
         expect(tab.locator("#ranking bdi", has_text=player)).to_have_count(players.count(player))
+
+
+def touch(screen, kind, *points, **more):
+    screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points), **more})
+
+
+def key(tab, digit):
+    return tab.locator(f'#keys [value="{digit}"]')
+
+
+def see_news(tab, text):
+    """Check that the news is on the screen, and that nothing lies over it."""
+    expect(tab.locator("#news")).to_contain_text(text)
+    tab.locator("#news-close").click()
+    expect(tab.locator("#news")).to_be_hidden()

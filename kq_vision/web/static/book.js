@@ -1,22 +1,30 @@
 // The scorebook: the standings of a year or a player, and the games by evening.
 
-import { showChoices, showForm, showPicture } from "./dialogs.js";
+import { isTouchDevice } from "./device.js";
+import { formField, showChoices, showForm, showPicture, showReport } from "./dialogs.js";
 import { byId, element, inputById, isolated, redraw, setMessage, setText, showNotes } from "./dom.js";
-import { attempt, tell } from "./notices.js";
+import { attempt, tell, tellDone } from "./notices.js";
 import { showPlot } from "./plot.js";
-import { change, go } from "./server.js";
+import { change, go } from "./state.js";
 import { enterGame } from "./totals.js";
-import { maxUploadMb, points, words } from "./words.js";
+import { maxUploadMb, totalText, words } from "./words.js";
 
-const PAGE_GAMES = 20; // as the server sends them
+const PAGE_GAMES = 20; // The laptop sends this many games at a time.
 
-// The address of the scorebook as it is shown, with these `changes`.
+/** Make the query for the part of the scorebook that is shown, with some `changes` to it. */
 const queryFor = (book, changes = {}) => new URLSearchParams({ year: book.year ?? "", player: book.player ?? "", ...changes });
 const link = (query, properties, ...children) => element("a", { href: `#book?${query}`, ...properties }, ...children);
 
-// A row has its `cells`, the player first. With the `book`, it has a `colour` and leads to the player's record.
+/**
+ * Fill a table of standings.
+ * @param {string} id
+ * @param {string[]} columns The names of the columns after the player's.
+ * @param {{cells: any[], colour?: string}[]} rows The first cell of each is the player.
+ * @param {any} book With the answer of GET /api/book, each player has a colour and a link to their record.
+ */
 export function showTable(id, columns, rows, book = null) {
-  function name({ cells: [player], colour }) {
+  function name({ cells, colour = "" }) {
+    const [player] = cells;
     if (!book) return isolated(player);
     const dot = element("i");
     dot.style.background = colour;
@@ -30,10 +38,14 @@ export function showTable(id, columns, rows, book = null) {
   ]);
 }
 
+/**
+ * Make the link to a game, which shows its totals.
+ * @param {GameSummary} game
+ */
 export function gameLink(game) {
   const title = words("game", { number: game.number });
   const results = game.sheets.map((sheet) =>
-    element(sheet.won ? "strong" : "span", {}, isolated(sheet.player), `:\u00a0${points(sheet)}`));
+    element(sheet.won ? "strong" : "span", {}, isolated(sheet.player), `:\u00a0${totalText(sheet)}`));
   return element(
     "a", { id: `game-${game.id}`, className: "button kept", href: `#book/${game.id}` },
     element("small", {}, game.decided ? title : `${title} · ${words("page.undecided")}`),
@@ -49,11 +61,22 @@ function showGames(book) {
     element("p", { className: "verdict" }, winner),
     ...book.games.filter((game) => game.day === day).map(gameLink).reverse(),
   )).reverse());
-  const turn = (key, to) => link(queryFor(book, { skip: to }), { className: "button" }, words(key));
+  const pageLink = (key, to) => link(queryFor(book, { skip: to }), { className: "button" }, words(key));
   redraw("pages", [
-    skip > 0 && turn("page.newer", Math.max(skip - PAGE_GAMES, 0)),
-    skip + PAGE_GAMES < book.count && turn("page.older", skip + PAGE_GAMES),
+    skip > 0 && pageLink("page.newer", Math.max(skip - PAGE_GAMES, 0)),
+    skip + PAGE_GAMES < book.count && pageLink("page.older", skip + PAGE_GAMES),
   ].filter(Boolean));
+}
+
+function rename(book) {
+  const { player } = book;
+  const field = formField(words("page.rename-hint"), { name: "name", value: player, maxLength: 40 });
+  showForm(words("page.rename"), [field], async (values) => {
+    const name = values.get("name");
+    const answer = await change("PATCH", "/api/players", { player, name });
+    await go(`book?${queryFor(book, { player: name })}`);
+    tellDone(answer, words("page.renamed", { old: player, new: name }));
+  });
 }
 
 function showPlayer(book) {
@@ -62,21 +85,20 @@ function showPlayer(book) {
   setText("guest", words(book.is_guest ? "page.regular" : "page.guest"));
   byId("guest").onclick = () => attempt(change("PATCH", "/api/players", { player, guest: !book.is_guest }),
     words(book.is_guest ? "book.done.regular" : "book.done.guest", { player }));
-  const field = { name: "name", label: words("page.rename-hint"), value: player, maxLength: 40 };
-  byId("rename").onclick = () => showForm(words("page.rename"), [field], async ({ name }) => {
-    await change("PATCH", "/api/players", { player, name });
-    await go(`book?${queryFor(book, { player: name })}`);
-    tell(words("page.renamed", { old: player, new: name }));
-  });
+  byId("rename").onclick = () => rename(book);
   const guests = player ? [] : book.guests.map((name) => link(queryFor(book, { player: name }), {}, isolated(name)));
   redraw("guests", guests.length ? [element("span", {}, words("page.guests")), ...guests] : []);
 }
 
+/**
+ * Draw the scorebook's screen.
+ * @param {any} book The answer of GET /api/book.
+ */
 export function showBook(book) {
   const year = (value, label) => link(queryFor(book, { year: value ?? "" }), {
     className: value === book.year ? "button primary" : "button",
   }, label);
-  redraw("years", book.years.length ? [year(null, words("page.all-years")), ...book.years.map((each) => year(each, each))] : []);
+  redraw("years", book.years.length ? [year(null, words("page.all-years")), ...book.years.map((value) => year(value, value))] : []);
   setText("book-title", book.title);
   setMessage("leader", book.leader);
   setMessage("book-message", book.count ? words("book.games", { count: book.count }) : words("page.empty-book"));
@@ -89,19 +111,33 @@ export function showBook(book) {
   byId("share-book").onclick = () => showPicture(`/api/book.jpg?${queryFor(book)}`);
 }
 
-byId("book-more").onclick = () => showChoices(words("page.book"), [
-  { label: words("page.enter-game"), run: enterGame },
-  { label: words("page.import"), run: () => byId("import").click() },
-  { label: words("page.backup"), file: "/api/backup" },
-  { label: words("page.book-csv"), file: "/api/book.csv" },
-]);
-byId("import").onchange = async () => {
-  const input = inputById("import"), [file] = input.files;
-  if (!file) return;
-  if (file.size > maxUploadMb * 1e6) tell(words("page.import-too-large", { limit: maxUploadMb }));
-  else {
-    tell(words("page.importing"));
-    await attempt(change("POST", `/api/import?${new URLSearchParams({ file: file.name })}`, file, { timeout: 0 }));
+function showMenu() {
+  /** @type {Choice[]} */
+  const menu = [
+    { label: words("page.enter-game"), run: enterGame },
+    { label: words("page.import"), run: () => byId("import").click() },
+    { label: words("page.book-csv"), file: "/api/book.csv" },
+  ];
+  // Chrome on Android calls such a download unsafe, as it comes over plain HTTP.
+  if (!isTouchDevice) menu.push({ label: words("page.backup"), file: "/api/backup" });
+  showChoices(words("page.book"), menu);
+}
+
+/** @param {File} file An old list or a back-up. */
+async function importFile(file) {
+  if (file.size > maxUploadMb * 1e6) return showReport([words("page.import-too-large", { limit: maxUploadMb })], []);
+  tell(words("page.importing"));
+  try {
+    tellDone(await change("POST", `/api/import?${new URLSearchParams({ file: file.name })}`, file, { timeout: 0 }));
+  } catch (error) {
+    tell("");
+    showReport(error.message.split("\n"), []);
   }
-  input.value = "";
+}
+
+byId("book-more").onclick = showMenu;
+byId("import").onchange = async () => {
+  const input = inputById("import");
+  if (input.files.length) await importFile(input.files[0]);
+  input.value = ""; // Otherwise, choosing the same file again would be no change.
 };

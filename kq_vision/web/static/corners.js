@@ -1,120 +1,172 @@
-// Four dots to drag onto the field's corners. The laptop draws the photo, so any format shows.
+// "Mark the corners": four dots to drag onto the corners of the field.
+// The laptop draws the photo, so any format shows. All positions are [x, y] in the photo's pixels.
 
-import { isOpen, showDialog } from "./dialogs.js";
+import { closeDialog, isOpen, openDialog } from "./dialogs.js";
 import { byId, element, setMessage } from "./dom.js";
-import { tell } from "./notices.js";
-import { changeSheet, send } from "./server.js";
+import { tell, tellDone } from "./notices.js";
+import { send } from "./requests.js";
+import { changeSheet } from "./state.js";
 import { words } from "./words.js";
 
-const AROUND_FIELD = 1.6, AROUND_PHOTO = 1.2; // times its longer side is in view at first
-const ZOOM_STEP = 1.5, MAX_ZOOM = 12;
-const START = [[-1, -1], [1, -1], [1, 1], [-1, 1]], START_SHARE = 0.25; // of the view, from its centre
-const EDGE = 0.04, KEY_STEP = 0.01; // shares of the view
+const VIEW_OF_FIELD = 1.6; // At first, this many times the field's size is in view.
+const VIEW_OF_PHOTO = 1.2; // The same for the whole photo. A corner may lie a little outside it.
+const ZOOM_STEP = 1.5;
+const MAX_ZOOM = 12; // Enough to hit a corner of one sheet among six.
+const DIRECTIONS = [[-1, -1], [1, -1], [1, 1], [-1, 1]]; // Of the four dots, from the middle.
+const START_SHARE = 0.25; // Of the photo's shorter side: how far from its middle the dots start.
+const EDGE_SHARE = 0.04; // Of the view: a dot that is dragged stops this far from the edge.
+const KEY_SHARE = 0.01; // Of the view: how far an arrow key moves a dot.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const stage = byId("stage"), preview = /** @type {HTMLImageElement} */ (byId("preview"));
-// All in the photo's pixels: its `size`, the dots, and the square of it that is in view.
-let size = [1, 1], points = [], view = { centre: [0, 0], side: 1 };
-let opened = 0;
+
+const stage = byId("stage");
+const preview = /** @type {HTMLImageElement} */ (byId("preview"));
+
+let photoSize = [1, 1];
+let view = { centre: [0, 0], side: 1 }; // The square of the photo that is on the screen.
+let points = []; // Where the four dots are.
+let isPlaced = []; // For each dot, whether it marks a corner, and isn't just where it started.
+let lastMoved = null; // The dot that was moved last, which is the one to zoom in on.
+let timesOpened = 0;
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-const inView = (point) => point.map((pixels, axis) => 0.5 + (pixels - view.centre[axis]) / view.side);
+const shareOfView = (point) => point.map((pixels, axis) => 0.5 + (pixels - view.centre[axis]) / view.side);
 const percent = (share) => `${100 * share}%`;
+const middleOf = (corners) => [0, 1].map((axis) => corners.reduce((sum, point) => sum + point[axis], 0) / 4);
 
 function draw() {
-  const [left, top] = inView([0, 0]).map(percent), shares = points.map(inView);
-  Object.assign(preview.style, { left, top, width: percent(size[0] / view.side) });
+  const [left, top] = shareOfView([0, 0]).map(percent);
+  Object.assign(preview.style, { left, top, width: percent(photoSize[0] / view.side) });
+  const shares = points.map(shareOfView);
   shares.forEach(([x, y], index) => Object.assign(dots[index].style, { left: percent(x), top: percent(y) }));
   byId("outline").setAttribute("points", shares.join(" "));
 }
 
-// Puts a dot there, or as near as keeps it within reach.
-function putDot(index, point) {
-  const reach = (0.5 - EDGE) * view.side;
-  points[index] = point.map((pixels, axis) => clamp(pixels, view.centre[axis] - reach, view.centre[axis] + reach));
+/** Return the nearest point that a finger can reach. */
+function withinView(point) {
+  const reach = (0.5 - EDGE_SHARE) * view.side;
+  return point.map((pixels, axis) => clamp(pixels, view.centre[axis] - reach, view.centre[axis] + reach));
+}
+
+function moveDot(index, point) {
+  points[index] = withinView(point);
+  isPlaced[index] = true;
+  lastMoved = index;
   draw();
 }
 
+/** Show another square of the photo. Placed dots stay on their corners, and the others come along. */
 function lookAt(centre, side) {
-  const whole = AROUND_PHOTO * Math.max(...size);
-  view = { centre: centre.map((pixels, axis) => clamp(pixels, 0, size[axis])), side: clamp(side, whole / MAX_ZOOM, ZOOM_STEP * whole) };
-  points.forEach((point, index) => putDot(index, point));
+  const wholePhoto = VIEW_OF_PHOTO * Math.max(...photoSize);
+  view = {
+    centre: centre.map((pixels, axis) => clamp(pixels, 0, photoSize[axis])),
+    side: clamp(side, wholePhoto / MAX_ZOOM, ZOOM_STEP * wholePhoto),
+  };
+  points = points.map((point, index) => (isPlaced[index] ? point : withinView(point)));
+  draw();
 }
 
-// While a finger drags the element, `to` gets where the point from `from` has been carried.
-function onDrag(handle, from, to, direction = 1) {
+/**
+ * Let a finger drag a point of the photo.
+ * @param {HTMLElement} handle The element that the finger lands on.
+ * @param {() => number[]} getPoint
+ * @param {(point: number[]) => void} setPoint
+ * @param {number} direction -1 moves the point against the finger.
+ */
+function onDrag(handle, getPoint, setPoint, direction = 1) {
   handle.onpointerdown = (down) => {
-    const [x, y] = from(), scale = direction * view.side / stage.clientWidth;
+    const [x, y] = getPoint();
+    const scale = direction * view.side / stage.clientWidth;
     down.stopPropagation();
     handle.setPointerCapture(down.pointerId);
     handle.onpointermove = (now) => {
       if (now.pointerId !== down.pointerId || !handle.hasPointerCapture(now.pointerId)) return;
-      to([x + scale * (now.clientX - down.clientX), y + scale * (now.clientY - down.clientY)]);
+      setPoint([x + scale * (now.clientX - down.clientX), y + scale * (now.clientY - down.clientY)]);
     };
   };
 }
 
-const dots = START.map((_, index) => {
+const dots = DIRECTIONS.map((_, index) => {
   const dot = element("button");
   dot.setAttribute("aria-label", words("page.corner", { number: index + 1 }));
-  onDrag(dot, () => points[index], (point) => putDot(index, point));
+  onDrag(dot, () => points[index], (point) => moveDot(index, point));
   dot.onkeydown = (event) => {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    putDot(index, points[index].map((pixels, axis) => pixels + ARROWS[event.key][axis] * KEY_STEP * view.side));
+    const point = points[index].map((pixels, axis) => pixels + ARROWS[event.key][axis] * KEY_SHARE * view.side);
+    if (String(withinView(points[index])) !== String(points[index])) lookAt(point, view.side); // It was out of sight.
+    moveDot(index, point);
   };
   return dot;
 });
 
-const middleOf = (corners) => [0, 1].map((axis) => corners.reduce((sum, point) => sum + point[axis], 0) / 4);
-
-function begin(corners) {
-  const centre = corners ? middleOf(corners) : size.map((pixels) => pixels / 2);
-  const reach = corners && Math.max(...corners.flatMap((point) => point.map((pixels, axis) => Math.abs(pixels - centre[axis]))));
-  view = { centre, side: corners ? 2 * AROUND_FIELD * reach : AROUND_PHOTO * Math.max(...size) };
-  points = corners?.slice() ?? START.map((signs) => signs.map((sign, axis) => centre[axis] + sign * START_SHARE * Math.min(...size)));
+function startAt(corners) {
+  if (corners) {
+    const centre = middleOf(corners);
+    const distances = corners.flatMap((point) => point.map((pixels, axis) => Math.abs(pixels - centre[axis])));
+    view = { centre, side: 2 * VIEW_OF_FIELD * Math.max(...distances) };
+    points = corners.slice();
+  } else {
+    const centre = photoSize.map((pixels) => pixels / 2);
+    const distance = START_SHARE * Math.min(...photoSize);
+    view = { centre, side: VIEW_OF_PHOTO * Math.max(...photoSize) };
+    points = DIRECTIONS.map((signs) => signs.map((sign, axis) => centre[axis] + sign * distance));
+  }
+  isPlaced = points.map(() => Boolean(corners));
+  lastMoved = null;
   dots[0].textContent = "";
   draw();
 }
 
-// `fetching` gives the request for the picture. `onDone` gets the corners in the photo's pixels, or null
-// to let the scanner find them, and whether the first is that of A1. If it rejects, the dots stay.
+/**
+ * Let a person mark the corners of a field.
+ * @param {Promise<XMLHttpRequest>} fetching The request for the photo's preview.
+ * @param {number[][] | null} corners Where the dots start, if the field has been found before.
+ * @param {(marked: string | null, startsAtA1: boolean) => Promise<unknown>} onDone Gets the corners
+ *   as "x,y,…", or null to let the scanner find them. If it rejects, the dialog stays as it is.
+ */
 export async function markCorners(fetching, corners, onDone) {
-  const own = ++opened, stillOpen = () => own === opened && isOpen("corners");
-  const fail = (error) => (stillOpen() ? setMessage("corners-message", error.message) : tell(error.message));
+  timesOpened += 1;
+  const thisTime = timesOpened;
+  const isStillOpen = () => thisTime === timesOpened && isOpen("corners");
+  const fail = (error) => (isStillOpen() ? setMessage("corners-message", error.message) : tell(error.message));
   byId("framing").hidden = byId("corners-actions").hidden = true;
   setMessage("corners-message", words("page.loading"));
-  showDialog("corners");
+  openDialog("corners");
   const request = await fetching.catch(fail);
-  if (!request || !stillOpen()) return;
-  size = request.getResponseHeader("Photo-Size").split(",").map(Number);
+  if (!request || !isStillOpen()) return;
+  photoSize = request.getResponseHeader("Photo-Size").split(",").map(Number);
   URL.revokeObjectURL(preview.src);
   preview.src = URL.createObjectURL(request.response);
-  begin(corners);
+  startAt(corners);
   setMessage("corners-message", "");
   byId("framing").hidden = byId("corners-actions").hidden = false;
   byId("turn").hidden = byId("corners-reset").hidden = !corners;
   function finish(marked) {
     setMessage("corners-message", words("page.reading"));
-    onDone(marked, Boolean(dots[0].textContent)).then(() => stillOpen() && showDialog(), fail);
+    onDone(marked, Boolean(dots[0].textContent)).then(() => isStillOpen() && closeDialog(), fail);
   }
   byId("corners-reset").onclick = () => finish(null);
   byId("corners-done").onclick = () => finish(points.flat().map(Math.round).join());
 }
 
-export function placeField({ id, corners }) {
-  markCorners(send("GET", `/api/sheets/${id}/photo.jpg`), corners, async (marked, asGiven) => {
-    await changeSheet(id, { corners: marked, as_given: asGiven });
-    tell(words("page.read-again"));
+/**
+ * Let a person correct the corners of a sheet that has been read, and read it again.
+ * @param {Sheet} sheet
+ */
+export function correctCorners({ id, corners }) {
+  markCorners(send("GET", `/api/sheets/${id}/photo.jpg`), corners, async (marked, startsAtA1) => {
+    tellDone(await changeSheet(id, { corners: marked, as_given: startsAtA1 }), words("page.read-again"));
   });
 }
 
 stage.append(...dots);
 onDrag(stage, () => view.centre, (centre) => lookAt(centre, view.side), -1);
-byId("zoom-in").onclick = () => lookAt(middleOf(points), view.side / ZOOM_STEP);
+byId("zoom-in").onclick = () => lookAt(lastMoved === null ? view.centre : points[lastMoved], view.side / ZOOM_STEP);
 byId("zoom-out").onclick = () => lookAt(view.centre, view.side * ZOOM_STEP);
-// Until it is turned by hand, the digits tell which way is up.
+// The first tap shows where A1 is, and each further one moves it on. Until then, the digits tell.
 byId("turn").onclick = () => {
   if (dots[0].textContent) points.push(points.shift());
   dots[0].textContent = "A1";
+  lastMoved = null;
   draw();
 };

@@ -1,18 +1,21 @@
-// What lies over the page: a list of choices, a small form, or a picture to share.
-// They stand in for <dialog>, which Safari has only from 15.4 on.
+// What lies over the page: a list of choices, a small form, a report, or a picture to share.
+// One is open at a time. They stand in for <dialog>, which Safari has only from 15.4 on.
 
-import { byId, element, redraw, setMessage, setText, shield } from "./dom.js";
-import { current } from "./server.js";
+import { addDialogEntry } from "./address.js";
+import { byId, element, redraw, setMessage, setText, showNotes } from "./dom.js";
+import { current } from "./state.js";
+import { shield } from "./taps.js";
 import { words } from "./words.js";
 
-let opener = null; // gets the focus back
+let opener = null; // The element that gets the focus back when the dialog closes.
 
+/**
+ * Tell whether a dialog is open.
+ * @param {string} id The dialog that is meant. By default, any.
+ */
 export const isOpen = (id = "backdrop") => !byId(id).hidden;
 
-// Without an id, it closes the open one.
-export function showDialog(id = "") {
-  if (!id && !isOpen()) return;
-  if (!isOpen()) opener = document.activeElement;
+function showOnly(id) {
   for (const dialog of document.querySelectorAll(".dialog")) dialog.toggleAttribute("hidden", dialog.id !== id);
   byId("backdrop").hidden = !id;
   byId("page").inert = byId("tray").inert = Boolean(id);
@@ -20,37 +23,96 @@ export function showDialog(id = "") {
   shield();
 }
 
-// Each choice has a `label`, and either something to `run` or the `file` to save.
-export function showChoices(title, choices) {
-  setText("choices-title", title);
-  redraw("choices-list", choices.map(({ label, run, file, erases }) => file
-    ? element("a", { className: "button", href: file, download: "", onclick: () => showDialog() }, label)
-    : element("button", { className: erases ? "erases" : "", onclick: () => { showDialog(); run(); } }, label)));
-  showDialog("choices");
+/**
+ * Open a dialog, in the place of any other.
+ * @param {string} id
+ */
+export function openDialog(id) {
+  if (!isOpen()) opener = document.activeElement;
+  addDialogEntry();
+  showOnly(id);
 }
 
-// Each field has a `label`, and its input's properties. `submit` gets the values by name, and may reject.
+/** Close the open dialog, and tell whether there was one. */
+export function closeDialog() {
+  const wasOpen = isOpen();
+  if (wasOpen) showOnly("");
+  return wasOpen;
+}
+
+/** @param {Choice} choice */
+function choiceButton({ label, run, file, erases }) {
+  if (file) return element("a", { className: "button", href: file, download: "", onclick: () => void closeDialog() }, label);
+  function onclick() {
+    closeDialog();
+    run();
+  }
+  return element("button", { className: erases ? "erases" : "", onclick }, label);
+}
+
+/**
+ * Open a menu.
+ * @param {string} title
+ * @param {Choice[]} choices
+ */
+export function showChoices(title, choices) {
+  setText("choices-title", title);
+  redraw("choices-list", choices.map(choiceButton));
+  openDialog("choices");
+}
+
+/**
+ * Open a report, which stays until it is closed.
+ * @param {string[]} lines
+ * @param {Choice[]} choices
+ */
+export function showReport(lines, choices) {
+  showNotes("report-lines", lines);
+  redraw("report-choices", choices.map(choiceButton));
+  openDialog("report");
+}
+
+/**
+ * Make a labelled input for `showForm`. It takes text and is required, unless `properties` differ.
+ * @param {string} label
+ * @param {Partial<HTMLInputElement>} properties
+ */
+export function formField(label, properties) {
+  return element("label", {}, label, element("input", { type: "text", required: true, ...properties }));
+}
+
+/**
+ * Open a form.
+ * @param {string} title
+ * @param {Element[]} fields
+ * @param {(values: FormData) => Promise<unknown>} submit If it rejects, the form stays open and says why.
+ */
 export function showForm(title, fields, submit) {
-  const inputs = fields.map(({ label, ...more }) => element("input", { type: "text", required: true, ...more }));
+  const form = /** @type {HTMLFormElement} */ (byId("form"));
+  let isBusy = false;
   setText("form-title", title);
   setMessage("form-message", "");
-  byId("form-fields").replaceChildren(...fields.map(({ label }, index) => element("label", {}, label, inputs[index])));
-  let busy = false;
-  byId("form").onsubmit = async (event) => {
+  byId("form-fields").replaceChildren(...fields);
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    if (busy) return;
-    busy = true;
-    await submit(Object.fromEntries(inputs.map((input) => [input.name, input.value])))
-      .then(() => showDialog(), (error) => setMessage("form-message", error.message));
-    busy = false;
+    if (isBusy) return;
+    isBusy = true;
+    await submit(new FormData(form)).then(closeDialog, (error) => setMessage("form-message", error.message));
+    isBusy = false;
   };
-  showDialog("form");
+  openDialog("form");
+  const inputs = [...form.querySelectorAll("input")];
   (inputs.find((input) => !input.value) ?? inputs[0]).focus();
 }
 
-// An iPhone saves a download to Files. A picture that is shown can be pressed, and goes to Photos or a chat.
+/**
+ * Show a picture that the laptop draws. An iPhone saves a download to Files, whereas a picture on
+ * the screen can be pressed, and goes to Photos or into a chat.
+ * @param {string} path
+ */
 export function showPicture(path) {
   const hint = element("p", { className: "muted" }, words("page.loading"));
+  // With the revision in its address, the browser can't show an earlier picture.
   const image = element("img", { src: `${path}${path.includes("?") ? "&" : "?"}at=${current.revision}`, alt: "" });
   image.onload = () => {
     image.alt = words("page.picture");
@@ -61,8 +123,8 @@ export function showPicture(path) {
   };
   image.onerror = () => hint.replaceChildren(words("page.picture-failed"));
   byId("share-content").replaceChildren(image, hint);
-  showDialog("share");
+  openDialog("share");
 }
 
-for (const button of document.querySelectorAll(".close")) button.addEventListener("click", () => showDialog());
-addEventListener("keydown", (event) => event.key === "Escape" && showDialog());
+for (const button of document.querySelectorAll(".close")) button.addEventListener("click", closeDialog);
+addEventListener("keydown", (event) => event.key === "Escape" && closeDialog());

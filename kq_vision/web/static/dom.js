@@ -1,15 +1,23 @@
-// Small helpers. Everything that a user typed goes in as text, never as markup.
+// Builds and updates the page's elements. What a user typed always goes in as text, never as markup.
 
-const SHIELD_MS = 400; // longer than a double tap, and shorter than it takes to read what is new
-let shieldTimer = 0, lastTap = -Infinity;
-
+/**
+ * Find an element of the page.
+ * @param {string} id
+ */
 export const byId = (id) => document.getElementById(id);
+
+/**
+ * Find an input or a button, typed so that its value and its state can be used.
+ * @param {string} id
+ */
 export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /**
+ * Make an element.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {...any} children Elements, or values to show as text.
  */
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -17,13 +25,26 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-// A name, which keeps its own direction of writing to itself.
+/**
+ * Wrap a name, so that one that is written from right to left doesn't turn its neighbours round.
+ * @param {string} name
+ */
 export const isolated = (name) => element("bdi", {}, name);
 
+/**
+ * Set an element's text. The same text is left alone, or a screen reader would read it out again.
+ * @param {string} id
+ * @param {string} text
+ */
 export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+/**
+ * Set an element's text, and hide the element while it has none.
+ * @param {string} id
+ * @param {string} message
+ */
 export function setMessage(id, message) {
   setText(id, message);
   byId(id).hidden = !message;
@@ -33,7 +54,7 @@ function updateElement(old, wanted) {
   for (const name of new Set([...old.getAttributeNames(), ...wanted.getAttributeNames()])) {
     const value = wanted.getAttribute(name);
     if (value === old.getAttribute(name)) continue;
-    if (name === "style") old.style.cssText = value; // the content security policy bars the attribute
+    if (name === "style") old.style.cssText = value; // The content security policy bars the attribute.
     else if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
@@ -52,29 +73,26 @@ function updateChildren(parent, children) {
   while (parent.childNodes.length > children.length) parent.lastChild.remove();
 }
 
-// Redraws a part of the page in place, so a button keeps the focus, and a tap that has begun on it.
+/**
+ * Make an element's children look like the given ones. The old elements are changed and not
+ * replaced, so a button keeps the focus, and a tap that has begun on it still counts.
+ * @param {string} id
+ * @param {Node[]} children
+ */
 export const redraw = (id, children) => updateChildren(byId(id), children);
 
+/**
+ * Fill a list with sentences.
+ * @param {string} id
+ * @param {string[]} notes
+ */
 export const showNotes = (id, notes) => redraw(id, notes.map((note) => element("li", {}, note)));
 
-// For a moment no button takes a tap: it was meant for what stood there before.
-export function shield() {
-  document.body.classList.add("shielded");
-  clearTimeout(shieldTimer);
-  shieldTimer = setTimeout(() => document.body.classList.remove("shielded"), SHIELD_MS);
+/**
+ * Make the list item for a question: its message, above a button for each choice.
+ * @param {Question} question
+ */
+export function questionItem({ message, choices }) {
+  const buttons = choices.map(({ label, run }) => element("button", { onclick: run }, label));
+  return element("li", {}, element("p", {}, message), element("div", { className: "row" }, ...buttons));
 }
-
-addEventListener("click", (event) => {
-  const isButton = event.target instanceof Element && event.target.closest("button:not(.repeats), a");
-  if (!event.detail || !isButton) return; // no detail: by the keyboard
-  // By when the finger fell, too: a busy phone may get to the second tap after the shield is gone.
-  if (event.timeStamp - lastTap < SHIELD_MS) {
-    event.preventDefault();
-    return event.stopPropagation();
-  }
-  lastTap = event.timeStamp;
-  shield();
-}, true);
-addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.repeat) event.preventDefault();
-});

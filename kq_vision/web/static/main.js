@@ -1,59 +1,69 @@
-// Puts the screen of the place in the address on show.
+// Starts the page, and draws the screen that the address names. address.js lists the addresses.
 
+import { followHistory, replaceAddress } from "./address.js";
 import { showBook } from "./book.js";
-import { showDialog } from "./dialogs.js";
+import { closeDialog } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
 import { showGame } from "./game.js";
 import { finishTyping } from "./names.js";
-import { tell } from "./notices.js";
+import { showNews } from "./news.js";
 import { showRules } from "./rules.js";
-import { current, go, load, onChange, shown, shownSheet, watch } from "./server.js";
 import { showSheet } from "./sheet.js";
+import { current, go, isChanging, load, onRefresh, shown, shownSheet, watch } from "./state.js";
 import { acceptPhotos } from "./upload.js";
-import { forPhones, words } from "./words.js";
+import { isOpenToPhones, words } from "./words.js";
 
-let drawn = { place: null, above: "" }; // what was on the screen, and where its way back leads
+let drawnAddress = null;
+let wayBack = ""; // The address that the back button of the drawn screen leads to.
 
-function placeAbove({ screen, data }) {
+function addressAbove({ screen, data }) {
   if (screen === "sheet") return data.id === current.id ? "" : `book/${data.id}`;
   if (screen === "game") return data.evening.day === current.evening.day ? "" : `book?year=${data.day.slice(0, 4)}`;
   if (screen === "rules") return "book";
   return screen === "book" && data.player ? `book?year=${data.year ?? ""}` : "";
 }
 
-// What was on the screen is gone, or the address never led anywhere.
-function leave() {
-  tell(shown.refusal.message);
-  const above = drawn.place === shown.place ? drawn.above : "";
-  history.replaceState(null, "", above ? `#${above}` : location.pathname + location.search);
-  load();
+function backLabel(screen) {
+  if (screen === "sheet") return words("page.ranking");
+  return words(wayBack.startsWith("book") ? "page.book" : "page.home");
+}
+
+/** Leave a screen whose sheet or game is gone, or an address that never led anywhere. */
+async function leave() {
+  const news = isChanging() ? "" : shown.refusal.message; // Whoever removes something knows of it.
+  replaceAddress(drawnAddress === shown.address ? wayBack : "");
+  await load();
+  showNews(news);
 }
 
 function draw() {
-  if (shown.refusal) return leave();
-  const { place, screen, data } = shown, isNew = place !== drawn.place, above = placeAbove(shown);
-  drawn = { place, above };
+  if (shown.refusal) return void leave();
+  const { address, screen, data } = shown;
+  const isNew = address !== drawnAddress;
+  drawnAddress = address;
+  wayBack = addressAbove({ screen, data });
   if (isNew) finishTyping();
   document.body.dataset.screen = screen;
   byId("play").hidden = !data.sheets;
   byId("book").hidden = screen !== "book";
   byId("rules").hidden = screen !== "rules";
-  const toBook = above.startsWith("book") && screen !== "sheet";
-  setText("back", words(toBook ? "page.book" : screen === "sheet" ? "page.ranking" : "page.home"));
+  setText("back", backLabel(screen));
   if (data.sheets) showGame(data);
   if (screen === "sheet") showSheet(shownSheet(), data, isNew);
   if (screen === "book") showBook(data);
   if (screen === "rules") showRules(data, isNew);
   if (!isNew) return;
-  showDialog();
+  closeDialog();
+  showNews("");
   byId(screen === "home" ? "game" : screen).focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
-byId("back").onclick = byId("done").onclick = () => go(drawn.above);
-byId("qr").hidden = !forPhones;
-if (forPhones) byId("qr").setAttribute("src", "/api/qr.png");
-setText("qr-hint", words(forPhones ? "page.qr-hint" : "page.no-phones"));
+byId("back").onclick = byId("done").onclick = () => go(wayBack);
+byId("qr").hidden = !isOpenToPhones;
+if (isOpenToPhones) byId("qr").setAttribute("src", "/api/qr.png");
+setText("qr-hint", words(isOpenToPhones ? "page.qr-hint" : "page.no-phones"));
 acceptPhotos();
-onChange(draw);
+followHistory(closeDialog, load);
+onRefresh(draw);
 watch();

@@ -1,34 +1,63 @@
-// What just happened, and the offer to undo the scorebook's last change.
+// Says what this device has just done, and offers to undo exactly that.
 
-import { byId, setMessage, setText, shield } from "./dom.js";
-import { change, current, onChange } from "./server.js";
+import { showReport } from "./dialogs.js";
+import { byId, setText } from "./dom.js";
+import { change } from "./state.js";
+import { shield } from "./taps.js";
 import { words } from "./words.js";
 
-const SHOWN_MS = 6000, MS_PER_LETTER = 80; // a slow reader's pace
+const SHOWN_MS = 6000;
+const MS_PER_LETTER = 80; // A slow reader's pace.
+const UNDO_SHOWN_MS = 30000; // Long enough to see a slip, but gone when the phone is handed on.
+
 let timer = 0;
 
-export function tell(message) {
-  setMessage("notice", message);
+/**
+ * Show a short message at the foot of the screen for a while.
+ * @param {string} message "" takes the last one away.
+ * @param {() => unknown} [undo] What the message's Undo button does. Without it, there is none.
+ */
+export function tell(message, undo = null) {
+  setText("notice", message);
+  byId("notice-bar").hidden = !message;
+  byId("undo").hidden = !undo;
+  byId("undo").onclick = undo;
   clearTimeout(timer);
-  timer = setTimeout(() => setMessage("notice", ""), SHOWN_MS + MS_PER_LETTER * message.length);
+  timer = setTimeout(() => tell(""), undo ? UNDO_SHOWN_MS : SHOWN_MS + MS_PER_LETTER * message.length);
 }
 
-// Says `done` or the server's remarks once the change is stored, and else why it isn't.
-export async function attempt(changing, done = "") {
-  await changing.then((answer) => tell(answer.remarks?.join("\n") || done), (error) => tell(error.message));
+/**
+ * Take back one step.
+ * @param {string} step The `undo` of the answer to a change.
+ */
+export const undoStep = (step) => change("POST", `/api/undo/${step}`);
+
+/**
+ * Say that a change is stored, and offer to undo it. The laptop's remarks open as a report.
+ * @param {Changed} answer
+ * @param {string} message By default it names the change.
+ */
+export function tellDone(answer, message = "") {
+  const action = answer.last_step?.id === answer.undo ? answer.last_step?.text : "";
+  const undo = action ? () => attempt(undoStep(answer.undo), words("undo.done", { action })) : null;
+  const saved = action ? words("page.saved", { action }) : "";
+  tell(message || saved, undo);
+  if (answer.remarks?.length) showReport(answer.remarks, undo ? [{ label: words("page.undo"), run: undo }] : []);
+}
+
+/**
+ * Wait for a change, and then say that it is stored, or why it isn't.
+ * @param {Promise<Changed>} changing
+ * @param {string} message As for `tellDone`.
+ */
+export async function attempt(changing, message = "") {
+  await changing.then((answer) => tellDone(answer, message), (error) => tell(error.message));
   shield();
 }
 
-export const undo = (step) => change("POST", `/api/undo/${step}`);
-
-onChange(() => {
-  const step = current.last_step;
-  byId("last-step").hidden = !step;
-  if (!step) return;
-  setText("step-text", words("page.last-step", { action: step.text }));
-  byId("undo").onclick = () => attempt(undo(step.id), words("undo.done", { action: step.text }));
-});
-// So that the page can be scrolled clear of what lies over its foot.
+byId("notice-close").setAttribute("aria-label", words("page.hide-notice"));
+byId("notice-close").onclick = () => tell("");
+// Leave room below the page, so that it can be scrolled clear of the messages at its foot.
 new ResizeObserver(() => {
   byId("page").style.paddingBottom = `${byId("tray").offsetHeight + 24}px`;
 }).observe(byId("tray"));

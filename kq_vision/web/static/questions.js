@@ -1,66 +1,89 @@
-// What keeps a game from being decided, and after that the cells that settle its totals.
+// Asks about what keeps a game from being decided, and then about cells that could move a total.
 
-import { placeField } from "./corners.js";
-import { byId, element, redraw, shield } from "./dom.js";
-import { askNext } from "./keypad.js";
+import { correctCorners } from "./corners.js";
+import { byId, questionItem, redraw } from "./dom.js";
+import { askAboutDoubts } from "./keypad.js";
 import { attempt } from "./notices.js";
-import { change, go, refresh, sheetOf, shownSheet } from "./server.js";
+import { change, go, refresh, sheetOf, shownSheet } from "./state.js";
+import { shield } from "./taps.js";
 import { words } from "./words.js";
 
-const ABOUT_A_SHEET = ["retake", "same-player"]; // the doubts that its own screen asks about too
-const putOff = new Set(); // the games whose further questions somebody here has skipped
+const DOUBTS_ON_A_SHEET = ["retake", "same-player"]; // A sheet's own screen asks about these too.
+const skippedGames = new Set(); // The games whose cells somebody on this device has put off.
 
-// With a `part` of the sheet's screen: "name", "corners" or "cells".
+/**
+ * Go to a sheet's screen.
+ * @param {string} id
+ * @param {string} part What to open there: "name", "corners" or "cells".
+ */
 export async function openSheet(id, part = "") {
   await go(id);
   const sheet = shownSheet();
-  if (!sheet || sheet !== sheetOf(id)) return;
+  if (!sheet || sheet !== sheetOf(id)) return; // The person has gone elsewhere in the meantime.
   if (part === "name") byId("player").focus();
-  if (part === "corners") placeField(sheet);
-  if (part === "cells") askNext();
+  if (part === "corners") correctCorners(sheet);
+  if (part === "cells") askAboutDoubts();
 }
 
-function fromDoubt({ message, sheet, choices }) {
+/**
+ * @param {Doubt} doubt
+ * @returns {Question}
+ */
+function aboutDoubt({ message, sheet, choices }) {
   return {
     message,
     choices: choices.map(({ label, request, opens }) => ({
       label,
-      run: () => (opens ? openSheet(sheet, opens) : attempt(change(request[0], request[1], request[2]))),
+      run: () => (opens ? openSheet(sheet, opens) : attempt(change(...request))),
     })),
   };
 }
 
-function aboutTotal(game) {
-  const { sheet, cells } = game.questions[0], { player, unsure } = sheetOf(sheet);
+/**
+ * @param {Game} game
+ * @returns {Question}
+ */
+function aboutCells(game) {
+  const { sheet, cells } = game.questions[0];
+  const { player, unsure } = sheetOf(sheet);
+  function skip() {
+    skippedGames.add(game.id);
+    refresh();
+  }
   return {
     message: words(unsure ? "page.settle-total" : "page.teach-hand", { player, count: cells.length }),
     choices: [
       { label: words("page.check"), run: () => openSheet(sheet, "cells") },
-      { label: words("page.skip"), run: () => { putOff.add(game.id); refresh(); } },
+      { label: words("page.skip"), run: skip },
     ],
   };
 }
 
-export function questionItem({ message, choices }) {
-  const buttons = choices.map(({ label, run }) => element("button", { onclick: run }, label));
-  return element("li", {}, element("p", {}, message), element("div", { className: "row" }, ...buttons));
-}
-
 function draw(id, questions) {
   const labels = () => [...byId(id).querySelectorAll("button")].map((button) => button.textContent).join();
-  const before = labels();
+  const labelsBefore = labels();
   redraw(id, questions.map(questionItem));
-  if (labels() !== before && byId(id).offsetParent) shield();
+  const isOnScreen = Boolean(byId(id).offsetParent);
+  if (labels() !== labelsBefore && isOnScreen) shield();
 }
 
-export function showQuestions(id, game) {
-  // Each sheet's row tells of its cells, so they are a question only when nothing else is.
-  const doubts = game.doubts.filter((doubt, index) => !index || doubt.code !== "uncertain-cells");
-  const asksMore = doubts.length === 0 && game.questions.length > 0 && !putOff.has(game.id);
-  draw(id, asksMore ? [aboutTotal(game)] : doubts.map(fromDoubt));
+/**
+ * Draw the questions above a game's ranking.
+ * @param {Game} game
+ */
+export function showGameQuestions(game) {
+  // Each row of the ranking tells of its sheet's cells, so they are a question only if they come first.
+  const doubts = game.doubts.filter((doubt, index) => index === 0 || doubt.code !== "uncertain-cells");
+  const asksAboutCells = doubts.length === 0 && game.questions.length > 0 && !skippedGames.has(game.id);
+  draw("questions", asksAboutCells ? [aboutCells(game)] : doubts.map(aboutDoubt));
 }
 
-export function showSheetQuestions(id, game, sheet) {
-  const own = game.doubts.filter((doubt) => [doubt.sheet, doubt.other].includes(sheet.id));
-  draw(id, own.filter((doubt) => ABOUT_A_SHEET.includes(doubt.code)).map(fromDoubt));
+/**
+ * Draw the questions at the top of a sheet's screen.
+ * @param {Game} game
+ * @param {Sheet} sheet
+ */
+export function showSheetQuestions(game, sheet) {
+  const doubts = game.doubts.filter((doubt) => [doubt.sheet, doubt.other].includes(sheet.id));
+  draw("sheet-questions", doubts.filter((doubt) => DOUBTS_ON_A_SHEET.includes(doubt.code)).map(aboutDoubt));
 }

@@ -1,9 +1,8 @@
 // The form of the house rules, and the offer to score kept games by them.
 
-import { byId, element, inputById, redraw, setMessage } from "./dom.js";
+import { byId, element, inputById, questionItem, redraw, setMessage } from "./dom.js";
 import { attempt } from "./notices.js";
-import { questionItem } from "./questions.js";
-import { change, load, shown } from "./server.js";
+import { change, load, shown } from "./state.js";
 import { words } from "./words.js";
 
 const FLAGS = ["pair_with_four", "pair_with_straight"];
@@ -18,7 +17,11 @@ function fillIn(rules) {
   )));
 }
 
-// The form is filled in only on arrival, or another phone's change would wipe what is being typed.
+/**
+ * Draw the screen of the house rules.
+ * @param {any} answer That of GET /api/rules.
+ * @param {boolean} isNew Only then is the form filled in, or it would wipe what is being typed.
+ */
 export function showRules({ rules, problem, others }, isNew) {
   if (isNew) fillIn(rules);
   setMessage("rules-problem", problem);
@@ -39,6 +42,6 @@ byId("rules-form").onsubmit = async (event) => {
     ...Object.fromEntries(FLAGS.map((flag) => [flag, inputById(flag).checked])),
     points: Object.fromEntries(names.map((name) => [name, Number(inputById(`points-${name}`).value)])),
   }), words("page.rules-saved"));
-  await load(); // the rules are in a file, so the scorebook's revision is the same
+  await load(); // The rules are in a file, so the scorebook's revision doesn't tell of the change.
   byId("rescoring").scrollIntoView({ block: "center" });
 };

@@ -1,76 +1,94 @@
-// One sheet's screen.
+// The screen of one sheet.
 
 import { showBoard } from "./board.js";
-import { placeField } from "./corners.js";
+import { correctCorners } from "./corners.js";
 import { showChoices, showPicture } from "./dialogs.js";
 import { byId, element, redraw, setMessage, setText, showNotes } from "./dom.js";
-import { askNext } from "./keypad.js";
+import { askAboutDoubts } from "./keypad.js";
 import { showName } from "./names.js";
 import { attempt } from "./notices.js";
 import { pictureOf } from "./pictures.js";
 import { showSheetQuestions } from "./questions.js";
-import { change, changeSheet, refresh } from "./server.js";
+import { change, changeSheet, current, refresh } from "./state.js";
 import { enterTotal } from "./totals.js";
-import { points, words } from "./words.js";
+import { totalText, words } from "./words.js";
 
-let comparing = false;
+let showsHandwriting = false; // Whether each cell shows its part of the photo.
 
-function totalNote(sheet) {
+/** @param {Sheet} sheet */
+function noteOnTotal(sheet) {
   if (sheet.total === null) return words("status.incomplete");
   const [low, high] = sheet.range;
   return low < high ? words("page.range", { low, high }) : words("points");
 }
 
-function sheetChoices(sheet, game) {
-  const edit = (label, what, id = sheet.id) => ({ label, run: () => attempt(changeSheet(id, what)) });
-  const counted = game.sheets.filter((other) => !other.duplicate_of && !other.dropped);
-  const others = counted.filter((other) => other !== sheet && !(other.unnamed && sheet.unnamed));
-  const swaps = others.map((other) => edit(other.player, { swap: other.id }));
-  const moves = sheet.moves.map(({ label, request }) => edit(label, request[2]));
-  const retakes = game.sheets.filter((each) => each.duplicate_of === sheet.id), choices = [];
-  for (const [title, list] of [[words("page.swap"), swaps], [words("page.move"), moves]]) {
-    if (list.length) choices.push({ label: `${title} …`, run: () => showChoices(title, list) });
-  }
-  if (sheet.name) choices.push(edit(words("page.unname"), { unname: true }));
-  if (retakes.length) choices.push(edit(words("page.part"), { part: true }));
-  if (sheet.corners.length && !sheet.dropped) choices.push(edit(words("page.drop"), { dropped: true }));
+/**
+ * @param {Sheet} sheet
+ * @param {Game} game
+ * @returns {Choice[]}
+ */
+function menuOf(sheet, game) {
+  const edit = (label, body) => ({ label, run: () => attempt(changeSheet(sheet.id, body)) });
+  const submenu = (title, choices) => ({ label: `${title} …`, run: () => showChoices(title, choices) });
+  const others = game.sheets.filter((other) => other !== sheet && !other.duplicate_of && !other.dropped);
+  const swaps = others.filter((other) => !(other.unnamed && sheet.unnamed)).map((other) => edit(other.player, { swap: other.id }));
+  const moves = sheet.moves.map(({ label, request: [, , body] }) => edit(label, body));
+  const hasRetake = game.sheets.some((other) => other.duplicate_of === sheet.id);
   const remove = () => attempt(change("DELETE", `/api/sheets/${sheet.id}`), words("page.removed"));
-  return [...choices, { label: words("page.remove"), run: remove, erases: true }];
+  const menu = [];
+  if (swaps.length) menu.push(submenu(words("page.swap"), swaps));
+  if (moves.length) menu.push(submenu(words("page.move"), moves));
+  if (sheet.name) menu.push(edit(words("page.unname"), { unname: true }));
+  if (hasRetake) menu.push(edit(words("page.part"), { part: true }));
+  if (sheet.corners.length && !sheet.dropped) menu.push(edit(words("page.drop"), { dropped: true }));
+  return [...menu, { label: words("page.remove"), run: remove, erases: true }];
 }
 
+/** @param {Sheet} sheet */
 function showDigits(sheet) {
-  const { source, failed, missing } = pictureOf(sheet, "field"), count = sheet.open_cells.length;
-  showBoard(sheet, comparing && source);
+  const { source, isRetrying, isMissing } = pictureOf(sheet, "field");
+  const count = sheet.open_cells.length;
+  showBoard(sheet, showsHandwriting ? source : "");
   setMessage("check", count ? words("page.to-check", { count }) : "");
-  setMessage("picture-message", failed ? words("page.no-picture") : "");
-  byId("compare").hidden = missing;
-  byId("compare").setAttribute("aria-pressed", String(comparing));
+  setMessage("picture-message", isRetrying ? words("page.no-picture") : "");
+  byId("compare").hidden = isMissing;
+  byId("compare").setAttribute("aria-pressed", String(showsHandwriting));
+  byId("photo").hidden = !source;
   redraw("handwriting", source ? [element("img", { src: source, alt: words("page.handwriting") })] : []);
-  return source;
 }
 
+/**
+ * Draw a sheet's screen.
+ * @param {Sheet} sheet
+ * @param {Game} game The game that it belongs to.
+ * @param {boolean} isNew Whether the screen has just been opened.
+ */
 export function showSheet(sheet, game, isNew) {
-  const { id } = sheet, hasDigits = "A1" in sheet.digits;
-  showName(sheet, isNew, askNext);
-  showSheetQuestions("sheet-questions", game, sheet);
-  setText("total", points(sheet));
-  setText("total-note", totalNote(sheet));
+  const { id } = sheet;
+  const hasDigits = "A1" in sheet.digits;
+  const isOver = game.decided || game.id !== current.id;
+  showName(sheet, isNew, askAboutDoubts);
+  showSheetQuestions(game, sheet);
+  setText("total", totalText(sheet));
+  setText("total-note", noteOnTotal(sheet));
   showNotes("sheet-notes", sheet.notes);
-  byId("photo").hidden = !(hasDigits && showDigits(sheet));
+  if (hasDigits) showDigits(sheet);
+  else byId("photo").hidden = true;
   for (const part of ["digits", "again", "share-sheet"]) byId(part).hidden = !hasDigits;
+  byId("next-game").hidden = !(isOver && game.evening.is_tonight);
   byId("change-total").hidden = hasDigits || sheet.unnamed;
   byId("count-it").hidden = !sheet.dropped;
-  byId("place").hidden = !sheet.has_photo;
+  byId("mark-corners").hidden = !sheet.has_photo;
   byId("retake").dataset.replaces = id;
-  byId("place").onclick = () => placeField(sheet);
+  byId("mark-corners").onclick = () => correctCorners(sheet);
   byId("change-total").onclick = () => enterTotal(game, sheet.player);
   byId("count-it").onclick = () => attempt(changeSheet(id, { dropped: false }));
   byId("share-sheet").onclick = () => showPicture(`/api/sheets/${id}/result.jpg`);
-  byId("sheet-more").onclick = () => showChoices(sheet.player, sheetChoices(sheet, game));
+  byId("sheet-more").onclick = () => showChoices(sheet.player, menuOf(sheet, game));
 }
 
-byId("check").onclick = () => askNext();
+byId("check").onclick = askAboutDoubts;
 byId("compare").onclick = () => {
-  comparing = !comparing;
+  showsHandwriting = !showsHandwriting;
   refresh();
 };

@@ -1,17 +1,27 @@
-// The photos' way to the laptop, one after the other. One that didn't arrive can be sent again.
+// Sends photos to the laptop, one after the other, and offers a way on for each that fails.
 
 import { markCorners } from "./corners.js";
-import { isOpen, showDialog } from "./dialogs.js";
-import { byId, inputById, redraw, setText } from "./dom.js";
-import { dropped, picked } from "./files.js";
-import { tell } from "./notices.js";
-import { openSheet, questionItem } from "./questions.js";
-import { ask, change, current, go, send } from "./server.js";
+import { isTouchDevice, recall, remember } from "./device.js";
+import { closeDialog, isOpen } from "./dialogs.js";
+import { byId, inputById, questionItem, redraw, setText } from "./dom.js";
+import { droppedPhotos, pickedPhotos } from "./files.js";
+import { tell, tellDone } from "./notices.js";
+import { openSheet } from "./questions.js";
+import { fetchJson, send } from "./requests.js";
+import { change, current, go } from "./state.js";
 import { maxUploadMb, words } from "./words.js";
 
-const inputs = ["camera", "gallery", "folder", "retake"].map(inputById);
-const UPLOAD_SHARE = 0.5; // of a photo's part of the progress bar; reading is the rest
-// A photo is a `file` with the `query` of its request. A failure has a `message` and `choices`.
+const SENDING_SHARE = 0.5; // Of a photo's part of the progress bar. Reading it is the rest.
+const CAMERA_KEY = "camera opened at";
+const CAMERA_MS = 10 * 60 * 1000; // A page that is loaded later than this was not reloaded by the camera.
+
+const cameraInputs = ["camera", "retake", "next-photo"].map(inputById);
+const photoInputs = [...cameraInputs, inputById("gallery")];
+const allInputs = [...photoInputs, inputById("folder")];
+
+/** @typedef {{file: Blob, query: Record<string, string>}} Photo `query` is that of POST /api/photos. */
+
+/** @type {(Question & {isUnsent?: boolean})[]} What went wrong with the last photos. */
 let failures = [];
 
 function showFailures(list) {
@@ -20,100 +30,155 @@ function showFailures(list) {
   redraw("failures", list.map(questionItem));
 }
 
+/** @param {Photo} photo */
 async function upload(photo, options = {}) {
   if (photo.file.size > maxUploadMb * 1e6) {
-    const isZip = /\.zip$/i.test(photo.file.name ?? "");
+    const isZip = /\.zip$/i.test(photo.file["name"] ?? "");
     throw { message: isZip ? words("web.zip-too-large") : words("error.too-many-bytes", { limit: maxUploadMb }) };
   }
-  // Android refuses to send a file that changed since it was chosen, as a fresh photo may.
-  photo.file = new Blob([await photo.file.arrayBuffer().catch(() => {
+  // Send a copy. Android refuses to send a file that has changed since it was chosen, as a fresh photo may.
+  const bytes = await photo.file.arrayBuffer().catch(() => {
     throw { message: words("page.file-unread") };
-  })]);
+  });
+  photo.file = new Blob([bytes]);
   return change("POST", `/api/photos?${new URLSearchParams(photo.query)}`, photo.file, { timeout: 0, ...options });
 }
 
-// Goes to the one sheet, or else to the game of the last. Somebody who is in a dialog is left there.
-async function showAdded(ids, isRetake = false) {
-  if (isRetake) tell(words("page.retaken"));
-  if (ids.length > 1) tell(words("page.several", { count: ids.length }));
-  const game = await ask("GET", `/api/sheets/${ids[ids.length - 1]}`).catch(() => null);
+/**
+ * Go to the one sheet that was added, or else to the game of the last one. Somebody who has opened
+ * a dialog in the meantime is left there.
+ * @param {Changed[]} answers One for each file.
+ * @param {boolean} isRetake
+ */
+async function showAdded(answers, isRetake) {
+  const ids = [...new Set(answers.flatMap((answer) => answer.added))];
+  let message = isRetake ? words("page.retaken") : "";
+  if (ids.length > 1) message = words("page.several", { count: ids.length });
+  // Each file is a step of its own, so one Undo could take back only the last of several.
+  if (answers.length === 1) tellDone(answers[0], message);
+  else tell(message);
+  const game = await fetchJson("GET", `/api/sheets/${ids[ids.length - 1]}`).catch(() => null);
   if (!game || isOpen()) return;
   if (ids.length > 1) return go(game.id === current.id ? "" : `book/${game.id}`);
-  // A sheet without a player is asked about that first.
+  // The keypad waits while nobody knows whose sheet it is.
   const isNameless = game.sheets.some((sheet) => sheet.id === ids[0] && sheet.unnamed);
   return openSheet(ids[0], isNameless ? "" : "cells");
 }
 
-// `photos` are the one that failed and, where the laptop is out of reach, all after it.
-function failure(error, photos) {
-  const [photo] = photos, { file, replaces } = photo.query;
-  const message = file && !error.passing ? `${file}: ${error.message}` : error.message;
-  const own = { message, choices: [], isUnsent: error.passing };
-  const forget = () => showFailures(failures.filter((each) => each !== own));
-  const offer = (key, run) => own.choices.push({ label: words(key), run });
-  if (error.passing) offer("page.resend", () => { forget(); uploadAll(photos); });
-  if (replaces && [404, 409].includes(error.status)) {
-    offer("page.send-as-own", () => { forget(); uploadAll([{ ...photo, query: {} }]); });
-  }
-  if (["no-sheet", "cut-off"].includes(error.code)) {
-    offer("page.corners", () => markCorners(send("POST", "/api/preview", photo.file, { timeout: 0 }), null, async (corners) => {
-      const { added } = await upload({ ...photo, query: { ...photo.query, corners } });
+/**
+ * List a failure, with the buttons that lead on from it.
+ * @param {Failure} error
+ * @param {Photo[]} photos The photo that failed, and all that were to follow it.
+ */
+function addFailure(error, photos) {
+  const [photo] = photos;
+  const { file: fileName, replaces } = photo.query;
+  const message = fileName && !error.mayPass ? `${fileName}: ${error.message}` : error.message;
+  const failure = { message, choices: [], isUnsent: error.mayPass };
+  const forget = () => showFailures(failures.filter((other) => other !== failure));
+  function offerToSend(key, photosToSend) {
+    const run = () => {
       forget();
-      showDialog();
-      showAdded(added, Boolean(replaces));
-    }));
+      uploadAll(photosToSend);
+    };
+    failure.choices.push({ label: words(key), run });
   }
-  return own;
+  async function sendWithCorners(corners) {
+    const answer = await upload({ ...photo, query: { ...photo.query, corners } });
+    forget();
+    closeDialog();
+    showAdded([answer], Boolean(replaces));
+  }
+  if (error.mayPass) offerToSend("page.resend", photos);
+  if (replaces && [404, 409].includes(error.status)) offerToSend("page.send-as-own", [{ ...photo, query: {} }]);
+  if (["no-sheet", "cut-off"].includes(error.code)) {
+    const run = () => markCorners(send("POST", "/api/preview", photo.file, { timeout: 0 }), null, sendWithCorners);
+    failure.choices.push({ label: words("page.corners"), run });
+  }
+  showFailures([...failures, failure]);
 }
 
 function setBusy(isBusy) {
   byId("upload").hidden = !isBusy;
-  document.body.classList.toggle("reading", isBusy); // the questions wait until all is read
-  for (const input of inputs) input.disabled = isBusy;
+  document.body.classList.toggle("reading", isBusy); // This hides the questions until all is read.
+  for (const input of allInputs) input.disabled = isBusy;
 }
 
-function showProgress(done, count, share) {
-  const one = words(share < 1 ? "page.uploading" : "page.reading");
-  setText("upload-message", count > 1 ? words("page.reading-many", { number: done + 1, count }) : one);
-  if (count === 1 && share === 1) byId("progress").removeAttribute("value");
-  else byId("progress").setAttribute("value", String(count > 1 ? (done + UPLOAD_SHARE * share) / count : share));
+/** Show that `doneCount` of `count` photos are read, and `share` of the next one is sent. */
+function showProgress(doneCount, count, share) {
+  if (count > 1) {
+    setText("upload-message", words("page.reading-many", { number: doneCount + 1, count }));
+    byId("progress").setAttribute("value", String((doneCount + SENDING_SHARE * share) / count));
+  } else if (share < 1) {
+    setText("upload-message", words("page.uploading"));
+    byId("progress").setAttribute("value", String(share));
+  } else {
+    setText("upload-message", words("page.reading"));
+    byId("progress").removeAttribute("value"); // Nobody knows how long the reading takes.
+  }
 }
 
+/** @param {Photo[]} photos */
 async function uploadAll(photos) {
   if (!byId("upload").hidden) return tell(words("page.still-reading"));
-  const control = new AbortController(), ids = [];
-  const fail = (error, failed) => showFailures([...failures, failure(error, failed)]);
-  byId("cancel").onclick = () => control.abort();
+  const cancelling = new AbortController();
+  const answers = [];
+  byId("cancel").onclick = () => cancelling.abort();
   tell("");
   setBusy(true);
-  for (const [done, photo] of photos.entries()) {
-    const onProgress = (share) => showProgress(done, photos.length, share);
+  for (const [doneCount, photo] of photos.entries()) {
+    const onProgress = (share) => showProgress(doneCount, photos.length, share);
     onProgress(0);
     try {
-      const { added, problems } = await upload(photo, { onProgress, signal: control.signal });
-      ids.push(...added);
-      if (problems.length) fail({ message: words("page.some-unread", { count: problems.length, reason: problems[0] }) }, [photo]);
+      const answer = await upload(photo, { onProgress, signal: cancelling.signal });
+      const { problems } = answer;
+      answers.push(answer);
+      if (problems.length) addFailure({ message: words("page.some-unread", { count: problems.length, reason: problems[0] }) }, [photo]);
     } catch (error) {
-      fail(error, photos.slice(done));
-      if (error.passing) break;
+      addFailure(error, photos.slice(doneCount));
+      if (error.mayPass) break; // The laptop is out of reach, or the person has cancelled.
     }
   }
   setBusy(false);
-  if (ids.length) await showAdded([...new Set(ids)], Boolean(photos[0].query.replaces));
+  if (answers.length) await showAdded(answers, Boolean(photos[0].query.replaces));
 }
 
-// Of several files, the names may tell players and times, as in the terminal. A camera's own tell nothing.
-function take(found, replaces = "") {
-  showFailures(failures.filter((each) => each.isUnsent)); // such a photo may exist nowhere else
-  if (found.length === 0) return tell(words("page.no-photos"));
-  return uploadAll(found.map(({ file, path }) => ({ file, query: found.length > 1 ? { file: path } : { replaces } })));
+/**
+ * @param {import("./files.js").FoundFile[]} files
+ * @param {string} replaces The sheet of which the one file is a retake.
+ */
+function sendFiles(files, replaces = "") {
+  showFailures(failures.filter((failure) => failure.isUnsent)); // Such a photo may exist nowhere else.
+  if (files.length === 0) return tell(words("page.no-photos"));
+  // The names of several files may tell players and times, as in the terminal. A camera's own tell nothing.
+  return uploadAll(files.map(({ file, path }) => ({ file, query: files.length > 1 ? { file: path } : { replaces } })));
 }
 
+/** Android may reload the page while the camera is open, which loses the photo. Say so afterwards. */
+function watchCamera() {
+  const openedAt = recall(CAMERA_KEY);
+  if (openedAt && Date.now() - openedAt < CAMERA_MS) showFailures([{ message: words("page.camera-reloaded"), choices: [] }]);
+  const cameraClosed = () => remember(CAMERA_KEY, null);
+  cameraClosed();
+  for (const input of cameraInputs) {
+    input.addEventListener("click", () => remember(CAMERA_KEY, Date.now()));
+    input.addEventListener("change", cameraClosed);
+    input.addEventListener("cancel", cameraClosed);
+  }
+  // Older browsers send no "cancel". A touch shows just as well that the page has outlived the camera.
+  addEventListener("pointerdown", cameraClosed, true);
+}
+
+/** Make the file inputs and the window take photos. */
 export function acceptPhotos() {
-  for (const input of inputs) {
+  if (isTouchDevice) watchCamera();
+  // Any other kind in the filter turns off the photo picker of Chrome on Android. A laptop gets no
+  // filter, because one that names HEIC makes Safari convert and rename JPEGs.
+  for (const input of photoInputs) input.accept = isTouchDevice ? "image/*" : "";
+  for (const input of allInputs) {
     input.onchange = async () => {
-      if (input.files.length) await take(picked(input.files), input.dataset.replaces);
-      input.value = ""; // so that the same photo can be chosen again
+      if (input.files.length) await sendFiles(pickedPhotos(input.files), input.dataset.replaces);
+      input.value = ""; // Otherwise, choosing the same photo again would be no change.
     };
   }
   byId("dismiss").onclick = () => showFailures([]);
@@ -123,6 +188,6 @@ export function acceptPhotos() {
   addEventListener("drop", (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    dropped(event.dataTransfer).then(take, () => tell(words("page.file-unread")));
+    droppedPhotos(event.dataTransfer).then(sendFiles, () => tell(words("page.file-unread")));
   });
 }

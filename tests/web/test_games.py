@@ -1,15 +1,15 @@
-"""Games and players on the page, in real Chromium at a phone's size."""
+"""Whole games and evenings on the page, in real Chromium at a phone's size."""
 
+import csv
+import io
 import re
 
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.helpers import SHEET, TRUTH
-from tests.web.sheets import digits, photo, table_photo, total, winner
+from tests.helpers import encode
+from tests.web.sheets import TWO, digits, photo, table_photo, total, winner
 from tests.web.touch import choose, fill_form, kept_players, play, see_players, send, tap
-
-TWO = "Anna", "Ben"
 
 
 def test_an_evening_of_two_games_on_two_phones(phone, server):
@@ -48,63 +48,10 @@ def test_an_evening_of_two_games_on_two_phones(phone, server):
     tap(anna, "Game 1")
     tap(anna, "Ben")
     expect(anna.locator("#board b")).to_have_text(list(map(str, digits(1, "Ben"))))
+    tap(anna, "Done")
     tap(anna, "Scorebook")
     expect(anna.locator("#book .kept")).to_have_count(3)
     expect(anna.locator("#book .kept").first).to_contain_text("not decided")
-
-
-def test_a_second_sheet_under_one_name_is_asked_about(phone, server):
-    tab = phone()
-    play(server, 1, "Anna")
-    (second,) = play(server, 1, "Ben")
-    server.client.patch(f"/api/sheets/{second}", json={"name": "anna"})
-    expect(tab.locator("#questions")).to_contain_text("has two sheets")
-    tap(tab, "A retake")
-    expect(tab.locator("#ranking .points")).to_have_text([re.compile(rf"^{total(1, 'Ben')}\b")])
-    tap(tab, "Undo")
-    tap(tab, "The next game")
-    expect(tab.locator("#ranking-title")).to_have_text("Game 2")
-    expect(tab.locator("#ranking .points")).to_have_text([re.compile(rf"^{total(1, 'Ben')}\b")])
-    tap(tab, "Undo")
-    tap(tab, "Somebody else's")
-    tab.locator("#player").fill("<b>Ben</b>")
-    tab.go_back()
-    see_players(tab, "Anna", "<b>Ben</b>")
-    tap(tab, "Scorebook")
-    expect(tab.locator("#standings")).to_contain_text("<b>Ben</b>")
-    expect(tab.locator("#step-text")).to_contain_text("<b>Ben</b>")
-
-
-def test_a_retake_replaces_the_sheet_and_keeps_its_owner(phone, server):
-    (sheet,) = server.upload(photo(1, "Anna", blur=2.5), name="Anna").json()["added"]
-    server.client.patch(f"/api/sheets/{sheet}", json={"cells": {"A1": digits(1, "Anna")[0]}})
-    anna, oma = (phone(address=f"{server.address}#{sheet}") for _ in range(2))
-    send(oma, photo(1, "Anna", again=True), "#retake")
-    expect(oma.locator("#notice")).to_contain_text("The new photo is in")
-    for tab in (anna, oma):
-        expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
-        expect(tab.locator("#cell-A1")).to_have_class("answered")
-        tab.keyboard.press("Escape")  # the retake may come with a question
-        tab.locator("#back").tap()
-        see_players(tab, "Anna")
-    send(oma, photo(1, "Ben"))  # the phone's last name doesn't land on the next sheet
-    expect(oma.locator("#player-label")).to_have_text("Whose sheet is it?")
-
-
-def test_one_tap_confirms_or_corrects_a_recognised_name(phone, server):
-    play(server, 1, *TWO, "Cem")
-    server.client.delete("/api/game")
-    tab = phone()
-    for writer, tapped in (("Anna", "Anna"), ("Ben", "Cem")):
-        server.upload(photo(2, writer))
-        tap(tab, f"{writer} recognised")
-        expect(tab.locator("#player-label")).to_have_text(f"Recognised as {writer}. Right?")
-        expect(tab.locator("#offered button").first).to_have_text(writer)
-        tap(tab, tapped)
-        expect(tab.locator("#player")).to_have_value(tapped)
-        expect(tab.locator("#player-label")).to_have_text("Name")
-        tab.locator("#back").tap()
-    assert sorted(sheet["name"] for sheet in server.sheets()) == ["Anna", "Cem"]
 
 
 def test_a_table_photos_sheets_show_their_pictures_and_work_by_keyboard(phone):
@@ -159,15 +106,15 @@ def test_a_game_that_has_ended_is_put_right(phone, server):
     play(server, 2, *TWO)
     server.client.delete("/api/game")
     tab = phone(address=f"{server.address}#{anna}")
-    expect(tab.locator("#place")).to_be_hidden()  # the photo is erased, but not the handwriting
+    # The photo is erased, but not the handwriting.
+    expect(tab.locator("#mark-corners")).to_be_hidden()
     tap(tab, "Cell A1")
     expect(tab.locator("#cell-picture")).to_have_css("background-image", re.compile("blob:"))
     tab.keyboard.press("0")
     expect(tab.locator("#cell-A1")).to_have_text("0")
 
-    other = phone("de-DE")
-    expect(other.locator("#step-text")).to_have_text("Zuletzt: die Korrektur von A1")
-    tap(other, "Rückgängig")
+    expect(tab.locator("#notice")).to_contain_text("A1")
+    tap(tab, "Undo")
     expect(tab.locator("#cell-A1")).to_have_text(str(digits(1, "Anna")[0]))
 
     choose(tab, "sheet", "Swap names with", "Ben")
@@ -192,26 +139,27 @@ def test_a_game_that_has_ended_is_put_right(phone, server):
     assert kept_players(server) == [["Anna"]]
 
 
-def test_photo_digits_and_bars_share_one_screen(phone):
+def test_each_game_has_its_own_csv_and_a_lone_sheet_wins_nothing(phone, server):
+    play(server, 1, "Anna", "Ben")
+    play(server, 2, "Anna")
+    server.client.patch("/api/game", json={"complete": True})
     tab = phone()
-    tab.route("**/field.jpg*", lambda route: route.abort())
-    send(tab, SHEET.read_bytes())
-    expect(tab.locator("#total")).to_have_text(str(TRUTH["sheet.jpg"]["total"]))
-    tap(tab, "Row 1")
-    expect(tab.locator("#board .explanation")).to_have_text("Row 1: Full House = 5")
-    expect(tab.locator("#board .lit")).to_have_count(6)
-    tap(tab, "Cell C2")
-    expect(tab.locator("#cell-picture")).to_contain_text("didn't load")
-    tab.unroute("**/field.jpg*")
-    expect(tab.locator("#cell-picture")).to_have_css("background-image", re.compile("blob:"))
-    tap(tab, "Close")
-    tap(tab, "Show the photo")
-    expect(tab.locator("#board .photo b:visible")).to_have_count(36)
-    tab.locator("#cell-E4.photo").tap()
-    expect(tab.locator("#question")).to_have_text("What is written in E4?")
+    see_players(tab, "Anna")
+    expect(tab.locator("#winner")).to_be_hidden()
+    expect(tab.locator("#ranking .won")).to_have_count(0)
+    with tab.expect_download() as saving:
+        choose(tab, "game", "Save as CSV")
+    rows = csv.DictReader(io.StringIO(saving.value.path().read_text("utf-8-sig")))
+    assert [(row["Game"], row["Player"]) for row in rows] == [("2", "Anna")]
 
 
-def test_without_the_token_there_is_a_readable_page(phone, server):
-    tab = phone("de-DE", server.base)
-    expect(tab.locator("p")).to_contain_text("Scanne den QR-Code")
-    assert tab.evaluate("innerWidth") == 360
+def test_an_old_evening_goes_by_its_date(phone, server):
+    for number in (1, 2):
+        exif = Image.Exif()
+        exif.get_ifd(0x8769)[0x9003] = f"2024:05:04 {18 + number}:00:00"
+        for player in ("Anna", "Ben"):
+            image = Image.open(io.BytesIO(photo(number, player)))
+            server.upload(encode(image, exif=exif, quality=90), name=player)
+    tab = phone("de-DE")
+    expect(tab.locator("#ranking-title")).to_have_text("04.05.2024, Spiel 2")
+    expect(tab.locator("#evening-title")).to_have_text("Der Abend vom 04.05.2024")

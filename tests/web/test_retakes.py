@@ -1,0 +1,83 @@
+"""Taking a sheet's photo again, in real Chromium at a phone's size."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.web.sheets import TWO, digits, photo, total
+from tests.web.touch import choose, kept_players, play, see_players, send
+
+
+def retake(tab, data):
+    with tab.expect_response("**/api/photos*"):
+        send(tab, data, "#retake")
+    expect(tab.locator("#upload")).to_be_hidden()
+
+
+def test_a_retake_replaces_the_sheet_and_keeps_its_owner(phone, server):
+    (sheet,) = server.upload(photo(1, "Anna", blur=2.5), name="Anna").json()["added"]
+    server.client.patch(f"/api/sheets/{sheet}", json={"cells": {"A1": digits(1, "Anna")[0]}})
+    anna, oma = (phone(address=f"{server.address}#{sheet}") for _ in range(2))
+    send(oma, photo(1, "Anna", again=True), "#retake")
+    expect(oma.locator("#notice")).to_contain_text("The new photo is in")
+    for tab in (anna, oma):
+        expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
+        expect(tab.locator("#cell-A1")).to_have_class("answered")
+        tab.keyboard.press("Escape")  # the retake may come with a question
+        tab.locator("#back").tap()
+        see_players(tab, "Anna")
+    send(oma, photo(1, "Ben"))  # the phone's last name doesn't land on the next sheet
+    expect(oma.locator("#player-label")).to_have_text("Whose sheet is it?")
+
+
+def test_the_latest_retake_counts(phone, server):
+    (sheet,) = server.upload(photo(1, "Anna", spoiled=(2, 13, 28))).json()["added"]
+    tab = phone(address=f"{server.address}#{sheet}")
+    retake(tab, photo(3, "Ben"))  # with no name and no game, nothing tells that it is wrong
+    expect(tab.locator("#total")).to_have_text(str(total(3, "Ben")))
+    retake(tab, photo(1, "Anna", again=True))
+    expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
+    assert kept_players(server) == [["Sheet 1"]]
+
+
+def test_a_retake_of_another_players_or_games_sheet_is_refused(phone, server):
+    play(server, 1, "Anna", "Cem")
+    anna, _ = play(server, 2, "Anna", "Ben")
+    tab, before = phone(address=f"{server.address}#{anna}"), server.game()
+    for game, player in ((2, "Ben"), (1, "Cem"), (1, "Anna")):
+        retake(tab, photo(game, player, again=True))
+        expect(tab.locator("#failures")).to_contain_text(f"it belongs to {player}")
+        assert server.game() == before
+
+
+def test_a_rewritten_digit_counts_or_is_asked_about(phone, server):
+    (sheet,) = play(server, 1, "Anna")
+    written = digits(1, "Anna")
+    written[14] = 3 if written[14] != 3 else 6
+    tab = phone(address=f"{server.address}#{sheet}")
+    tab.locator("#back").tap()
+    send(tab, photo(1, "Anna", again=True, written=tuple(written)))
+    right = re.compile(f"uncertain|: {written[14]}$")
+    expect(tab.locator("#cell-C3")).to_have_attribute("aria-label", right)
+    assert kept_players(server) == [["Anna"]]
+
+
+def test_a_wrong_retake_is_taken_back_after_later_changes(phone, server):
+    anna, ben = play(server, 1, "Anna", "Ben")
+    server.client.patch(f"/api/sheets/{ben}", json={"retake": anna})
+    play(server, 1, "Cem")
+    tab = phone(address=f"{server.address}#{anna}")
+    choose(tab, "sheet", "two different sheets")
+    tab.locator("#back").tap()
+    see_players(tab, "Anna", "Ben", "Cem")
+
+
+def test_a_finished_sheet_has_a_button_for_the_next_games_photo(phone, server):
+    anna, _ = play(server, 1, *TWO)
+    tab = phone(address=f"{server.address}#{anna}")
+    expect(tab.locator("#next-game")).to_be_hidden()
+    server.client.patch("/api/game", json={"complete": True})
+    expect(tab.locator("#next-game")).to_be_visible()
+    send(tab, photo(2, "Anna"), "#next-photo")
+    expect(tab.locator("#total")).to_have_text(str(total(2, "Anna")))
+    assert [len(players) for players in kept_players(server)] == [2, 1]
