@@ -59,6 +59,10 @@ class Sheet:
     # The verdict on its written bars: "nothing", "all-right", "miscounted" or "most-disagree".
     bars: str = "nothing"
     miscounted: list[dict[str, str | int]] = field(default_factory=list)  # line, written, points
+    # Of the settled cells: those that couldn't be seen, and those that the written bars settled.
+    # The others were settled by the game's other sheets.
+    settled_hidden: list[str] = field(default_factory=list)
+    settled_by_bars: list[str] = field(default_factory=list)
     known_total: int | None = None  # a typed total, which counts if there is no `score`
 
     @property
@@ -129,6 +133,9 @@ class Doubt:
             key += "-unknown"
         elif self.code in ("waiting", "unread-photo") and not self.names:
             key = "doubt.waiting-for-anyone"
+        names = words.join(self.names)
+        if len(self.names) > MAX_LISTED_NAMES:
+            names = listing(self.names, MAX_LISTED_NAMES)
         return words(
             key,
             player=sheet and sheet.player,
@@ -136,7 +143,7 @@ class Doubt:
             other=other and other.player,
             other_game=other and other.game + 1,
             cells=listing(self.cells, MAX_LISTED_CELLS),
-            names=listing(self.names, MAX_LISTED_NAMES),
+            names=names,
         )
 
 

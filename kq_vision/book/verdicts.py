@@ -17,7 +17,7 @@ from kq_vision.sheets import Disagreement, Doubt, Game, OpenCells, Sheet, total_
 
 # The fields of a sheet that weighing gives. The others are in `sheets` and `sightings`.
 _WEIGHED = """id digits confidence uncertain settled duplicate_of dropped answered unreadable
-twelves options remarks known_total total_range bars miscounted"""
+twelves options remarks known_total total_range bars miscounted settled_hidden settled_by_bars"""
 NONSENSE = (ValueError, TypeError, KeyError, IndexError, AttributeError)  # from a row's JSON
 # Each game's number on its day. One without a zone is taken to be before the clocks went back.
 _NUMBERED = f"""SELECT *, row_number() OVER (PARTITION BY day

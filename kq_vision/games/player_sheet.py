@@ -1,7 +1,7 @@
 """One player's sheet, with all its photos."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kq_vision.games.merging import Photos, merge
 from kq_vision.games.sheet_photo import SheetPhoto
@@ -16,6 +16,13 @@ class Naming:
     by: str = "file"  # or "person", or "handwriting"
     # Known players in whose handwriting the sheet may be, the likeliest first.
     suggested: tuple[str, ...] = field(default=(), compare=False)
+
+
+# A sheet is copied several times on its way into a game, and again after each answer. Returning the
+# same object each time keeps its cached chances, which halves the time that an answer takes.
+@lru_cache(maxsize=1024)
+def _in_handwriting(sheet_photo: SheetPhoto, handwriting: Handwriting) -> SheetPhoto:
+    return replace(sheet_photo, handwriting=handwriting)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +45,7 @@ class PlayerSheet:
         A known total has no such photo.
         """
         merged = merge(self.photos, self.fuse)
-        return replace(merged, handwriting=self.handwriting) if self.handwriting else merged
+        return _in_handwriting(merged, self.handwriting) if self.handwriting else merged
 
     @property
     def dropped(self) -> bool:

@@ -15,7 +15,7 @@ mislead.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -156,7 +156,7 @@ class Handwriting:
 
     lessons: tuple[Lesson, ...]
 
-    @property
+    @cached_property
     def portrait(self) -> Portrait:
         """The portrait of all the lessons together."""
         return Portrait.pooled([lesson.portrait for lesson in self.lessons])
@@ -185,6 +185,9 @@ class Handwriting:
         return np.asarray(inputs * np.any(shapes, axis=1, keepdims=True)[..., None])
 
 
+# Cached, as every sheet is compared with every player. The same object also lets a sheet keep what
+# was weighed with it.
+@lru_cache(maxsize=256)
 def handwriting_of(lessons: tuple[Lesson, ...]) -> Handwriting:
     """Build a handwriting from one player's lessons.
 

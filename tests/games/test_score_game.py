@@ -18,6 +18,13 @@ def test_the_other_sheets_settle_a_doubtful_one_as_a_seven():
     assert (sheet.digits[0][0], sheet.uncertain, game.cross_checked) == (1, ["A1"], False)
 
 
+def test_a_settled_cell_says_whether_it_was_hidden():
+    _, hidden = one_game(made_up_photo(THROWS, doubts={0: {UNREADABLE: 1}}), *others())
+    _, unclear = one_game(made_up_photo(THROWS, doubts={0: {1: 0.6, 7: 0.4}}), *others())
+    assert (hidden.settled, hidden.settled_hidden, hidden.settled_by_bars) == (["A1"], ["A1"], [])
+    assert (unclear.settled, unclear.settled_hidden, unclear.settled_by_bars) == (["A1"], [], [])
+
+
 def test_two_covered_cells_could_be_either_way_round():
     covered = made_up_photo([7, 2, *THROWS[2:]], doubts={0: {UNREADABLE: 1}, 1: {UNREADABLE: 1}})
     _, sheet = one_game(covered, *others(digits=[7, 2, *THROWS[2:]]))

@@ -80,8 +80,9 @@ def score_alone(
     are listed first among the uncertain ones, however clear they are.
     """
     sighting = photo.sighting
+    from_sheet = chances_with_bars(photo, rules)
     if chances is None:
-        chances = chances_with_bars(photo, rules)
+        chances = from_sheet
     guesses, blind = _guesses(photo, chances, rules)
     confidence = np.minimum(chances[range(len(guesses)), guesses], MAX_READ_CONFIDENCE)
     confidence[list(photo.answered_cells)] = 1
@@ -101,6 +102,9 @@ def score_alone(
         options[cell] = [guesses[cell], photo.disputed[cell]]
     complete = EMPTY not in guesses
     bars = check_bars(sighting.bars if complete else None, guesses, uncertain, rules)
+    settled = (open_cells(photo, photo.chances) | changed) - uncertain
+    # Did the written bars settle a cell by themselves, or did that take the game's other sheets?
+    by_bars = cells_in(from_sheet.argmax(axis=1) == guesses) - open_cells(photo, from_sheet)
     remarks = {
         "place-in-doubt": uncertain & cells_in(photo.contested),
         "cut": uncertain & cells_in(sighting.cut),
@@ -113,7 +117,9 @@ def score_alone(
         digits=as_rows([None if guess == EMPTY else guess for guess in guesses]),
         confidence=as_rows(confidence.round(4).tolist()),
         uncertain=[CELL_NAMES[cell] for cell in by_importance],
-        settled=names_of((open_cells(photo, photo.chances) | changed) - uncertain),
+        settled=names_of(settled),
+        settled_hidden=names_of(settled & cells_in(sighting.unreadable | sighting.cut)),
+        settled_by_bars=names_of(settled & by_bars),
         corners=corners_of(sighting.crossings).round(1).tolist(),
         score=score_sheet(as_rows(guesses), rules) if complete else None,
         total_range=questions.total_range(guesses, options, rules) if complete else None,
