@@ -8,7 +8,7 @@ from rich.text import Text
 
 from kq_rules import Rules
 from kq_vision.book.queries import BookView
-from kq_vision.report import notes, phrases, standings, terminal
+from kq_vision.report import notes, phrases, player_record, standings, terminal
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.terminal import TITLE_STYLE
 from kq_vision.report.text_grid import DOUBT_STYLE
@@ -85,6 +85,24 @@ def _standings(view: BookView, words: Words) -> Iterator[RenderableType]:
         yield Text(verdict, terminal.WINNER_STYLE)
     yield from map(Text, standings.records(view, words))
     yield Text()
+    if view.filter.player:
+        yield from _player_record(view, view.filter.player, words)
+
+
+def _player_record(view: BookView, player: str, words: Words) -> Iterator[RenderableType]:
+    """Show how a player has done against each of the others, and in the last games."""
+    if rivalries := player_record.rivalries(view.games, player):
+        yield Text(words("player.rivals"), TITLE_STYLE)
+        table = terminal.new_table(words, "rival", "ahead", "behind", "level")
+        for rivalry in rivalries:
+            row = printable(rivalry.rival), rivalry.ahead, rivalry.behind, rivalry.level
+            table.add_row(*(Text(str(value)) for value in row))
+        yield table
+        yield Text(words("player.rivals-explained"), "dim")
+    if form := player_record.recent_form(view.games, player):
+        places = ", ".join(str(result.rank) for result in form)
+        yield Text(words("player.form-line", count=len(form), places=places))
+        yield Text()
 
 
 def _game_list(view: BookView, every_game: bool, words: Words) -> Iterator[RenderableType]:

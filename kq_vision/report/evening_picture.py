@@ -1,58 +1,84 @@
-"""An evening's games and its winner, as one picture for the family chat."""
+"""An evening as one picture for the family chat: its winner, what is new, and each game."""
+
+from collections.abc import Sequence
 
 from PIL import Image
 
 from kq_vision.book.queries import BookView
 from kq_vision.report import notes, phrases
-from kq_vision.report.canvas import ACCENT, BAR, INK, MUTED, WIDTH, Canvas, wrapped
-from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.canvas import (
+    ACCENT,
+    BAR,
+    EDGE,
+    INK,
+    MUTED,
+    NOTE_PX,
+    WIDTH,
+    Canvas,
+    distinct_names,
+)
+from kq_vision.report.overall_winner import verdict_sentences
 from kq_vision.report.standings import colour_of
 from kq_vision.sheets import Game
 from kq_vision.words import Words
 
-EDGE, HEAD, HEADLINE_STEP, TITLE, ROW, GAP = 40, 100, 66, 64, 52, 24  # pixels
-NAME_END, BAR_END = 440, WIDTH - 170  # where a row's bar may begin and end
-MAX_GAMES = 12  # the last ones; more make a strip that no chat shows
+# The layout of a game's card, in pixels.
+TITLE_HEIGHT = 64
+ROW_HEIGHT = 52
+GAP = 24
+TEXT_LEFT = EDGE + 20
+TEXT_RIGHT = WIDTH - EDGE - 20
+BAR_LEFT = 440
+LONGEST_BAR = 470
+MAX_GAMES = 12  # More would make a strip so long that no chat app shows it.
 
 
-def _game(canvas: Canvas, game: Game, view: BookView, top: int, highest: int, words: Words) -> None:
-    bottom = top + TITLE + ROW * len(game.counted) + 12
-    canvas.draw.rounded_rectangle((EDGE, top, WIDTH - EDGE, bottom), 16, "white", BAR, 2)
-    canvas.text((EDGE + 20, top + 36), words("game", number=game.number), 28, MUTED, "lm", True)
+def _add_game(canvas: Canvas, game: Game, view: BookView, highest: int, words: Words) -> None:
+    """Add a card with a bar for each player's total. The `highest` total gets the longest bar."""
+    sheets = notes.counted_in_order(game)
+    height = TITLE_HEIGHT + ROW_HEIGHT * len(sheets) + 12
+    top = canvas.add_space(height + GAP)
+    canvas.draw.rounded_rectangle((EDGE, top, WIDTH - EDGE, top + height), 16, "white", BAR, 2)
+    canvas.text((TEXT_LEFT, top + 36), words("game", number=game.number), 28, MUTED, "lm", True)
     verdict = notes.winner(game, words) if game.decided else words("book.undecided")
-    canvas.text((WIDTH - EDGE - 20, top + 36), verdict, 28, ACCENT, "rm", True, WIDTH - 320)
-    for number, sheet in enumerate(s for s in notes.in_order(game) if not s.dropped):
-        y, won = top + TITLE + ROW * number + ROW // 2, sheet.id in game.winners
-        canvas.text((EDGE + 20, y), sheet.player, 32, INK, "lm", won, NAME_END - EDGE - 40)
-        end = NAME_END + (BAR_END - NAME_END) * (sheet.total or 0) / highest
+    canvas.text((TEXT_RIGHT, top + 36), verdict, 28, ACCENT, "rm", True, WIDTH - 320)
+    for position, sheet in enumerate(sheets):
+        y = top + TITLE_HEIGHT + ROW_HEIGHT * (position + 0.5)
+        has_won = sheet.id in game.winners
+        canvas.text((TEXT_LEFT, y), sheet.player, 32, INK, "lm", has_won, BAR_LEFT - TEXT_LEFT - 20)
+        bar_right = BAR_LEFT + LONGEST_BAR * (sheet.total or 0) / highest + 1
         colour = MUTED if sheet.unnamed else colour_of(sheet.player, view)
-        canvas.draw.rounded_rectangle((NAME_END, y - 14, end + 1, y + 14), 6, colour)
-        canvas.text((WIDTH - EDGE - 20, y), phrases.points(sheet), 34, INK, "rm", won, 100)
+        canvas.draw.rounded_rectangle((BAR_LEFT, y - 14, bar_right, y + 14), 6, colour)
+        canvas.text((TEXT_RIGHT, y), phrases.points(sheet), 34, INK, "rm", has_won, 100)
 
 
-def evening_picture(view: BookView, words: Words) -> Image.Image:
-    """Draw the games of one day, each with a bar for each total."""
-    games = view.games[-MAX_GAMES:]
-    only = notes.winner(games[0], words) if len(games) == 1 else ""
-    headline = wrapped(
-        evening_winner(view.games, words) or only or words("ranking"), 48, WIDTH - 200
-    )
-    heights = [TITLE + ROW * len(game.counted) + 12 + GAP for game in games]
-    rules = dict.fromkeys(phrases.house_rules(game.rules, words) for game in games)
-    remarks = [line for text in rules for line in wrapped(text, 24, WIDTH - 2 * EDGE)]
-    top = HEAD + HEADLINE_STEP * len(headline)
-    canvas = Canvas(top + sum(heights) + 36 * len(remarks) + EDGE - GAP)
-    day = phrases.day(games[0].day, words)
-    about = f"Kreuz & Quer  ·  {day}  ·  {words('book.games', count=len(view.games))}"
-    canvas.text((EDGE, 50), about, 26, MUTED, "lm")
-    for number, line in enumerate(headline):
-        canvas.text(
-            (EDGE, HEAD + 12 + HEADLINE_STEP * number), line, 48, INK, "lm", True, WIDTH - 2 * EDGE
-        )
-    highest = max(sheet.total or 1 for game in games for sheet in game.counted)
-    for game, height in zip(games, heights, strict=True):
-        _game(canvas, game, view, top, highest, words)
-        top += height
-    for number, line in enumerate(remarks):
-        canvas.text((EDGE, top + 8 + 36 * number), line, 24, INK, "lm")
+def _verdict(games: Sequence[Game], words: Words) -> list[str]:
+    """Return the picture's headline, and then any sentence that explains it."""
+    if len(games) == 1 and (winner := notes.winner(games[0], words)):
+        return [winner]
+    return verdict_sentences(games, words) or [words("ranking")]
+
+
+def evening_picture(view: BookView, words: Words, news: Sequence[str] = ()) -> Image.Image:
+    """Draw the games of one day. `news` holds the sentences from `news.what_is_new`."""
+    sheets = [sheet for game in view.games for sheet in game.counted]
+    canvas = Canvas(0, distinct_names((sheet.player for sheet in sheets), words))
+    day = phrases.day(view.games[0].day, words)
+    canvas.add_masthead(day, words("book.games", count=len(view.games)))
+    headline, *explanation = _verdict(view.games, words)
+    canvas.add_paragraph(headline, 52, bold=True)
+    canvas.add_paragraph(" ".join(explanation), 24, MUTED)
+    canvas.add_space(GAP // 2)
+    for sentence in news:
+        canvas.add_paragraph(sentence, 34, ACCENT, bold=True)
+    canvas.add_space(GAP)
+
+    highest = max(sheet.total or 1 for sheet in sheets)
+    for game in view.games[-MAX_GAMES:]:
+        _add_game(canvas, game, view, highest, words)
+    if earlier := view.games[:-MAX_GAMES]:
+        canvas.add_paragraph(words("evening.earlier-games", count=len(earlier)), NOTE_PX)
+    for rules in dict.fromkeys(game.rules for game in view.games):
+        canvas.add_paragraph(phrases.house_rules(rules, words), NOTE_PX)
+    canvas.add_space(EDGE - GAP)
     return canvas.image

@@ -105,6 +105,30 @@ def sheet_notes(sheet: Sheet, words: Words) -> list[str]:
     notes += bar_notes(sheet, words)
     if sheet.named_by == "handwriting":
         notes.append(words("note.recognised", player=sheet.player))
+    return notes + _counting_notes(sheet, words)
+
+
+def picture_notes(sheet: Sheet, words: Words) -> list[str]:
+    """List the notes for a sheet's picture, which goes to the family chat.
+
+    They tell what may still change the total and who miscounted, but not how the sheet was read.
+    """
+    notes = []
+    if sheet.uncertain:
+        notes.append(words("note.uncertain", cells=", ".join(sheet.uncertain)))
+    if sheet.total is not None and sheet.unsure:
+        notes.append(phrases.total(sheet.total, sheet.total_range, words))
+    if "place-in-doubt" in sheet.remarks:
+        notes.append(words("note.maybe-shifted"))
+    notes += missing_digit_notes(sheet, words)
+    if sheet.bars != "most-disagree":
+        notes += bar_notes(sheet, words)
+    return notes + _counting_notes(sheet, words)
+
+
+def _counting_notes(sheet: Sheet, words: Words) -> list[str]:
+    """Say if a sheet is only a total, only a retake, or taken out of its game."""
+    notes = []
     if not sheet.digits:
         notes.append(words("note.total-only"))
     if sheet.duplicate_of:
@@ -217,14 +241,18 @@ def retakes(game: Game, words: Words) -> list[str]:
     ]
 
 
-def game_remarks(game: Game, words: Words) -> list[str]:
-    """Say where a game's sheets disagree, why a sheet has no rank, and which totals changed."""
-    unranked = [
+def unranked(game: Game, words: Words) -> list[str]:
+    """Say which of a game's sheets are not in its ranking, and why."""
+    return [
         words("note.dropped" if sheet.dropped else "note.not-ranked", player=sheet.player)
         for sheet in in_order(game)
         if sheet.dropped or sheet.total is None
     ]
-    return disagreements(game, words) + unranked + other_totals(game, words)
+
+
+def game_remarks(game: Game, words: Words) -> list[str]:
+    """Say where a game's sheets disagree, why a sheet has no rank, and which totals changed."""
+    return disagreements(game, words) + unranked(game, words) + other_totals(game, words)
 
 
 def game_notes(game: Game, words: Words) -> list[str]:

@@ -44,16 +44,16 @@ def _tie_break_is_sure(best: Tally, rivals: Sequence[Tally], everyone: Sequence[
     return all_exact or all(rival.highest_points < best.lowest_points for rival in rivals)
 
 
-def evening_winner(games: Sequence[Game], words: Words) -> str:
+def verdict_sentences(games: Sequence[Game], words: Words) -> list[str]:
     """Say who wins the games together, or who leads while anything that matters is in doubt.
 
-    The text is empty if there are fewer than two games with someone to beat, or if the best sheet
-    of a game has no player yet.
+    A second sentence explains the tie-break, if there was one. The list is empty if there are fewer
+    than two games with someone to beat, or if the best sheet of a game has no player yet.
     """
     contests = [game for game in games if len(game.ranking) > 1]
     tallies = tallies_of(contests)
     if len(contests) < 2 or any(tally.unnamed and tally.wins for tally in tallies):
-        return ""
+        return []
     best, *rivals = (tally for tally in tallies if tally.wins == tallies[0].wins)
     leaders = [best, *(rival for rival in rivals if rival.points == best.points)]
     is_sure = all(game.decided for game in contests)
@@ -67,5 +67,10 @@ def evening_winner(games: Sequence[Game], words: Words) -> str:
     verdict = words(f"overall.{span}.{verb}", count=len(leaders), players=players)
     if rivals and len(leaders) == 1:
         points = ", ".join(f"{tally.player} {tally.points}" for tally in (best, *rivals))
-        return f"{verdict} {words('overall.points', points=points)}"
-    return verdict
+        return [verdict, words("overall.points", points=points)]
+    return [verdict]
+
+
+def evening_winner(games: Sequence[Game], words: Words) -> str:
+    """Return the `verdict_sentences` as one text."""
+    return " ".join(verdict_sentences(games, words))

@@ -1,75 +1,128 @@
-"""A game's ranking with its sheets, as one picture."""
+"""A game's ranking as one picture for the family chat, with a card for each sheet."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from PIL import Image
 
 from kq_rules.lines import SIZE
-from kq_rules.sheet import CELL_NAMES
-from kq_vision.report import notes, phrases
-from kq_vision.report.canvas import ACCENT, BAR, DOUBT, INK, MUTED, WIDTH, Canvas, wrapped
+from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
+from kq_vision.report import notes, phrases, sheet_picture
+from kq_vision.report.canvas import (
+    ACCENT,
+    BAR,
+    DOUBT,
+    EDGE,
+    INK,
+    INNER_WIDTH,
+    MUTED,
+    NOTE_PX,
+    Canvas,
+    distinct_names,
+)
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
-EDGE, GAP, HEAD = 40, 28, 170  # pixels: around the picture, between cards, above them
-NAME_PX, NOTE_PX, NOTE_STEP = 76, 24, 36  # a card's heading, a remark's letters and its line
-MAX_CARDS = 24  # more make a strip that no chat shows
-FIELD_MARGIN = 1 / 8  # cells, around a field's picture
+GAP = 28  # Pixels between the cards.
+NAME_HEIGHT = 76  # Pixels, of a card's heading.
+MAX_CARDS = 24  # More would make a strip so long that no chat app shows it.
 
 
-def _cells(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float, typed: bool) -> None:
-    """Draw the cells. Over a photo, only its doubts and the cells that a person set."""
+def _draw_cells(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float, typed: bool) -> None:
+    """Draw the cells from the corner (x, y), each `cell` pixels wide.
+
+    A `typed` sheet gets a table of its digits. Over a photo, only the uncertain cells and the
+    digits that a person set are drawn.
+    """
     for index, name in enumerate(CELL_NAMES):
-        left, top = x + index % SIZE * cell, y + index // SIZE * cell
-        box, label = (left, top, left + cell, top + cell), phrases.cell_label(sheet, name)
+        row, column = divmod(index, SIZE)
+        left = x + column * cell
+        top = y + row * cell
+        label = phrases.cell_label(sheet, name)
         if typed:
-            canvas.draw.rectangle(box, "white", MUTED)
+            canvas.draw.rectangle((left, top, left + cell, top + cell), "white", MUTED)
             canvas.text((left + cell / 2, top + cell / 2), label, round(cell / 2), INK)
         elif name in sheet.answered:
             corner = left + 0.8 * cell, top + 0.8 * cell
             canvas.draw.circle(corner, 0.22 * cell, ACCENT)
             canvas.text(corner, label or "–", round(0.32 * cell), "white", bold=True)
         if name in sheet.uncertain:
-            inner = left + 2, top + 2, left + cell - 2, top + cell - 2
-            canvas.draw.rounded_rectangle(inner, 6, None, DOUBT, 4)
+            frame = left + 2, top + 2, left + cell - 2, top + cell - 2
+            canvas.draw.rounded_rectangle(frame, 6, None, DOUBT, 4)
 
 
-def _points(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float) -> None:
-    """Draw each line's points at its end."""
-    if score := sheet.score:
-        beyond = SIZE + 0.55
-        places = [(beyond, row + 0.5) for row in range(SIZE)]
-        places += [(column + 0.5, beyond) for column in range(SIZE)]
-        places += [(beyond, beyond), (beyond, -0.3)]
-        lines = *score.rows, *score.columns, score.main, score.anti
-        for (across, down), line in zip(places, lines, strict=True):
-            if line:
-                place = x + across * cell, y + down * cell
-                colour = ACCENT if line.points else MUTED
-                canvas.text(place, str(line.points), round(0.4 * cell), colour, bold=True)
+def _draw_points(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float) -> None:
+    """Write each line's points beyond its end. The field's corner is at (x, y)."""
+    beyond = SIZE + 0.55
+    positions = {"main": (beyond, beyond), "anti": (beyond, -0.3)}  # across and down, in cells
+    for index in range(SIZE):
+        positions[phrases.ROW_NAMES[index]] = beyond, index + 0.5
+        positions[COLUMN_NAMES[index]] = index + 0.5, beyond
+    for name, line in phrases.lines_by_name(sheet.score).items():
+        across, down = positions[name]
+        centre = x + across * cell, y + down * cell
+        colour = ACCENT if line.points else MUTED
+        canvas.text(centre, str(line.points), round(0.4 * cell), colour, bold=True)
 
 
-def _card(
-    canvas: Canvas, game: Game, sheet: Sheet, field: Image.Image | None, x: int, y: int, side: int
-) -> None:
+def _draw_card_heading(canvas: Canvas, game: Game, sheet: Sheet, x: int, y: int, side: int) -> None:
+    """Draw a card's rank, name and total. The heading of a winner's card is dark."""
     rank = game.rank_of(sheet)
-    fill, colour = (ACCENT, "white") if rank == 1 and game.decided else (BAR, INK)
-    canvas.draw.rounded_rectangle((x, y, x + side, y + NAME_PX + side), 16, "white", BAR, 2)
-    canvas.draw.rounded_rectangle((x, y, x + side, y + NAME_PX - 8), 16, fill)
-    middle, size = y + NAME_PX / 2 - 4, side // 13
-    name = f"{rank}. {phrases.player(sheet)}" if rank else phrases.player(sheet)
+    has_won = rank == 1 and game.decided
+    colour = "white" if has_won else INK
+    box = x, y, x + side, y + NAME_HEIGHT - 8
+    canvas.draw.rounded_rectangle(box, 16, ACCENT if has_won else BAR)
+    middle = y + NAME_HEIGHT / 2 - 4
+    size = side // 13
+    name = f"{rank}. {sheet.player}" if rank else sheet.player
     canvas.text((x + 18, middle), name, size, colour, "lm", True, side - 36 - 3 * size)
     canvas.text((x + side - 18, middle), phrases.points(sheet), size + 6, colour, "rm", True)
+
+
+def _draw_card_field(
+    canvas: Canvas, sheet: Sheet, field: Image.Image | None, x: int, y: int, side: int
+) -> None:
+    """Draw a sheet's field and its lines' points into the square of `side` pixels at (x, y)."""
     cell = side / (SIZE + 1.5)
-    left, top = x + 0.35 * cell, y + NAME_PX + 0.5 * cell
+    left = x + 0.35 * cell
+    top = y + 0.5 * cell
     if field:
-        margin, span = FIELD_MARGIN * cell, round((SIZE + 2 * FIELD_MARGIN) * cell)
+        margin = cell * sheet_picture.MARGIN / sheet_picture.CELL
+        span = round(SIZE * cell + 2 * margin)
         scaled = field.resize((span, span), Image.Resampling.LANCZOS)
         canvas.image.paste(scaled, (round(left - margin), round(top - margin)))
-    if sheet.digits:
-        _cells(canvas, sheet, left, top, cell, typed=field is None)
-    _points(canvas, sheet, left, top, cell)
+    _draw_cells(canvas, sheet, left, top, cell, typed=field is None)
+    _draw_points(canvas, sheet, left, top, cell)
+
+
+def _add_cards(
+    canvas: Canvas,
+    game: Game,
+    sheets: Sequence[Sheet],
+    fields: Mapping[str, Image.Image],
+    words: Words,
+) -> None:
+    """Add the cards, two or three to a row, whichever leaves fewer gaps."""
+    per_row = 2 if len(sheets) in (1, 2, 4) else 3
+    side = (INNER_WIDTH - (per_row - 1) * GAP) // per_row
+    for start in range(0, len(sheets), per_row):
+        y = canvas.add_space(NAME_HEIGHT + side + GAP)
+        for position, sheet in enumerate(sheets[start : start + per_row]):
+            x = EDGE + position * (side + GAP)
+            card = x, y, x + side, y + NAME_HEIGHT + side
+            canvas.draw.rounded_rectangle(card, 16, "white", BAR, 2)
+            _draw_card_heading(canvas, game, sheet, x, y, side)
+            if sheet.digits:
+                _draw_card_field(canvas, sheet, fields.get(sheet.id), x, y + NAME_HEIGHT, side)
+            else:
+                centre = x + side / 2, y + NAME_HEIGHT + side / 2
+                canvas.text(centre, words("note.total-only"), 24, MUTED, room=side - GAP)
+
+
+def _why_undecided(game: Game, others: Sequence[Sheet], words: Words) -> str:
+    """Say what keeps the game open, without naming a command."""
+    if game.doubts and game.doubts[0].code == "kept-sheet":
+        return words("ranking.more-players", names=words.join(game.doubts[0].names))
+    return notes.next_step(game, [*game.sheets, *others], words)
 
 
 def ranking_picture(
@@ -81,34 +134,24 @@ def ranking_picture(
 ) -> Image.Image:
     """Draw a game's ranking, with a card for each sheet.
 
-    `fields` are from `field_picture`, by sheet; one without is drawn from its digits.
-    `others` are the sheets of further games, which a doubt may mention.
+    `fields` holds the pictures from `field_picture`, by the sheets' ids. A sheet without one is
+    drawn from its digits. `title` is such as "Game 2". `others` are the sheets of further games,
+    which a doubt may mention.
     """
-    sheets = [sheet for sheet in notes.in_order(game) if not sheet.dropped]
-    shown, more = sheets[:MAX_CARDS], len(sheets[MAX_CARDS:])
-    remarks = [
-        words("more-sheets", count=more) if more else "",
-        notes.next_step(game, [*game.sheets, *others], words),
-        *notes.game_remarks(game, words),
-        notes.recognised(shown, words),
+    canvas = Canvas(0, distinct_names((sheet.player for sheet in game.sheets), words))
+    canvas.add_masthead(title, phrases.day(game.day or game.played, words))
+    canvas.add_paragraph(notes.winner(game, words) or words("ranking"), 54, bold=True)
+    canvas.add_space(GAP // 2)
+    sheets = notes.counted_in_order(game)
+    _add_cards(canvas, game, sheets[:MAX_CARDS], fields, words)
+    if len(sheets) > MAX_CARDS:
+        canvas.add_paragraph(words("more-sheets", count=len(sheets) - MAX_CARDS), NOTE_PX)
+    for note in (
+        _why_undecided(game, others, words),
+        *notes.disagreements(game, words),
+        *notes.unranked(game, words),
         phrases.house_rules(game.rules, words),
-    ]
-    lines = [line for remark in remarks for line in wrapped(remark, NOTE_PX, WIDTH - 2 * EDGE)]
-    across = 2 if len(shown) in (1, 2, 4) else 3
-    side = (WIDTH - 2 * EDGE - (across - 1) * GAP) // across
-    step = NAME_PX + side + GAP
-    bottom = HEAD + math.ceil(len(shown) / across) * step
-    canvas = Canvas(bottom + NOTE_STEP * len(lines) + EDGE - GAP // 2)
-
-    day = phrases.day(game.day or game.played, words)
-    about = "  ·  ".join(filter(None, ["Kreuz & Quer", title, day]))
-    headline = notes.winner(game, words) or words("ranking")
-    canvas.text((EDGE, 50), about, 26, MUTED, "lm", room=WIDTH - 2 * EDGE)
-    canvas.text((EDGE, 112), headline, 58, INK, "lm", True, WIDTH - 2 * EDGE)
-    for number, sheet in enumerate(shown):
-        x, y = EDGE + number % across * (side + GAP), HEAD + number // across * step
-        _card(canvas, game, sheet, fields.get(sheet.id), x, y, side)
-    for number, line in enumerate(lines):
-        place = EDGE, bottom + NOTE_STEP * number + 10
-        canvas.text(place, line, NOTE_PX, INK, "lm", room=WIDTH - 2 * EDGE)
+    ):
+        canvas.add_paragraph(note, NOTE_PX)
+    canvas.add_space(GAP // 2)
     return canvas.image

@@ -66,7 +66,7 @@ def new_table(words: Words, *columns: str) -> Table:
     for column in columns:
         table.add_column(
             words(f"column.{column}"),
-            justify="left" if column in ("player", "open") else "right",
+            justify="left" if column in ("player", "rival", "open") else "right",
             overflow="fold",
         )
     return table

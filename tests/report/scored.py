@@ -4,7 +4,10 @@ from dataclasses import replace
 from datetime import date, datetime, time
 
 from kq_rules import Rules, score_sheet
-from kq_vision.sheets import Game, total_only
+from kq_rules.standings import name_key
+from kq_vision.book.queries import BookView, Filter
+from kq_vision.book.records import records_of
+from kq_vision.sheets import Game, standings_of, total_only
 
 DAY = date(2026, 11, 7)
 # Row 1 is four of a kind and a pair, row 2 a straight of five, and row 3 gives nothing.
@@ -47,3 +50,22 @@ def game_of(*sheets, day=DAY, number=1, **changes):
         number=number,
     )
     return replace(game, **changes)
+
+
+def view_of(games, guests=()):
+    """Make the view of a scorebook that holds just these games."""
+
+    def counts(player):
+        return player not in guests
+
+    standings = [standing for standing in standings_of(games) if counts(standing.player)]
+    return BookView(
+        filter=Filter(),
+        games=games,
+        standings=standings,
+        records=records_of(games, games, counts),
+        known={},
+        guests=list(guests),
+        colours={name_key(standing.player): at for at, standing in enumerate(standings)},
+        is_empty=not games,
+    )

@@ -81,7 +81,7 @@ def test_every_sheet_in_no_ranking_is_mentioned():
     assert "Max.jpg shows the sheet of" in text
 
 
-def test_every_output_shows_that_a_name_was_recognised():
+def test_a_recognised_name_is_marked_everywhere_but_in_pictures():
     said = scan_of(*played(1, "Anna", "Ben")).result
     guessed = with_sheet(said, named_by="handwriting")
     assert "Anna was recognised" in shown(terminal.grids(guessed, EN))
@@ -94,7 +94,7 @@ def test_every_output_shows_that_a_name_was_recognised():
             BLANK_FIELD, result.sheets[0], result.games[0], EN
         ),
     ):
-        assert draw(guessed).height > draw(said).height
+        assert draw(guessed) == draw(said)
 
 
 @pytest.mark.parametrize("twelve", [False, True])

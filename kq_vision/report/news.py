@@ -1,0 +1,109 @@
+"""What is new after a game: a family record, somebody's first win, or a new leader of the year.
+
+News is judged against the whole scorebook, so that every sentence is still true when it is shown.
+A record that has since been beaten is not announced. Guests make no news, as they are not in the
+standings.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
+
+from kq_rules.standings import name_key
+from kq_vision.book.queries import BookView
+from kq_vision.sheets import Game, Sheet
+from kq_vision.words import Words
+
+# In a young scorebook any line and any two wins in a row are records. Smaller ones aren't news.
+SMALLEST_RECORDS = {"best_game": 0, "best_line": 10, "longest_run": 3}
+
+
+def _family_sheets(game: Game, guests: Collection[str]) -> Iterator[Sheet]:
+    """Go through a game's sheets, without those of guests and those that have no player."""
+    for sheet in game.counted:
+        if not sheet.unnamed and name_key(sheet.player) not in guests:
+            yield sheet
+
+
+def _highest_unsure_total(book: BookView) -> int:
+    guests = set(map(name_key, book.guests))
+    sheets = (sheet for game in book.games for sheet in _family_sheets(game, guests))
+    return max((sheet.total or 0 for sheet in sheets if sheet.unsure), default=0)
+
+
+def _records(book: BookView, new_games: Sequence[Game], words: Words) -> Iterator[str]:
+    """Announce the book's records that were set in the new games. An unsure total sets none."""
+    new_ids = {game.id for game in new_games}
+    for name, record in book.records._asdict().items():
+        if not record or record.game.id not in new_ids or record.value < SMALLEST_RECORDS[name]:
+            continue
+        # An unsure total holds no record, but to call a lower one the family's best would be wrong.
+        if name != "best_game" or record.value > _highest_unsure_total(book):
+            yield words(f"news.{name}", player=record.player, value=record.value)
+
+
+def _first_winners(
+    games: Sequence[Game], new_games: Sequence[Game], guests: Collection[str]
+) -> list[str]:
+    """Find the players whose first win is in one of the new games."""
+    new_ids = {game.id for game in new_games}
+    were_best: set[str] = set()
+    first_winners = []
+    for game in games:
+        for sheet in _family_sheets(game, guests):
+            # Leading an undecided game counts too, since that may yet turn out to be the first win.
+            key = name_key(sheet.player)
+            if key not in were_best and len(game.ranking) > 1 and game.rank_of(sheet) == 1:
+                were_best.add(key)
+                if game.id in new_ids:
+                    first_winners.append(sheet.player)
+    return first_winners
+
+
+def _leaders(games: Sequence[Game], guests: Collection[str]) -> dict[str, str]:
+    """Find the players with the most wins. Returns their names by `name_key`."""
+    wins: Counter[str] = Counter()
+    names: dict[str, str] = {}
+    for game in games:
+        for sheet in _family_sheets(game, guests):
+            if sheet.id in game.winners:
+                wins[name_key(sheet.player)] += 1
+                names[name_key(sheet.player)] = sheet.player
+    most_wins = max(wins.values(), default=0)
+    return {key: name for key, name in names.items() if wins[key] == most_wins}
+
+
+def _new_leaders(
+    games: Sequence[Game], new_games: Sequence[Game], guests: Collection[str], words: Words
+) -> Iterator[str]:
+    """Announce who leads the year, if the new games changed that and no later game has."""
+    year = new_games[-1].day.year if new_games[-1].day else None
+    new_ids = {game.id for game in new_games}
+    of_year = [game for game in games if game.day and game.day.year == year]
+    end = max((at + 1 for at, game in enumerate(of_year) if game.id in new_ids), default=0)
+    before = _leaders([game for game in of_year[:end] if game.id not in new_ids], guests)
+    after = _leaders(of_year[:end], guests)
+    if before.keys() != after.keys() == _leaders(of_year, guests).keys():
+        yield words("news.leader", count=len(after), players=words.join(after.values()), year=year)
+
+
+def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list[str]:
+    """Say what some kept games, such as an evening's, have brought, with a sentence for each thing.
+
+    `book` is a view of the whole scorebook, with these games in it. Undecided games bring no news
+    yet. Neither do the first games of a scorebook, in which everything would be a record.
+    """
+    guests = set(map(name_key, book.guests))
+    new_games = [game for game in book.games if game.id in game_ids and game.decided]
+    if not new_games:
+        return []
+    earlier_games = takewhile(lambda game: game is not new_games[0], book.games)
+    earlier_sheets = (sheet for game in earlier_games for sheet in _family_sheets(game, guests))
+    if not any(sheet.total is not None for sheet in earlier_sheets):
+        return []
+
+    sentences = list(_records(book, new_games, words))
+    if players := _first_winners(book.games, new_games, guests):
+        sentences.append(words("news.first-win", count=len(players), players=words.join(players)))
+    sentences += _new_leaders(book.games, new_games, guests, words)
+    return sentences

@@ -1,0 +1,92 @@
+"""What is announced after a game."""
+
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from kq_vision.report.news import what_is_new
+from kq_vision.sheets import Doubt, total_only
+from kq_vision.words import Words
+from tests.report.scored import DIGITS, game_of, sheet_of, view_of
+
+RECORD = "New family record: Oma scored 61 points!"
+# Oma leads by two wins to one, and holds the record with 60 points.
+HISTORY = [
+    game_of(("Oma", 60), ("Max", 30), ("Ben", 20), number=1),
+    game_of(("Oma", 40), ("Max", 30), ("Ben", 20), number=2),
+    game_of(("Oma", 30), ("Max", 40), ("Ben", 20), number=3),
+]
+
+
+def news_of(*games, earlier=HISTORY, later=(), guests=()):
+    book = view_of([*earlier, *games, *later], guests)
+    return what_is_new(book, [game.id for game in games], Words("en"))
+
+
+def next_game(*sheets, **changes):
+    return game_of(*sheets, **{"number": 4, **changes})
+
+
+def unsure(player, total):
+    return replace(total_only(player, total, player=player), total_range=(total - 2, total + 2))
+
+
+@pytest.mark.parametrize(("total", "expected"), [(45, []), (60, []), (61, [RECORD])])
+def test_only_a_higher_total_is_a_record(total, expected):
+    assert news_of(next_game(("Oma", total), ("Max", 30))) == expected
+
+
+def test_an_unsure_total_sets_no_record():
+    assert news_of(next_game(unsure("Oma", 70), ("Max", 30))) == []
+
+
+def test_a_total_below_an_unsure_one_is_not_called_a_record():
+    assert news_of(next_game(unsure("Oma", 70), ("Max", 65))) == []
+
+
+def test_a_record_that_was_beaten_since_is_not_announced():
+    later = [next_game(("Oma", 70), ("Max", 30), number=5)]
+    assert news_of(next_game(("Oma", 61), ("Max", 30)), later=later) == []
+
+
+def test_a_rare_line_and_a_long_run_are_records():
+    six_of_a_kind = sheet_of("Oma", [[7] * 6, *DIGITS[1:]])
+    assert news_of(next_game(six_of_a_kind, ("Max", 30)), earlier=HISTORY[:2]) == [
+        "Best line ever: Oma, with 20 points!",
+        "New record: Oma has won 3 games in a row!",
+    ]
+
+
+def test_a_first_win_is_announced_once():
+    first = next_game(("Ben", 40), ("Oma", 30))
+    assert news_of(first) == ["First win for Ben!"]
+    second = next_game(("BEN", 40), ("Oma", 30), number=5)
+    assert not any("First" in sentence for sentence in news_of(second, earlier=[*HISTORY, first]))
+
+
+def test_a_win_after_leading_an_undecided_game_is_not_called_the_first():
+    undecided = next_game(("Ben", 40), ("Oma", 30), doubts=[Doubt("waiting")])
+    win = next_game(("Ben", 40), ("Oma", 30), number=5)
+    assert news_of(win, earlier=[*HISTORY, undecided]) == []
+
+
+def test_a_change_of_the_years_leader():
+    level = next_game(("Max", 40), ("Oma", 30))
+    assert news_of(level) == ["Oma and Max now share the lead in 2026."]
+    ahead = next_game(("Max", 40), ("Oma", 30), number=5)
+    assert news_of(level, ahead)[-1] == "Max now leads the standings of 2026."
+    assert news_of(level, later=[ahead]) == []
+
+
+def test_each_year_has_its_own_leader():
+    new_year = game_of(("Max", 40), ("Oma", 30), day=date(2027, 1, 2))
+    assert news_of(new_year) == ["Max now leads the standings of 2027."]
+
+
+def test_guests_undecided_games_and_first_games_make_no_news():
+    game = next_game(("Gast", 90), ("Oma", 30))
+    assert len(news_of(game)) == 2
+    assert news_of(game, guests=["Gast"]) == []
+    assert news_of(replace(game, doubts=[Doubt("waiting")])) == []
+    assert news_of(*HISTORY, earlier=[]) == []

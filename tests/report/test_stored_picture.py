@@ -1,0 +1,24 @@
+"""The small picture of a sheet that the scorebook keeps."""
+
+import numpy as np
+
+from kq_vision import pipeline
+from kq_vision.photos.photo import Photo
+from kq_vision.reading.pictures import open_picture, sheet_picture
+from kq_vision.report.sheet_picture import field_picture
+from tests.helpers import SAMPLES
+
+
+def ink_colour(photo, sighting):
+    """Return the mean of the pixels that are clearly more red than blue."""
+    pixels = np.asarray(field_picture(photo, sighting), float).reshape(-1, 3)
+    return pixels[pixels[:, 0] > pixels[:, 2] + 60].mean(axis=0)
+
+
+def test_a_sheet_from_the_book_has_its_inks_colour():
+    photo = Photo((SAMPLES / "two-games/Anna 1.jpg").read_bytes())  # written in red
+    (sighting,) = pipeline.read_photo(photo, pipeline.reader_for("network"))
+    stored = sheet_picture(photo, sighting)
+    assert len(stored) < 60_000
+    difference = ink_colour(*open_picture(stored, sighting)) - ink_colour(photo, sighting)
+    assert np.abs(difference).max() < 30
