@@ -81,19 +81,34 @@ def missing_digit_notes(sheet: Sheet, words: Words) -> list[str]:
     return notes
 
 
+def _what_settled(sheet: Sheet, cell: str) -> str:
+    """Tell whether the "bars" or the other "sheets" settled a cell, or that it was "either"."""
+    if cell in sheet.settled_by_bars:
+        return "bars"
+    # Games that an earlier release kept don't record which cells the bars settled.
+    return "either" if sheet.bars != "nothing" and not sheet.settled_by_bars else "sheets"
+
+
 def settled_notes(sheet: Sheet, words: Words) -> list[str]:
-    """Say which cells the photo alone left open, and what the other evidence shows them to be."""
+    """Say which cells the photo alone left open, and what shows their digits.
+
+    For example: "D1 was hidden, and the other sheets show that it is a 3."
+    """
     digits = digits_by_cell(sheet)
-    settled = {cell: digit for cell in sheet.settled if (digit := digits[cell]) is not None}
-    if not settled:
-        return []
+    groups: dict[tuple[str, str], dict[str, int]] = {}  # Cells with one story share a sentence.
+    for cell in sheet.settled:
+        trouble = "hidden" if cell in sheet.settled_hidden else "unclear"
+        if (digit := digits[cell]) is not None:
+            groups.setdefault((trouble, _what_settled(sheet, cell)), {})[cell] = digit
     return [
         words(
-            "note.settled",
-            count=len(settled),
-            cells=words.join(settled),
-            digits=words.join(_a_digit(digit, words) for digit in settled.values()),
+            f"note.settled.{trouble}",
+            count=len(cells),
+            cells=words.join(cells),
+            evidence=words(f"note.settled.by-{evidence}"),
+            digits=words.join(_a_digit(digit, words) for digit in cells.values()),
         )
+        for (trouble, evidence), cells in groups.items()
     ]
 
 

@@ -74,7 +74,7 @@ def test_an_evening_names_its_winner_and_what_the_others_settled():
     done = run("kq-scan", SAMPLES / "evening")
     totals = {name[8:-4]: truth["total"] for name, truth in TRUTH.items() if "evening/" in name}
     assert f"{max(totals, key=totals.get)} wins!" in done.stdout
-    assert re.search("D3 were hard to read, but the other sheets", done.stdout)
+    assert re.search("D3 w.* the other sheets show", done.stdout)
     assert max(len(line) for line in done.stdout.splitlines()) <= 80
 
 

@@ -37,3 +37,14 @@ def test_the_tie_break_says_whose_points_these_are():
         "Oma gewinnt den Abend! Bei gleich vielen Siegen entscheiden die Punkte aus allen "
         "Spielen: Oma 126, Max 120."
     )
+
+
+def test_a_settled_cell_is_told_as_what_happened():
+    sheet = sheet_of(
+        settled=["D1", "A2", "B2", "F2"], settled_hidden=["D1"], settled_by_bars=["F2"]
+    )
+    assert notes.settled_notes(sheet, EN) == [
+        "D1 was hidden, and the other sheets show that it is a 7.",
+        "A2 and B2 were hard to read, but the other sheets show that they are a 3 and a 0.",
+        "F2 was hard to read, but the points written beside the lines show that it is an 8.",
+    ]
