@@ -2,7 +2,7 @@
 
 python -m tools.check_wheels
 
-pip takes a package's newest version, even if it has to compile it. So uv resolves package case twice,
+pip takes a package's newest version, even if it has to compile it. So uv resolves each case twice,
 once freely and once from wheels alone, and both must give the same versions.
 """
 

@@ -47,7 +47,7 @@ def _reliability(axes: Axes, all_sets: Outcome) -> None:
 
 
 def _confusion(axes: Axes, all_sets: Outcome) -> None:
-    """Show how often sheet digit was read as another."""
+    """Show how often each digit was read as another."""
     counts = np.zeros((11, 11), int)
     known = all_sets.truth >= 0
     np.add.at(counts, (all_sets.truth[known], all_sets.chances.argmax(axis=2)[known]), 1)
