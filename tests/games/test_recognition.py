@@ -59,3 +59,15 @@ def test_an_evening_of_sheets_names_a_player_whom_one_sheet_only_suggests():
 
 def test_an_evening_of_sheets_leaves_a_guest_unnamed():
     assert [naming.player for naming in namings("a guest", 3, unsteady())] == [""] * 3
+
+
+def test_a_sheet_whose_recognition_a_person_denied_stays_nameless():
+    def naming(**said):
+        digits = throws(0)
+        photo = made_up_photo(digits, "IMG_1", shapes=shapes("Anna", digits, 0, 0), said=said)
+        (game,) = group_photos([photo], Settings(Rules(), datetime.now()), lessons=lessons(0))
+        return game.sheets[0].naming
+
+    assert naming().player == "Anna"
+    assert (naming(unrecognised=1).player, naming(unrecognised=1).suggested) == ("", ())
+    assert naming(unrecognised=1, name="Oma").player == "Oma"

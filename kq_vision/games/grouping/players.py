@@ -53,6 +53,10 @@ def with_handwriting(
     recognised = []
     odds_by_sheet = {}
     for sheet, name in zip(sheets, _stated_names(sheets), strict=True):
+        if not name and sheet.best.answer("unrecognised"):  # a person said "That isn't Max"
+            recognised.append(replace(sheet, handwriting=None))
+            odds_by_sheet[sheet.id] = {}
+            continue
         handwriting, odds = recognise(sheet, name, lessons)
         recognised.append(replace(sheet, handwriting=handwriting))
         odds_by_sheet[sheet.id] = _favouring_kept_name(sheet, odds)
