@@ -12,7 +12,7 @@ from tests.helpers import SHEET, TRUTH, lies_on
 
 def test_public_names():
     rules = "Combination LineScore Points Rules RulesError SheetScore"
-    rules += " load_rules rank score_line score_sheet"
+    rules += " load_rules rank score_line score_sheet Analysis Swap analyse"
     errors = "CutOff Engine Kq NoSheet NotFound Scan TooLarge Unreadable"
     assert set(kq_rules.__all__) == set(rules.split())
     assert set(kq_vision.__all__) == {

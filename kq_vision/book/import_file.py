@@ -19,7 +19,7 @@ def import_file(edit: Edit, path: Path, home: Path, rules: Rules) -> Imported:
     except OSError as error:
         raise KqError("typed.cannot-open", path=path, reason=error) from error
     if not backup.is_database(data):
-        return import_list(edit, read_list(data), rules)
+        return import_list(edit, read_list(data, rules), rules)
     done, text = restoring.restore(edit, path)
     if remark := restoring.restore_rules(home, text):
         done.remarks.append(remark)

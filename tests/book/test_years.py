@@ -37,7 +37,7 @@ def test_an_old_list_is_imported_once_and_can_be_undone(old_list):
     assert "Added 4 games, with: Anna, Oma, Gast" in book("--import", old_list)
     assert "4 games were in the scorebook already" in book("--import", old_list)
     assert results(book_json("--game", "3.1.2024/2")) == [{"Oma": 52, "Anna": 28}]
-    old_list.write_text(LIST.replace("Summe;135;144;60;", "8.2.25;1;2;;"))
+    old_list.write_text(LIST.replace("Summe;135;144;60;", "8.2.25;21;22;;"))
     assert len(book_json("--import", old_list)["games"]) == 5
     assert [len(book_json("--undo")["games"]) for _ in range(2)] == [4, 0]
 

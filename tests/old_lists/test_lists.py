@@ -105,6 +105,10 @@ def test_numbers_show_what_a_heading_does_not():
         "2025-02-14 00:00:00",
         "14/02/2025",
         "2/14/25",
+        "Freitag, den 14. Februar 2025",
+        "14.2.25 (Fr)",
+        "Fri 14th of Feb '25",
+        "am 14.2.2025",
     ],
 )
 def test_days(text):
@@ -120,6 +124,12 @@ def test_a_time_holds_only_for_its_own_game(text):
     assert (second.played, second.timed) == (datetime(2025, 2, 14), False)
 
 
+def test_one_clear_date_settles_the_order_of_day_and_month():
+    for dates in (("03/01/25", "14/02/25"), ("01/03/25", "02/14/25")):
+        games = read("Date,Anna|{},41|{},30".format(*dates)).games
+        assert [str(game.played.date()) for game in games] == ["2025-01-03", "2025-02-14"]
+
+
 def test_it_says_what_it_passed_over():
     found = read("Unsere Liste||Datum;Anna;Sieger;Ort|3.1.25;41;Anna;Kiel|4.1.25;-|Summe;41")
     assert [each.message("de") for each in found.passed_over] == [
@@ -133,23 +143,26 @@ def test_it_says_what_it_passed_over():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (PLAIN + "||01/02/25;1;2", 'Row 6: in "01/02/25", either'),
-        (PLAIN + "|31.2.25;1;2", 'Row 5: "31.2.25" is not a date'),
-        (PLAIN + "|3.1.2205;1;2", "Row 5: .* is not a date"),
-        (PLAIN + "|Ostern;1;2", "Row 5: .* is not a date"),
+        (PLAIN + "||01/02/25;1;2", 'Row 6, column Datum: In "01/02/25", either'),
+        (PLAIN + "|31.2.25;1;2", 'Row 5, column Datum: "31.2.25" is not a date'),
+        (PLAIN + "|3.1.2205;1;2", "Row 5, column Datum: .* is not a date"),
+        (PLAIN + "|Ostern;1;2", "Row 5, column Datum: .* is not a date"),
         (PLAIN + "|;krank;2", 'Row 5, column Anna: "krank" is not a total'),
         (PLAIN + "|;4,5;2", "Row 5, column Anna"),
         (PLAIN + "|;-4;2", "Row 5, column Anna"),
         (PLAIN + "|;1.000;2", "Row 5, column Anna"),
-        (PLAIN + "|;700;1150", "Row 5 has no date, and very high"),
-        (PLAIN + "|Summe;70;115|;0;2", "Row 6 has no date"),
-        (PLAIN + "|;20;21;22", "Row 5 has a number in column D"),
+        (PLAIN + "|;700;1150", "Row 5, column Anna: No sheet can score 700"),
+        (PLAIN + "|Summe;70;115|;0;2", "Row 6, column Datum: The date is missing"),
+        (PLAIN + "|;20;21;22", "Row 5, column D: .* has no heading"),
         (PLAIN + '|;20;21;"oh|;22;23', "Row 5: a quotation mark"),
         (with_column("Oma", "41?", "", ""), "Row 2, column Oma"),
-        (with_column("anna", 20, 21, 25), "Row 1: two columns"),
-        ("Datum;Anna|;41", "Row 2 has no date"),
-        ("Datum;Name;Punkte|3.1.25;Anna;41|3.1.25;ANNA;30", "Row 3: ANNA is in this game already"),
-        ("Datum;Name;Punkte|3.1.25;Anna;41|;;30", "Row 3 has a total, but no name"),
+        (with_column("anna", 20, 21, 25), "Row 1, column anna: .* twice"),
+        ("Datum;Anna|;41", "Row 2, column Datum: The date is missing"),
+        (
+            "Datum;Name;Punkte|3.1.25;Anna;41|3.1.25;ANNA;30",
+            "Row 3, column Name: ANNA is in this game already",
+        ),
+        ("Datum;Name;Punkte|3.1.25;Anna;41|;;30", "Row 3, column Name: .* no name"),
         ("Anna;Oma|41;52", "No games"),
         ("Datum;Anna", "No games"),
         ("", "No games"),

@@ -1,4 +1,8 @@
-"""xlsx, xls and ods. `years.xls` holds `YEARS`, and was written with xlwt."""
+"""xlsx, xls and ods.
+
+`years.xls` holds `YEARS`, and `error.xls` has #REF! in place of Anna's 29. Both were written with
+xlwt. `password.xlsx` holds `YEARS` too, and was locked with msoffcrypto-tool.
+"""
 
 import io
 import zipfile
@@ -36,6 +40,8 @@ def xlsx(worksheets, hidden=(), **further_cells):
 
 
 def ods_cell(value):
+    if isinstance(value, bytes):  # This is the cell's own XML.
+        return value.decode()
     if value is None:
         return "<table:table-cell/>"
     if isinstance(value, date):
@@ -113,3 +119,122 @@ def test_a_far_cell_that_is_only_formatted_does_no_harm():
 def test_a_file_that_is_cut_short_is_refused(data):
     with pytest.raises(KqError, match="damaged"):
         read_list(data[: len(data) // 2])
+
+
+def in_place_of_29(value):
+    return {"2025": [*TOP, [date(2025, 1, 3), value, 52], [None, 47, 30]], "2024": YEARS["2024"]}
+
+
+def repacked(data, name, change):
+    """Return the ZIP with `change` applied to one part, which is empty at first if it is new."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w", 8) as new:
+        parts = {part: old.read(part) for part in old.namelist()}
+        parts[name] = change(parts.get(name, b""))
+        for part, content in parts.items():
+            new.writestr(part, content)
+    return file.getvalue()
+
+
+def ods_formula(attributes, content=""):
+    start = f'<table:table-cell table:formula="of:=1" {attributes}>'
+    return f"{start}{content}</table:table-cell>".encode()
+
+
+ODS_ERROR = 'office:value-type="string" office:string-value="" calcext:value-type="error"'
+BROKEN = {
+    "xlsx error": (xlsx(in_place_of_29("#REF!")), "#REF!"),
+    "xlsx #N/A": (xlsx(in_place_of_29("#N/A")), "#N/A"),
+    "xlsx formula": (xlsx(in_place_of_29("=20+9")), "formula"),
+    "xls error": (Path(__file__).with_name("error.xls").read_bytes(), "#REF!"),
+    "ods error": (ods(in_place_of_29(ods_formula(ODS_ERROR, "<text:p>#NV</text:p>"))), "#NV"),
+    "ods error as zero": (
+        ods(
+            in_place_of_29(
+                ods_formula(
+                    'office:value-type="float" office:value="0"', "<text:p>Err:502</text:p>"
+                )
+            )
+        ),
+        "Err:502",
+    ),
+    "ods formula": (ods(in_place_of_29(ods_formula(""))), "formula"),
+}
+
+
+@pytest.mark.parametrize("kind", BROKEN)
+def test_a_broken_cell_is_not_an_empty_one(kind):
+    data, cause = BROKEN[kind]
+    with pytest.raises(KqError, match=rf"Row 4 \(2025\), column Anna: .*{cause}"):
+        read_list(data)
+
+
+def test_a_formula_that_gave_an_empty_text_is_a_player_who_was_away():
+    def with_result(xml):
+        return xml.replace(b'<c r="B4">', b'<c r="B4" t="str">')
+
+    excel = repacked(xlsx(in_place_of_29('=""')), "xl/worksheets/sheet1.xml", with_result)
+    for data in (excel, ods(in_place_of_29(ods_formula("", "<text:p/>")))):
+        assert [sheet.player for sheet in read_list(data).games[0].sheets] == ["Jürgen"]
+
+
+def test_a_broken_cell_matters_only_where_a_total_could_be():
+    rows = [["Datum", "Anna", "Schnitt"], ["3.1.25", 41, "#DIV/0!"], ["Summe", "=SUM(B2:B2)"]]
+    assert len(read_list(xlsx({"a": rows})).games) == 1
+    with pytest.raises(KqError, match=r"Row 2, column Oma: .* formula"):
+        read_list(xlsx({"a": [["Datum", "Anna", "Oma"], ["3.1.25", 41, "=40+2"]]}))
+
+
+def test_a_password_is_named_as_the_cause():
+    manifest = b"<manifest:manifest><manifest:encryption-data/></manifest:manifest>"
+    locked_ods = repacked(ods(YEARS), "META-INF/manifest.xml", lambda _: manifest)
+    # In a locked xls, a record of the type 0x2F follows the first. Here it replaces one of 0xE1.
+    locked_xls = XLS.replace(b"\xe1\0\2\0\xb0\4", b"\x2f\0\2\0\0\0", 1)
+    for data in (Path(__file__).with_name("password.xlsx").read_bytes(), locked_ods, locked_xls):
+        with pytest.raises(KqError, match="password"):
+            read_list(data)
+
+
+@pytest.mark.parametrize("text", ["x" * 200_000, '<text:s text:c="200000"/>'], ids=["x", "spaces"])
+def test_a_long_text_that_an_ods_repeats_is_refused_before_it_is_copied(text):
+    cell = '<table:table-cell office:value-type="string" table:number-columns-repeated="200">'
+    cell += f"<text:p>{text}</text:p></table:table-cell>"
+    with pytest.raises(KqError, match="too large"):
+        read_list(ods({"a": [[cell.encode()]]}))
+
+
+def test_a_long_text_that_an_xlsx_shares_is_refused_before_it_is_copied():
+    rows = b"<row>" + b'<c t="s"><v>0</v></c>' * 200 + b"</row></sheetData>"
+    texts = b"<sst><si><t>" + b"x" * 200_000 + b"</t></si></sst>"
+    data = repacked(xlsx({"a": [[1]]}), "xl/sharedStrings.xml", lambda _: texts)
+    data = repacked(
+        data, "xl/worksheets/sheet1.xml", lambda xml: xml.replace(b"</sheetData>", rows)
+    )
+    with pytest.raises(KqError, match="too large"):
+        read_list(data)
+
+
+def evening(*totals):
+    return [["Datum", "Anna", "Jürgen"], *(["3.1.25", *pair] for pair in totals)]
+
+
+@pytest.mark.parametrize(
+    ("name", "totals"), [("Plätze", (2, 1)), ("Würfeln", (210, 305)), ("Qwixx 2025", (61, 70))]
+)
+def test_a_worksheet_of_other_numbers_is_passed_over_by_name(name, totals):
+    old_list = read_list(xlsx({name: evening(totals), "Tabelle1": evening((41, 52))}))
+    assert [[sheet.total for sheet in game.sheets] for game in old_list.games] == [[41, 52]]
+    assert name in str(old_list.passed_over[0])
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (("K&Q", "Noch mal"), '"Noch mal" may hold another game'),
+        (("Spiele", "Abende"), r"Row 2 \(Abende\): another worksheet has different totals"),
+    ],
+)
+def test_a_worksheet_that_may_hold_something_else_is_refused(names, message):
+    worksheets = evening((41, 52), (29, 33)), evening((70, 85))
+    with pytest.raises(KqError, match=message):
+        read_list(xlsx(dict(zip(names, worksheets, strict=True))))
