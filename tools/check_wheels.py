@@ -18,7 +18,7 @@ from packaging.requirements import Requirement
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 MACOS_KERNELS = {"13": 22, "14": 23, "15": 24, "26": 25}
-# For package system: uv's name for it, its sys.platform, its processor, and the version of macOS.
+# For each system: uv's name for it, its sys.platform, its processor, and the version of macOS.
 SYSTEMS = [
     ("x86_64-pc-windows-msvc", "win32", "AMD64", ""),
     ("x86_64-manylinux_2_28", "linux", "x86_64", ""),

@@ -54,12 +54,8 @@ class Outcome:
     """The results for a whole set of photos."""
 
     found: list[Compared] = field(default_factory=list)
-    misplaced: list[Compared] = field(
-        default_factory=list
-    )  # each is compared with the nearest true sheet
-    missed: list[str] = field(
-        default_factory=list
-    )  # for each missed sheet, its photo and the reason
+    misplaced: list[Compared] = field(default_factory=list)  # compared with the nearest true sheet
+    missed: list[str] = field(default_factory=list)  # each missed sheet's photo, and the reason
     sheets: int = 0  # a photo with none counts as one
 
     @property
