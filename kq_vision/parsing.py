@@ -1,4 +1,4 @@
-"""What a person types, on the command line or the page."""
+"""Read what a person types, on the command line or on the page."""
 
 import math
 import re
@@ -13,13 +13,15 @@ from kq_vision.errors import UsageError
 from kq_vision.sheets import Sheet
 from kq_vision.words import printable
 
-MAX_NAME_LENGTH = 40
-MAX_LISTED = 12  # sheets in a message
-# What comes along when a name is copied from a chat, and "letters" that show nothing.
+MAX_NAME_LENGTH = 40  # Characters. A longer name fits no table.
+MAX_LISTED = 12  # Sheets in a message.
+FIRST_DAY = date(1950, 1, 1)  # An earlier day is a typing slip, such as the year 226 for 2026.
+# Marks that come along when a name is copied from a chat, and "letters" that show nothing.
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\u115f\u1160\u2800\u3164\uffa0"
 
 
 def parse_corners(text: str) -> list[float]:
+    """Read the eight numbers of four corners. Commas, spaces and brackets may separate them."""
     try:
         numbers = [float(part) for part in re.findall(r"[^\s,;()\[\]]+", text)]
     except ValueError:
@@ -30,16 +32,21 @@ def parse_corners(text: str) -> list[float]:
 
 
 def clean_name(name: str) -> str:
-    """Tidy a player's name. Raises `UsageError` for one that is blank or too long."""
-    visible = "".join(c for c in name if c not in _INVISIBLE)
+    """Tidy a player's name. Raises `UsageError` if it is blank or too long."""
+    visible = "".join(character for character in name if character not in _INVISIBLE)
     name = printable(unicodedata.normalize("NFC", " ".join(visible.split())))
-    if len(name) > MAX_NAME_LENGTH or not any(unicodedata.category(c)[0] in "LNPS" for c in name):
+    # The categories are letters, numbers, punctuation and symbols. An emoji is a symbol.
+    shows_something = any(unicodedata.category(character)[0] in "LNPS" for character in name)
+    if len(name) > MAX_NAME_LENGTH or not shows_something:
         raise UsageError("error.name", limit=MAX_NAME_LENGTH)
     return name
 
 
 def as_day(text: str) -> date | None:
-    """Read 2026-11-20 or 20.11.2026. With slashes, nobody knows which is the month."""
+    """Read 2026-11-20 or 20.11.2026, or return None.
+
+    A date with slashes is not read, because nobody knows which of its numbers is the month.
+    """
     plain = "".join(unicodedata.normalize("NFKC", text).split())
     for form in ("%Y-%m-%d", "%d.%m.%Y", "%d.%m.%y"):
         with suppress(ValueError):
@@ -48,33 +55,52 @@ def as_day(text: str) -> date | None:
 
 
 def parse_day(text: str, flag: str) -> date:
+    """Read the day that was given for a flag. Raises `UsageError` if it is none."""
     if day := as_day(text):
         return day
     raise UsageError("error.day", flag=flag, value=text)
 
 
+def check_game_day(day: date, today: date) -> None:
+    """Raise `UsageError` unless a game can have been played on this day."""
+    if day > today:
+        raise UsageError("error.day-in-future", day=day)
+    if day < FIRST_DAY:
+        raise UsageError("error.day-too-early", year=day.year)
+
+
 def parse_total(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,5}", text.strip()):
+    """Read a number of points. Whether a game can give so many depends on that game's rules."""
+    if not re.fullmatch(r"[0-9]{1,9}", text.strip()):
         raise UsageError("error.total", value=text)
     return int(text)
 
 
-def find_sheet(text: str, sheets: Sequence[Sheet]) -> str:
-    """Find the scanned sheet that a person means: by id, player or file. With one, by nothing."""
+def _file_names(sheet: Sheet) -> set[str]:
+    """List what a person may call a sheet's file. The last form is for one of several sheets."""
+    path = PurePath(sheet.photo)
+    names = sheet.photo, path.name, path.stem, f"{path.stem}{sheet.index + 1}"
+    return set(map(name_key, names))
+
+
+def _first_copy(sheet_id: str) -> str:
+    """Return the id of the photo itself, where a second copy of its file has "-2" added."""
+    return sheet_id.partition("-")[0]
+
+
+def find_scanned_sheet(text: str, sheets: Sequence[Sheet]) -> str:
+    """Return the id of the sheet that a person means by an id, a player or a file's name.
+
+    If there is only one sheet, an empty text means that one. Raises `UsageError` unless exactly one
+    sheet fits.
+    """
     key = name_key(text)
     if key.lstrip("#") in (sheet.id for sheet in sheets):
-        return key.lstrip("#").partition("-")[0]  # a second copy of a file is the same photo
-
-    def files(sheet: Sheet) -> set[str]:
-        path = PurePath(sheet.photo)
-        return set(
-            map(name_key, (sheet.photo, path.name, path.stem, f"{path.stem}{sheet.index + 1}"))
-        )
-
-    meant = [sheet for sheet in sheets if not key or key in files(sheet)]
-    meant = [sheet for sheet in sheets if key == name_key(sheet.player)] or meant
-    if len({sheet.duplicate_of or sheet.id for sheet in meant}) != 1:
-        listed = ", ".join(f"{s.id} ({s.player})" for s in (meant or sheets)[:MAX_LISTED])
-        problem = "error.sheet-unclear" if meant else "error.sheet-unknown"
-        raise UsageError(problem, sheet=text, sheets=listed)
-    return meant[0].id.partition("-")[0]
+        return _first_copy(key.lstrip("#"))
+    by_player = [sheet for sheet in sheets if key == name_key(sheet.player)]
+    matches = by_player or [sheet for sheet in sheets if not key or key in _file_names(sheet)]
+    if len({sheet.duplicate_of or sheet.id for sheet in matches}) != 1:
+        listed = [f"{sheet.id} ({sheet.player})" for sheet in (matches or sheets)[:MAX_LISTED]]
+        problem = "error.sheet-unclear" if matches else "error.sheet-unknown"
+        raise UsageError(problem, sheet=text, sheets=", ".join(listed))
+    return _first_copy(matches[0].id)

@@ -7,9 +7,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from kq_rules import Rules
-from kq_vision.book import page
+from kq_vision.actions.changes import SendPhotos
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.actions.page import page_step
+from kq_vision.actions.step import apply, new_step
+from kq_vision.actions.undo import undo
 from kq_vision.book.queries import Filter, game_ids, look_up
-from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.verdicts import load_games
 from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
@@ -40,7 +43,7 @@ def other(player, cell, game=1):
 
 class Family:
     def __init__(self, home):
-        self.home, self.book = home, Scorebook(home, pytest.fail)
+        self.home, self.book = home, open_scorebook(home, pytest.fail)
 
     def scan(self, *photos, **options):
         return scan_of(*photos, home=self.home, **options)
@@ -50,17 +53,20 @@ class Family:
         scan.keep()
         return scan
 
-    def edit(self, function, *arguments):
-        """Make one edit as a step of its own, and give what it returns."""
-        with self.book.edit() as edit:
-            return function(edit, *arguments)
+    def apply(self, change):
+        """Apply one change as a step of its own, and return what it returns."""
+        with new_step(self.book) as step:
+            return apply(step, change)
+
+    def undo(self, step=None):
+        return undo(self.book, step)
 
     def send(self, *photos, **about):
-        """Send each photo to the page, and give the last one's step."""
+        """Send each photo to the page, and return the last one's step."""
         for photo in photos:
-            with page.page_edit(self.book) as edit:
-                page.add_photos(edit, [photo], Rules(), **about)
-        return edit.step
+            with page_step(self.book) as step:
+                apply(step, SendPhotos([photo], Rules(), **about))
+        return step.id
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.book.path)) as connection, connection:

@@ -16,10 +16,14 @@ import pytest
 from PIL import Image
 
 from kq_rules import Rules
-from kq_vision.book import edits
-from kq_vision.book.answers import now, set_answer
-from kq_vision.book.scan import Scan
-from kq_vision.book.scorebook import Scorebook
+from kq_vision.actions import changes
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.actions.photo_job import Outcome
+from kq_vision.actions.scan import ScanOptions, scan_photos, sheet_photos_in, unread_pages
+from kq_vision.actions.scan_book import ScanBook
+from kq_vision.actions.scanned_games import Scan
+from kq_vision.book import pictures
+from kq_vision.book.answers import next_answer_time, set_answer
 from kq_vision.digits.reader import Reading
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import Answer
@@ -29,8 +33,6 @@ from kq_vision.locate.lattice import from_corners
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
-from kq_vision.reading import pictures
-from kq_vision.reading.job import Outcome
 from tools.synth.filling import Filling
 from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.page import draw_page
@@ -165,44 +167,52 @@ def made_up_photo(digits, name="anna", doubts=None, shapes=None, corners=None, *
     )
 
 
-class Scanned(Scan):
-    """A scan with a method for each edit, which gives its step."""
+class Scanned:
+    """A scan with a short method for each change to a sheet. Each returns its step's id."""
 
-    def _edit(self, function, *arguments):
-        return self.change(lambda edit: function(edit, *arguments))
+    def __init__(self, scan, book):
+        self._scan, self.book = scan, book
 
-    answer = partialmethod(_edit, edits.set_cell)
-    name = partialmethod(_edit, edits.set_name)
-    move = partialmethod(_edit, edits.move)
-    drop = partialmethod(_edit, edits.drop)
-    retake = partialmethod(_edit, edits.retake)
-    restore = partialmethod(_edit, edits.restore)
-    complete = partialmethod(_edit, edits.complete)
-    place = partialmethod(_edit, edits.place)
+    def __getattr__(self, name):
+        return getattr(self._scan, name)
 
+    def _apply(self, kind, *values):
+        return self._scan.change(kind(*values))
 
-def scan_files(home, *paths, warn=pytest.fail, forget=False, corners=None):
-    """A scan that has read these real photos and folders."""
-    scan = Scanned(Scorebook(home, warn), Settings(Rules(), datetime.now()))
-    sources = find_photos(list(map(str, paths)))
-    if forget:
-        scan.forget(sources)
-    scan.add(scan.read(sources, corners))
-    if corners:
-        scan.remember_corners(corners)
-    return scan
+    answer = partialmethod(_apply, changes.SetCell)
+    name = partialmethod(_apply, changes.SetName)
+    move = partialmethod(_apply, changes.MoveSheet)
+    drop = partialmethod(_apply, changes.DropSheet)
+    retake = partialmethod(_apply, changes.MarkRetake)
+    restore = partialmethod(_apply, changes.RestoreSheet)
+    complete = partialmethod(_apply, changes.CompleteGame)
+    move_field = partialmethod(_apply, changes.MoveField)
 
 
-def scan_of(*photos, home=None, warn=pytest.fail, rules=None, force_rules=False, **settings):
-    """A scan that has read these made-up photos. Their answers are stored first."""
-    book = Scorebook(home, warn)
+def scan_files(home, *paths, warn=pytest.fail, **options):
+    """Scan real photos and folders. `options` are those of `ScanOptions`."""
+    book = open_scorebook(home, warn)
+    options = ScanOptions(Settings(Rules(), datetime.now()), **options)
+    return Scanned(scan_photos(book, find_photos(list(map(str, paths))), options), book)
+
+
+def scan_of(
+    *photos, home=None, warn=pytest.fail, rules=None, force_rules=False, unread=(), **settings
+):
+    """Scan made-up photos, as if they had just been read. Their answers are stored first."""
+    book = open_scorebook(home, warn)
     for photo in photos:
         for topic, answer in photo.answers.items():
             with book.write() as db:
-                set_answer(db, photo, topic, answer.value, now(db))
-    scan = Scanned(
-        book, Settings(rules or Rules(), datetime.now(), **settings), force_rules=force_rules
+                set_answer(db, photo, topic, answer.value, next_answer_time(db))
+    scan_book = ScanBook(book)
+    outcomes = [Outcome(p.source, p.digest, p.time, [replace(p, answers={})]) for p in photos]
+    scan = Scan(
+        scan_book,
+        sheet_photos_in(scan_book, outcomes),
+        unread_pages(unread, outcomes),
+        Settings(rules or Rules(), datetime.now(), **settings),
+        force_rules,
     )
-    scan.add(Outcome(p.source, p.digest, p.time, [replace(p, answers={})]) for p in photos)
     scan.pass_answers_on()
-    return scan
+    return Scanned(scan, book)

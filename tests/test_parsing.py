@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from kq_vision.errors import UsageError
-from kq_vision.parsing import clean_name, find_sheet, parse_day
+from kq_vision.parsing import clean_name, find_scanned_sheet, parse_day
 from tests.helpers import made_up_photo, scan_of, throws
 
 
@@ -35,6 +35,12 @@ def test_a_sheet_goes_by_its_id_player_or_file():
     scan = scan_of(*(made_up_photo(throws(n), f"id{n}", photo=p) for n, p in enumerate(photos)))
     sheets = scan.result.sheets
     texts = ["#ID0", "oma 2", "Oma 2.jpg", "a/Oma 1.jpg", "JU\u0308RGEN"]
-    assert [find_sheet(text, sheets) for text in texts] == ["id0", "id1", "id1", "id0", "id2"]
+    assert [find_scanned_sheet(text, sheets) for text in texts] == [
+        "id0",
+        "id1",
+        "id1",
+        "id0",
+        "id2",
+    ]
     with pytest.raises(UsageError, match=r"which sheet.*id0 \(Oma\), id1 \(Oma\)$"):
-        find_sheet("Oma", sheets)
+        find_scanned_sheet("Oma", sheets)

@@ -32,13 +32,13 @@ import kq_rules
 import kq_vision
 from kq_rules import Rules
 from kq_vision import pipeline
-from kq_vision.book.lessons import MAX_LESSONS
+from kq_vision.actions.learning import MAX_LESSONS
+from kq_vision.actions.photo_job import Job
 from kq_vision.digits import network
 from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.locate.search import find_fields
 from kq_vision.photos.photo import SEARCH_PX, Photo
 from kq_vision.photos.sources import Source
-from kq_vision.reading.job import Job
 from tools.fill_scorebook import PLAYERS, fill_scorebook, played_at
 from tools.synth import rolls
 
@@ -164,7 +164,7 @@ def _stages(photos: Sequence[Path]) -> None:
             patches = pipeline.straighten(photo, fields[0].crossings)
         with stage("read"):
             network.read(patches)
-        evidence = Job(Source(str(path))).run().evidence
+        evidence = Job(Source(str(path))).run().sheet_photos
         with stage("weigh and score"):
             score_alone(evidence[0], Rules())
     print(

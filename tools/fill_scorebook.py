@@ -13,9 +13,9 @@ from pathlib import Path
 from kq_rules import Rules
 from kq_rules.dice import THROW_CHANCES
 from kq_rules.sheet import CELLS
-from kq_vision.book.game_edits import typed_evidence
-from kq_vision.book.lineups import store_game
-from kq_vision.book.scorebook import Scorebook
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.book.sightings import typed_photo
+from kq_vision.book.unscored_games import store_game
 from kq_vision.games.player_sheet import Naming, PlayerSheet
 from kq_vision.games.scoring.score_game import score_game
 from kq_vision.games.unscored_game import UnscoredGame
@@ -32,12 +32,12 @@ def played_at(number: int, games: int) -> datetime:
 
 def fill_scorebook(home: Path, games: int, players: Sequence[str] = PLAYERS) -> None:
     rng = random.Random(0)
-    with Scorebook(home, print).write() as db:
+    with open_scorebook(home, print).write() as db:
         for number in range(games):
             digits, entries = rng.choices(range(10), THROW_CHANCES, k=CELLS), []
             for player in players:
                 rng.shuffle(digits)
-                photo = replace(typed_evidence(db, digits), picture=rng.randbytes(PICTURE_BYTES))
+                photo = replace(typed_photo(db, digits), picture=rng.randbytes(PICTURE_BYTES))
                 entries.append(
                     PlayerSheet(id=photo.id, photos=(photo,), naming=Naming(player), pinned=True)
                 )

@@ -16,11 +16,14 @@ import typer
 
 from kq_rules import Rules, score_sheet
 from kq_rules.sheet import CELL_NAMES, as_rows
-from kq_vision.book import edits
-from kq_vision.book.database import ANY
-from kq_vision.book.scan import Scan
+from kq_vision.actions import changes
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.actions.scan_book import ScanBook
+from kq_vision.actions.scanned_games import Scan
+from kq_vision.actions.step import Change
+from kq_vision.book import pictures
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.book.selection import Change
+from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.verdicts import load_games
 from kq_vision.digits import network
 from kq_vision.digits.reader import Reading
@@ -30,8 +33,6 @@ from kq_vision.games.scoring.doubts import WHICH_GAME
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
-from kq_vision.reading import pictures
-from kq_vision.reading.job import Outcome
 from kq_vision.sheets import Game
 from tools.datasets.digits import held_out
 from tools.synth.filling import Filling
@@ -83,13 +84,13 @@ def draw_season(
     return [[write(hand, throws) for hand in hands] for throws in every_throws]
 
 
-def outcome_of(reading: Reading, game: int, player: int) -> Outcome:
+def photo_of(reading: Reading, game: int, player: int) -> SheetPhoto:
     """A photo that shows this reading. Its id is "GAME.PLAYER"."""
     evening, number = divmod(game, GAMES_AN_EVENING)
     time = PhotoTime(FIRST_EVENING + timedelta(weeks=evening, minutes=30 * number + player / 4))
     key, source = f"{game}.{player}", Source(f"IMG_{game:02}{player:02}.jpg")
     sighting = Sighting(0, pictures.CROSSINGS, reading)
-    return Outcome(source, key, time, [SheetPhoto(key, key, source, time, sighting, picture=BLANK)])
+    return SheetPhoto(key, key, source, time, sighting, picture=BLANK)
 
 
 def _place(sheet: str) -> tuple[int, int]:
@@ -97,19 +98,19 @@ def _place(sheet: str) -> tuple[int, int]:
     return int(game), int(player)
 
 
-def _answers(games: Sequence[Game], season: Season) -> Iterator[tuple[str, Change]]:
+def _answers(games: Sequence[Game], season: Season) -> Iterator[tuple[str, Change[None]]]:
     """The true answer to all that is asked, each with its sheet. Names come first, on their own."""
 
-    def name(sheet: str) -> Change:
-        return lambda edit: edits.set_name(edit, sheet, PLAYERS[_place(sheet)[1]])
+    def name(sheet: str) -> Change[None]:
+        return changes.SetName(sheet, PLAYERS[_place(sheet)[1]])
 
-    def move(sheet: str) -> Change:
+    def move(sheet: str) -> Change[None]:
         game, player = _place(sheet)
-        return lambda edit: edits.move(edit, sheet, f"{game}.{0 if player else 1}")
+        return changes.MoveSheet(sheet, f"{game}.{0 if player else 1}")
 
-    def fix(sheet: str, cell: int) -> Change:
+    def fix(sheet: str, cell: int) -> Change[None]:
         game, player = _place(sheet)
-        return lambda edit: edits.set_cell(edit, sheet, cell, season[game][player].digits[cell])
+        return changes.SetCell(sheet, cell, season[game][player].digits[cell])
 
     if unnamed := [sheet.id for game in games for sheet in game.counted if sheet.unnamed]:
         yield from ((sheet, name(sheet)) for sheet in unnamed)
@@ -127,16 +128,17 @@ def _answers(games: Sequence[Game], season: Season) -> Iterator[tuple[str, Chang
 def _kept_games(book: Scorebook, season: Season, number: int) -> list[Game]:
     sheets = [f"{number}.{player}" for player in range(len(season[number]))]
     with book.read() as db:
-        return load_games(db, db.column(f"SELECT game FROM sheets WHERE id {ANY}", sheets))
+        return load_games(db, games_holding(db, sheets))
 
 
 def play(season: Season) -> Counter[str]:
     """Count, for the evenings after the first, what was asked and what the scorebook got right."""
-    book, asked, count = Scorebook(), Counter[int](), Counter[str]()
+    book, asked, count = open_scorebook(None), Counter[int](), Counter[str]()
     for first in range(0, len(season), GAMES_AN_EVENING):
-        scan = Scan(book, Settings(Rules(), datetime.now()))
+        photos = []
         for number, sheets in list(enumerate(season))[first : first + GAMES_AN_EVENING]:
-            scan.add(outcome_of(each.reading, number, n) for n, each in enumerate(sheets))
+            photos += [photo_of(each.reading, number, n) for n, each in enumerate(sheets)]
+        scan = Scan(ScanBook(book), photos, [], Settings(Rules(), datetime.now()))
         for _ in range(MAX_ROUNDS):
             for sheet, answer in list(_answers(scan.result.games, season)):
                 asked[_place(sheet)[0]] += 1

@@ -1,4 +1,4 @@
-"""Write a back-up: a copy of the scorebook with the house rules in it."""
+"""Write a back-up, which is a copy of the scorebook with the house rules added to it."""
 
 import os
 import sqlite3
@@ -10,16 +10,18 @@ from kq_vision.book.scorebook import Scorebook
 from kq_vision.home import RULES_FILE, rules_path
 
 SQLITE_START = b"SQLite format 3\0"
-APPLICATION_ID = 0x4B514255  # "KQBU", in a back-up's header: only such a file is replaced
+# "KQBU". It marks a back-up in SQLite's header, because no other database may be overwritten.
+APPLICATION_ID = 0x4B514255
 _ID_BYTES = slice(68, 72)
 
 
 def is_database(start: bytes) -> bool:
+    """Tell whether a file that starts with these bytes is an SQLite database."""
     return start.startswith(SQLITE_START)
 
 
 def is_backup(start: bytes) -> bool:
-    """Whether a file that starts with these bytes was written by `write_backup`."""
+    """Tell whether a file that starts with these bytes was written by `write_backup`."""
     return is_database(start) and int.from_bytes(start[_ID_BYTES]) == APPLICATION_ID
 
 
@@ -28,12 +30,12 @@ def write_backup(book: Scorebook, path: Path) -> None:
     try:
         with closing(sqlite3.connect(path)) as copy:
             with book.read() as db:
-                db.value("SELECT 1 FROM games")  # which waits for a write that is under way
+                db.value("SELECT 1 FROM games")  # This waits for a write that is under way.
                 db.connection.backup(copy)
             copy.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             copy.execute("PRAGMA secure_delete = ON")
             with copy:
-                for table in ("uploads", "changes", "steps"):  # large, and never restored
+                for table in ("uploads", "changes", "steps"):  # They are large, and not restored.
                     copy.execute(f"DELETE FROM {table}")
                 if book.home and os.path.exists(rules_path(book.home)):
                     text = decode_text(rules_path(book.home).read_bytes())

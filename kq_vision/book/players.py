@@ -1,48 +1,75 @@
-"""The players' rows: finding, renaming and forgetting them."""
+"""Find, rename and erase players. Names match whatever their case, spacing or Unicode form."""
+
+from collections.abc import Iterable
 
 from kq_rules.standings import name_key
 from kq_vision.book.database import ANY, Database
 from kq_vision.errors import UsageError
 from kq_vision.words import listing
 
-MAX_LISTED = 12  # players in a message
-RECENT_GAMES = 60  # whose players are offered: months of evenings
-
-
-def player_id(db: Database, name: str) -> int:
-    """Find the row with just this spelling, or make it."""
-    found = db.value("SELECT id FROM players WHERE name = ?", name)
-    return int(found or db.run("INSERT INTO players (name) VALUES (?)", name).lastrowid or 0)
+MAX_LISTED = 12  # Players in a message.
+RECENT_GAMES = 60  # The players of so many games are offered as names. That is months of evenings.
+# A player's row is never deleted, so it may be left over from a step that was undone.
+_IN_USE = """(id IN (SELECT player FROM sheets) OR id IN (SELECT player FROM lessons)
+    OR id IN (SELECT value FROM answers WHERE kind = 'name'))"""
 
 
 def _rows_of(db: Database, name: str) -> list[int]:
-    rows = db.rows("SELECT id, name FROM players")
-    return [row for row, own in rows if name_key(own) == name_key(name)]
+    """Find a player's rows. There are several after two players were merged."""
+    key = name_key(name)
+    return [
+        row for row, stored in db.rows("SELECT id, name FROM players") if name_key(stored) == key
+    ]
 
 
-def _each_once(names: list[str]) -> list[str]:
+def _without_repeats(names: Iterable[str]) -> list[str]:
+    """Keep the first spelling of each name."""
     first: dict[str, str] = {}
     for name in names:
         first.setdefault(name_key(name), name)
     return list(first.values())
 
 
-def find_player(db: Database, text: str) -> str:
-    """Find the name of the player that a person means, as it is spelt in the scorebook."""
-    names = db.column(
-        """SELECT name FROM players WHERE id IN (SELECT player FROM sheets)
-        OR id IN (SELECT player FROM lessons)
-        OR id IN (SELECT value FROM answers WHERE kind = 'name') ORDER BY id DESC"""
-    )
+def player_id(db: Database, name: str) -> int:
+    """Find a player's row, or make it.
+
+    A player has one spelling, so "lena" finds Lena. The spelling in the scorebook stays, unless it
+    is all in small letters, as file names often are, and the new one has a capital.
+    """
+    if exact_row := db.value("SELECT id FROM players WHERE name = ?", name):
+        return int(exact_row)
+    rows = _rows_of(db, name)
+    if not rows:
+        return int(db.run("INSERT INTO players (name) VALUES (?)", name).lastrowid or 0)
+    in_use = db.value(f"SELECT name FROM players WHERE id {ANY} AND {_IN_USE}", rows)
+    if not in_use or (in_use.islower() and not name.islower()):
+        db.run(f"UPDATE players SET name = ? WHERE id {ANY}", name, rows)
+    return rows[0]
+
+
+def known_player(db: Database, name: str) -> str | None:
+    """Return a name as the scorebook spells it, or None if no sheet, lesson or answer has it."""
+    sql = f"SELECT name FROM players WHERE id {ANY} AND {_IN_USE} ORDER BY id DESC"
+    spelling: str | None = db.value(sql, _rows_of(db, name))
+    return spelling
+
+
+def find_player(db: Database, text: str, with_former: bool = False) -> str:
+    """Return the name of the player whom a person means. Raises `UsageError` if there is none.
+
+    `with_former` also finds a player of whom only the name is left, as their games were removed.
+    """
+    wanted = "name != ''" if with_former else _IN_USE
+    names = db.column(f"SELECT name FROM players WHERE {wanted} ORDER BY id DESC")
     for name in names:
         if name_key(name) == name_key(text):
             return str(name)
     problem = "book.player-unknown" if names else "book.no-games"
-    raise UsageError(problem, player=text, players=listing(_each_once(names), MAX_LISTED))
+    raise UsageError(problem, player=text, players=listing(_without_repeats(names), MAX_LISTED))
 
 
 def recent_players(db: Database) -> list[str]:
-    """List the players to offer for a sheet, the one who played last first."""
+    """List the players to offer for a sheet. Those who played last come first."""
     played = db.column(
         """SELECT name FROM (SELECT id, played FROM games ORDER BY played DESC LIMIT ?) AS games
         JOIN sheets ON sheets.game = games.id JOIN players ON players.id = sheets.player
@@ -50,37 +77,54 @@ def recent_players(db: Database) -> list[str]:
         RECENT_GAMES,
     )
     learned = db.column("SELECT name FROM lessons JOIN players ON players.id = player")
-    return _each_once(played + learned)
+    return _without_repeats(played + learned)
+
+
+def games_of_player(db: Database, name: str) -> set[str]:
+    """Find the ids of the games in which a player has a sheet."""
+    return set(db.column(f"SELECT game FROM sheets WHERE player {ANY}", _rows_of(db, name)))
 
 
 def guests(db: Database) -> dict[str, str]:
-    """The names of those who are left out of the standings, by their `name_key`."""
+    """Return the names of those who are left out of the standings, keyed by `name_key`."""
     return {name_key(name): name for name in db.column("SELECT name FROM players WHERE guest")}
 
 
 def mark_guest(db: Database, name: str, guest: bool) -> None:
+    """Store whether a player is a guest."""
     db.run(f"UPDATE players SET guest = ? WHERE id {ANY}", guest, _rows_of(db, name))
 
 
 def rename(db: Database, old: str, new: str) -> int:
-    """Rename a player, who may thereby become one with another. Returns their kept sheets."""
-    rows, others = _rows_of(db, old), _rows_of(db, new)
-    is_known = db.value(f"SELECT 1 FROM sheets WHERE player {ANY}", others)
-    is_guest = name_key(new if is_known else old) in guests(db)
-    db.run(f"UPDATE players SET name = ?, guest = ? WHERE id {ANY}", new, is_guest, rows + others)
-    return int(db.value(f"SELECT count(*) FROM sheets WHERE player {ANY}", rows))
+    """Rename a player, and return the number of their kept sheets.
+
+    If there is a player with the new name, the two become one, who is a guest if that player was.
+    """
+    old_rows = _rows_of(db, old)
+    new_rows = _rows_of(db, new)
+    is_merge = db.value(f"SELECT 1 FROM sheets WHERE player {ANY}", new_rows)
+    is_guest = name_key(new if is_merge else old) in guests(db)
+    sql = f"UPDATE players SET name = ?, guest = ? WHERE id {ANY}"
+    db.run(sql, new, is_guest, old_rows + new_rows)
+    return int(db.value(f"SELECT count(*) FROM sheets WHERE player {ANY}", old_rows))
 
 
 def colours(db: Database) -> dict[str, int]:
-    """Number the players as they first appeared, by `name_key`. That picks each one's colour."""
-    sql = "SELECT name FROM players WHERE id IN (SELECT player FROM sheets) ORDER BY id"
-    return {name_key(name): number for number, name in enumerate(_each_once(db.column(sql)))}
+    """Number the players in the order in which they first played, keyed by `name_key`.
+
+    The number picks a player's colour, which so stays the same whichever games are shown.
+    """
+    names = db.column(
+        "SELECT name FROM players WHERE id IN (SELECT player FROM sheets) ORDER BY id"
+    )
+    return {name_key(name): number for number, name in enumerate(_without_repeats(names))}
 
 
-def forget(db: Database, name: str) -> int:
-    """Erase a name and its hand for good, and the undo log with them. Returns their kept sheets.
+def erase_player(db: Database, name: str) -> int:
+    """Erase a player's name and lessons, and return the number of their kept sheets.
 
-    The sheets stay without a player, so that the others' ranks hold.
+    The sheets stay without a player, so that the other players' ranks hold. Their file names go,
+    because those often are the player's name.
     """
     rows = _rows_of(db, name)
     sheets = db.column(f"SELECT id FROM sheets WHERE player {ANY}", rows)
@@ -89,5 +133,4 @@ def forget(db: Database, name: str) -> int:
     db.run(f"DELETE FROM answers WHERE kind = 'name' AND value {ANY}", rows)
     db.run(f"DELETE FROM lessons WHERE player {ANY}", rows)
     db.run(f"UPDATE players SET name = '', guest = 0 WHERE id {ANY}", rows)
-    db.run("DELETE FROM steps")
     return len(sheets)

@@ -1,102 +1,154 @@
-"""Find games, sheets and standings in the scorebook."""
+"""Find the games, sheets and standings that a person asks for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 
+from kq_rules import Rules
 from kq_rules.standings import Standing, name_key
 from kq_vision.book.database import ANY, Database
-from kq_vision.book.lessons import known_hands
+from kq_vision.book.lessons import lessons_by_player
 from kq_vision.book.players import colours, find_player, guests
-from kq_vision.book.records import Records, records_of
-from kq_vision.book.verdicts import load_games
-from kq_vision.errors import UsageError
+from kq_vision.book.sheet_rows import games_holding, sheets_holding
+from kq_vision.book.verdicts import encode_rules, load_games, load_summaries
+from kq_vision.errors import GoneError, UsageError
+from kq_vision.games.records import Records, records_of
 from kq_vision.parsing import as_day
 from kq_vision.sheets import Game, Sheet, standings_of
 
 LAST = ("last", "letztes")
-BEST_LINE_GAMES = 20  # looked at in full; the very best line may be a guest's, or unsure
+# The games with the best lines are loaded in full to find the record. One isn't enough, because
+# its best line may be a guest's, or hang on an uncertain cell.
+BEST_LINE_GAMES = 20
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Which games a person asked for. Both days count."""
+    """Which games a person asked for. The days `since` and `until` are both included."""
 
     since: date | None = None
     until: date | None = None
     player: str | None = None
-    game: str | None = None  # as a person typed it
+    game: str | None = None  # As a person typed it. See `find_game`.
 
 
 @dataclass(frozen=True)
 class BookView:
-    """The part of the scorebook that was asked for."""
+    """The part of the scorebook that a person asked for."""
 
     filter: Filter
-    games: list[Game]  # the earliest first; with their digits only where one game was asked for
+    games: list[Game]  # The earliest first. They have digits only if one game was asked for.
     standings: list[Standing]
     records: Records
-    known: dict[str, int]  # by player, the sheets from which the hand was learned
+    known: dict[str, int]  # For each player, from how many sheets the handwriting was learned.
     guests: list[str]
-    colours: dict[str, int]  # by `name_key`
-    is_empty: bool  # the whole scorebook, and not only this part
+    colours: dict[str, int]  # The number of each player's colour, keyed by `name_key`.
+    is_empty: bool  # True if the whole scorebook has no game, and not only this part.
 
 
 def game_ids(db: Database, since: date | None = None, until: date | None = None) -> list[str]:
-    days = (since or date.min).isoformat(), (until or date.max).isoformat()
-    return db.column("SELECT id FROM games WHERE day BETWEEN ? AND ?", *days)
+    """List the ids of the games between two days, which are both included."""
+    first = (since or date.min).isoformat()
+    last = (until or date.max).isoformat()
+    return db.column("SELECT id FROM games WHERE day BETWEEN ? AND ?", first, last)
+
+
+def years(db: Database) -> list[int]:
+    """List the years in which games were played, the latest first."""
+    return db.column("SELECT DISTINCT cast(day AS INTEGER) FROM games ORDER BY 1 DESC")
+
+
+def last_played_on(db: Database, day: date) -> datetime | None:
+    """Return when a day's last game was played, or None if the day has no game."""
+    played = db.value("SELECT max(played) FROM games WHERE day = ?", day.isoformat())
+    return datetime.fromisoformat(played) if played else None
+
+
+def rescorable(db: Database, rules: Rules, since: date = date.min) -> list[str]:
+    """Find the games that were scored by other rules, and can be scored again.
+
+    A game with a known total can't, because nobody knows the digits that gave that total.
+    """
+    return db.column(
+        """SELECT id FROM games WHERE rules != ? AND day >= ?
+        AND id NOT IN (SELECT game FROM sheets WHERE total IS NOT NULL)""",
+        encode_rules(rules),
+        since.isoformat(),
+    )
+
+
+def load_game(db: Database, game_id: str) -> Game:
+    """Load one game with its digits. Raises `GoneError` if it isn't there."""
+    for game in load_games(db, [game_id]):
+        return game
+    raise GoneError("web.not-kept")
+
+
+def _last_game_id(db: Database) -> str:
+    """Find the last game in which any sheet counts."""
+    for text in db.column("SELECT DISTINCT day FROM games ORDER BY day DESC"):
+        day = date.fromisoformat(text)
+        games = [game for game in load_summaries(db, game_ids(db, day, day)) if game.counted]
+        if games:
+            return games[-1].id
+    return ""
 
 
 def find_game(db: Database, text: str) -> Game:
-    """Find the game that a person means: "last", an id, or a day with the game's number on it."""
-    key = name_key(text).lstrip("#")
-    written, _, number = key.partition("/")
-    if key in LAST:
-        days = db.column("SELECT DISTINCT day FROM games ORDER BY day DESC")
-        for each in map(date.fromisoformat, days):
-            if games := [g for g in load_games(db, game_ids(db, each, each), False) if g.counted]:
-                key = games[-1].id
-                break
-    elif day := as_day(written):
-        games = load_games(db, game_ids(db, day, day), digits=False)
+    """Find the game that a person means: "last", an id, a day, or a day with a number ("…/2")."""
+    game_id = name_key(text).lstrip("#")
+    written_day, _, number = game_id.partition("/")
+    if game_id in LAST:
+        game_id = _last_game_id(db)
+    elif day := as_day(written_day):
+        games = load_summaries(db, game_ids(db, day, day))
         if len(games) > 1 and not number:
-            raise UsageError("book.game-unclear", day=written, count=len(games))
-        key = next((game.id for game in games if str(game.number) == (number or "1")), "")
-    for game in load_games(db, [key]):
+            raise UsageError("book.game-unclear", day=written_day, count=len(games))
+        game_id = next((game.id for game in games if str(game.number) == (number or "1")), "")
+    for game in load_games(db, [game_id]):
         return game
     raise UsageError("book.game-unknown" if game_ids(db) else "book.no-games", game=text)
 
 
 def find_sheet(db: Database, text: str, within: Game | None) -> tuple[Game, Sheet]:
-    """Find the sheet that a person means: by its id, or by its player `within` a game."""
+    """Find the sheet that a person means, and its game.
+
+    The text is the id of any of the sheet's photos, or else its player's name. A name is looked for
+    `within` one game, or in all games if that is None. Raises `UsageError` unless one sheet fits.
+    """
     key = name_key(text).lstrip("#")
-    key = db.value("SELECT sheet FROM sightings WHERE id = ?", key) or key
-    if by_id := db.column("SELECT game FROM sheets WHERE id = ?", key):
-        games = load_games(db, by_id)
-    else:
-        games = load_games(db, [within.id] if within else game_ids(db), digits=False)
-    every = [(game, sheet) for game in games for sheet in game.sheets if not sheet.duplicate_of]
-    meant = [(game, sheet) for game, sheet in every if sheet.id == key]
-    meant = meant or [(g, s) for g, s in every if not key or name_key(s.player) == name_key(text)]
-    if len(meant) != 1:
-        raise UsageError("book.sheet-unclear" if meant else "book.sheet-unknown", sheet=text)
-    (game,) = load_games(db, [meant[0][0].id])
-    return game, next(sheet for sheet in game.sheets if sheet.id == meant[0][1].id)
+    sheet_id = min(sheets_holding(db, [key]), default=key)
+    by_id = games_holding(db, [sheet_id])
+    matches = []
+    for summary in load_summaries(db, by_id or ([within.id] if within else game_ids(db))):
+        for sheet in summary.sheets:
+            has_name = not key or name_key(sheet.player) == name_key(text)
+            if sheet.id == sheet_id if by_id else has_name:
+                matches.append((summary.id, sheet.id))
+    if len(matches) != 1:
+        raise UsageError("book.sheet-unclear" if matches else "book.sheet-unknown", sheet=text)
+    ((game_id, sheet_id),) = matches
+    game = load_game(db, game_id)
+    return game, next(sheet for sheet in game.sheets if sheet.id == sheet_id)
 
 
 def chosen_games(db: Database, chosen: Filter) -> list[Game]:
-    """Load the games that fit the filter. One whose sheets were all dropped shows only alone."""
+    """Load the games that fit a filter.
+
+    A game whose sheets were all dropped is left out, unless the filter names just that game.
+    """
     ids = game_ids(db, chosen.since, chosen.until)
     if chosen.game is None:
-        games = [game for game in load_games(db, ids, digits=False) if game.counted]
+        games = [game for game in load_summaries(db, ids) if game.counted]
     else:
-        games = [game for game in [find_game(db, chosen.game)] if game.id in ids]
+        game = find_game(db, chosen.game)
+        games = [game] if game.id in ids else []
     if chosen.player is not None:
         games = [game for game in games if game.sheets_of(chosen.player)]
     return games
 
 
-def _with_best_lines(db: Database, games: Sequence[Game]) -> list[Game]:
+def _games_with_best_lines(db: Database, games: Sequence[Game]) -> list[Game]:
     sql = f"SELECT id FROM verdicts WHERE id {ANY} AND best_line ORDER BY best_line DESC LIMIT ?"
     return load_games(db, db.column(sql, [game.id for game in games], BEST_LINE_GAMES))
 
@@ -104,19 +156,23 @@ def _with_best_lines(db: Database, games: Sequence[Game]) -> list[Game]:
 def look_up(db: Database, chosen: Filter) -> BookView:
     """Load the chosen games with their standings and records. A guest shows only if asked for."""
     player = None if chosen.player is None else find_player(db, chosen.player)
-    chosen = Filter(chosen.since, chosen.until, player, chosen.game)
-    games, visiting = chosen_games(db, chosen), guests(db)
+    chosen = replace(chosen, player=player)
+    games = chosen_games(db, chosen)
+    guest_names = guests(db)
+    lesson_counts = lessons_by_player(db)
 
-    def counts(name: str) -> bool:
-        return name_key(name) == name_key(player) if player else name_key(name) not in visiting
+    def is_shown(name: str) -> bool:
+        return name_key(name) == name_key(player) if player else name_key(name) not in guest_names
 
     return BookView(
         filter=chosen,
         games=games,
-        standings=[each for each in standings_of(games) if counts(each.player)],
-        records=records_of(games, _with_best_lines(db, games), counts),
-        known={name: n for name, n in known_hands(db).items() if not player or counts(name)},
-        guests=sorted(visiting.values()),
+        standings=[standing for standing in standings_of(games) if is_shown(standing.player)],
+        records=records_of(games, _games_with_best_lines(db, games), is_shown),
+        known={
+            name: count for name, count in lesson_counts.items() if not player or is_shown(name)
+        },
+        guests=sorted(guest_names.values()),
         colours=colours(db),
         is_empty=not db.value("SELECT 1 FROM games"),
     )

@@ -11,16 +11,14 @@ import tomlkit
 from kq_rules import Rules
 from kq_rules.house_rules import decode_text
 from kq_vision.errors import StoreError, UsageError
-from kq_vision.home import read_rules, rules_path
+from kq_vision.home import home_rules, rules_path
 
 
-def _present_text(path: Path) -> str:
-    """Read the file. A faulty one becomes a comment, so that nothing in it is lost."""
-    if not os.path.exists(path):
-        return ""
-    lines = decode_text(path.read_bytes()).splitlines()
+def _text_to_edit(home: Path) -> str:
+    """Read the rules file. If it is faulty, turn its lines into comments, so that none is lost."""
+    lines = (read_rules_text(home) or "").splitlines()
     try:
-        read_rules(path)
+        home_rules(home)
     except UsageError:
         lines = ["# " + "".join(filter(str.isprintable, line)) for line in lines]
     return "".join(f"{line}\n" for line in lines)
@@ -29,7 +27,7 @@ def _present_text(path: Path) -> str:
 def _update(
     table: MutableMapping[str, Any], wanted: Mapping[str, Any], usual: Mapping[str, Any]
 ) -> None:
-    """Change only the values that differ. A usual one needs no line."""
+    """Set the `wanted` values in a TOML table. A value that is the `usual` one gets no new line."""
     for key, value in wanted.items():
         if isinstance(value, dict) and (key in table or value != usual[key]):
             table.setdefault(key, tomlkit.table())
@@ -38,17 +36,31 @@ def _update(
             table[key] = value
 
 
-def write_rules(home: Path, rules: Rules) -> None:
-    """Make these the house rules. The file is replaced whole, or not at all."""
+def read_rules_text(home: Path) -> str | None:
+    """Return the text of the rules file, or None if there is no such file."""
+    path = rules_path(home)
+    try:
+        return decode_text(path.read_bytes()) if os.path.exists(path) else None
+    except OSError as error:
+        raise StoreError("rules.cannot-open", path=path, reason=error) from error
+
+
+def write_rules_text(home: Path, text: str) -> None:
+    """Replace the rules file wholly, or not at all."""
     path = Path(os.path.realpath(rules_path(home)))
     partial = path.with_name(f".rules-{os.urandom(4).hex()}.partial")
     try:
-        document = tomlkit.parse(_present_text(path))
-        _update(document, asdict(rules), asdict(Rules()))
         try:
-            partial.write_bytes(tomlkit.dumps(document).encode())
+            partial.write_bytes(text.encode())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise StoreError("error.cannot-write", path=path, reason=error) from error
+
+
+def write_rules(home: Path, rules: Rules) -> None:
+    """Make these the house rules, and change only the lines that must change for that."""
+    document = tomlkit.parse(_text_to_edit(home))
+    _update(document, asdict(rules), asdict(Rules()))
+    write_rules_text(home, tomlkit.dumps(document))

@@ -1,20 +1,22 @@
 """kq-book: show the scorebook, or change it."""
 
 import re
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 from kq_rules import Rules
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.actions.selection import KeptGames
+from kq_vision.actions.step import new_step
+from kq_vision.actions.undo import undo as undo_last_step
 from kq_vision.book.backup import write_backup
 from kq_vision.book.queries import BookView, Filter, chosen_games, look_up
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.book.selection import Selection
 from kq_vision.book.verdicts import load_games
-from kq_vision.cli import command, output, reviewing, saving
-from kq_vision.cli.book_changes import Changes
-from kq_vision.cli.corrections import NEW_GAME
+from kq_vision.cli import command, output, review_start, saving
+from kq_vision.cli.book_changes import BookChanges, BookFlags
+from kq_vision.cli.corrections import NEW_GAME, Corrections
 from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
 from kq_vision.home import home_folder
@@ -24,11 +26,12 @@ from kq_vision.report.book_json import book_document, book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.spreadsheet import csv_bytes
+from kq_vision.sheets import Game
 from kq_vision.words import Words
 
 Text = str | None
 Texts = list[str] | None
-MAX_REVIEWED = 12  # games, the last that have questions; an answer loads them all again
+MAX_REVIEWED = 12  # The last games that have questions. Each answer loads them all again.
 
 
 def _flag(name: str, group: str, value: str | None = None) -> object:
@@ -43,23 +46,26 @@ def _days(since: Text, until: Text, today: bool, year: Text) -> tuple[date | Non
         return first, last
     if not re.fullmatch(r"[1-9][0-9]{3}", year.strip()):
         raise UsageError("error.year", value=year)
-    start, end = date(int(year), 1, 1), date(int(year), 12, 31)
+    start = date(int(year), 1, 1)
+    end = date(int(year), 12, 31)
     return max(start, first or start), min(end, last or end)
 
 
-def _review(book: Scorebook, chosen: Filter, warnings: reviewing.Warnings) -> None:
+def _has_questions(game: Game) -> bool:
+    return not game.decided or any(sheet.unsure or sheet.unnamed for sheet in game.counted)
+
+
+def _review(book: Scorebook, chosen: Filter, warnings: review_start.Warnings) -> None:
     """Look through the chosen games that have questions, or else through the last of them."""
     with book.read() as db:
         games = chosen_games(db, chosen)
-        unsure = [
-            g for g in games if not g.decided or any(s.unsure or s.unnamed for s in g.counted)
-        ]
+        unsure = list(filter(_has_questions, games))
         games = load_games(db, [game.id for game in unsure[-MAX_REVIEWED:] or games[-1:]])
     sheets = [sheet for game in games for sheet in game.sheets]
     if not any(sheet.digits for sheet in sheets):
         raise UsageError("book.nothing-to-review")
-    if reviewing.has_terminal(asked_for=True):
-        reviewing.run(Selection(book, [sheet.id for sheet in sheets]), warnings, "leave")
+    if review_start.has_terminal(asked_for=True):
+        review_start.run(KeptGames(book, [sheet.id for sheet in sheets]), warnings, "leave")
     else:
         output.tell(warnings.words("book.review-needs-terminal"))
 
@@ -67,7 +73,7 @@ def _review(book: Scorebook, chosen: Filter, warnings: reviewing.Warnings) -> No
 def _save_pictures(folder: Path, book: Scorebook, view: BookView, words: Words) -> None:
     """Draw one game, one evening, or else the standings."""
     if view.filter.game is not None and view.games:
-        saving.save_pictures(folder, Selection(book, [s.id for s in view.games[0].sheets]), words)
+        saving.save_pictures(folder, KeptGames(book, [s.id for s in view.games[0].sheets]), words)
         return
     if not view.standings:
         raise KqError("book.no-picture")
@@ -146,37 +152,47 @@ def book(
     imports: Annotated[Texts, _flag("import", "files", "FILE")] = None,
     as_json: command.AsJson = False,
     language: command.Language = None,
+    verbose: command.Verbose = False,
     version: command.Version = False,
 ) -> int:
-    words, separator = command.words_for(language), command.separator_for(separator)
+    """Make the changes that the flags ask for, or else show the scorebook."""
+    words = command.words_for(language)
+    separator = command.separator_for(separator)
     chosen = Filter(*_days(since, until, today, year), player, game)
     new_day = None if on is None else parse_day(on, "--on")
     for path, kind in ((csv, "csv"), (backup, "backup")):
         if path is not None:
             files.refuse_overwriting(Path(path), kind)
-    # By their methods, in the order in which they are made.
-    given = {"import_": imports, "total": total, "fix": fix, "name": name, "move": move}
-    given |= {"drop": drop, "restore": restore, "rescore": ["all"] if rescore else None}
-    given |= {"accept": accept, "reopen": reopen, "remove": remove, "rename": rename}
-    given |= {"guest": guest, "regular": regular, "forget_player": forget}
-    wanted = {method: texts for method, texts in given.items() if texts}
+    wanted = BookFlags(
+        imports=imports or (),
+        totals=total or (),
+        corrections=Corrections.parse(name, fix, restore, moves=move, drops=drop),
+        rescore=rescore,
+        accepts=accept or (),
+        reopens=reopen or (),
+        removes=remove or (),
+        renames=rename or (),
+        guests=guest or (),
+        regulars=regular or (),
+        forgets=forget or (),
+    )
     if undo and wanted:
         raise UsageError("book.undo-alone")
     if on is not None and not (total and str(game).lower() in NEW_GAME):
         raise UsageError("book.total-needs-game")
     rules = _todays_rules(bool(imports or total or rescore), words)
-    warnings = reviewing.Warnings(words)
-    scorebook, done = Scorebook(home_folder(), warnings), []
+    warnings = review_start.Warnings(words)
+    scorebook = open_scorebook(home_folder(), warnings)
+    done = []
     if undo:
-        done = [words("undo.done", action=scorebook.undo().describe(words))]
+        done = [words("undo.done", action=undo_last_step(scorebook).describe(words))]
     if wanted:
-        with scorebook.edit(create=bool(imports or total)) as edit:
-            changes = Changes(edit, chosen, home_folder(), rules, words, new_day)
-            done, chosen = changes.make(wanted), changes.chosen
-            if chosen.game is not None and not load_games(edit.db, [chosen.game]):
-                chosen = replace(chosen, game=None)  # it is gone
+        with new_step(scorebook, create=bool(imports or total)) as step:
+            changes = BookChanges(step, chosen, home_folder(), rules, words, new_day)
+            done = changes.apply_all(wanted)
+        chosen = changes.chosen
     for line in done:
-        (output.tell if as_json else print)(line)
+        (output.tell if as_json else output.show_line)(line)
     if review and not as_json:
         _review(scorebook, chosen, warnings)
     if backup is not None:
@@ -189,4 +205,5 @@ def book(
 
 
 def main() -> int:
+    """Run kq-book with the arguments that were typed."""
     return command.run("kq-book", book)

@@ -1,189 +1,212 @@
-"""The flags that change the scorebook. Each makes its edit, and says what it did."""
+"""Turn the flags that change the scorebook into changes, and say what each has done."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.book import edits, game_edits, players
-from kq_vision.book.editing import Edit
-from kq_vision.book.import_file import import_file
+from kq_vision.actions import changes
+from kq_vision.actions.step import Change, Step, apply
+from kq_vision.book.players import find_player
 from kq_vision.book.queries import Filter, chosen_games, find_game, find_sheet
-from kq_vision.book.verdicts import load_games
-from kq_vision.cli.corrections import NEW_GAME, parse_fix, parse_pair
+from kq_vision.book.sheet_rows import games_holding
+from kq_vision.book.verdicts import load_summaries
+from kq_vision.cli.corrections import NEW_GAME, Corrections
 from kq_vision.errors import UsageError
 from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report import notes
 from kq_vision.report.book_terminal import game_line
-from kq_vision.sheets import OWN, Game, Sheet
+from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
 
+@dataclass(frozen=True)
+class BookFlags:
+    """The values of kq-book's flags that change something, in the order in which they apply."""
+
+    imports: Sequence[str]
+    totals: Sequence[str]
+    corrections: Corrections
+    rescore: bool
+    accepts: Sequence[str]
+    reopens: Sequence[str]
+    removes: Sequence[str]
+    renames: Sequence[str]
+    guests: Sequence[str]
+    regulars: Sequence[str]
+    forgets: Sequence[str]
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
 def _split(flag: str, text: str) -> tuple[str, str]:
+    """Read "LEFT=RIGHT"."""
     left, equals, right = text.partition("=")
     if not equals or not left.strip():
         raise UsageError(f"book.form.{flag}", value=text)
     return left, right
 
 
-@dataclass
-class Changes:
-    """One command's changes. Each method takes its flag's values, and yields what it did."""
+class BookChanges:
+    """Applies one command's flags in one step. Each method yields the lines to print."""
 
-    edit: Edit
-    chosen: Filter  # its game becomes an id, which lasts through the changes
-    home: Path
-    rules: Rules  # today's
-    words: Words
-    new_day: date | None = None  # of a game that is made of totals
+    def __init__(
+        self, step: Step, chosen: Filter, home: Path, rules: Rules, words: Words, day: date | None
+    ) -> None:
+        self._step = step
+        self._db = step.db
+        self._home = home
+        self._rules = rules  # Today's house rules.
+        self._words = words
+        self._day = day  # Of a new game that is made of totals.
+        self._sheets: dict[str, tuple[Game, Sheet]] = {}  # Those that the flags name, as they were.
+        # Hold on to the game's id, because "last" or a number may mean another after a change.
+        self.chosen = chosen
+        if chosen.game is not None and chosen.game.lower() not in NEW_GAME:
+            self.chosen = replace(chosen, game=find_game(self._db, chosen.game).id)
 
-    def __post_init__(self) -> None:
-        self.games: list[str] = []  # whose sheets were changed
-        if self.chosen.game is not None and self.chosen.game.lower() not in NEW_GAME:
-            self.chosen = replace(self.chosen, game=find_game(self.edit.db, self.chosen.game).id)
+    def apply_all(self, flags: BookFlags) -> list[str]:
+        """Make all changes, and return what to print: a line for each, then the changed games."""
+        lines = [
+            *self._import(flags.imports),
+            *self._enter_totals(flags.totals),
+            *self._correct(flags.corrections),
+            *(self._rescore() if flags.rescore else ()),
+            *self._accept(flags.accepts, accepted=True),
+            *self._accept(flags.reopens, accepted=False),
+            *self._remove(flags.removes),
+            *self._rename(flags.renames),
+            *self._set_guest(flags.guests, guest=True),
+            *self._set_guest(flags.regulars, guest=False),
+            *self._forget(flags.forgets),
+        ]
+        self._step.update_games()
+        game_ids = {game.id for game, _ in self._sheets.values()}
+        game_ids |= games_holding(self._db, self._sheets)
+        if flags.totals:
+            game_ids.add(str(self.chosen.game))
+        games = [game for game in load_summaries(self._db, game_ids) if game.counted]
+        if self.chosen.game is not None and not load_summaries(self._db, [self.chosen.game]):
+            self.chosen = replace(self.chosen, game=None)  # The changes have removed that game.
+        return lines + [game_line(game, self._words).plain for game in games]
 
-    def _game(self) -> Game | None:
-        return None if self.chosen.game is None else find_game(self.edit.db, self.chosen.game)
-
-    def _sheet(self, text: str) -> tuple[Game, Sheet]:
-        game, sheet = find_sheet(self.edit.db, text, self._game())
-        self.games.append(game.id)
-        return game, sheet
-
-    def _done(self, flag: str, game: Game, sheet: Sheet, **more: object) -> str:
-        return self.words(
-            f"book.done.{flag}", game=game.label, player=sheet.player, sheet=sheet.id, **more
-        )
-
-    def import_(self, files: Sequence[str]) -> Iterator[str]:
+    def _import(self, files: Sequence[str]) -> Iterator[str]:
         for file in files:
-            done = import_file(self.edit, Path(file), self.home, self.rules)
-            yield from (remark.message(self.words.language) for remark in done.remarks)
-            yield from done.summary(self.words)
+            imported = apply(self._step, changes.ImportFile(Path(file), self._home, self._rules))
+            yield from (remark.message(self._words.language) for remark in imported.remarks)
+            yield from imported.summary(self._words)
 
-    def total(self, texts: Sequence[str]) -> Iterator[str]:
+    def _enter_totals(self, texts: Sequence[str]) -> Iterator[str]:
         pairs = [_split("total", text) for text in texts]
         totals = [(clean_name(name), parse_total(points)) for name, points in pairs]
-        if self.chosen.game is None:
+        if not totals:
+            return
+        game_id = self.chosen.game
+        if game_id is None:
             raise UsageError("book.total-needs-game")
-        if self.chosen.game.lower() in NEW_GAME:
-            key = game_edits.add_game(self.edit, self.new_day, self.rules, *totals[0])
-            self.chosen = replace(self.chosen, game=key)
-        for player, points in totals:
-            game = find_game(self.edit.db, str(self.chosen.game))
-            game_edits.set_total(self.edit, game, player, points)
-            self.games.append(game.id)
-            yield self.words("book.done.total", player=player, total=points, game=game.label)
+        if game_id.lower() in NEW_GAME:
+            game_id = apply(self._step, changes.AddGame(self._day, self._rules, totals))
+            self.chosen = replace(self.chosen, game=game_id)
+        else:
+            for player, points in totals:
+                apply(self._step, changes.SetTotal(game_id, player, points))
+        label = self._step.game(game_id).label
+        for name, points in totals:
+            player = find_player(self._db, name)
+            yield self._words("book.done.total", player=player, total=points, game=label)
 
-    def name(self, texts: Sequence[str]) -> Iterator[str]:
-        pairs = [_split("name", text) for text in texts]
-        named = [(*self._sheet(sheet), clean_name(name)) for sheet, name in pairs]
-        renamed = {sheet.id for _, sheet, _ in named}
-        for game, sheet, name in named:
-            # Two names may be swapped, and one that only the handwriting gave makes way.
-            staying = [
-                s for s in game.sheets if s.id not in renamed and s.named_by != "handwriting"
-            ]
-            staying += [replace(s, player=n, unnamed=False) for g, s, n in named if g.id == game.id]
-            if not sheet.dropped:
-                game_edits.refuse_second_sheet(replace(game, sheets=staying), name, sheet.id)
-            edits.set_name(self.edit, sheet.id, name)
-            yield self._done("name", game, replace(sheet, player=name))
+    def _find_sheet(self, text: str) -> str:
+        within = None if self.chosen.game is None else find_game(self._db, self.chosen.game)
+        game, sheet = find_sheet(self._db, text, within)
+        self._sheets[sheet.id] = game, sheet
+        return sheet.id
 
-    def fix(self, texts: Sequence[str]) -> Iterator[str]:
-        for text, cell, value in map(parse_fix, texts):
-            game, sheet = self._sheet(text)
-            edits.set_cell(self.edit, sheet.id, cell, value)
-            yield self._done("fix", game, sheet, cell=CELL_NAMES[cell])
+    def _find_target(self, text: str) -> str:
+        """Find where a sheet is to go. That may be a game, or a sheet outside the chosen game."""
+        with suppress(UsageError, IndexError):
+            return find_game(self._db, text).counted[0].id
+        with suppress(UsageError):
+            return find_sheet(self._db, text, None)[1].id
+        return self._find_sheet(text)
 
-    def move(self, texts: Sequence[str]) -> Iterator[str]:
-        for text, other in (parse_pair("--move", text, NEW_GAME) for text in texts):
-            game, sheet = self._sheet(text)
-            edits.move(self.edit, sheet.id, OWN if other is None else self._target(other))
-            self.edit.settle()
-            game, sheet = self._sheet(sheet.id)
-            yield self._done("move", game, sheet)
+    def _correct(self, corrections: Corrections) -> Iterator[str]:
+        for sheet, name in corrections.names:
+            if not sheet:
+                raise UsageError("book.form.name", value=name)
+        wanted = corrections.changes(self._find_sheet, self._find_target)
+        for change in wanted:
+            apply(self._step, change)
+        self._step.update_games()
+        yield from map(self._describe_correction, wanted)
 
-    def _target(self, text: str) -> str:
-        """Find the sheet to move another to: by its id or name, or as any of a game."""
-        try:
-            return find_game(self.edit.db, text).counted[0].id
-        except (UsageError, IndexError):
-            pass
-        try:
-            return find_sheet(self.edit.db, text, None)[1].id
-        except UsageError:
-            return self._sheet(text)[1].id
+    def _describe_correction(self, change: Change[None]) -> str:
+        match change:
+            case changes.SetName():
+                return self._sheet_line("name", change.sheet)
+            case changes.SetCell():
+                return self._sheet_line("fix", change.sheet, cell=CELL_NAMES[change.cell])
+            case changes.MoveSheet():
+                return self._sheet_line("move", change.sheet)
+            case changes.RestoreSheet():
+                return self._sheet_line("restore", change.sheet)
+            case changes.DropSheet():
+                is_kept = games_holding(self._db, [change.sheet])
+                return self._sheet_line("drop" if is_kept else "drop-typed", change.sheet)
+        raise TypeError(f"kq-book has no flag for {change}")
 
-    def drop(self, texts: Sequence[str]) -> Iterator[str]:
-        for game, sheet in [self._sheet(text) for text in texts]:
-            edits.drop(self.edit, sheet.id)
-            is_there = self.edit.db.value("SELECT 1 FROM sheets WHERE id = ?", sheet.id)
-            yield self._done("drop" if is_there else "drop-typed", game, sheet)
+    def _sheet_line(self, flag: str, sheet_id: str, **values: object) -> str:
+        """Say what a flag did to a sheet, with the game and the player that the sheet has now."""
+        game, sheet = self._sheets[sheet_id]
+        if games_holding(self._db, [sheet_id]):
+            game, sheet = find_sheet(self._db, sheet_id, None)
+        return self._words(
+            f"book.done.{flag}", game=game.label, player=sheet.player, sheet=sheet.id, **values
+        )
 
-    def restore(self, texts: Sequence[str]) -> Iterator[str]:
-        for game, sheet in map(self._sheet, texts):
-            edits.drop(self.edit, sheet.id, False)
-            yield self._done("restore", game, sheet)
+    def _rescore(self) -> Iterator[str]:
+        games = [game for game in chosen_games(self._db, self.chosen) if game.rules != self._rules]
+        rescored = apply(self._step, changes.Rescore([game.id for game in games], self._rules))
+        yield self._words("book.done.rescore", count=len(rescored))
+        yield from notes.changed_winners(rescored, self._words)
+        if left_out := len(games) - len(rescored):
+            yield self._words("book.rescore-left", count=left_out)
 
-    def accept(self, texts: Sequence[str], accepted: bool = True) -> Iterator[str]:
-        for game in [find_game(self.edit.db, text) for text in texts]:
-            game_edits.accept(self.edit, game, accepted)
-            yield self.words(
-                "book.done.accept" if accepted else "book.done.reopen", game=game.label
-            )
+    def _accept(self, texts: Sequence[str], accepted: bool) -> Iterator[str]:
+        for game in [find_game(self._db, text) for text in texts]:
+            apply(self._step, changes.AcceptGame(game.id, accepted))
+            key = "book.done.accept" if accepted else "book.done.reopen"
+            yield self._words(key, game=game.label)
 
-    def reopen(self, texts: Sequence[str]) -> Iterator[str]:
-        return self.accept(texts, False)
+    def _remove(self, texts: Sequence[str]) -> Iterator[str]:
+        # A day's numbers shift with each removal, so find those games first. But "last" is meant
+        # anew each time, so that it can be given twice.
+        for text in [text if text.isalpha() else find_game(self._db, text).id for text in texts]:
+            game = find_game(self._db, text)
+            apply(self._step, changes.RemoveGame(game.id))
+            self._step.update_games()
+            yield self._words("book.done.remove", line=game_line(game, self._words).plain)
 
-    def remove(self, texts: Sequence[str]) -> Iterator[str]:
-        # A day's numbers shift with each removal, but "last" is meant anew each time.
-        ids = [text if text.isalpha() else find_game(self.edit.db, text).id for text in texts]
-        for key in ids:
-            game = find_game(self.edit.db, key)
-            game_edits.remove_game(self.edit, game)
-            yield self.words("book.done.remove", line=game_line(game, self.words).plain)
-
-    def rename(self, texts: Sequence[str]) -> Iterator[str]:
-        for text, name in (_split("rename", text) for text in texts):
-            new, old = clean_name(name), players.find_player(self.edit.db, text)
-            count = game_edits.rename_player(self.edit, old, new)
-            yield self.words("book.done.rename", old=old, new=new, count=count)
-
-    def guest(self, texts: Sequence[str], guest: bool = True) -> Iterator[str]:
-        for name in [players.find_player(self.edit.db, text) for text in texts]:
-            game_edits.set_guest(self.edit, name, guest)
-            yield self.words("book.done.guest" if guest else "book.done.regular", player=name)
-
-    def regular(self, texts: Sequence[str]) -> Iterator[str]:
-        return self.guest(texts, False)
-
-    def rescore(self, _: Sequence[str]) -> Iterator[str]:
-        games = [
-            game for game in chosen_games(self.edit.db, self.chosen) if game.rules != self.rules
-        ]
-        changed = game_edits.rescore(self.edit, games, self.rules)
-        yield self.words("book.done.rescore", count=len(changed))
-        yield from notes.changed_winners(changed, self.words)
-        if left := len(games) - len(changed):
-            yield self.words("book.rescore-left", count=left)
-
-    def forget_player(self, texts: Sequence[str]) -> Iterator[str]:
+    def _rename(self, texts: Sequence[str]) -> Iterator[str]:
         for text in texts:
-            name = players.find_player(self.edit.db, text)
-            count = players.forget(self.edit.db, name)
-            yield self.words("book.done.forget-player", player=name, count=count)
-        # No edit reaches the copies that were set aside before an update or after damage.
-        for path in sorted([*self.home.glob("*.version-*"), *self.home.glob("*.damaged-*")]):
-            yield self.words("book.copy-left", path=path)
+            old, new = _split("rename", text)
+            old = find_player(self._db, old)
+            count = apply(self._step, changes.RenamePlayer(old, new))
+            yield self._words("book.done.rename", old=old, new=clean_name(new), count=count)
 
-    def make(self, wanted: Mapping[str, Sequence[str]]) -> list[str]:
-        """Make the changes, given by their methods' names, and show the games that they left."""
-        lines: list[str] = []
-        for method, texts in wanted.items():
-            lines += getattr(self, method)(texts)
-            self.edit.settle()
-        games = load_games(self.edit.db, self.games, digits=False)
-        return lines + [game_line(game, self.words).plain for game in games if game.counted]
+    def _set_guest(self, texts: Sequence[str], guest: bool) -> Iterator[str]:
+        for player in [find_player(self._db, text) for text in texts]:
+            apply(self._step, changes.SetGuest(player, guest))
+            yield self._words("book.done.guest" if guest else "book.done.regular", player=player)
+
+    def _forget(self, texts: Sequence[str]) -> Iterator[str]:
+        players = [find_player(self._db, text, with_former=True) for text in texts]
+        for player in dict.fromkeys(players):
+            count = apply(self._step, changes.ForgetPlayer(player))
+            yield self._words("book.done.forget-player", player=player, count=count)
+        if players:  # No change reaches the copies that were set aside by an update or by damage.
+            for path in sorted([*self._home.glob("*.version-*"), *self._home.glob("*.damaged-*")]):
+                yield self._words("book.copy-left", path=path)

@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import logging
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ import typer
 import kq_vision
 from kq_rules import Rules
 from kq_rules.house_rules import DIAGONAL_CHOICES
+from kq_vision.actions.opening import open_scorebook
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.cli import output, usage
 from kq_vision.cli.usage import option
@@ -31,10 +33,18 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _start_logging(wanted: bool) -> None:
+    """Show what each step decides on standard error, with the time since the program began."""
+    if wanted:
+        logging.basicConfig(format="{relativeCreated:6.0f} ms  {name}: {message}", style="{")
+        logging.getLogger("kq_vision").setLevel(logging.INFO)
+
+
 Language = Annotated[str | None, option("--lang", "help.lang", "de|en")]
 RulesFile = Annotated[str | None, option("--rules", "help.rules", "FILE")]
 Diagonals = Annotated[str | None, option("--diagonals", "help.diagonals", "both|main|anti|none")]
 AsJson = Annotated[bool, option("--json", "help.json")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="help.verbose", callback=_start_logging)]
 Version = Annotated[
     bool, typer.Option("--version", help="help.version", is_eager=True, callback=_show_version)
 ]
@@ -48,6 +58,7 @@ def choice(flag: str, value: str, choices: Sequence[str]) -> str:
 
 
 def words_for(language: str | None) -> Words:
+    """Return the texts in the language of --lang, or else in the system's."""
     return Words(system_language() if language is None else choice("--lang", language, LANGUAGES))
 
 
@@ -68,7 +79,7 @@ def first_day(since: str | None, today: bool) -> date | None:
 
 
 def rules_for(file: str | None, diagonals: str | None) -> Rules:
-    """Load the given rules file, else the home folder's, with --diagonals on top."""
+    """Load the given rules file, or else the home folder's, and apply --diagonals to it."""
     if file is None:
         for path in unused_rules_files(home_folder()):
             output.tell(_early_words()("rules.not-used", path=path))
@@ -80,7 +91,9 @@ def rules_for(file: str | None, diagonals: str | None) -> Rules:
 
 def home_book(words: Words) -> Scorebook:
     """Open the family's scorebook, with its warnings going to the terminal."""
-    return Scorebook(home_folder(), lambda warning: output.tell(warning.message(words.language)))
+    return open_scorebook(
+        home_folder(), lambda warning: output.tell(warning.message(words.language))
+    )
 
 
 def _early_words() -> Words:

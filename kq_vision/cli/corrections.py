@@ -1,86 +1,128 @@
-"""The flags that correct sheets, such as --fix and --move, and the edits that they make."""
+"""Parse the flags that correct sheets, such as --fix and --move, for kq-scan and kq-book alike."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.book import edits
-from kq_vision.book.editing import Edit
+from kq_rules.standings import name_key
+from kq_vision.actions.changes import (
+    CompleteGame,
+    DropSheet,
+    MarkRetake,
+    MoveSheet,
+    RestoreSheet,
+    SetCell,
+    SetName,
+)
+from kq_vision.actions.step import Change
 from kq_vision.errors import UsageError
-from kq_vision.parsing import clean_name, find_sheet
-from kq_vision.review import choices
-from kq_vision.sheets import EMPTY, OWN, ScanResult
+from kq_vision.parsing import clean_name
+from kq_vision.sheets import EMPTY, OWN
 
-NEW_GAME, NO_RETAKE = ("new", "neu"), ("none", "keins")
+NEW_GAME = ("new", "neu")
+NO_RETAKE = ("none", "keins")
 _FIX = re.compile(r"(?i)(?:(.*):)?\s*([A-F][1-6])\s*=\s*([0-9]|10|11|empty|leer|-|auto)\s*")
+
+# Returns the id of the sheet that a text means, or raises `UsageError`.
+FindSheet = Callable[[str], str]
+Texts = Sequence[str] | None
 
 
 def parse_fix(text: str) -> tuple[str, int, int | None]:
-    """Read "Anna:C2=7" as the sheet, the cell and its value, which is None for "auto"."""
-    if not (found := _FIX.fullmatch(text)):
+    """Read "Anna:C2=7" as the sheet, the cell's number and its value, which is None for "auto".
+
+    Throws of 10 and 11 are written as 0 and 1, so those may be typed too.
+    """
+    match = _FIX.fullmatch(text)
+    if not match:
         raise UsageError("error.fix", value=text)
-    sheet, cell, value = found.groups("")
+    sheet, cell_name, value = match.groups("")
+    cell = CELL_NAMES.index(cell_name.upper())
     if value.lower() == "auto":
-        return sheet, CELL_NAMES.index(cell.upper()), None
-    return sheet, CELL_NAMES.index(cell.upper()), int(value) % 10 if value.isdigit() else EMPTY
+        return sheet, cell, None
+    return sheet, cell, int(value) % 10 if value.isdigit() else EMPTY
 
 
 def parse_name(text: str) -> tuple[str, str]:
-    """Read "SHEET=Anna" or "Anna" as the sheet and the name."""
+    """Read "SHEET=Anna" or just "Anna" as the sheet and the name."""
     sheet, equals, name = text.partition("=")
     return (sheet, clean_name(name)) if sheet and equals else ("", clean_name(text))
 
 
-def parse_pair(flag: str, text: str, own: Sequence[str]) -> tuple[str, str | None]:
-    """Read "SHEET=OTHER" as two sheets. The second is None where it is one of the `own` words."""
+def parse_pair(flag: str, text: str, no_other: Sequence[str]) -> tuple[str, str | None]:
+    """Read "SHEET=OTHER" as two sheets. The second is None if it is a word in `no_other`."""
     sheet, equals, other = text.rpartition("=")
     if not equals or not other.strip():
-        raise UsageError("error.pair", flag=flag, value=text, own=own[0])
-    return sheet, None if other.strip().lower() in own else other
+        raise UsageError("error.pair", flag=flag, value=text, own=no_other[0])
+    return sheet, None if other.strip().lower() in no_other else other
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """kq-scan's corrections, parsed before any photo is read."""
+    """The flags' values. They are parsed at once, so that a slip shows before any photo is read."""
 
-    names: Sequence[tuple[str, str]] = ()
-    fixes: Sequence[tuple[str, int, int | None]] = ()
-    restores: Sequence[str] = ()
-    retakes: Sequence[tuple[str, str | None]] = ()
-    moves: Sequence[tuple[str, str | None]] = ()
-    drops: Sequence[str] = ()
-    completes: Sequence[str] = ()
+    names: Sequence[tuple[str, str]]
+    fixes: Sequence[tuple[str, int, int | None]]
+    restores: Sequence[str]
+    retakes: Sequence[tuple[str, str | None]]
+    moves: Sequence[tuple[str, str | None]]
+    drops: Sequence[str]
+    completes: Sequence[str]
+
+    @classmethod
+    def parse(
+        cls,
+        names: Texts = None,
+        fixes: Texts = None,
+        restores: Texts = None,
+        retakes: Texts = None,
+        moves: Texts = None,
+        drops: Texts = None,
+        completes: Texts = None,
+    ) -> "Corrections":
+        """Parse the values as they were typed. Raises `UsageError` if one isn't understood."""
+        return cls(
+            names=[parse_name(text) for text in names or ()],
+            fixes=[parse_fix(text) for text in fixes or ()],
+            restores=restores or (),
+            retakes=[parse_pair("--retake", text, NO_RETAKE) for text in retakes or ()],
+            moves=[parse_pair("--move", text, NEW_GAME) for text in moves or ()],
+            drops=drops or (),
+            completes=completes or (),
+        )
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
-    def edits_on(self, result: ScanResult) -> Callable[[Edit], None]:
-        """Find the sheets that are meant, by their names before or after --name."""
-        names = {find_sheet(sheet, result.sheets): name for sheet, name in self.names}
-        renamed = [replace(s, player=names.get(s.id, s.player)) for s in result.sheets]
+    def changes(
+        self, find_sheet: FindSheet, find_target: FindSheet | None = None
+    ) -> list[Change[None]]:
+        """Find the sheets that are meant, and make a change of each flag.
 
-        def find(text: str | None) -> str:
-            if text is None:
-                return OWN
-            try:
-                return find_sheet(text, renamed)
-            except UsageError:
-                return find_sheet(text, result.sheets)
+        A sheet may be called by its name from before or after --name. `find_target` is for the
+        second half of --move, if that may mean more than `find_sheet` knows.
+        """
+        new_names = {find_sheet(sheet): name for sheet, name in self.names}
 
-        wanted = [choices.Choice("restore", find(sheet)) for sheet in self.restores]
-        wanted += [choices.Choice("retake", find(a), find(b)) for a, b in self.retakes]
-        wanted += [choices.Choice("move", find(a), find(b)) for a, b in self.moves]
-        wanted += [choices.Choice("drop", find(sheet)) for sheet in self.drops]
-        wanted += [choices.Choice("complete", find(sheet)) for sheet in self.completes]
-        fixes = [(find(sheet), cell, value) for sheet, cell, value in self.fixes]
+        def find(text: str, find_by_old_name: FindSheet = find_sheet) -> str:
+            renamed = [
+                sheet for sheet, name in new_names.items() if name_key(name) == name_key(text)
+            ]
+            with suppress(UsageError):
+                if (sheet := find_by_old_name(text)) not in new_names:
+                    return sheet
+            return renamed[0] if len(renamed) == 1 else find_by_old_name(text)
 
-        def make(edit: Edit) -> None:
-            for sheet, name in names.items():
-                edits.set_name(edit, sheet, name)
-            for sheet, cell, value in fixes:
-                edits.set_cell(edit, sheet, cell, value)
-            for choice in wanted:
-                choices.apply(edit, choice, result)
-
-        return make
+        changes: list[Change[None]] = [SetName(sheet, name) for sheet, name in new_names.items()]
+        changes += [SetCell(find(sheet), cell, value) for sheet, cell, value in self.fixes]
+        changes += [RestoreSheet(find(sheet)) for sheet in self.restores]
+        for photo, other in self.retakes:
+            changes.append(MarkRetake(find(photo), OWN if other is None else find(other)))
+        for sheet, other in self.moves:
+            target = OWN if other is None else find(other, find_target or find_sheet)
+            changes.append(MoveSheet(find(sheet), target))
+        changes += [DropSheet(find(sheet)) for sheet in self.drops]
+        changes += [CompleteGame(find(sheet)) for sheet in self.completes]
+        return changes

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from kq_vision.review.session import Review
+from kq_vision.actions.review.session import Review
 from kq_vision.sheets import EMPTY
 
 Commands = dict[str, Callable[[], None]]  # by a character, or prompt_toolkit's name for the key
@@ -30,16 +30,16 @@ def _cell(review: Review) -> Commands:
         **{str(digit): partial(review.answer, digit) for digit in range(10)},
         **dict.fromkeys(("e", "l", "-"), partial(review.answer, EMPTY)),  # empty, leer
         **dict.fromkeys(("x", "delete"), partial(review.answer, None)),
-        **{key: partial(review.step, *way) for key, way in ARROWS.items()},
+        **{key: partial(review.move_cursor, *way) for key, way in ARROWS.items()},
         "enter": review.accept,
     }
 
 
 def _field(review: Review) -> Commands:
     return {
-        **{key: partial(review.place_field, *way) for key, way in ARROWS.items()},
-        "t": partial(review.place_field, turns=1),
-        "i": partial(review.place_field, flip=True),
+        **{key: partial(review.move_field, *way) for key, way in ARROWS.items()},
+        "t": partial(review.move_field, turns=1),
+        "i": partial(review.move_field, flip=True),
         "x": review.reset_field,
         "enter": review.accept_field,
     }

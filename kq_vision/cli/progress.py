@@ -1,7 +1,6 @@
-"""Progress bars for reading and for grouping, and a line for each photo with a sheet."""
+"""Progress bars for reading photos, and for sorting their sheets into games."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 
 from rich.progress import (
     BarColumn,
@@ -11,52 +10,52 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from kq_rules import Rules
+from kq_vision.actions.photo_job import Outcome
 from kq_vision.cli.output import console
-from kq_vision.games.scoring.single_sheet import score_alone
-from kq_vision.reading.job import Outcome
-from kq_vision.report.terminal import total_line
-from kq_vision.words import Words, printable
+from kq_vision.words import Words
 
 
 def _bar(title: str, *columns: ProgressColumn) -> Progress:
     screen = console(stderr=True)
-    # No refresh thread, as the workers are forked while the bar is up.
     return Progress(
         title,
         BarColumn(),
         *columns,
         console=screen,
         transient=True,
-        auto_refresh=False,
+        auto_refresh=False,  # That would start a thread, and the workers are forked meanwhile.
         disable=not screen.is_terminal,
     )
 
 
-def with_progress(
-    outcomes: Iterator[Outcome], count: int, rules: Rules, words: Words, lines: bool
-) -> Iterator[Outcome]:
-    with _bar(words("reading"), MofNCompleteColumn(), TimeRemainingColumn()) as bar:
-        task = bar.add_task("", total=count)
-        for outcome in outcomes:
-            if lines and outcome.evidence:
-                totals = (total_line(score_alone(each, rules), words) for each in outcome.evidence)
-                line = f"{printable(outcome.source.label)}  {'; '.join(totals)}"
-                bar.console.print(line, style="dim", soft_wrap=True)
-            bar.update(task, advance=1, refresh=True)
-            yield outcome
-    if lines:
-        bar.console.print()
+class ScanProgress:
+    """Shows how far a scan of several photos has come. Close it before printing anything else.
 
+    No total is shown meanwhile, because answers and the game's other sheets may still change it.
+    """
 
-@contextmanager
-def grouping(words: Words) -> Iterator[Callable[[float], None]]:
-    """Show a bar, and give the function to call with the share that is done."""
-    with _bar(words("grouping")) as bar:
-        task = bar.add_task("", total=100)
+    def __init__(self, photo_count: int, words: Words) -> None:
+        self._photo_count = photo_count
+        self._reading = _bar(words("reading"), MofNCompleteColumn(), TimeRemainingColumn())
+        self._grouping = _bar(words("grouping"))
+        self._grouping.add_task("", total=100)
 
-        def tell(share: float) -> None:
-            if (percent := round(100 * share)) != bar.tasks[0].completed:
-                bar.update(task, completed=percent, refresh=bar.live.is_started)
+    def reading(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+        """Pass each photo's outcome on, and count it."""
+        with self._reading as bar:
+            task = bar.add_task("", total=self._photo_count)
+            for outcome in outcomes:
+                bar.update(task, advance=1, refresh=True)
+                yield outcome
+        self._grouping.start()
 
-        yield tell
+    def grouping(self, share: float) -> None:
+        """Show which share of the sorting is done."""
+        (task,) = self._grouping.tasks
+        if (percent := round(100 * share)) != task.completed:
+            self._grouping.update(task.id, completed=percent, refresh=True)
+
+    def close(self) -> None:
+        """Take the bars off the screen."""
+        if self._grouping.live.is_started:
+            self._grouping.stop()

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from PIL import Image
 
-from kq_vision.book.selection import Selection
+from kq_vision.actions.selection import Selection
 from kq_vision.cli import output
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError

@@ -1,11 +1,12 @@
-"""kq-scan: its flags, which are checked before any photo is opened. `scanning` runs it."""
+"""kq-scan: its flags, which are checked before any photo is opened. `scan_run` runs it."""
 
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-from kq_vision.cli import command, corrections, scanning
-from kq_vision.cli.corrections import NEW_GAME, NO_RETAKE, Corrections
+from kq_vision.actions.scan import ScanOptions
+from kq_vision.cli import command, scan_run
+from kq_vision.cli.corrections import Corrections
 from kq_vision.cli.usage import option
 from kq_vision.errors import UsageError
 from kq_vision.games.grouping.group_photos import Settings
@@ -48,29 +49,28 @@ def scan(
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
+    verbose: command.Verbose = False,
     version: command.Version = False,
 ) -> int:
+    """Check the flags, and scan the photos. Returns the exit status."""
     if game and moves:
         raise UsageError("error.either", flag="--game", other="--move")
-    request = scanning.Request(
-        paths=paths,
-        words=command.words_for(language),
-        settings=Settings(
-            command.rules_for(rules_file, diagonals), datetime.now(), bool(game), game is not False
-        ),
-        rules_given=rules_file is not None or diagonals is not None,
-        corrections=Corrections(
-            names=[corrections.parse_name(text) for text in names or ()],
-            fixes=[corrections.parse_fix(text) for text in fixes or ()],
-            restores=restores or (),
-            retakes=[corrections.parse_pair("--retake", text, NO_RETAKE) for text in retakes or ()],
-            moves=[corrections.parse_pair("--move", text, NEW_GAME) for text in moves or ()],
-            drops=drops or (),
-            completes=completes or (),
-        ),
-        since=command.first_day(since, today),
-        corners=None if corners is None else parse_corners(corners),
+    words = command.words_for(language)
+    rules = command.rules_for(rules_file, diagonals)
+    options = ScanOptions(
+        Settings(rules, datetime.now(), one_game=bool(game), together=game is not False),
+        force_rules=rules_file is not None or diagonals is not None,
         engine="" if engine is None else command.choice("--engine", engine, ENGINES),
+        corners=None if corners is None else parse_corners(corners),
+        since=command.first_day(since, today),
+        forget=forget,
+        parallel=True,
+    )
+    request = scan_run.Request(
+        paths=paths,
+        words=words,
+        options=options,
+        corrections=Corrections.parse(names, fixes, restores, retakes, moves, drops, completes),
         as_json=as_json,
         summary=summary,
         separator=command.separator_for(separator),
@@ -79,10 +79,10 @@ def scan(
         debug=None if debug is None else Path(debug),
         keep=keep,
         review=review,
-        forget=forget,
     )
-    return scanning.run(request)
+    return scan_run.run(request)
 
 
 def main() -> int:
+    """Run kq-scan with the arguments that were typed."""
     return command.run("kq-scan", scan)

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from kq_rules import Rules, score_sheet
-from kq_vision.book.game_edits import add_typed
+from kq_vision.actions.changes import AddTypedSheet
+from kq_vision.actions.step import apply, new_step
 from kq_vision.book.queries import find_game
 from kq_vision.cli import command, output, typed_digits
 from kq_vision.cli.usage import option
@@ -20,6 +21,7 @@ from kq_vision.words import Words
 
 
 def _read(file: str, words: Words) -> bytes:
+    """Read a file, or standard input for "-". One byte past the limit shows that it is too long."""
     if file == "-":
         if sys.stdin.isatty():
             output.tell(
@@ -41,18 +43,19 @@ def _show(digits: list[list[int]], rules: Rules, words: Words) -> None:
 
 
 def _join(file: str, text: str, name: str, as_json: bool, words: Words) -> None:
-    book, name = command.home_book(words), clean_name(name)
-    with book.read() as db:  # before 36 digits are typed in vain
-        key = find_game(db, text).id
+    """Enter the typed digits in a kept game, and show that game's ranking."""
+    book = command.home_book(words)
+    name = clean_name(name)
+    with book.read() as db:  # Look for the game first, so that 36 digits aren't typed in vain.
+        game_id = find_game(db, text).id
     digits = typed_digits.parse_digits(_read(file, words))
-    with book.edit() as edit:
+    with new_step(book) as step:
         cells = [digit for row in digits for digit in row]
-        replaced = add_typed(edit, find_game(edit.db, key), cells, name)
-        edit.settle()
-        game = find_game(edit.db, key)
+        replaced = apply(step, AddTypedSheet(game_id, name, cells))
+        game = step.game(game_id)
     if as_json:
         document = typed_document(digits, score_sheet(digits, game.rules), game.rules)
-        output.show_json(document | {"game": key, "sheet": game.sheets_of(name)[0].id})
+        output.show_json(document | {"game": game_id, "sheet": game.sheets_of(name)[0].id})
     else:
         _show(digits, game.rules, words)
         output.show(["", *game_ranking(game, words)])
@@ -67,8 +70,10 @@ def score(
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
+    verbose: command.Verbose = False,
     version: command.Version = False,
 ) -> int:
+    """Score the typed digits. Returns the exit status."""
     words = command.words_for(language)
     if join is not None or name is not None:
         if join is None or name is None:
@@ -87,4 +92,5 @@ def score(
 
 
 def main() -> int:
+    """Run kq-score with the arguments that were typed."""
     return command.run("kq-score", score)

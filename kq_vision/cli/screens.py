@@ -11,13 +11,13 @@ from rich.text import Text
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
+from kq_vision.actions.review import questions
+from kq_vision.actions.review.session import Review
 from kq_vision.errors import ScanError
 from kq_vision.pipeline import straighten
 from kq_vision.report import notes, phrases, terminal, text_ink
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.text_grid import DOUBT_STYLE, sheet_lines
-from kq_vision.review import questions
-from kq_vision.review.session import Review
 from kq_vision.sheets import Game, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 

@@ -20,7 +20,7 @@ import uvicorn
 from rich.text import Text
 from starlette.applications import Starlette
 
-from kq_vision.book import page
+from kq_vision.book import page_state
 from kq_vision.cli import command, desktop, network, output
 from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, StoreError, UsageError
@@ -116,7 +116,7 @@ def _show_running(home: Path, for_phones: bool, browser: bool, words: Words) -> 
         host, port = (home / ADDRESS_NAME).read_text().split()
     if not host or (for_phones and host == LOOPBACK):
         raise StoreError("web.second-server", path=home)
-    token = page.token(command.home_book(words))
+    token = page_state.token(command.home_book(words))
     output.show_line(_address(host, port, token))
     output.tell(words("serve.running"))
     if browser:
@@ -148,6 +148,7 @@ def serve(
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
+    verbose: command.Verbose = False,
     version: command.Version = False,
 ) -> int:
     """Serve the page until Ctrl-C, or with --shortcut only make the desktop shortcut."""
@@ -175,7 +176,7 @@ def serve(
         host = hosts[0] if hosts else LOOPBACK
         number = listener.getsockname()[1]  # With --port 0, the system chose it.
         book = command.home_book(words)
-        token = page.token(book, new_token)
+        token = page_state.token(book, new_token)
         with suppress(OSError):  # Without the file, a second start is refused.
             (home / ADDRESS_NAME).write_text(f"{host} {number}")
         link = _address(host, number, token)

@@ -15,6 +15,7 @@ def sheet(
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
     language: command.Language = None,
+    verbose: command.Verbose = False,
     version: command.Version = False,
 ) -> int:
     """Write the blank sheet to the PDF file `out`."""

@@ -51,6 +51,11 @@ class UnscoredGame:
         return [sheet_photo for sheet in self.sheets for sheet_photo in sheet.photos]
 
     @property
+    def photo_ids(self) -> set[str]:
+        """The ids of all photos of all its sheets."""
+        return {sheet_photo.id for sheet_photo in self.photos}
+
+    @property
     def closed(self) -> bool:
         """Whether a person said that no sheet is missing."""
         return any("complete" in sheet_photo.answers for sheet_photo in self.photos)

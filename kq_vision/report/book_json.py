@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.book.queries import BookView
-from kq_vision.book.records import Record
+from kq_vision.games.records import Record
 from kq_vision.report import notes, phrases
 from kq_vision.report.scan_json import VERSION, Json
 from kq_vision.report.spreadsheet import cells_of, headings, id_as_text, time_as_text, yes_or_no

@@ -35,17 +35,11 @@ class Total(Body):
     points: str
 
 
-class CurrentGameBody(Body):
-    """What can be said about the game that is being played."""
+class GameBody(Body):
+    """A change to a game: the one on the page, or any other in the scorebook."""
 
     complete: Literal[True] | UnsetType = UNSET
     one_game: Literal[True] | UnsetType = UNSET
-
-
-class KeptGameBody(Body):
-    """A change to any game in the scorebook."""
-
-    complete: Literal[True] | UnsetType = UNSET
     accepted: bool | UnsetType = UNSET
     total: Total | UnsetType = UNSET
 
@@ -84,6 +78,7 @@ class SheetBody(Body):
     """A change to a sheet. docs/phone.md explains each key."""
 
     name: str | None = None
+    player: str | UnsetType = UNSET
     unname: Literal[True] | UnsetType = UNSET
     swap: str | UnsetType = UNSET
     cells: dict[CellName, Digit | None] = msgspec.field(default_factory=dict)

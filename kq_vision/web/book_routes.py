@@ -17,34 +17,34 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from kq_rules import Points, Rules, RulesError
-from kq_vision.book import game_edits, page
+from kq_vision.actions import changes
+from kq_vision.actions.step import Change, Step, apply, new_step
 from kq_vision.book.backup import write_backup
 from kq_vision.book.database import Database
-from kq_vision.book.editing import Edit
-from kq_vision.book.import_file import import_file
-from kq_vision.book.players import find_player
-from kq_vision.book.queries import Filter, chosen_games, look_up
+from kq_vision.book.queries import Filter, chosen_games, look_up, rescorable, years
 from kq_vision.book.rules_file import write_rules
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import UsageError
 from kq_vision.home import home_rules
-from kq_vision.parsing import clean_name, parse_day
+from kq_vision.parsing import parse_day
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, standings
 from kq_vision.report.book_json import book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.files import file_stem
+from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import csv_bytes
 from kq_vision.web import bodies, book_view
 from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import words_of
 from kq_vision.web.responses import (
+    applied,
     book_of,
     current_game,
     drawn,
-    edited,
     heavy,
+    in_step,
     jpeg,
     message_of,
     saved_as,
@@ -72,16 +72,18 @@ def _chosen(request: Request, db: Database) -> Filter:
         day = parse_day(query["day"], "day")
         return Filter(day, day, player)
     is_last = query.get("year") == "last"
-    year = max(book_view.years(db), default=0) if is_last else _number(request, "year")
+    year = max(years(db), default=0) if is_last else _number(request, "year")
     if year > date.max.year:
         raise RefusedError(400, "web.bad-request")
     return Filter(date(year, 1, 1), date(year, 12, 31), player) if year else Filter(player=player)
 
 
 def show_book(request: Request) -> Response:
+    """Answer with the standings, and one page of the list of games."""
     with book_of(request).read() as db:
         chosen = _chosen(request, db)
-    skipped, count = _number(request, "skip"), _number(request, "limit", book_view.PAGE_GAMES)
+    skipped = _number(request, "skip")
+    count = _number(request, "limit", book_view.PAGE_GAMES)
     return JSONResponse(
         book_view.book_page(book_of(request), chosen, skipped, count, words_of(request))
     )
@@ -104,6 +106,8 @@ async def book_jpeg(request: Request) -> Response:
 
 
 async def book_csv(request: Request) -> Response:
+    """Answer with the chosen games as a table."""
+
     def write(db: Database, words: Words) -> Response:
         games = load_games(db, [game.id for game in chosen_games(db, _chosen(request, db))])
         headers = saved_as(f"{file_stem('kreuz-und-quer', words('page.book'))}.csv")
@@ -113,19 +117,19 @@ async def book_csv(request: Request) -> Response:
 
 
 async def change_player(request: Request) -> Response:
-    change = await bodies.read_json(request, bodies.PlayerBody)
-
-    def make(edit: Edit) -> None:
-        player = find_player(edit.db, change.player)
-        if change.guest is not UNSET:
-            game_edits.set_guest(edit, player, change.guest)
-        if change.name is not UNSET:
-            game_edits.rename_player(edit, player, clean_name(change.name))
-
-    return await edited(request, make)
+    """Rename a player, or say whether the player is a guest."""
+    body = await bodies.read_json(request, bodies.PlayerBody)
+    wanted: list[Change[object]] = []
+    if body.guest is not UNSET:
+        wanted.append(changes.SetGuest(body.player, body.guest))
+    if body.name is not UNSET:
+        wanted.append(changes.RenamePlayer(body.player, body.name))
+    return await applied(request, wanted)
 
 
 async def back_up(request: Request) -> Response:
+    """Answer with a back-up of the whole scorebook."""
+
     def write() -> Response:
         try:
             folder = tempfile.TemporaryDirectory()
@@ -153,16 +157,17 @@ async def import_games(request: Request) -> Response:
             path = Path(folder, f"{file_stem(stem)}.{file_stem(ending)[:8]}")
             with path.open("wb") as copy:
                 shutil.copyfileobj(file, copy)
-            with book_of(request).edit() as edit:
-                done = import_file(edit, path, _home(request), request.app.state.rules())
-        remarks = [message_of(remark, words) for remark in done.remarks]
-        return current_game(request, edit.step, remarks=remarks + done.summary(words))
+            change = changes.ImportFile(path, _home(request), request.app.state.rules())
+            with new_step(book_of(request)) as step:
+                imported = apply(step, change)
+        remarks = [message_of(remark, words) for remark in imported.remarks]
+        return current_game(request, step.id, remarks=remarks + imported.summary(words))
 
     return await with_file(request, work)
 
 
 def show_rules(request: Request) -> Response:
-    """Give the house rules, and count the games that were scored by `others`."""
+    """Answer with the house rules. `others` counts the games that were scored by other rules."""
     words = words_of(request)
     try:
         rules, in_force = home_rules(_home(request)), request.app.state.rules()
@@ -171,13 +176,14 @@ def show_rules(request: Request) -> Response:
         rules, in_force, problem = Rules(), Rules(), message_of(error, words)
     with book_of(request).read() as db:
         others = {
-            "all": len(page.rescorable(db, in_force)),
-            "today": len(page.rescorable(db, in_force, game_day(datetime.now()))),
+            "all": len(rescorable(db, in_force)),
+            "today": len(rescorable(db, in_force, game_day(datetime.now()))),
         }
     return JSONResponse({"rules": asdict(rules), "problem": problem, "others": others})
 
 
 async def change_rules(request: Request) -> Response:
+    """Write new house rules. Kept games keep theirs until they are rescored."""
     values = msgspec.structs.asdict(await bodies.read_json(request, bodies.RulesBody))
     try:
         values["points"] = Points(**values["points"])
@@ -190,17 +196,17 @@ async def change_rules(request: Request) -> Response:
 
 async def rescore(request: Request) -> Response:
     """Score all games, or only `today`'s, by the rules in force."""
-    change, words = await bodies.read_json(request, bodies.RescoreBody), words_of(request)
-    since = game_day(datetime.now()) if change.today else date.min
+    body = await bodies.read_json(request, bodies.RescoreBody)
+    words = words_of(request)
+    since = game_day(datetime.now()) if body.today else date.min
 
-    def make(edit: Edit) -> list[str]:
+    def work(step: Step) -> Json:
         rules = request.app.state.rules()
-        games = load_games(edit.db, page.rescorable(edit.db, rules, since), digits=False)
-        changed = game_edits.rescore(edit, games, rules)
-        done = words("book.done.rescore", count=len(changed))
-        return [done, *notes.changed_winners(changed, words)]
+        rescored = apply(step, changes.Rescore(rescorable(step.db, rules, since), rules))
+        done = words("book.done.rescore", count=len(rescored))
+        return {"remarks": [done, *notes.changed_winners(rescored, words)]}
 
-    return await edited(request, make)
+    return await in_step(request, work)
 
 
 ROUTES = [

@@ -5,9 +5,8 @@ from datetime import date
 from functools import lru_cache
 
 from kq_rules.standings import name_key
-from kq_vision.book import page
-from kq_vision.book.database import Database
-from kq_vision.book.queries import BookView, Filter, look_up
+from kq_vision.book import page_state
+from kq_vision.book.queries import BookView, Filter, look_up, years
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.report import phrases, standings
 from kq_vision.report.book_picture import MAX_JOINED_GAMES, ticks
@@ -16,27 +15,24 @@ from kq_vision.report.scan_json import Json
 from kq_vision.web.view import summary, with_labels
 from kq_vision.words import Words
 
-PAGE_GAMES, MAX_PAGE_GAMES = 20, 200
-PLOTTED_GAMES = 200  # the last ones: a busy year's, and as many as a phone has room for
-
-
-def years(db: Database) -> list[int]:
-    """List the years in which games were played, the latest first."""
-    return db.column("SELECT DISTINCT cast(day AS INTEGER) FROM games ORDER BY 1 DESC")
+PAGE_GAMES = 20  # So many are listed at first, which is a few screens on a phone.
+MAX_PAGE_GAMES = 200
+PLOTTED_GAMES = 200  # The last ones. A busy year has so many, and a phone has no room for more.
 
 
 def labelled(view: BookView, words: Words) -> BookView:
+    """Call each nameless sheet by its number."""
     return replace(view, games=[with_labels(game, words) for game in view.games])
 
 
 def _plot(view: BookView, words: Words) -> Json | None:
-    """Give each player's totals by the game's place in the order."""
+    """Describe the plot of each player's totals. A point is a game's index and the total in it."""
     games = view.games[-PLOTTED_GAMES:]
     series: dict[str, list[tuple[int, int]]] = {name_key(s.player): [] for s in view.standings}
     for at, game in enumerate(games):
         for placing in game.ranking:
             series.get(name_key(placing.player), []).append((at, placing.total))
-    totals = [total for own in series.values() for _, total in own]
+    totals = [total for points in series.values() for _, total in points]
     if len(games) < 2 or not totals:
         return None
     return {
@@ -55,9 +51,14 @@ def _plot(view: BookView, words: Words) -> Json | None:
 def _overview(
     book: Scorebook, chosen: Filter, words: Words, _version: object
 ) -> tuple[BookView, Json]:
-    """Work out what takes every chosen game, once for each `_version` of the scorebook."""
+    """Work out the standings, records and plot.
+
+    These need every chosen game, which is slow for thousands. So they are cached until the
+    scorebook's `_version` changes, and paging through the list of games is quick.
+    """
     with book.read() as db:
-        view, played = look_up(db, chosen), years(db)
+        view = look_up(db, chosen)
+        played = years(db)
     player = view.filter.player
     return view, {
         "standings": list(map(asdict, view.standings)),
@@ -80,13 +81,13 @@ def _overview(
 
 def _evening(view: BookView, day: date | None, words: Words) -> Json:
     games = [with_labels(game, words) for game in view.games if game.day == day]
-    winner = "" if view.filter.player else evening_winner(games, words)  # it needs all games
+    winner = "" if view.filter.player else evening_winner(games, words)  # A filter hides games.
     return {"day": str(day), "title": phrases.day(day, words), "winner": winner}
 
 
 def book_page(book: Scorebook, chosen: Filter, skipped: int, count: int, words: Words) -> Json:
     """Give the standings, and the last `count` games before the `skipped` latest ones."""
-    view, overview = _overview(book, chosen, words, page.version(book))
+    view, overview = _overview(book, chosen, words, page_state.version(book))
     end = max(len(view.games) - skipped, 0)
     games = view.games[max(end - min(count, MAX_PAGE_GAMES), 0) : end]
     return overview | {

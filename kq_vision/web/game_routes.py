@@ -1,139 +1,138 @@
-"""The routes of one game: the one on the page, or any that is kept."""
+"""The routes of one game. "/api/game" is the game on the page, and "/api/book/ID" any kept one."""
 
 import re
 
 from msgspec import UNSET
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from kq_vision.book import game_edits, page
+from kq_vision.actions import changes
+from kq_vision.actions.step import Change, Step, apply
+from kq_vision.actions.undo import undo
+from kq_vision.book import page_state
 from kq_vision.book.database import Database
-from kq_vision.book.editing import Edit
+from kq_vision.book.queries import load_game
 from kq_vision.errors import ConflictError
-from kq_vision.parsing import clean_name, parse_day, parse_total
+from kq_vision.parsing import parse_day, parse_total
 from kq_vision.report.ranking_picture import ranking_picture
+from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import as_csv
-from kq_vision.sheets import Game, ScanResult
+from kq_vision.sheets import Game
 from kq_vision.web import bodies, pictures, view
 from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import words_of
-from kq_vision.web.responses import book_of, current_game, drawn, edited, jpeg, saved_as
+from kq_vision.web.responses import applied, book_of, current_game, drawn, in_step, jpeg, saved_as
 from kq_vision.words import Words
 
 
-def _meant(request: Request, db: Database) -> tuple[Game, ScanResult]:
-    """Load the game that the path names, or else the one on the page, with its evening."""
-    if "game" in request.path_params:
-        return view.evening_of(db, request.path_params["game"], words_of(request))
-    return view.current_evening(db, words_of(request))
+def _game_id(request: Request, db: Database) -> str:
+    """Return the id in the path, or else that of the game on the page, which may be empty."""
+    return str(request.path_params.get("game") or page_state.current_game(db))
 
 
-def _total(given: bodies.Total) -> tuple[str, int]:
-    return clean_name(given.player), parse_total(given.points)
-
-
-async def show_current(request: Request) -> Response:
-    return await run_in_threadpool(current_game, request)
-
-
-async def change_current(request: Request) -> Response:
-    change = await bodies.read_json(request, bodies.CurrentGameBody)
-    if change.complete == change.one_game:  # Exactly one of the two must be given.
-        raise RefusedError(400, "web.bad-request")
-    act = page.complete_game if change.complete else page.confirm_sheets
-    return await edited(request, lambda edit: act(edit, page.current_game(edit.db)))
-
-
-async def end_current(request: Request) -> Response:
-    carried = list(filter(None, request.query_params.get("carry", "").split(",")))
-    return await edited(request, lambda edit: page.next_game(edit, carried))
-
-
-def show_kept(request: Request) -> Response:
+def show_game(request: Request) -> Response:
+    """Answer with a game and its evening."""
     with book_of(request).read() as db:
-        return JSONResponse(view.kept_view(db, request.path_params["game"], words_of(request)))
+        return JSONResponse(view.game_view(db, _game_id(request, db), words_of(request)))
 
 
-async def change_kept(request: Request) -> Response:
-    change = await bodies.read_json(request, bodies.KeptGameBody)
-
-    def make(edit: Edit) -> None:
-        game, _ = _meant(request, edit.db)
-        if change.total is not UNSET:
-            game_edits.set_total(edit, game, *_total(change.total))
-        if change.complete:
-            page.complete_game(edit, game.id)
-        if change.accepted is not UNSET:
-            game_edits.accept(edit, game, change.accepted)
-
-    return await edited(request, make)
+def _game_changes(game: Game, body: bodies.GameBody) -> list[Change[None]]:
+    wanted: list[Change[None]] = []
+    if body.total is not UNSET:
+        wanted.append(changes.SetTotal(game.id, body.total.player, parse_total(body.total.points)))
+    if body.one_game:
+        wanted.append(changes.ConfirmSheets(game.id))
+    if body.complete:
+        wanted.append(changes.CompleteGame(game.sheets[0].id))
+    if body.accepted is not UNSET:
+        wanted.append(changes.AcceptGame(game.id, body.accepted))
+    return wanted
 
 
-async def remove_kept(request: Request) -> Response:
-    return await edited(
-        request, lambda edit: game_edits.remove_game(edit, _meant(request, edit.db)[0])
-    )
+async def change_game(request: Request) -> Response:
+    """Apply the changes that the body lists. A game that has no sheet yet stays as it is."""
+    body = await bodies.read_json(request, bodies.GameBody)
+    if body == bodies.GameBody():
+        raise RefusedError(400, "web.bad-request")
+
+    def work(step: Step) -> None:
+        if game_id := _game_id(request, step.db):
+            for change in _game_changes(load_game(step.db, game_id), body):
+                apply(step, change)
+
+    return await in_step(request, work)
+
+
+async def start_next_game(request: Request) -> Response:
+    """End the game on the page. The sheets in `carry` begin the next one."""
+    carried = [sheet for sheet in request.query_params.get("carry", "").split(",") if sheet]
+    return await applied(request, [changes.StartNextGame(carried)])
+
+
+async def remove_game(request: Request) -> Response:
+    """Take a game out of the scorebook."""
+    return await applied(request, [changes.RemoveGame(request.path_params["game"])])
 
 
 async def add_game(request: Request) -> Response:
-    """Begin a game with a known total. `added` is the game's id."""
-    change = await bodies.read_json(request, bodies.NewGameBody)
-    day, (player, points) = parse_day(change.day, "day"), _total(change.total)
+    """Begin a game with a known total. The answer has the game's id as `added`."""
+    body = await bodies.read_json(request, bodies.NewGameBody)
+    day = parse_day(body.day, "day")
+    totals = [(body.total.player, parse_total(body.total.points))]
 
-    def work() -> Response:
-        with page.page_edit(book_of(request)) as edit:
-            rules = request.app.state.rules()
-            key = game_edits.add_game(edit, day, rules, player, points)
-            edit.describe("step.total", player=player)
-        return current_game(request, edit.step, added=key)
+    def work(step: Step) -> Json:
+        return {"added": apply(step, changes.AddGame(day, request.app.state.rules(), totals))}
 
-    return await run_in_threadpool(work)
+    return await in_step(request, work)
 
 
-async def csv(request: Request) -> Response:
+async def game_csv(request: Request) -> Response:
+    """Answer with a game as a table."""
+
     def write(db: Database, words: Words) -> Response:
-        game, _ = _meant(request, db)
+        game, _ = view.evening_of(db, _game_id(request, db), words)
         headers = saved_as(f"{view.file_name(game, words)}.csv")
         return Response(as_csv([game], words, by_day=True), 200, headers, "text/csv")
 
     return await drawn(request, write)
 
 
-async def ranking(request: Request) -> Response:
+async def game_jpeg(request: Request) -> Response:
+    """Answer with a picture of a game's ranking."""
+
     def draw(db: Database, words: Words) -> Response:
-        game, evening = _meant(request, db)
+        game, evening = view.evening_of(db, _game_id(request, db), words)
         if not game.sheets:
             raise RefusedError(404, "page.nobody")
         fields = {s.id: field for s in game.counted if (field := pictures.field_of(db, s.id))}
         title = words("game", number=game.number)
-        image = ranking_picture(
-            game, fields, words, title, view.for_sentences(evening, words).sheets
-        )
+        all_sheets = view.for_sentences(evening, words).sheets
+        image = ranking_picture(game, fields, words, title, all_sheets)
         return jpeg(image, view.file_name(game, words))
 
     return await drawn(request, draw)
 
 
-def undo(request: Request) -> Response:
+def undo_step(request: Request) -> Response:
+    """Take back the step that the path names."""
     if not re.fullmatch("[0-9]{1,15}", request.path_params["step"]):
         raise ConflictError("undo.gone")
-    book_of(request).undo(int(request.path_params["step"]))
+    undo(book_of(request), int(request.path_params["step"]))
     return current_game(request)
 
 
 ROUTES = [
-    Route("/api/game", show_current),
-    Route("/api/game", change_current, methods=["PATCH"]),
-    Route("/api/game", end_current, methods=["DELETE"]),
-    Route("/api/game.csv", csv),
-    Route("/api/game.jpg", ranking),
+    Route("/api/game.csv", game_csv),
+    Route("/api/game.jpg", game_jpeg),
+    Route("/api/game", show_game),
+    Route("/api/game", change_game, methods=["PATCH"]),
+    Route("/api/game", start_next_game, methods=["DELETE"]),
     Route("/api/book", add_game, methods=["POST"]),
-    Route("/api/book/{game}.csv", csv),
-    Route("/api/book/{game}.jpg", ranking),
-    Route("/api/book/{game}", show_kept),
-    Route("/api/book/{game}", change_kept, methods=["PATCH"]),
-    Route("/api/book/{game}", remove_kept, methods=["DELETE"]),
-    Route("/api/undo/{step}", undo, methods=["POST"]),
+    Route("/api/book/{game}.csv", game_csv),
+    Route("/api/book/{game}.jpg", game_jpeg),
+    Route("/api/book/{game}", show_game),
+    Route("/api/book/{game}", change_game, methods=["PATCH"]),
+    Route("/api/book/{game}", remove_game, methods=["DELETE"]),
+    Route("/api/undo/{step}", undo_step, methods=["POST"]),
 ]

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from PIL import Image
 
+from kq_vision.actions.reading import best_picture
 from kq_vision.book.database import Database
 from kq_vision.book.sightings import load_sightings
-from kq_vision.book.uploads import photo_of
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import ScanError
 from kq_vision.photos.patches import cell_size, flatten_smoothly
@@ -26,9 +26,9 @@ def preview(photo: Photo) -> Image.Image:
 
 def field_of(db: Database, sheet: str) -> Image.Image | None:
     """Straighten a sheet's field, if there is any picture of it."""
-    for evidence in load_sightings(db, "id", [sheet]):
+    for sheet_photo in load_sightings(db, "id", [sheet]):
         with suppress(ScanError):
-            return field_picture(*photo_of(db, evidence))
+            return field_picture(*best_picture(db, sheet_photo))
     return None
 
 

@@ -3,12 +3,14 @@
 A choice either has a `request` for the page to send, or `opens` a part of a sheet's screen.
 """
 
+from kq_vision.actions.changes import CompleteGame, DropSheet, MarkRetake, MoveSheet
+from kq_vision.actions.review.choices import Choice, about_doubt, about_sheet
 from kq_vision.report.scan_json import Json
-from kq_vision.review.choices import Choice, about_doubt, about_sheet
 from kq_vision.sheets import OWN, Doubt, Game, ScanResult, Sheet
 from kq_vision.words import Words
 
-_OPENING = {  # by the doubts that only a look at the sheet settles
+# Only a look at the sheet settles these doubts. Each button has a text's key, and a part to open.
+_BUTTONS_TO_LOOK = {
     "place-in-doubt": {"page.check": "cells", "page.corners": "corners"},
     "uncertain-cells": {"page.check": "cells"},
 }
@@ -20,6 +22,7 @@ def _game_label(choice: Choice, evening: ScanResult, words: Words) -> str:
 
 
 def _label(choice: Choice, doubt: Doubt, game: Game, evening: ScanResult, words: Words) -> str:
+    """Write a choice's button, which is shorter than the terminal's text where that is clear."""
     if choice.kind == "retake" and doubt.code == "retake":
         return words("page.two-sheets" if choice.other == OWN else "page.one-sheet")
     if choice.kind != "move":
@@ -31,47 +34,50 @@ def _label(choice: Choice, doubt: Doubt, game: Game, evening: ScanResult, words:
 
 
 def _action(choice: Choice, game: Game) -> Json:
-    changes: dict[str, Json] = {
-        "move": {"move": choice.other},
-        "confirm": {"move": choice.other},
-        "retake": {"retake": choice.other},
-        "drop": {"dropped": True},
-    }
-    if choice.kind in changes:
-        return {"request": ["PATCH", f"/api/sheets/{choice.sheet}", changes[choice.kind]]}
-    if choice.kind == "complete":
-        return {"request": ["PATCH", f"/api/book/{game.id}", {"complete": True}]}
+    """Say what the page does when a choice is tapped."""
+    match choice.change:
+        case MoveSheet(sheet, to):
+            return {"request": ["PATCH", f"/api/sheets/{sheet}", {"move": to}]}
+        case MarkRetake(photo, of):
+            return {"request": ["PATCH", f"/api/sheets/{photo}", {"retake": of}]}
+        case DropSheet(sheet):
+            return {"request": ["PATCH", f"/api/sheets/{sheet}", {"dropped": True}]}
+        case CompleteGame():
+            return {"request": ["PATCH", f"/api/book/{game.id}", {"complete": True}]}
     return {"opens": "name" if choice.kind == "name" else "sheet"}
 
 
 def moves(sheet: Sheet, game: Game, evening: ScanResult, words: Words) -> list[Json]:
-    """Offer the evening's other games for a sheet, and one of its own."""
-    here = {each.id for each in game.sheets}
+    """Offer the evening's other games for a sheet, and a new game."""
+    pointless = {other.id for other in game.sheets}
     if len(game.counted) < 2 or not sheet.digits:
-        here.add(OWN)
+        pointless.add(OWN)
     return [
         {"label": _game_label(choice, evening, words), **_action(choice, game)}
         for choice in about_sheet(sheet, evening)
-        if choice.kind == "move" and choice.other not in here
+        if choice.kind == "move" and choice.other not in pointless
     ]
 
 
 def questions(game: Game, evening: ScanResult, words: Words) -> list[Json]:
-    """Ask about a game's doubts, the one to answer first before the others."""
-    sheets, found = {sheet.id: sheet for sheet in evening.sheets}, []
+    """Ask about a game's doubts, beginning with the one that should be answered first."""
+    sheets = {sheet.id: sheet for sheet in evening.sheets}
+    asked = []
     for doubt in () if game.accepted else game.doubts:
         sheet = sheets.get(doubt.sheet or game.sheets[0].id)
         choices = [
             {"label": _label(choice, doubt, game, evening, words), **_action(choice, game)}
             for choice in (about_doubt(doubt, sheet, evening) if sheet else ())
         ]
-        opening = _OPENING.get(doubt.code, {})
-        choices += [{"label": words(key), "opens": part} for key, part in opening.items()]
-        about = {
+        for key, part in _BUTTONS_TO_LOOK.get(doubt.code, {}).items():
+            choices.append({"label": words(key), "opens": part})
+        question = {
             "code": doubt.code,
             "sheet": doubt.sheet,
             "other": doubt.other,
             "cells": doubt.cells,
+            "message": doubt.describe(sheets, words),
+            "choices": choices,
         }
-        found.append(about | {"message": doubt.describe(sheets, words), "choices": choices})
-    return found
+        asked.append(question)
+    return asked

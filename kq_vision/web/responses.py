@@ -11,12 +11,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from kq_vision.book import page
+from kq_vision.actions.page import page_step
+from kq_vision.actions.step import Change, Step, apply
+from kq_vision.book import page_state
 from kq_vision.book.database import Database
-from kq_vision.book.editing import Edit
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.errors import ConflictError, GoneError, KqError, ScanError, StoreError, TooLargeError
 from kq_vision.report.canvas import as_jpeg
+from kq_vision.report.scan_json import Json
 from kq_vision.web import bodies, view
 from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import words_of
@@ -94,19 +96,29 @@ async def with_file(request: Request, work: Callable[[IO[bytes]], T]) -> T:
 def current_game(request: Request, step: int | None = None, **more: object) -> Response:
     """Answer with the game on the page, and after a change with the `step` that undoes it."""
     with book_of(request).read() as db:
-        shown = view.game_view(db, words_of(request))
+        shown = view.game_view(db, page_state.current_game(db), words_of(request))
     return JSONResponse(shown | more | ({"undo": str(step)} if step else {}))
 
 
-async def edited(request: Request, make: Callable[[Edit], Sequence[str] | None]) -> Response:
-    """Make one step. `make` may return `remarks` for the person who asked for it."""
+async def in_step(request: Request, work: Callable[[Step], Json | None]) -> Response:
+    """Do work as one step, and answer with the game on the page and any keys that it returns."""
 
-    def work() -> Response:
-        with page.page_edit(book_of(request), request.query_params.get("game")) as edit:
-            remarks = make(edit)
-        return current_game(request, edit.step, remarks=remarks or [])
+    def in_thread() -> Response:
+        with page_step(book_of(request), request.query_params.get("game")) as step:
+            keys = work(step) or {}
+        return current_game(request, step.id, **{"remarks": [], **keys})
 
-    return await run_in_threadpool(work)
+    return await run_in_threadpool(in_thread)
+
+
+async def applied(request: Request, changes: Sequence[Change[object]]) -> Response:
+    """Apply changes as one step, and answer with the game on the page."""
+
+    def work(step: Step) -> None:
+        for change in changes:
+            apply(step, change)
+
+    return await in_step(request, work)
 
 
 async def drawn(request: Request, draw: Callable[[Database, Words], Response]) -> Response:

@@ -1,4 +1,4 @@
-"""A game as the page shows it, already in words."""
+"""Describe a game as JSON for the page. Texts are already in the reader's language."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -7,27 +7,26 @@ from datetime import date, datetime
 from kq_rules import Rules, SheetScore
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, counted_diagonals
 from kq_rules.standings import name_key
-from kq_vision.book import page, steps
+from kq_vision.actions.review.questions import open_cells
+from kq_vision.actions.waiting import expected_players
+from kq_vision.book import page_state, undo_log
 from kq_vision.book.database import Database
 from kq_vision.book.players import recent_players
-from kq_vision.book.queries import game_ids
+from kq_vision.book.queries import game_ids, load_game
 from kq_vision.book.uploads import held_photos
 from kq_vision.book.verdicts import load_games
-from kq_vision.errors import GoneError
 from kq_vision.games.scoring.doubts import WAITING
-from kq_vision.games.unscored_game import SAME_EVENING
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, phrases
 from kq_vision.report.files import file_stem
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.scan_json import Json
-from kq_vision.review.questions import open_cells
 from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, numbered, standings_of
 from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
 
-MAX_OFFERED = 8  # players' names as buttons; more are quicker typed than found
-NO_GAME = Game(
+MAX_OFFERED = 8  # Names as buttons. Among more, typing a name is quicker than finding it.
+NO_GAME = Game(  # What the page shows until the next game's first sheet comes in.
     id="", played=None, rules=Rules(), sheets=[], cross_checked=False, disagreements=[], doubts=[]
 )
 
@@ -48,46 +47,37 @@ def for_sentences(evening: ScanResult, words: Words) -> ScanResult:
     return ScanResult([sheet for game in games for sheet in game.sheets], games, [], [])
 
 
-def _with_absent(db: Database, game: Game) -> Game:
-    """Let a game that waits say for whom: those who played the evening's one before."""
+def _with_absent_players(db: Database, game: Game) -> Game:
+    """Add to the doubt "waiting" the names of the players whose sheets are missing."""
     if WAITING not in game.doubts or not game.played:
         return game
-    sql = """SELECT id FROM games WHERE played BETWEEN ? AND ? AND id != ?
-        ORDER BY played DESC, entered DESC LIMIT 1"""
-    times = (game.played - SAME_EVENING).isoformat(), game.played.isoformat()
-    before = load_games(db, db.column(sql, *times, game.id), digits=False)
-    players = [sheet.player for each in before for sheet in each.counted if not sheet.unnamed]
-    absent = tuple(player for player in players if not game.sheets_of(player))
-    if len(absent) <= sum(sheet.unnamed for sheet in game.counted):  # those may well be theirs
+    expected = expected_players(db, game.id, game.played)
+    absent = tuple(player for player in expected if player and not game.sheets_of(player))
+    if len(absent) <= sum(sheet.unnamed for sheet in game.counted):  # Those may well be theirs.
         return game
-    return replace(
-        game, doubts=[replace(d, names=absent) if d == WAITING else d for d in game.doubts]
-    )
+    doubts = [replace(doubt, names=absent) if doubt == WAITING else doubt for doubt in game.doubts]
+    return replace(game, doubts=doubts)
 
 
-def evening_of(db: Database, key: str, words: Words) -> tuple[Game, ScanResult]:
-    """Load a kept game, and all games of its day. Only its own sheets have their digits."""
-    for game in load_games(db, [key]):
-        day = load_games(db, game_ids(db, game.day, game.day), digits=False)
-        games = [_with_absent(db, game) if each.id == key else each for each in day]
-        games = numbered([with_labels(each, words) for each in games])
-        evening = ScanResult([sheet for each in games for sheet in each.sheets], games, [], [])
-        return next(each for each in games if each.id == key), evening
-    raise GoneError("web.not-kept")
+def _games_of_day(db: Database, day: date | None, words: Words) -> ScanResult:
+    games = [_with_absent_players(db, game) for game in load_games(db, game_ids(db, day, day))]
+    games = numbered([with_labels(game, words) for game in games])
+    return ScanResult([sheet for game in games for sheet in game.sheets], games, [], [])
 
 
-def current_evening(db: Database, words: Words) -> tuple[Game, ScanResult]:
-    """Load the game on the page and its day's. Between two games, that is tonight's last one's."""
-    if key := page.current_game(db):
-        return evening_of(db, key, words)
-    sql = "SELECT id FROM games WHERE on_page AND entered > ? ORDER BY entered DESC"
-    if key := db.value(sql, (datetime.now() - SAME_EVENING).isoformat()):
-        evening = evening_of(db, key, words)[1]
-        return replace(NO_GAME, number=len(evening.games) + 1), evening
-    return replace(NO_GAME, number=1), ScanResult([], [], [], [])
+def evening_of(db: Database, game_id: str, words: Words) -> tuple[Game, ScanResult]:
+    """Load a game, and all games of its day. An empty id means the game that is yet to begin."""
+    if game_id:
+        evening = _games_of_day(db, load_game(db, game_id).day, words)
+        return next(game for game in evening.games if game.id == game_id), evening
+    evening = ScanResult([], [], [], [])
+    if last_id := page_state.last_game_tonight(db):
+        evening = _games_of_day(db, load_game(db, last_id).day, words)
+    return replace(NO_GAME, number=len(evening.games) + 1), evening
 
 
 def _bars(score: SheetScore | None, rules: Rules, words: Words) -> Json:
+    """Describe each result bar, keyed by the id of its element on the page."""
     lines = {f"row-{n}": (words("line.row", name=n + 1), cells) for n, cells in enumerate(ROWS)}
     for number, cells in enumerate(COLUMNS):
         lines[f"column-{number}"] = words("line.column", name=COLUMN_NAMES[number]), cells
@@ -106,8 +96,8 @@ def _bars(score: SheetScore | None, rules: Rules, words: Words) -> Json:
 
 
 def _offered(sheet: Sheet, game: Game, players: Sequence[str]) -> list[str]:
-    """Order the names to offer: the recognised player first, and last those who have a sheet."""
-    taken = {name_key(each.player) for each in game.counted if each.id != sheet.id}
+    """Order the names to offer. The likely player is first, and those with a sheet are last."""
+    taken = {name_key(other.player) for other in game.counted if other.id != sheet.id}
     names = [*sheet.suggested, *sorted(players, key=lambda name: name_key(name) in taken)]
     if not sheet.unnamed:
         names.insert(0, sheet.player)
@@ -158,32 +148,38 @@ def summary(game: Game, words: Words) -> Json:
     }
 
 
-def _game(db: Database, game: Game, evening: ScanResult, words: Words) -> Json:
-    """Give a game with all its photos, and the evening's other games."""
-    players, held = recent_players(db), held_photos(db)
-    spoken = for_sentences(evening, words)
-    own = next((each for each in spoken.games if each.id == game.id), game)
-    sheets: list[Json] = [
-        _sheet(sheet, game, players, words)
-        | {
-            "notes": notes.sheet_notes(same, words),
-            "moves": moves(sheet, game, evening, words),
-            "has_photo": sheet.id in held,
-        }
-        for sheet, same in zip(game.sheets, own.sheets, strict=True)
-    ]
-    earlier = [each for each in evening.games if each.id != game.id and each.counted]
-    counting = [each for each in evening.games if each.id != game.id or game.decided]
-    day = next((each.day for each in evening.games), None)
-    remarks = [*notes.game_notes(own, words), phrases.house_rules(game.rules, words)]
+def _sheets(db: Database, game: Game, evening: ScanResult, words: Words) -> list[Json]:
+    """Describe each photo of each sheet, in the order of their ranks."""
+    players = recent_players(db)
+    held = held_photos(db)
+    in_sentences = with_labels(game, words, "web.unnamed-player").sheets
+    sheets = []
+    for sheet, in_sentence in zip(game.sheets, in_sentences, strict=True):
+        described = _sheet(sheet, game, players, words)
+        described["notes"] = notes.sheet_notes(in_sentence, words)
+        described["moves"] = moves(sheet, game, evening, words)
+        described["has_photo"] = sheet.id in held
+        sheets.append(described)
+    return sorted(sheets, key=lambda sheet: sheet["rank"] or len(sheets) + 1)
+
+
+def game_view(db: Database, game_id: str, words: Words) -> Json:
+    """Describe a game with all its photos, its evening, and the scorebook's last change."""
+    game, evening = evening_of(db, game_id, words)
+    in_sentences = with_labels(game, words, "web.unnamed-player")
+    others = [other for other in evening.games if other.id != game.id]
+    counting = [other for other in evening.games if other.id != game.id or game.decided]
+    day = evening.games[0].day if evening.games else None
+    remarks = [*notes.game_notes(in_sentences, words), phrases.house_rules(game.rules, words)]
+    last_step = undo_log.last_step(db)
     return summary(game, words) | {
-        "sheets": sorted(sheets, key=lambda sheet: sheet["rank"] or len(sheets) + 1),
+        "sheets": _sheets(db, game, evening, words),
         "winner": notes.winner(game, words),
         "accepted": game.accepted,
-        "notes": list(filter(None, remarks)),
-        "doubts": questions(own, spoken, words),
+        "notes": [remark for remark in remarks if remark],
+        "doubts": questions(in_sentences, for_sentences(evening, words), words),
         "questions": list(map(asdict, game.questions)),
-        "earlier": [summary(each, words) for each in earlier],
+        "earlier": [summary(other, words) for other in others if other.counted],
         "standings": list(map(asdict, standings_of(counting))),
         "evening": {
             "day": day and day.isoformat(),
@@ -191,24 +187,13 @@ def _game(db: Database, game: Game, evening: ScanResult, words: Words) -> Json:
             "is_tonight": day in (None, game_day(datetime.now())),
             "winner": evening_winner(evening.games, words),
         },
-    }
-
-
-def kept_view(db: Database, key: str, words: Words) -> Json:
-    """Give any kept game, in the same shape as the game on the page."""
-    return _game(db, *evening_of(db, key, words), words)
-
-
-def game_view(db: Database, words: Words) -> Json:
-    """Give the game on the page, and the last change to the scorebook."""
-    last = steps.last_step(db)
-    return _game(db, *current_evening(db, words), words) | {
-        "game": page.game_key(db),
-        "last_step": last and {"id": str(last.id), "text": last.describe(words)},
-        "revision": page.revision(db),
+        "game": page_state.game_key(db),
+        "last_step": last_step and {"id": str(last_step.id), "text": last_step.describe(words)},
+        "revision": undo_log.revision(db),
     }
 
 
 def file_name(game: Game, words: Words, player: str = "") -> str:
+    """Make the name, without an ending, under which a game or one of its sheets is saved."""
     title = words("game", number=game.number).lower()
     return file_stem("kreuz-und-quer", game.day or date.today(), title, player)

@@ -13,8 +13,8 @@ from datetime import datetime
 import pytest
 
 from kq_rules import Rules
-from kq_vision.book import edits
-from kq_vision.book.scorebook import Scorebook
+from kq_vision.actions import changes
+from kq_vision.actions.opening import open_scorebook
 from kq_vision.sheets import Doubt
 from tests.helpers import FIXTURES, ROOT, book, book_json, scan_files, scan_json
 from tests.server import Server
@@ -106,14 +106,18 @@ def test_the_token_and_the_game_on_the_page_stay(old_home):
 
 KILLED = """
 import os, pathlib, sys
-from kq_vision.book import migration, scorebook
-setattr(migration, sys.argv[2], lambda *_: os._exit(9))
-with scorebook.Scorebook(pathlib.Path(sys.argv[1])).read():
+from kq_vision.actions import opening
+from kq_vision.book import migration, old_stores
+module, name = sys.argv[2].split(".")
+setattr(globals()[module], name, lambda *_: os._exit(9))
+with opening.open_scorebook(pathlib.Path(sys.argv[1])).read():
     pass
 """
 
 
-@pytest.mark.parametrize("moment", ["_take_answers", "_take_page", "_retire"])
+@pytest.mark.parametrize(
+    "moment", ["old_stores.copy_answers", "opening._take_old_page", "migration._retire"]
+)
 def test_a_migration_that_is_killed_runs_again_wherever_the_home_is_moved(
     old_home, moment, tmp_path, monkeypatch
 ):
@@ -180,7 +184,7 @@ def test_the_scorebook_of_version_1(home, family):
 def test_an_old_game_that_makes_no_sense_is_passed_over_with_a_warning(home, family, damage):
     put(home, scorebook=1)
     change(home / "scorebook.sqlite3", f"UPDATE {damage}")
-    family.book = Scorebook(home, (warnings := []).append)
+    family.book = open_scorebook(home, (warnings := []).append)
     assert ([game.id for game in family.kept_games], len(warnings)) == (["5dc0cd85"], 1)
 
 
@@ -193,7 +197,7 @@ def test_nonsense_on_the_old_page_stops_nothing(home, family):
         """INSERT INTO settings VALUES ('evening', '{"arrivals": 5}')""",
     ):
         change(home / "table.sqlite3", statement)
-    family.book = Scorebook(home, (warnings := []).append)
+    family.book = open_scorebook(home, (warnings := []).append)
     assert [(sheet.player, sheet.answered) for sheet in family.game.sheets] == [("Käthe", [])]
     assert any("can't be read any more" in str(warning) for warning in warnings)
 
@@ -206,7 +210,7 @@ def test_the_scorebook_of_version_2(home, family):
     assert (family.kept("e5c9c588").answered, family.view().guests) == (["A1"], ["Opa"])
     assert (second.accepted, second.sheets[0].miscounted[0]["line"]) == (True, "5")
     assert set(family.view().known) == {"added-up", "Käthe", "jonas", "oma"}
-    family.edit(edits.set_cell, "e5c9c588", 0, 3)  # which scores it again from its readings
+    family.apply(changes.SetCell("e5c9c588", 0, 3))  # which scores it again from its readings
     assert {each.player: each.total for each in family.kept_games[0].ranking} == totals
-    family.book.undo(), family.book.undo()
+    family.undo(), family.undo()
     assert not family.kept_games[1].accepted

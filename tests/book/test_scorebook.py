@@ -8,9 +8,9 @@ import numpy as np
 import psutil
 import pytest
 
-from kq_vision.book import edits
+from kq_vision.actions import changes
+from kq_vision.actions.opening import open_scorebook
 from kq_vision.book.schema import TABLES
-from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sightings import load_sightings
 from kq_vision.digits.sighting import FieldCandidate
 from kq_vision.errors import StoreError
@@ -24,7 +24,7 @@ def at_once(*calls):
 
 
 def test_the_docs_print_the_schema():
-    assert TABLES.strip() in (ROOT / "docs/architecture.md").read_text("utf-8")
+    assert TABLES.strip() in (ROOT / "docs/storage.md").read_text("utf-8")
 
 
 def test_a_slip_in_a_query_leaves_a_healthy_file_where_it_is(family):
@@ -51,7 +51,7 @@ def test_a_newer_file_is_left_alone(family):
     family.sql("PRAGMA user_version = 99")
     before = family.book.path.read_bytes()
     with pytest.raises(StoreError, match="newer version"):
-        family.edit(edits.drop, "anna1")
+        family.apply(changes.DropSheet("anna1"))
     assert scan_json(SCRIBBLED, "--fix", "C2=4")["sheets"][0]["digits"][1][2] == 4
     assert family.book.path.read_bytes() == before
 
@@ -69,7 +69,7 @@ def test_one_bad_answer_is_passed_over_with_a_warning(family, damage):
 def test_one_bad_game_is_passed_over_with_a_warning(family, damage):
     first, second = family.keep(*sheets(1), *sheets(2)).result.games
     family.sql(f"UPDATE {damage} WHERE id = ?", first.id)
-    family.book = Scorebook(family.home, (warnings := []).append)
+    family.book = open_scorebook(family.home, (warnings := []).append)
     assert ([game.id for game in family.kept_games], len(warnings)) == ([second.id], 1)
 
 

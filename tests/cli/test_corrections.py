@@ -1,13 +1,18 @@
+"""The flags that correct sheets."""
+
+from functools import partial
+
 import pytest
 
-from kq_vision.cli.corrections import Corrections, parse_fix, parse_name, parse_pair
+from kq_vision.cli.corrections import Corrections, parse_fix, parse_pair
 from kq_vision.errors import UsageError
+from kq_vision.parsing import find_scanned_sheet
 from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
 
-def correct(scan, names=(), fixes=(), **more):
-    wanted = Corrections(list(map(parse_name, names)), list(map(parse_fix, fixes)), **more)
-    scan.change(wanted.edits_on(scan.result))
+def correct(scan, **flags):
+    find_sheet = partial(find_scanned_sheet, sheets=scan.result.sheets)
+    scan.change(*Corrections.parse(**flags).changes(find_sheet))
 
 
 @pytest.fixture
@@ -40,5 +45,5 @@ def test_a_sheet_goes_by_its_old_and_its_new_name(scan):
 def test_all_corrections_are_made_or_none(scan):
     before = scan.result
     with pytest.raises(UsageError, match="nobody"):
-        correct(scan, names=["ben=Opa"], moves=[("eva", None)], drops=["nobody"])
+        correct(scan, names=["ben=Opa"], moves=["eva=new"], drops=["nobody"])
     assert (scan.result, scan.sheet("ben").player) == (before, "ben")

@@ -28,9 +28,7 @@ def played(seed, players=4):
 
 
 def games_of(sheets, unread=(), **settings):
-    scan = scan_of(*sheets, **settings)
-    scan.add(unread)
-    return scan.result.games
+    return scan_of(*sheets, unread=unread, **settings).result.games
 
 
 def one_game(*sheets, **settings):

@@ -1,10 +1,10 @@
 import pytest
 
+from kq_vision.actions.review import choices
 from kq_vision.errors import NoSheetError, UnreadableError
 from kq_vision.games.scoring.doubts import ORDER
 from kq_vision.photos.sources import UnreadFile
 from kq_vision.photos.times import PhotoTime
-from kq_vision.review import choices
 from kq_vision.words import catalogue
 from tests.games.made_up_games import THROWS, at, codes, games_of, one_game, others
 from tests.helpers import ROOT, made_up_photo, scan_of, throws
@@ -65,6 +65,6 @@ def test_a_sheet_that_may_be_another_games_is_asked_about_once():
     (game,) = result.games
     assert codes(game) == ["foreign-sheet"]
     confirm, _ = choices.about_doubt(game.doubts[0], game.sheets[0], scan.result)
-    scan.change(lambda edit: choices.apply(edit, confirm, result))
+    scan.change(confirm.change)
     assert scan.result.games[0].decided
     assert one_game(made_up_photo(THROWS, foreign=True), *others())[0].decided

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.book import edits
+from kq_vision.actions.changes import SetCell
+from kq_vision.actions.review.questions import open_cells
+from kq_vision.actions.step import apply, new_step
 from kq_vision.book.verdicts import load_games
 from kq_vision.cli.hints import hints
 from kq_vision.digits.candidates import at_likeliest_candidate
 from kq_vision.digits.sighting import FieldCandidate
-from kq_vision.review.questions import open_cells
 from kq_vision.words import Words
 from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
@@ -68,8 +69,8 @@ def test_one_answer_leaves_no_cell_of_a_kept_sheet_open(tmp_path):
     scan.keep()
     ((name,),) = [doubt.cells for doubt in scan.result.games[0].doubts]
     cell = CELL_NAMES.index(name)
-    with scan.book.edit() as edit:
-        edits.set_cell(edit, "anna", cell, DIGITS[cell])
+    with new_step(scan.book) as step:
+        apply(step, SetCell("anna", cell, DIGITS[cell]))
     with scan.book.read() as db:
         (game,) = load_games(db, db.column("SELECT id FROM games"))
     assert not game.doubts and not game.sheets[0].uncertain

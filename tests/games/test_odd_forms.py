@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.book import edits
-from kq_vision.book.lessons import MAX_LESSONS, load_lessons
+from kq_vision.actions.learning import MAX_LESSONS
+from kq_vision.book.lessons import load_lessons
 from kq_vision.book.verdicts import load_games
 from kq_vision.games.sheet_photo import TYPED
 from kq_vision.networks.handwriting_model import handwriting_model
@@ -52,7 +52,7 @@ def asked(scan):
 def answer(scan, digits):
     ((key, name),) = asked(scan)
     cell = CELL_NAMES.index(name)
-    scan.change(lambda edit: edits.set_cell(edit, key, cell, digits[cell]))
+    scan.answer(key, cell, digits[cell])
     return digits[cell]
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 from kq_rules import Rules, score_sheet
 from kq_rules.standings import name_key
 from kq_vision.book.queries import BookView, Filter
-from kq_vision.book.records import records_of
+from kq_vision.games.records import records_of
 from kq_vision.sheets import Game, standings_of, total_only
 
 DAY = date(2026, 11, 7)

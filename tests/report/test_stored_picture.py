@@ -3,8 +3,8 @@
 import numpy as np
 
 from kq_vision import pipeline
+from kq_vision.book.pictures import open_picture, sheet_picture
 from kq_vision.photos.photo import Photo
-from kq_vision.reading.pictures import open_picture, sheet_picture
 from kq_vision.report.sheet_picture import field_picture
 from tests.helpers import SAMPLES
 

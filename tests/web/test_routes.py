@@ -14,7 +14,8 @@ import pytest
 from PIL import Image
 
 from kq_rules import Points, Rules, load_rules
-from kq_vision.book.scorebook import FILE_NAME, Scorebook
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.book.scorebook import FILE_NAME
 from kq_vision.web.app import STATIC, create_app
 from kq_vision.web.bodies import IN_MEMORY_BYTES
 from kq_vision.web.responses import MAX_WAITING
@@ -37,7 +38,7 @@ from tools.fill_scorebook import fill_scorebook
 
 def test_every_route_refuses_a_request_without_the_token(server):
     (sheet,) = server.upload(SHEET.read_bytes()).json()["added"]
-    routes = create_app(Scorebook(), Rules, "", None).routes
+    routes = create_app(open_scorebook(None), Rules, "", None).routes
     assert len(routes) == 30
     strangers = [
         {},
@@ -198,7 +199,7 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
 
 def test_the_qr_code_holds_the_phones_address():
     address = "http://192.168.178.20:8066/?token=secret"
-    app = create_app(Scorebook(), Rules, "secret", None, address)
+    app = create_app(open_scorebook(None), Rules, "secret", None, address)
     client = httpx.AsyncClient(transport=httpx.ASGITransport(app))
     data = asyncio.run(client.get("http://127.0.0.1/api/qr.png?token=secret")).content
     pixels = np.asarray(Image.open(io.BytesIO(data)).convert("L"))

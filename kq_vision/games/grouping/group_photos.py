@@ -45,7 +45,6 @@ def group_photos(
     lessons: Sequence[Lesson] = (),
     edited: Collection[str] = (),
     rematch: Collection[str] = (),
-    new_lessons: bool = False,
     progress: Progress = lambda share: None,
 ) -> list[UnscoredGame]:
     """Sort photos into games, and return those together with the `kept` games.
@@ -63,7 +62,6 @@ def group_photos(
         lessons: The samples of the known players' handwriting.
         edited: The ids of the kept games that a person's change names.
         rematch: The ids of kept sheets whose photos are to be sorted into sheets anew.
-        new_lessons: A handwriting was just learned, so recent games' nameless sheets may get names.
         progress: Is called with the share of the work that is done.
 
     Returns:
@@ -71,8 +69,7 @@ def group_photos(
     """
     scanned = {sheet_photo.id for sheet_photo in photos}
     open_games = _games_to_regroup(kept, scanned, edited)
-    to_name = {game.id for game in kept if new_lessons and _lacks_a_name(game)}
-    concerned, bystanders = _split_by_reach(kept, photos, open_games | to_name)
+    concerned, bystanders = _split_by_reach(kept, photos, open_games)
 
     sheets, copies = make_sheets(photos, concerned, rematch, settings.together)
     sheets, odds = players.with_handwriting(sheets, lessons)
@@ -88,7 +85,7 @@ def group_photos(
     games = [*bystanders, *_make_games(assignments, members, concerned, settings)]
     games = with_membership_doubts(games, close_calls, copies, scanned, loose)
     games = with_missing_sheets(in_order_played(games), unread)
-    games = _with_unchanged_games(games, kept, edited, to_name)
+    games = _with_unchanged_games(games, kept, edited)
     for game in games:
         if game not in kept:
             log.info("Game %s has the sheets %s", game.id or "(new)", [s.id for s in game.sheets])
@@ -108,11 +105,6 @@ def _games_to_regroup(
         if has_new_photo and game.recent and not all(s.pinned for s in game.photographed):
             open_games.add(game.id)
     return open_games
-
-
-def _lacks_a_name(game: UnscoredGame) -> bool:
-    """Tell whether a game is recent and has a sheet that a new lesson might name."""
-    return game.recent and not all(sheet.naming.player for sheet in game.photographed)
 
 
 def _may_move(sheet: PlayerSheet, open_games: Collection[str]) -> bool:
@@ -213,17 +205,12 @@ def _with_unchanged_games(
     games: Sequence[UnscoredGame],
     kept: Sequence[UnscoredGame],
     edited: Collection[str],
-    to_name: Collection[str],
 ) -> list[UnscoredGame]:
-    """Put back the very object of each kept game that isn't `edited` and has not changed.
-
-    A sheet's new name counts as a change only in the games `to_name`.
-    """
+    """Put back the very object of each kept game that isn't `edited` and has not changed."""
 
     def essence(game: UnscoredGame) -> tuple[object, ...]:
         photos = {sheet.photo_ids for sheet in game.photographed}
-        names = {(sheet.id, sheet.naming) for sheet in game.sheets if game.id in to_name}
-        return photos, names, set(game.doubts)
+        return photos, set(game.doubts)
 
     unedited = {game.id: game for game in kept if game.id not in edited}
     result = []

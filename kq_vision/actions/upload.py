@@ -1,0 +1,94 @@
+"""Read a file that was sent to the page, and keep its sheets."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from kq_rules import Rules
+from kq_vision.actions.changes import SendPhotos, SetCorners
+from kq_vision.actions.page import page_step
+from kq_vision.actions.reading import plan_reading, read_as_planned
+from kq_vision.actions.step import apply
+from kq_vision.book import uploads
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.book.sightings import with_final_ids
+from kq_vision.errors import KqError, ScanError, TooLargeError
+from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.photos import kinds
+from kq_vision.photos.photo import Photo
+from kq_vision.photos.sources import Source, UnreadFile, paths_without_a_sheet, photos_in
+from kq_vision.words import printable
+
+MAX_PAGES = 20  # Of one PDF or TIFF. A phone waits while they are read.
+MAX_PACKED = 60  # Photos in one ZIP. That is six games of ten players.
+NO_FILE_NAME = "photo"  # Stands in where a phone sent no name, as its camera's names tell nothing.
+
+
+class Upload(NamedTuple):
+    """A file, and what its request says about it."""
+
+    data: bytes
+    file_name: str = ""  # With any folders. As in the terminal, it may tell the player or the time.
+    name: str = ""  # The player, for a file with a single sheet.
+    corners: Sequence[float] | None = None
+    replaces: str = ""  # The id of the sheet of which this is a retake.
+    game_key: str | None = None  # Of the game that the sender saw.
+
+
+class Added(NamedTuple):
+    """What an upload has added."""
+
+    step: int
+    sheets: list[str]
+    problems: list[KqError]  # With those pages of the file that may have held further sheets.
+
+
+def _sources_in(data: bytes, file_name: str = "") -> tuple[list[Source], list[ScanError]]:
+    """Find the photos in a file, and the errors of its other parts. Raises if it has no photo."""
+    parts = photos_in(Source(printable(file_name) or NO_FILE_NAME, lambda: data))
+    is_zip = kinds.by_content(data[: kinds.HEAD_BYTES]) == "Zip"
+    if is_zip and len(parts) > MAX_PACKED:
+        raise TooLargeError("web.zip-too-large")
+    if not is_zip and len(parts) > MAX_PAGES:
+        raise TooLargeError("error.too-many-pages", limit=MAX_PAGES)
+    sources = [part for part in parts if isinstance(part, Source)]
+    errors = [part.error for part in parts if isinstance(part, UnreadFile)]
+    if not sources:
+        raise errors[0]
+    return sources, errors
+
+
+def first_photo(data: bytes) -> Photo:
+    """Open a file's first photo, which is the one that an upload's corners refer to."""
+    sources, _ = _sources_in(data)
+    return sources[0].open()
+
+
+def _read(book: Scorebook, upload: Upload) -> tuple[list[SheetPhoto], list[KqError]]:
+    """Read a file's sheets, and the errors of pages that may hold more. Raises if it has none."""
+    sources, errors = _sources_in(upload.data, upload.file_name)
+    with book.read() as db:
+        plan = plan_reading(db, sources[:1] if upload.corners else sources, corners=upload.corners)
+    outcomes = list(read_as_planned(plan))
+    errors = [outcome.error for outcome in outcomes if outcome.error] + errors
+    sheet_photos = [photo for outcome in outcomes for photo in outcome.sheet_photos]
+    if not sheet_photos:
+        errors += [file.error for file in paths_without_a_sheet((s, False) for s in sources)]
+        raise max(errors, key=lambda error: error.may_hold_sheet)
+    return sheet_photos, [error for error in errors if error.may_hold_sheet]
+
+
+def add_upload(
+    book: Scorebook, upload: Upload, rules: Rules, refuse_if_cancelled: Callable[[], None]
+) -> Added:
+    """Read a file and keep its sheets, as one step. Sending the same file again adds nothing."""
+    sheet_photos, problems = _read(book, upload)
+    with page_step(book, upload.game_key) as step:
+        photos = with_final_ids(step.db, sheet_photos)
+        if upload.corners:
+            apply(step, SetCorners(photos[0], upload.corners))
+        sheet_ids = apply(step, SendPhotos(photos, rules, upload.name, upload.replaces))
+        for member in {photo.source.members for photo in photos}:  # Only a ZIP has several.
+            in_member = [photo for photo in photos if photo.source.members == member]
+            uploads.hold(step.db, in_member[0].source.data(), [photo.digest for photo in in_member])
+        refuse_if_cancelled()  # Ask last, so that there is next to no time to miss a cancel in.
+    return Added(step.id, sheet_ids, problems)

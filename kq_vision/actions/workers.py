@@ -1,0 +1,62 @@
+"""Read many photos on every core. One bad photo never stops the others."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent import futures
+from multiprocessing import get_context, parent_process
+
+import cv2
+
+from kq_vision.actions.photo_job import Job, Outcome
+from kq_vision.errors import UnreadableError
+
+MAX_WORKERS = 4  # Each takes about 80 MB.
+MIN_PHOTOS_FOR_WORKERS = 3  # Fewer photos are read in less time than a worker takes to start.
+
+
+def _start_worker() -> None:
+    """Prepare a worker process, and make sure that it doesn't outlive the command."""
+
+    def leave_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    cv2.setNumThreads(0)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+    # Forking saves each worker the imports, but only Linux does it safely.
+    context = get_context("fork" if sys.platform == "linux" else "spawn")
+    done = 0
+    while done < len(jobs):
+        pool = futures.ProcessPoolExecutor(workers, context, _start_worker)
+        try:
+            for outcome in pool.map(Job.run, jobs[done:]):
+                done += 1
+                yield outcome
+        except futures.BrokenExecutor:
+            # A decoder crashed or ran out of memory. Go on with one worker, because only then
+            # is it clear which photo is to blame.
+            if workers == 1:
+                crashed = UnreadableError("error.crashed")
+                yield Outcome(jobs[done].source, error=crashed)
+                done += 1
+            workers = 1
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def run_in_parallel(jobs: Sequence[Job]) -> Iterator[Outcome]:
+    """Run the jobs, and give their outcomes in the same order."""
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":  # A container may be limited to fewer cores than there are.
+        cores = len(os.sched_getaffinity(0))
+    if len(jobs) < MIN_PHOTOS_FOR_WORKERS:
+        return map(Job.run, jobs)
+    return _in_workers(jobs, min(cores, MAX_WORKERS, len(jobs)))

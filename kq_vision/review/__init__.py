@@ -1,1 +1,0 @@
-"""Which question comes next and what answers it, for the terminal and the page alike."""
