@@ -25,6 +25,7 @@ from kq_vision.report import book_terminal, files, standings
 from kq_vision.report.book_json import book_document, book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
+from kq_vision.report.news import load_news
 from kq_vision.report.spreadsheet import csv_bytes
 from kq_vision.sheets import Game
 from kq_vision.words import Words
@@ -79,7 +80,10 @@ def _save_pictures(folder: Path, book: Scorebook, view: BookView, words: Words) 
         raise KqError("book.no-picture")
     day = view.games[-1].day
     if view.filter.since == day and not view.filter.player:
-        stem, image = files.file_stem(day, words("book.evening")), evening_picture(view, words)
+        with book.read() as db:
+            news = load_news(db, [game.id for game in view.games], words)
+        stem = files.file_stem(day, words("book.evening"))
+        image = evening_picture(view, words, news)
     else:
         stem, image = files.file_stem(day, standings.title(view, words)), book_picture(view, words)
     files.write_picture(folder, stem, "", image)

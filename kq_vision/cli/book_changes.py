@@ -15,6 +15,7 @@ from kq_vision.book.queries import Filter, chosen_games, find_game, find_sheet
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.verdicts import load_summaries
 from kq_vision.cli.corrections import NEW_GAME, Corrections
+from kq_vision.cli.news import news_of_step
 from kq_vision.errors import UsageError
 from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report import notes
@@ -92,7 +93,9 @@ class BookChanges:
         games = [game for game in load_summaries(self._db, game_ids) if game.counted]
         if self.chosen.game is not None and not load_summaries(self._db, [self.chosen.game]):
             self.chosen = replace(self.chosen, game=None)  # The changes have removed that game.
-        return lines + [game_line(game, self._words).plain for game in games]
+        lines += [game_line(game, self._words).plain for game in games]
+        # What happened in the games of an old list is no news.
+        return lines if flags.imports else lines + news_of_step(self._step, self._words)
 
     def _import(self, files: Sequence[str]) -> Iterator[str]:
         for file in files:

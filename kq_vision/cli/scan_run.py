@@ -15,6 +15,7 @@ from kq_vision.book.scorebook import Scorebook
 from kq_vision.cli import output, review_start, saving
 from kq_vision.cli.corrections import Corrections
 from kq_vision.cli.hints import hints
+from kq_vision.cli.news import news_of_games
 from kq_vision.cli.progress import ScanProgress
 from kq_vision.errors import KqError, NotFoundError
 from kq_vision.home import home_folder
@@ -52,7 +53,8 @@ def run(request: Request) -> int:
     if request.csv:
         files.refuse_overwriting(request.csv, "csv")
 
-    scan = _scan(open_scorebook(home_folder(), warnings), request)
+    book = open_scorebook(home_folder(), warnings)
+    scan = _scan(book, request)
     output.tell(*(failure.message(words.language) for failure in scan.stage_failures[:1]))
     succeeded = [not scan.stage_failures]
 
@@ -74,6 +76,7 @@ def run(request: Request) -> int:
     _show(result, request, reviewed)
     if kept:
         output.tell(words("kept", count=sum(game.kept for game in result.games)))
+        output.tell(*news_of_games(book, result.games, words))
     succeeded += _save(scan, request)
     succeeded += [sheet.total is not None for game in result.games for sheet in game.counted]
     return 0 if all(succeeded) and not result.errors else 1

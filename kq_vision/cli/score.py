@@ -10,6 +10,7 @@ from kq_vision.actions.changes import AddTypedSheet
 from kq_vision.actions.step import apply, new_step
 from kq_vision.book.queries import find_game
 from kq_vision.cli import command, output, typed_digits
+from kq_vision.cli.news import news_of_step
 from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
 from kq_vision.parsing import clean_name
@@ -53,6 +54,7 @@ def _join(file: str, text: str, name: str, as_json: bool, words: Words) -> None:
         cells = [digit for row in digits for digit in row]
         replaced = apply(step, AddTypedSheet(game_id, name, cells))
         game = step.game(game_id)
+        news = news_of_step(step, words)
     if as_json:
         document = typed_document(digits, score_sheet(digits, game.rules), game.rules)
         output.show_json(document | {"game": game_id, "sheet": game.sheets_of(name)[0].id})
@@ -60,6 +62,7 @@ def _join(file: str, text: str, name: str, as_json: bool, words: Words) -> None:
         _show(digits, game.rules, words)
         output.show(["", *game_ranking(game, words)])
     output.tell(words("book.replaced" if replaced else "book.joined", player=name, game=game.label))
+    output.tell(*news)
 
 
 def score(

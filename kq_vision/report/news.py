@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 
 from kq_rules.standings import name_key
-from kq_vision.book.queries import BookView
+from kq_vision.book.database import Database
+from kq_vision.book.queries import BookView, Filter, look_up
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
@@ -107,3 +108,8 @@ def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list
         sentences.append(words("news.first-win", count=len(players), players=words.join(players)))
     sentences += _new_leaders(book.games, new_games, guests, words)
     return sentences
+
+
+def load_news(db: Database, game_ids: Collection[str], words: Words) -> list[str]:
+    """Load the scorebook's results, and say `what_is_new` through the given games."""
+    return what_is_new(look_up(db, Filter()), game_ids, words) if game_ids else []

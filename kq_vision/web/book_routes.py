@@ -33,6 +33,7 @@ from kq_vision.report.book_json import book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.files import file_stem
+from kq_vision.report.news import load_news
 from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import csv_bytes
 from kq_vision.web import bodies, book_view
@@ -96,7 +97,8 @@ async def book_jpeg(request: Request) -> Response:
         view = look_up(db, _chosen(request, db))
         if "day" in request.query_params and view.games:
             stem = file_stem("kreuz-und-quer", view.filter.since, words("book.evening"))
-            return jpeg(evening_picture(book_view.labelled(view, words), words), stem)
+            news = load_news(db, [game.id for game in view.games], words)
+            return jpeg(evening_picture(book_view.labelled(view, words), words, news), stem)
         if not view.standings:
             raise RefusedError(404, "book.no-picture")
         stem = file_stem("kreuz-und-quer", standings.title(view, words))

@@ -1,0 +1,27 @@
+"""The line that says what is new, after a command has kept or decided a game."""
+
+from collections.abc import Sequence
+
+from kq_vision.actions.step import Step
+from kq_vision.book.scorebook import Scorebook
+from kq_vision.report.news import load_news
+from kq_vision.sheets import Game
+from kq_vision.words import Words
+
+
+def _as_one_line(sentences: Sequence[str]) -> list[str]:
+    return [" ".join(sentences)] if sentences else []
+
+
+def news_of_games(book: Scorebook, games: Sequence[Game], words: Words) -> list[str]:
+    """Return the line of news for games that have just been kept, or no line if there is none."""
+    with book.read() as db:
+        return _as_one_line(load_news(db, [game.id for game in games], words))
+
+
+def news_of_step(step: Step, words: Words) -> list[str]:
+    """Return the line of news for the games that a step has added or given a new winner."""
+    changed = {
+        after.id for before, after in step.changed_games() if before.winners != after.winners
+    }
+    return _as_one_line(load_news(step.db, step.new_games | changed, words))
