@@ -37,6 +37,8 @@ def _add(tab: Page, name: str) -> None:
     tab.keyboard.press("Escape")  # a recognised sheet's questions come at once
     tab.locator("#player").fill(name.title())
     tab.keyboard.press("Enter")
+    tab.get_by_role("button", name="Yes, add the name").click()
+    tab.locator("#notice-close").click()
     tab.wait_for_timeout(800)
 
 

@@ -1,17 +1,23 @@
 """Read a file that was sent to the page, and keep its sheets."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from kq_rules import Rules
+from kq_rules.standings import name_key
 from kq_vision.actions.changes import SendPhotos, SetCorners
+from kq_vision.actions.confirmations import ConfirmationNeededError, players_added
 from kq_vision.actions.page import page_step
 from kq_vision.actions.reading import plan_reading, read_as_planned
-from kq_vision.actions.step import apply
+from kq_vision.actions.step import Step, apply
 from kq_vision.book import uploads
+from kq_vision.book.players import players_in_use
 from kq_vision.book.scorebook import Scorebook
+from kq_vision.book.sheet_rows import player_of
 from kq_vision.book.sightings import with_final_ids
 from kq_vision.errors import KqError, ScanError, TooLargeError
+from kq_vision.games.grouping.file_names import without_counter
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos import kinds
 from kq_vision.photos.photo import Photo
@@ -32,6 +38,11 @@ class Upload(NamedTuple):
     corners: Sequence[float] | None = None
     replaces: str = ""  # The id of the sheet of which this is a retake.
     game_key: str | None = None  # Of the game that the sender saw.
+    anyway: bool = False  # With `replaces`: even if the photo seems to show another sheet.
+    # With `ask`, a player who would be new in the scorebook must be in one of the two lists.
+    ask: bool = False
+    players: Sequence[str] = ()  # The sender has confirmed these new players.
+    not_players: Sequence[str] = ()  # These names of files or folders are to name nobody.
 
 
 class Added(NamedTuple):
@@ -77,18 +88,68 @@ def _read(book: Scorebook, upload: Upload) -> tuple[list[SheetPhoto], list[KqErr
     return sheet_photos, [error for error in errors if error.may_hold_sheet]
 
 
+class _WrongNamesError(Exception):
+    """Rolls back a step in which the photos at these indexes were named after a non-player."""
+
+    def __init__(self, indexes: set[int]) -> None:
+        self.indexes = indexes
+
+
+def _person(name: str) -> str:
+    """Key a name without its counter. "Anna 2" may well become Anna once more files are in."""
+    return name_key(without_counter(name))
+
+
+def _check_names(step: Step, upload: Upload, photos: list[SheetPhoto], known: list[str]) -> None:
+    """Raise unless the sender has confirmed each player whom an upload has added."""
+    accepted = set(map(_person, [*known, *upload.players]))
+    unconfirmed = [name for name in players_added(step, known) if _person(name) not in accepted]
+    rejected = set(map(_person, unconfirmed)) & set(map(_person, upload.not_players))
+    persons = [_person(player_of(step.db, photo.id) or "") for photo in photos]
+    if wrongly_named := {index for index, person in enumerate(persons) if person in rejected}:
+        raise _WrongNamesError(wrongly_named)
+    if unconfirmed:
+        names = list(dict.fromkeys(map(without_counter, unconfirmed)))
+        raise ConfirmationNeededError("web.new-players", names)
+
+
+def _without_file_name(photo: SheetPhoto) -> SheetPhoto:
+    members = tuple((index, NO_FILE_NAME) for index, _ in photo.source.members)
+    return replace(photo, source=replace(photo.source, path=NO_FILE_NAME, members=members))
+
+
+def _keep(step: Step, upload: Upload, sheet_photos: list[SheetPhoto], rules: Rules) -> list[str]:
+    """Add the sheets that were read from an upload, and hold its file. Returns the sheets' ids."""
+    known_players = players_in_use(step.db) if upload.ask else []
+    photos = with_final_ids(step.db, sheet_photos)
+    if upload.corners:
+        apply(step, SetCorners(photos[0], upload.corners))
+    sheet_ids = apply(step, SendPhotos(photos, rules, upload.name, upload.replaces, upload.anyway))
+    if upload.ask:
+        _check_names(step, upload, photos, known_players)
+    for members in {photo.source.members for photo in photos}:  # Only a ZIP has several.
+        in_member = [photo for photo in photos if photo.source.members == members]
+        uploads.hold(step.db, in_member[0].source.data(), [photo.digest for photo in in_member])
+    return sheet_ids
+
+
 def add_upload(
     book: Scorebook, upload: Upload, rules: Rules, refuse_if_cancelled: Callable[[], None]
 ) -> Added:
     """Read a file and keep its sheets, as one step. Sending the same file again adds nothing."""
     sheet_photos, problems = _read(book, upload)
-    with page_step(book, upload.game_key) as step:
-        photos = with_final_ids(step.db, sheet_photos)
-        if upload.corners:
-            apply(step, SetCorners(photos[0], upload.corners))
-        sheet_ids = apply(step, SendPhotos(photos, rules, upload.name, upload.replaces))
-        for member in {photo.source.members for photo in photos}:  # Only a ZIP has several.
-            in_member = [photo for photo in photos if photo.source.members == member]
-            uploads.hold(step.db, in_member[0].source.data(), [photo.digest for photo in in_member])
-        refuse_if_cancelled()  # Ask last, so that there is next to no time to miss a cancel in.
-    return Added(step.id, sheet_ids, problems)
+
+    def keep_in_one_step() -> Added:
+        with page_step(book, upload.game_key) as step:
+            sheet_ids = _keep(step, upload, sheet_photos, rules)
+            refuse_if_cancelled()  # Ask last, so that there is next to no time to miss a cancel in.
+        return Added(step.id, sheet_ids, problems)
+
+    # Which name a file gives to which sheet shows only once the sheets are in their games.
+    try:
+        return keep_in_one_step()
+    except _WrongNamesError as error:
+        for index in error.indexes:
+            sheet_photos[index] = _without_file_name(sheet_photos[index])
+    upload = upload._replace(not_players=())
+    return keep_in_one_step()

@@ -54,6 +54,11 @@ def known_player(db: Database, name: str) -> str | None:
     return spelling
 
 
+def players_in_use(db: Database) -> list[str]:
+    """List the players who have a sheet, a lesson or an answer, in the order of their coming."""
+    return _without_repeats(db.column(f"SELECT name FROM players WHERE {_IN_USE} ORDER BY id"))
+
+
 def find_player(db: Database, text: str, with_former: bool = False) -> str:
     """Return the name of the player whom a person means. Raises `UsageError` if there is none.
 

@@ -77,6 +77,13 @@ def rescorable(db: Database, rules: Rules, since: date = date.min) -> list[str]:
     )
 
 
+def count_unrescorable(db: Database, rules: Rules, since: date = date.min) -> int:
+    """Count the games that were scored by other rules, and that `rescorable` leaves out."""
+    sql = "SELECT count(*) FROM games WHERE rules != ? AND day >= ?"
+    by_other_rules: int = db.value(sql, encode_rules(rules), since.isoformat())
+    return by_other_rules - len(rescorable(db, rules, since))
+
+
 def load_game(db: Database, game_id: str) -> Game:
     """Load one game with its digits. Raises `GoneError` if it isn't there."""
     for game in load_games(db, [game_id]):

@@ -81,6 +81,12 @@ def revision(db: Database) -> str:
     return str(db.value("SELECT count(*) || '-' || coalesce(max(id), 0) FROM steps"))
 
 
+def step_with_changes(db: Database, step_id: int) -> LoggedStep | None:
+    """Find a step, or return None if it has changed nothing or is no longer in the log."""
+    has_changes = db.value("SELECT 1 FROM changes WHERE step = ?", step_id)
+    return find_step(db, step_id) if has_changes else None
+
+
 def last_step(db: Database) -> LoggedStep | None:
     """Find the last step that changed anything."""
     step = db.value("SELECT max(step) FROM changes")

@@ -45,10 +45,11 @@ class GameBody(Body):
 
 
 class NewGameBody(Body):
-    """A game of which no photo exists."""
+    """A game of which no photo exists, with one player's `total` or several `totals`."""
 
     day: str
-    total: Total
+    total: Total | UnsetType = UNSET
+    totals: list[Total] = msgspec.field(default_factory=list)
 
 
 class PlayerBody(Body):
@@ -65,7 +66,7 @@ class RescoreBody(Body):
     today: bool = False
 
 
-class RulesBody(Body):
+class RuleValues(Body):
     """The house rules, with the keys of rules.toml."""
 
     diagonals: str
@@ -74,12 +75,19 @@ class RulesBody(Body):
     points: dict[str, int]
 
 
+class RulesBody(RuleValues):
+    """New house rules. `seen` are those that the person started from."""
+
+    seen: RuleValues | None = None
+
+
 class SheetBody(Body):
     """A change to a sheet. docs/phone.md explains each key."""
 
     name: str | None = None
     player: str | UnsetType = UNSET
     unname: Literal[True] | UnsetType = UNSET
+    unrecognise: Literal[True] | UnsetType = UNSET
     swap: str | UnsetType = UNSET
     cells: dict[CellName, Digit | None] = msgspec.field(default_factory=dict)
     reset: list[CellName] = msgspec.field(default_factory=list)

@@ -8,10 +8,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import IO
 
-import msgspec
 from msgspec import UNSET
 from starlette.background import BackgroundTask
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
@@ -21,8 +19,14 @@ from kq_vision.actions import changes
 from kq_vision.actions.step import Change, Step, apply, new_step
 from kq_vision.book.backup import write_backup
 from kq_vision.book.database import Database
-from kq_vision.book.queries import Filter, chosen_games, look_up, rescorable, years
-from kq_vision.book.rules_file import write_rules
+from kq_vision.book.queries import (
+    Filter,
+    chosen_games,
+    count_unrescorable,
+    look_up,
+    rescorable,
+    years,
+)
 from kq_vision.book.verdicts import load_games
 from kq_vision.errors import UsageError
 from kq_vision.home import home_rules
@@ -172,28 +176,40 @@ def show_rules(request: Request) -> Response:
     """Answer with the house rules. `others` counts the games that were scored by other rules."""
     words = words_of(request)
     try:
-        rules, in_force = home_rules(_home(request)), request.app.state.rules()
+        rules = home_rules(_home(request))
+        in_force = request.app.state.rules()  # Flags of kq-serve may overrule the file.
         problem = "" if rules == in_force else words("web.rules-overruled")
     except UsageError as error:
-        rules, in_force, problem = Rules(), Rules(), message_of(error, words)
+        rules = in_force = Rules()
+        problem = message_of(error, words)
     with book_of(request).read() as db:
         others = {
             "all": len(rescorable(db, in_force)),
             "today": len(rescorable(db, in_force, game_day(datetime.now()))),
+            "left_out": count_unrescorable(db, in_force),
         }
-    return JSONResponse({"rules": asdict(rules), "problem": problem, "others": others})
+    return JSONResponse(
+        {"rules": asdict(rules), "usual": asdict(Rules()), "problem": problem, "others": others}
+    )
+
+
+def _rules_of(values: bodies.RuleValues) -> Rules:
+    try:
+        return Rules(
+            diagonals=values.diagonals,
+            pair_with_four=values.pair_with_four,
+            pair_with_straight=values.pair_with_straight,
+            points=Points(**values.points),
+        )
+    except (RulesError, TypeError) as error:
+        raise RefusedError(400, "web.bad-rules") from error
 
 
 async def change_rules(request: Request) -> Response:
     """Write new house rules. Kept games keep theirs until they are rescored."""
-    values = msgspec.structs.asdict(await bodies.read_json(request, bodies.RulesBody))
-    try:
-        values["points"] = Points(**values["points"])
-        rules = Rules(**values)
-    except (RulesError, TypeError) as error:
-        raise RefusedError(400, "web.bad-rules") from error
-    await run_in_threadpool(write_rules, _home(request), rules)
-    return await run_in_threadpool(current_game, request)
+    body = await bodies.read_json(request, bodies.RulesBody)
+    seen = _rules_of(body.seen) if body.seen else None
+    return await applied(request, [changes.SetHouseRules(_home(request), _rules_of(body), seen)])
 
 
 async def rescore(request: Request) -> Response:
@@ -205,8 +221,10 @@ async def rescore(request: Request) -> Response:
     def work(step: Step) -> Json:
         rules = request.app.state.rules()
         rescored = apply(step, changes.Rescore(rescorable(step.db, rules, since), rules))
-        done = words("book.done.rescore", count=len(rescored))
-        return {"remarks": [done, *notes.changed_winners(rescored, words)]}
+        remarks = [words("book.done.rescore", count=len(rescored))]
+        if left_out := count_unrescorable(step.db, rules, since):
+            remarks.append(words("page.not-rescored", count=left_out))
+        return {"remarks": [*remarks, *notes.changed_winners(rescored, words)]}
 
     return await in_step(request, work)
 

@@ -47,6 +47,15 @@ def _plot(view: BookView, words: Words) -> Json | None:
     }
 
 
+def _left_out(view: BookView, words: Words) -> list[str]:
+    """Say what the standings don't count."""
+    counts = {
+        "page.left-out.undecided": sum(not game.decided for game in view.games),
+        "page.left-out.nameless": sum(s.unnamed for game in view.games for s in game.counted),
+    }
+    return [words(key, count=count) for key, count in counts.items() if count]
+
+
 @lru_cache(maxsize=4)
 def _overview(
     book: Scorebook, chosen: Filter, words: Words, _version: object
@@ -69,6 +78,7 @@ def _overview(
             for each, row in zip(view.standings, standings.rows(view, words), strict=True)
         ],
         "records": standings.records(view, words),
+        "left_out": _left_out(view, words),
         "plot": _plot(view, words),
         "count": len(view.games),
         "years": played,

@@ -7,14 +7,16 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from kq_rules.standings import name_key
 from kq_vision.actions import changes
+from kq_vision.actions.confirmations import ask_before_replacing_total
 from kq_vision.actions.step import Change, Step, apply
 from kq_vision.actions.undo import undo
 from kq_vision.book import page_state
 from kq_vision.book.database import Database
 from kq_vision.book.queries import load_game
 from kq_vision.errors import ConflictError
-from kq_vision.parsing import parse_day, parse_total
+from kq_vision.parsing import clean_name, parse_day, parse_total
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import as_csv
@@ -22,7 +24,16 @@ from kq_vision.sheets import Game
 from kq_vision.web import bodies, pictures, view
 from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import words_of
-from kq_vision.web.responses import applied, book_of, current_game, drawn, in_step, jpeg, saved_as
+from kq_vision.web.responses import (
+    applied,
+    book_of,
+    current_game,
+    drawn,
+    in_step,
+    is_set,
+    jpeg,
+    saved_as,
+)
 from kq_vision.words import Words
 
 
@@ -58,7 +69,10 @@ async def change_game(request: Request) -> Response:
 
     def work(step: Step) -> None:
         if game_id := _game_id(request, step.db):
-            for change in _game_changes(load_game(step.db, game_id), body):
+            game = load_game(step.db, game_id)
+            if body.total is not UNSET and is_set(request, "ask"):
+                ask_before_replacing_total(game, body.total.player)
+            for change in _game_changes(game, body):
                 apply(step, change)
 
     return await in_step(request, work)
@@ -75,11 +89,24 @@ async def remove_game(request: Request) -> Response:
     return await applied(request, [changes.RemoveGame(request.path_params["game"])])
 
 
+def _totals_of(body: bodies.NewGameBody) -> list[tuple[str, int]]:
+    """Parse each player's points. There must be a player, and none may come twice."""
+    totals: dict[str, tuple[str, int]] = {}
+    for total in body.totals if body.total is UNSET else [body.total, *body.totals]:
+        player = clean_name(total.player)
+        if name_key(player) in totals:
+            raise RefusedError(400, "web.name-twice", player=player)
+        totals[name_key(player)] = player, parse_total(total.points)
+    if not totals:
+        raise RefusedError(400, "web.bad-request")
+    return list(totals.values())
+
+
 async def add_game(request: Request) -> Response:
-    """Begin a game with a known total. The answer has the game's id as `added`."""
+    """Enter a game of known totals. The answer has the game's id as `added`."""
     body = await bodies.read_json(request, bodies.NewGameBody)
     day = parse_day(body.day, "day")
-    totals = [(body.total.player, parse_total(body.total.points))]
+    totals = _totals_of(body)
 
     def work(step: Step) -> Json:
         return {"added": apply(step, changes.AddGame(day, request.app.state.rules(), totals))}

@@ -71,12 +71,15 @@ def questions(game: Game, evening: ScanResult, words: Words) -> list[Json]:
         ]
         for key, part in _BUTTONS_TO_LOOK.get(doubt.code, {}).items():
             choices.append({"label": words(key), "opens": part})
+        message = doubt.describe(sheets, words)
+        if doubt.code == "same-player" and sheet:
+            message += " " + words("page.same-name-hint", player=sheet.player)
         question = {
             "code": doubt.code,
             "sheet": doubt.sheet,
             "other": doubt.other,
             "cells": doubt.cells,
-            "message": doubt.describe(sheets, words),
+            "message": message,
             "choices": choices,
         }
         asked.append(question)

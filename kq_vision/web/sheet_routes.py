@@ -30,6 +30,7 @@ from kq_vision.web.responses import (
     current_game,
     drawn,
     in_step,
+    is_set,
     jpeg,
     message_of,
     with_file,
@@ -61,6 +62,10 @@ async def upload(request: Request) -> Response:
             corners=corners,
             replaces=query.get("replaces", ""),
             game_key=query.get("game"),
+            anyway=is_set(request, "anyway"),
+            ask=is_set(request, "ask"),
+            players=request.query_params.getlist("player"),
+            not_players=request.query_params.getlist("not_player"),
         )
         added = add_upload(book_of(request), sent, request.app.state.rules(), refuse_if_cancelled)
         problems = [message_of(error, words_of(request)) for error in added.problems]
@@ -93,6 +98,8 @@ def _content_changes(sheet: str, body: bodies.SheetBody) -> list[Change[None]]:
         wanted.append(changes.SetName(sheet, body.player, must_be_known=True))
     if body.unname:
         wanted.append(changes.SetName(sheet, None))
+    if body.unrecognise:
+        wanted.append(changes.RejectRecognition(sheet))
     if body.swap is not UNSET:
         wanted.append(changes.SwapNames(sheet, body.swap))
     for cell in body.reset:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import date, datetime
 
-from kq_rules import Rules, SheetScore
+from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES, COLUMNS, ROWS, counted_diagonals
 from kq_rules.standings import name_key
 from kq_vision.actions.review.questions import open_cells
@@ -76,23 +76,28 @@ def evening_of(db: Database, game_id: str, words: Words) -> tuple[Game, ScanResu
     return replace(NO_GAME, number=len(evening.games) + 1), evening
 
 
-def _bars(score: SheetScore | None, rules: Rules, words: Words) -> Json:
+def _bars(sheet: Sheet, rules: Rules, words: Words) -> Json:
     """Describe each result bar, keyed by the id of its element on the page."""
-    lines = {f"row-{n}": (words("line.row", name=n + 1), cells) for n, cells in enumerate(ROWS)}
-    for number, cells in enumerate(COLUMNS):
-        lines[f"column-{number}"] = words("line.column", name=COLUMN_NAMES[number]), cells
+    lines = []  # Each line's key, its name in `Sheet.miscounted`, its label, and its cells.
+    for index, cells in enumerate(ROWS):
+        lines.append((f"row-{index}", str(index + 1), words("line.row", name=index + 1), cells))
+    for index, (letter, cells) in enumerate(zip(COLUMN_NAMES, COLUMNS, strict=True)):
+        lines.append((f"column-{index}", letter, words("line.column", name=letter), cells))
     for name, cells in counted_diagonals(rules).items():
-        lines[name] = words(f"line.{name}"), cells
-    scores = score.lines if score else [None] * len(lines)
-    return {
-        key: {
+        lines.append((name, name, words(f"line.{name}"), cells))
+    scores = sheet.score.lines if sheet.score else [None] * len(lines)
+    written = {miscount["line"]: miscount["written"] for miscount in sheet.miscounted}
+    bars: Json = {}
+    for (key, name, label, cells), score in zip(lines, scores, strict=True):
+        bars[key] = {
             "label": label,
             "cells": [CELL_NAMES[cell] for cell in cells],
-            "points": line.points if line else None,
-            "combination": phrases.combination(line, words) if line else "",
+            "points": score.points if score else None,
+            "combination": phrases.combination(score, words) if score else "",
         }
-        for (key, (label, cells)), line in zip(lines.items(), scores, strict=True)
-    }
+        if score and name in written:
+            bars[key]["written"] = written[name]
+    return bars
 
 
 def _offered(sheet: Sheet, game: Game, players: Sequence[str]) -> list[str]:
@@ -124,7 +129,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "open_cells": open_cells(sheet, game),
         "unreadable": sheet.unreadable,
         "corners": sheet.corners,
-        "bars": _bars(sheet.score, game.rules, words),
+        "bars": _bars(sheet, game.rules, words),
         "named_by": sheet.named_by,
         "unnamed": sheet.unnamed,
         "offered": _offered(sheet, game, players),
@@ -163,13 +168,26 @@ def _sheets(db: Database, game: Game, evening: ScanResult, words: Words) -> list
     return sorted(sheets, key=lambda sheet: sheet["rank"] or len(sheets) + 1)
 
 
+def _evening(games: Sequence[Game], words: Words) -> Json:
+    """Describe an evening. Its table counts only the decided games, and `note` names the others."""
+    day = games[0].day if games else None
+    open_numbers = [str(game.number) for game in games if game.counted and not game.decided]
+    note = words("page.evening-open", count=len(open_numbers), numbers=words.join(open_numbers))
+    return {
+        "day": day and day.isoformat(),
+        "title": phrases.day(day, words),
+        "is_tonight": day in (None, game_day(datetime.now())),
+        # The headline would count the leader of an open game, and so contradict the table.
+        "winner": "" if open_numbers else evening_winner(games, words),
+        "note": note if open_numbers else "",
+    }
+
+
 def game_view(db: Database, game_id: str, words: Words) -> Json:
     """Describe a game with all its photos, its evening, and the scorebook's last change."""
     game, evening = evening_of(db, game_id, words)
     in_sentences = with_labels(game, words, "web.unnamed-player")
     others = [other for other in evening.games if other.id != game.id]
-    counting = [other for other in evening.games if other.id != game.id or game.decided]
-    day = evening.games[0].day if evening.games else None
     remarks = [*notes.game_notes(in_sentences, words), phrases.house_rules(game.rules, words)]
     last_step = undo_log.last_step(db)
     return summary(game, words) | {
@@ -180,13 +198,8 @@ def game_view(db: Database, game_id: str, words: Words) -> Json:
         "doubts": questions(in_sentences, for_sentences(evening, words), words),
         "questions": list(map(asdict, game.questions)),
         "earlier": [summary(other, words) for other in others if other.counted],
-        "standings": list(map(asdict, standings_of(counting))),
-        "evening": {
-            "day": day and day.isoformat(),
-            "title": phrases.day(day, words),
-            "is_tonight": day in (None, game_day(datetime.now())),
-            "winner": evening_winner(evening.games, words),
-        },
+        "standings": list(map(asdict, standings_of(g for g in evening.games if g.decided))),
+        "evening": _evening(evening.games, words),
         "game": page_state.game_key(db),
         "last_step": last_step and {"id": str(last_step.id), "text": last_step.describe(words)},
         "revision": undo_log.revision(db),

@@ -9,7 +9,16 @@ from playwright.sync_api import expect
 
 from tests.helpers import encode
 from tests.web.sheets import TWO, digits, photo, table_photo, total, winner
-from tests.web.touch import choose, fill_form, kept_players, play, see_players, send, tap
+from tests.web.touch import (
+    choose,
+    confirm_name,
+    fill_form,
+    kept_players,
+    play,
+    see_players,
+    send,
+    tap,
+)
 
 
 def test_an_evening_of_two_games_on_two_phones(phone, server):
@@ -19,6 +28,7 @@ def test_an_evening_of_two_games_on_two_phones(phone, server):
         expect(tab.locator("#total")).to_have_text(str(total(1, player)))
         tab.locator("#player").fill(player)
         tab.locator("#back").tap()
+        confirm_name(tab)
     expect(anna.locator("#winner")).to_have_text(f"{winner(1, TWO)} is in the lead.")
     tap(ben, "Das sind alle")
     expect(anna.locator("#winner")).to_have_text(f"{winner(1, TWO)} wins!")
@@ -128,7 +138,7 @@ def test_a_game_that_has_ended_is_put_right(phone, server):
     expect(tab.locator("#count-it")).to_be_visible()
     tap(tab, "Done")
     choose(tab, "game", "Enter a total")
-    fill_form(tab, player="Opa", points="99")
+    fill_form(tab, confirm=True, player="Opa", points="99")
     tap(tab, "Opa")
     tap(tab, "Change the total")
     fill_form(tab, points="98")
@@ -163,3 +173,20 @@ def test_an_old_evening_goes_by_its_date(phone, server):
     tab = phone("de-DE")
     expect(tab.locator("#ranking-title")).to_have_text("04.05.2024, Spiel 2")
     expect(tab.locator("#evening-title")).to_have_text("Der Abend vom 04.05.2024")
+
+
+def test_the_evening_counts_only_decided_games_and_says_so(phone, server):
+    play(server, 1, *TWO)
+    server.client.patch("/api/game", json={"complete": True})
+    play(server, 2, *TWO)
+    tab = phone()
+    expect(tab.locator("#evening-winner")).to_contain_text("wins the evening")
+    expect(tab.locator("#evening-note")).to_be_hidden()
+    server.client.delete("/api/game")
+    server.upload(photo(3, "Cem"), name="Cem")
+    server.client.patch("/api/game", json={"total": {"player": "Ben", "points": "99"}})
+    expect(tab.locator("#evening-note")).to_contain_text("Game 3 isn't decided yet")
+    expect(tab.locator("#evening-winner")).to_be_hidden()
+    expect(tab.locator("#evening-table td.games")).to_have_text(["2", "2"])
+    tap(tab, "Scorebook")
+    expect(tab.locator("#records")).to_contain_text("One game isn't decided yet")

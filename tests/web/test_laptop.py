@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -24,6 +25,8 @@ def test_a_folder_is_read_whole_before_anything_is_asked(laptop, server, tmp_pat
     files = {f"{name} {game}.jpg": photo(game, name) for game in (1, 2) for name in TWO}
     for name, data in (files | {"Ben 0.jpg": b"no photo", "clip.mp4": b"a video"}).items():
         (folder / name).write_bytes(data)
+    known = [{"player": name, "points": "40"} for name in TWO]
+    server.client.post("/api/book", json={"day": "2024-01-01", "totals": known})
     tab, held = laptop(), []
     tab.route("**/api/photos?*Ben+1*", lambda route: held.append(route))
     tab.locator("#folder").set_input_files(folder)
@@ -33,7 +36,7 @@ def test_a_folder_is_read_whole_before_anything_is_asked(laptop, server, tmp_pat
     held[0].continue_()
     expect(tab.locator("#notice")).to_have_text("4 sheets are read.")
     expect(tab.locator("#failures li")).to_contain_text(["Ben 0.jpg"])
-    assert kept_players(server) == [list(TWO)] * 2
+    assert kept_players(server) == [list(TWO)] * 3
 
 
 def test_a_zip_is_dropped_and_a_sheet_is_corrected_from_the_keyboard(laptop, server):
@@ -43,6 +46,7 @@ def test_a_zip_is_dropped_and_a_sheet_is_corrected_from_the_keyboard(laptop, ser
             archive.writestr(f"{name}.jpg", photo(1, name))
     tab = laptop()
     tab.evaluate(DROP, list(file.getvalue()))
+    tap(tab, "Yes, add them")
     see_players(tab, *TWO)
     tap(tab, "Anna")
     parts = [tab.locator(part) for part in ("#ranking", "#board", "#handwriting img")]
@@ -96,7 +100,7 @@ def test_an_old_list_is_imported_browsed_and_backed_up(laptop, server, tmp_path)
         choose(tab, "book", "Save a back-up")
     before = book_json()["games"]
     choose(tab, "book", "Enter a game")
-    fill_form(tab, day="2023-12-24", player="Opa", points="41")
+    fill_form(tab, confirm=True, day="2023-12-24", player="Opa", points="41")
     see_players(tab, "Opa")
     assert book_json()["games"][0]["label"] == "2023-12-24/1"
     elsewhere = str(tmp_path / "another")
@@ -110,7 +114,7 @@ def test_house_rules_are_saved_and_kept_games_scored_again(laptop, server, home)
     play(server, 1, *TWO)
     tab = laptop(address=f"{server.address}#rules")
     tab.get_by_label("Pair", exact=True).fill("50")
-    tab.locator("#rules-form button").click()
+    tab.locator("#save-rules").click()
     expect(tab.locator("#rescoring")).to_contain_text("One game was scored by other rules")
     assert load_rules(home / "rules.toml").points.pair == 50
     assert {sheet["total"] for sheet in server.sheets()} == {total(1, name) for name in TWO}
@@ -129,6 +133,27 @@ def test_a_dropped_folder_is_read_with_its_sub_folders(laptop, server, tmp_path)
     data = {"items": [], "files": [str(tmp_path / "evening")], "dragOperationsMask": 1}
     for kind in ("dragEnter", "dragOver", "drop"):
         browser.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 300, "data": data})
+    tap(tab, "Yes, add them")
     expect(tab.locator("#ranking bdi")).to_have_count(2)
     assert kept_players(server) == [["Anna", "Ben"]]
     expect(tab.locator("#failed")).to_be_hidden()
+
+
+@pytest.mark.parametrize("packed", [False, True], ids=["files", "zip"])
+def test_a_files_name_becomes_a_player_only_once_it_is_confirmed(laptop, server, tmp_path, packed):
+    files = {"Anna.jpg": photo(1, "Anna"), "Pudding.jpg": photo(1, "Ben")}
+    with zipfile.ZipFile(tmp_path / "evening.zip", "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+            (tmp_path / name).write_bytes(data)
+    tab = laptop()
+    chosen = ["evening.zip"] if packed else files
+    tab.locator("#gallery").set_input_files([tmp_path / name for name in chosen])
+    expect(tab.locator("#failures")).to_contain_text("new in the scorebook: Anna, Pudding.")
+    assert kept_players(server) == []
+    tap(tab, "Only some")
+    tab.get_by_label("Pudding").uncheck()
+    tap(tab, "Save")
+    expect(tab.locator("#ranking bdi")).to_have_count(2)
+    assert sorted(sheet["unnamed"] for sheet in server.sheets()) == [False, True]
+    assert "Pudding" not in server.client.get("/api/book").text

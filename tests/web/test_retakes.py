@@ -2,10 +2,12 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.helpers import encode, page, throws
 from tests.web.sheets import TWO, digits, photo, total
-from tests.web.touch import choose, kept_players, play, see_players, send
+from tests.web.touch import choose, kept_players, play, see_players, send, tap
 
 
 def retake(tab, data):
@@ -30,12 +32,36 @@ def test_a_retake_replaces_the_sheet_and_keeps_its_owner(phone, server):
     expect(oma.locator("#player-label")).to_have_text("Whose sheet is it?")
 
 
+@pytest.mark.parametrize("choice", ["Add it as a new sheet", "Replace the sheet anyway"])
+def test_the_next_games_sheet_does_not_quietly_replace_a_finished_one(phone, server, choice):
+    anna, _ = play(server, 1, *TWO)
+    server.client.patch(f"/api/sheets/{anna}", json={"cells": {"A1": digits(1, "Anna")[0]}})
+    server.client.delete("/api/game")
+    tab, before = phone(address=f"{server.address}#{anna}"), server.game()
+    assert server.upload(photo(2, "Anna"), replaces=anna).status_code == 409
+    retake(tab, photo(2, "Anna"))
+    expect(tab.locator("#failures")).to_contain_text("mostly other digits")
+    assert server.game() == before
+    tap(tab, choice)
+    expect(tab.locator("#board b")).to_have_text(list(map(str, digits(2, "Anna"))))
+    assert kept_players(server) == [list(TWO), ["Anna"]][: 2 if "new" in choice else 1]
+
+
+def test_a_sheet_with_hardly_a_sure_digit_is_replaced_without_a_question(server):
+    written = throws(1)[:5] + [None] * 31
+    (sheet,) = server.upload(encode(page(written).image)).json()["added"]
+    answer = server.upload(photo(2, "Anna"), replaces=sheet)
+    assert (answer.status_code, kept_players(server)) == (200, [["Sheet 1"]])
+
+
 def test_the_latest_retake_counts(phone, server):
     (sheet,) = server.upload(photo(1, "Anna", spoiled=(2, 13, 28))).json()["added"]
     tab = phone(address=f"{server.address}#{sheet}")
-    retake(tab, photo(3, "Ben"))  # with no name and no game, nothing tells that it is wrong
+    retake(tab, photo(3, "Ben"))
+    tap(tab, "Replace the sheet anyway")
     expect(tab.locator("#total")).to_have_text(str(total(3, "Ben")))
     retake(tab, photo(1, "Anna", again=True))
+    tap(tab, "Replace the sheet anyway")
     expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
     assert kept_players(server) == [["Sheet 1"]]
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.helpers import SHEET, TRUTH
+from tests.helpers import SAMPLES, SHEET, TRUTH, scan_json
 from tests.web.sheets import photo
 from tests.web.touch import play, send, tap
 
@@ -95,3 +95,16 @@ def test_the_report_of_an_import_stays_and_can_undo_it(phone, server):
     tab.locator("#report").get_by_text("Undo").tap()
     expect(tab.locator("#notice")).to_contain_text("old.csv")
     expect(tab.locator("#book-message")).to_contain_text("No games here yet")
+
+
+def test_a_wrongly_added_bar_is_marked_itself(phone, server):
+    (wrong,) = scan_json(SAMPLES / "added-up.jpg")["sheets"][0]["miscounted"]
+    tab = phone()
+    send(tab, (SAMPLES / "added-up.jpg").read_bytes())
+    bar = tab.locator("#board .miscounted")
+    expect(bar).to_have_text(f"{wrong['written']}{wrong['points']}")
+    expect(bar.locator("s")).to_have_text(str(wrong["written"]))
+    bar.tap()
+    explanation = tab.locator("#board .explanation")
+    expect(explanation).to_contain_text(f" {wrong['line']}: ")
+    expect(explanation).to_contain_text(f"= {wrong['points']}. The sheet says {wrong['written']}.")

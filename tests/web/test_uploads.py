@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from kq_vision.words import catalogue
 from tests.helpers import SHEET, encode, page, shoot, throws
 from tests.web.sheets import photo, total
-from tests.web.touch import kept_players, play, send, tap
+from tests.web.touch import confirm_name, kept_players, play, send, tap
 
 
 def test_a_photo_that_is_cancelled_while_it_is_read_adds_nothing(phone, server):
@@ -51,6 +51,7 @@ def test_a_name_outlasts_an_outage_and_a_frozen_server_shows(phone, server, doub
     expect(tab.locator("#ranking")).to_contain_text("Name not sent yet")
     assert server.sheets()[0]["name"] == "Anna"
     tab.unroute("**/api/sheets/*")
+    confirm_name(tab)
     expect(tab.locator("#ranking")).not_to_contain_text("Name not sent yet")
     assert server.sheets()[0]["name"] == "Oma"
 

@@ -66,6 +66,7 @@ def test_two_players_send_name_and_correct_their_sheets_and_one_wins(webkit, ser
         find(webkit, "#pick")
         webkit.find_element(By.ID, "gallery").send_keys(str(file))
         find(webkit, "#player").send_keys(player, Keys.ENTER)
+        click(webkit, "#new-player button", "Yes")
         find(webkit, "#notice", player)
         click(webkit, "#cell-C1")
         find(webkit, "#cell-picture[style*='blob:']")

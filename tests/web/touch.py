@@ -18,11 +18,20 @@ def choose(tab, menu, *names):
         tab.locator("#choices").get_by_text(name).click()
 
 
-def fill_form(tab, **values):
+def fill_form(tab, confirm=False, **values):
+    """Fill in the open form and send it. With `confirm`, say yes to the question that follows."""
     for name, value in values.items():
-        tab.locator(f"#form [name={name}]").fill(value)
+        tab.locator(f"#form [name={name}]").first.fill(value)
     tab.keyboard.press("Enter")
+    if confirm:
+        tap(tab, "Yes, save it")
     expect(tab.locator("#form")).to_be_hidden()
+
+
+def confirm_name(tab):
+    """Say yes to adding the name that was typed to the scorebook."""
+    tab.locator("#new-player button").first.click()
+    expect(tab.locator("#new-player")).to_be_hidden()
 
 
 def kept_players(server):

@@ -15,8 +15,9 @@ from kq_vision.actions.changes.games import (
     RemoveGame,
     Rescore,
 )
+from kq_vision.actions.changes.house_rules import SetHouseRules
 from kq_vision.actions.changes.imports import ImportFile
-from kq_vision.actions.changes.page import SendPhotos, StartNextGame
+from kq_vision.actions.changes.page import RejectRecognition, SendPhotos, StartNextGame
 from kq_vision.actions.changes.photos import AddPhotos, ForgetPhotos
 from kq_vision.actions.changes.players import ForgetPlayer, RenamePlayer, SetGuest
 from kq_vision.actions.changes.sheets import (
@@ -46,6 +47,7 @@ __all__ = [
     "MarkRetake",
     "MoveField",
     "MoveSheet",
+    "RejectRecognition",
     "RemoveGame",
     "RemoveSheet",
     "RenamePlayer",
@@ -56,6 +58,7 @@ __all__ = [
     "SetCell",
     "SetCorners",
     "SetGuest",
+    "SetHouseRules",
     "SetName",
     "SetTotal",
     "StartNextGame",

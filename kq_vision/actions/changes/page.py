@@ -23,22 +23,42 @@ from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.parsing import clean_name
 from kq_vision.photos.times import PhotoTime
-from kq_vision.sheets import OWN
+from kq_vision.sheets import OWN, Sheet, digits_by_cell
 
 MAX_PHOTOS = 20  # In one game. That is ten players, each with a retake.
+# A sheet with so many digits that are sure is legible. The sheets of two players agree in an eighth
+# of their cells, so fewer than one other sheet in 300 would share half of these by chance.
+LEGIBLE_CELLS = 9
+
+
+class OtherSheetError(ConflictError):
+    """A supposed retake shows another sheet than the one that it would replace."""
+
+    code = "other-sheet"
+
+
+def _has_mostly_other_digits(photo: SheetPhoto, sheet: Sheet) -> bool:
+    """Tell whether a sheet is legible, and a photo differs in most of the digits that are sure."""
+    are_equal = [
+        digit == guess
+        for (cell, digit), guess in zip(digits_by_cell(sheet).items(), photo.guesses, strict=True)
+        if digit is not None and cell not in sheet.uncertain
+    ]
+    return len(are_equal) >= LEGIBLE_CELLS and 2 * sum(are_equal) < len(are_equal)
 
 
 @dataclass(frozen=True)
 class SendPhotos:
     """Add the photos that a phone sent to the games that they belong to.
 
-    The last two fields apply only if the photos show a single sheet.
+    The last three fields apply only if the photos show a single sheet.
     """
 
     photos: Sequence[SheetPhoto] = field(repr=False)  # With their final ids.
     rules: Rules  # For a new game.
     name: str = ""  # The sheet's player, unless a person has named the sheet before.
     replaces: str = ""  # The sheet of which this is a retake.
+    anyway: bool = False  # Replace that sheet even if the photo seems to show another one.
 
     def carry_out(self, step: Step) -> list[str]:
         """Add the photos, and return their ids."""
@@ -74,8 +94,10 @@ class SendPhotos:
         was_named = sheet.naming.by == "person"
         if self.replaces:
             old_photos = require_photos(step, self.replaces)
-            if not {old.id for old in old_photos} & {new.id for new in sheet.photos}:
+            is_same_sheet = bool({old.id for old in old_photos} & {new.id for new in sheet.photos})
+            if not is_same_sheet and not self.anyway:
                 self._refuse_other_sheet(step, game, sheet)
+                self._refuse_other_digits(step, photo, old_photos[0].id)
             was_named = was_named or any(old.answer("name") for old in old_photos)
             other_ids = [old.id for old in old_photos if old.id != photo.id]
             step.answer([photo], "retake", other_ids[0] if other_ids else None)
@@ -93,7 +115,29 @@ class SendPhotos:
         fits_its_game = len(game.sheets) > 1 and game.cross_checked
         is_other_game = fits_its_game and game.id != game_holding(step.db, self.replaces)
         if sheet.game or is_other_player or is_other_game:
-            raise ConflictError("web.others-sheet" if player else "web.other-sheet", player=player)
+            key = "web.others-sheet" if player else "web.other-sheet"
+            raise OtherSheetError(key, player=player)
+
+    def _refuse_other_digits(self, step: Step, photo: SheetPhoto, old_id: str) -> None:
+        """Raise if a supposed retake has little in common with the sheet that it would replace."""
+        for old_sheet in step.game_of(old_id).sheets:
+            if old_sheet.id == old_id and _has_mostly_other_digits(photo, old_sheet):
+                raise OtherSheetError("web.other-digits")
+
+
+@dataclass(frozen=True)
+class RejectRecognition:
+    """Say that a sheet is not of the player whose handwriting was recognised: "That isn't Max".
+
+    The sheet then has no player until a person names it.
+    """
+
+    sheet: str
+
+    def carry_out(self, step: Step) -> None:
+        """Store the answer."""
+        step.describe("step.unrecognise", player=sheet_rows.player_of(step.db, self.sheet) or "?")
+        step.answer(require_photos(step, self.sheet), "unrecognised", 1)
 
 
 @dataclass(frozen=True)

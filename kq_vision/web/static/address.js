@@ -1,7 +1,7 @@
 // The part of the page's address after the #, and the browser's history.
 //
 // The address says what is on the screen. It is empty for the game that is being played, or else
-// "book?year=2026", "book/GAME", "rules", or the id of a sheet.
+// "book?year=2026", "book/GAME", "rules", "history", or the id of a sheet.
 //
 // An open dialog has an entry of its own in the history, so that Back closes the dialog and not
 // the site. When a button closes the dialog, that entry is left over, because history.back() takes

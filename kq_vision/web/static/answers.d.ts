@@ -77,22 +77,38 @@ interface Game extends GameSummary {
   questions: { sheet: string; cells: string[] }[]; // worth asking, although the winner is sure
   earlier: GameSummary[]; // the evening's other games
   standings: { player: string; games: number; wins: number; best: number }[];
-  evening: { day: string; title: string; is_tonight: boolean; winner: string };
+  evening: { day: string; title: string; is_tonight: boolean; winner: string; note: string };
 }
 
 /** The game that is being played. */
 interface CurrentGame extends Game {
   game: string; // a key that changes when the next game begins
   revision: string; // changes with every change to the scorebook
-  last_step: { id: string; text: string } | null;
 }
 
 /** The answer to a change. */
 interface Changed extends CurrentGame {
   undo?: string; // the step that takes the change back
+  action?: string; // what that step did; missing if it changed nothing
   remarks?: string[];
   added?: any; // the ids of new sheets, or the id of a new game
   problems?: string[];
+}
+
+/** A change in the scorebook's history. */
+interface HistoryStep {
+  id: string;
+  text: string;
+  time: string;
+  undone: boolean;
+}
+
+/** The house rules, with the keys of rules.toml. */
+interface Rules {
+  diagonals: string;
+  pair_with_four: boolean;
+  pair_with_straight: boolean;
+  points: Record<string, number>;
 }
 
 /** Why a request failed. */
@@ -100,6 +116,7 @@ interface Failure {
   message: string;
   code?: string;
   status?: number;
+  names?: string[]; // With the code "confirm": the players who would be new in the scorebook.
   mayPass?: boolean; // The same request may work later.
 }
 

@@ -103,7 +103,7 @@ export function showBook(book) {
   setMessage("leader", book.leader);
   setMessage("book-message", book.count ? words("book.games", { count: book.count }) : words("page.empty-book"));
   showTable("standings", ["games", "wins", "share", "best", "average"], book.table, book);
-  showNotes("records", book.records);
+  showNotes("records", [...book.left_out, ...book.records]);
   showPlayer(book);
   showPlot(book.plot);
   showGames(book);

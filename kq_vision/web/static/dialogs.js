@@ -85,19 +85,32 @@ export function formField(label, properties) {
  * Open a form.
  * @param {string} title
  * @param {Element[]} fields
- * @param {(values: FormData) => Promise<unknown>} submit If it rejects, the form stays open and says why.
+ * @param {(values: FormData, isConfirmed: boolean) => Promise<unknown>} submit If it rejects, the
+ *   form stays open and says why. If that is a question, with the code "confirm", then the next
+ *   call has `isConfirmed` set, unless the person changes a field first.
  */
 export function showForm(title, fields, submit) {
   const form = /** @type {HTMLFormElement} */ (byId("form"));
   let isBusy = false;
+  let isAsking = false;
+  /** @param {Failure} failure */
+  function showFailure({ message, code }) {
+    isAsking = code === "confirm";
+    setMessage("form-message", message);
+    setText("form-submit", words(isAsking ? "page.confirm-save" : "page.save"));
+  }
   setText("form-title", title);
-  setMessage("form-message", "");
+  showFailure({ message: "" });
   byId("form-fields").replaceChildren(...fields);
+  form.oninput = () => isAsking && showFailure({ message: "" });
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (isBusy) return;
     isBusy = true;
-    await submit(new FormData(form)).then(closeDialog, (error) => setMessage("form-message", error.message));
+    await submit(new FormData(form), isAsking).then(closeDialog, (failure) => {
+      showFailure(failure);
+      shield();
+    });
     isBusy = false;
   };
   openDialog("form");

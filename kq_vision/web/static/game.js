@@ -64,6 +64,7 @@ function showEvening({ evening, earlier, standings }) {
   byId("evening").hidden = earlier.length === 0;
   setText("evening-title", evening.is_tonight ? words("page.evening") : words("page.evening-of", { day: evening.title }));
   setMessage("evening-winner", evening.winner);
+  setMessage("evening-note", evening.note);
   const rows = standings.map(({ player, games, wins, best }) => ({ cells: [player, games, wins, best] }));
   showTable("evening-table", ["games", "wins", "best"], rows);
   redraw("earlier", earlier.map(gameLink).reverse());

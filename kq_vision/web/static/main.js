@@ -5,6 +5,7 @@ import { showBook } from "./book.js";
 import { closeDialog } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
 import { showGame } from "./game.js";
+import { showHistory } from "./history.js";
 import { finishTyping } from "./names.js";
 import { showNews } from "./news.js";
 import { showRules } from "./rules.js";
@@ -19,7 +20,7 @@ let wayBack = ""; // The address that the back button of the drawn screen leads 
 function addressAbove({ screen, data }) {
   if (screen === "sheet") return data.id === current.id ? "" : `book/${data.id}`;
   if (screen === "game") return data.evening.day === current.evening.day ? "" : `book?year=${data.day.slice(0, 4)}`;
-  if (screen === "rules") return "book";
+  if (screen === "rules" || screen === "history") return "book";
   return screen === "book" && data.player ? `book?year=${data.year ?? ""}` : "";
 }
 
@@ -45,13 +46,13 @@ function draw() {
   if (isNew) finishTyping();
   document.body.dataset.screen = screen;
   byId("play").hidden = !data.sheets;
-  byId("book").hidden = screen !== "book";
-  byId("rules").hidden = screen !== "rules";
+  for (const part of ["book", "rules", "history"]) byId(part).hidden = screen !== part;
   setText("back", backLabel(screen));
   if (data.sheets) showGame(data);
   if (screen === "sheet") showSheet(shownSheet(), data, isNew);
   if (screen === "book") showBook(data);
   if (screen === "rules") showRules(data, isNew);
+  if (screen === "history") showHistory(data);
   if (!isNew) return;
   closeDialog();
   showNews("");

@@ -38,7 +38,7 @@ export const undoStep = (step) => change("POST", `/api/undo/${step}`);
  * @param {string} message By default it names the change.
  */
 export function tellDone(answer, message = "") {
-  const action = answer.last_step?.id === answer.undo ? answer.last_step?.text : "";
+  const { action } = answer;
   const undo = action ? () => attempt(undoStep(answer.undo), words("undo.done", { action })) : null;
   const saved = action ? words("page.saved", { action }) : "";
   tell(message || saved, undo);

@@ -74,6 +74,9 @@ function draw(id, questions) {
 export function showGameQuestions(game) {
   // Each row of the ranking tells of its sheet's cells, so they are a question only if they come first.
   const doubts = game.doubts.filter((doubt, index) => index === 0 || doubt.code !== "uncertain-cells");
+  // Two sheets under one name raise other doubts too, which the answer may well settle.
+  const sameName = doubts.find((doubt) => doubt.code === "same-player");
+  if (sameName) return draw("questions", [aboutDoubt(sameName)]);
   const asksAboutCells = doubts.length === 0 && game.questions.length > 0 && !skippedGames.has(game.id);
   draw("questions", asksAboutCells ? [aboutCells(game)] : doubts.map(aboutDoubt));
 }
@@ -85,5 +88,5 @@ export function showGameQuestions(game) {
  */
 export function showSheetQuestions(game, sheet) {
   const doubts = game.doubts.filter((doubt) => [doubt.sheet, doubt.other].includes(sheet.id));
-  draw("sheet-questions", doubts.filter((doubt) => DOUBTS_ON_A_SHEET.includes(doubt.code)).map(aboutDoubt));
+  draw("sheet-questions", doubts.filter((doubt) => DOUBTS_ON_A_SHEET.includes(doubt.code)).slice(0, 1).map(aboutDoubt));
 }

@@ -13,7 +13,7 @@ const POLL_TIMEOUT_MS = 3000; // With this, a frozen laptop shows within five se
 /**
  * @typedef {object} Shown
  * @property {string} address
- * @property {string} screen "home", "game", "sheet", "book" or "rules".
+ * @property {string} screen "home", "game", "sheet", "book", "rules" or "history".
  * @property {any} [data] What the laptop answered for that screen.
  * @property {Failure} [refusal] Why there is no data.
  *
@@ -56,7 +56,7 @@ export function onNews(listener) {
 
 function screenAt(address) {
   if (!address) return { screen: "home", path: "" };
-  if (address === "rules") return { screen: "rules", path: "/api/rules" };
+  if (address === "rules" || address === "history") return { screen: address, path: `/api/${address}` };
   if (address === "book") return { screen: "book", path: "/api/book?year=last" };
   if (address.startsWith("book?")) return { screen: "book", path: `/api/${address}` };
   if (address.startsWith("book/")) return { screen: "game", path: `/api/book/${encodeURIComponent(address.slice(5))}` };
@@ -93,7 +93,7 @@ export function go(address) {
 }
 
 /** Take in an answer that holds the current game, and bring the screen up to date. */
-async function takeIn({ added, problems, remarks, undo, ...game }) {
+async function takeIn({ added, problems, remarks, undo, action, ...game }) {
   if (!isStale && JSON.stringify(game) === JSON.stringify(current)) return;
   current = /** @type {CurrentGame} */ (game);
   await load();

@@ -2,8 +2,8 @@
 
 import { markCorners } from "./corners.js";
 import { isTouchDevice, recall, remember } from "./device.js";
-import { closeDialog, isOpen } from "./dialogs.js";
-import { byId, inputById, questionItem, redraw, setText } from "./dom.js";
+import { closeDialog, isOpen, showForm } from "./dialogs.js";
+import { byId, element, inputById, isolated, questionItem, redraw, setText } from "./dom.js";
 import { droppedPhotos, pickedPhotos } from "./files.js";
 import { tell, tellDone } from "./notices.js";
 import { openSheet } from "./questions.js";
@@ -19,10 +19,18 @@ const cameraInputs = ["camera", "retake", "next-photo"].map(inputById);
 const photoInputs = [...cameraInputs, inputById("gallery")];
 const allInputs = [...photoInputs, inputById("folder")];
 
-/** @typedef {{file: Blob, query: Record<string, string>}} Photo `query` is that of POST /api/photos. */
+/**
+ * @typedef {object} Photo
+ * @property {Blob} file
+ * @property {Record<string, string>} query That of POST /api/photos.
+ * @property {string[][]} [verdicts] More of the query: ["player", name] or ["not_player", name].
+ */
 
 /** @type {(Question & {isUnsent?: boolean})[]} What went wrong with the last photos. */
 let failures = [];
+
+/** @param {Photo} photo */
+const withQuery = (photo, more) => ({ ...photo, query: { ...photo.query, ...more } });
 
 function showFailures(list) {
   failures = list;
@@ -41,7 +49,8 @@ async function upload(photo, options = {}) {
     throw { message: words("page.file-unread") };
   });
   photo.file = new Blob([bytes]);
-  return change("POST", `/api/photos?${new URLSearchParams(photo.query)}`, photo.file, { timeout: 0, ...options });
+  const query = new URLSearchParams([...Object.entries(photo.query), ["ask", "true"], ...photo.verdicts ?? []]);
+  return change("POST", `/api/photos?${query}`, photo.file, { timeout: 0, ...options });
 }
 
 /**
@@ -84,18 +93,44 @@ function addFailure(error, photos) {
     failure.choices.push({ label: words(key), run });
   }
   async function sendWithCorners(corners) {
-    const answer = await upload({ ...photo, query: { ...photo.query, corners } });
+    // Somebody who marks the corners is looking at this one sheet, and is asked for its name next.
+    const answer = await upload(withQuery(photo, { corners, file: "" }));
     forget();
     closeDialog();
     showAdded([answer], Boolean(replaces));
   }
   if (error.mayPass) offerToSend("page.resend", photos);
   if (replaces && [404, 409].includes(error.status)) offerToSend("page.send-as-own", [{ ...photo, query: {} }]);
+  if (error.code === "other-sheet") offerToSend("page.replace-anyway", [withQuery(photo, { anyway: "true" })]);
   if (["no-sheet", "cut-off"].includes(error.code)) {
     const run = () => markCorners(send("POST", "/api/preview", photo.file, { timeout: 0 }), null, sendWithCorners);
     failure.choices.push({ label: words("page.corners"), run });
   }
   showFailures([...failures, failure]);
+}
+
+/**
+ * Ask whether the names of some files are those of new players, and then send the files again.
+ * @param {string[]} names
+ * @param {Photo[]} photos
+ */
+function askAboutNewPlayers(names, photos) {
+  function sendAgain(players) {
+    const verdicts = names.map((name) => [players.includes(name) ? "player" : "not_player", name]);
+    showFailures(failures.filter((other) => other !== question));
+    uploadAll(photos.map((photo) => ({ ...photo, verdicts: [...photo.verdicts ?? [], ...verdicts] })));
+  }
+  function choose() {
+    const box = (name) => element("input", { type: "checkbox", name: "player", value: name, checked: true });
+    const fields = names.map((name) => element("label", { className: "tick" }, box(name), isolated(name)));
+    showForm(words("page.who-plays"), fields, async (values) => sendAgain(values.getAll("player")));
+  }
+  const count = names.length;
+  const choices = [{ label: words("page.add-players", { count }), run: () => sendAgain(names) }];
+  if (count > 1) choices.push({ label: words("page.only-some"), run: choose });
+  choices.push({ label: words("page.no-players", { count }), run: () => sendAgain([]) });
+  const question = { message: words("page.names-of-files", { count, names: names.join(", ") }), choices, isUnsent: true };
+  showFailures([...failures, question]);
 }
 
 function setBusy(isBusy) {
@@ -123,6 +158,8 @@ async function uploadAll(photos) {
   if (!byId("upload").hidden) return tell(words("page.still-reading"));
   const cancelling = new AbortController();
   const answers = [];
+  const heldBack = []; // The photos whose file names would add a player. They are asked about together.
+  const newNames = new Set();
   byId("cancel").onclick = () => cancelling.abort();
   tell("");
   setBusy(true);
@@ -135,11 +172,17 @@ async function uploadAll(photos) {
       answers.push(answer);
       if (problems.length) addFailure({ message: words("page.some-unread", { count: problems.length, reason: problems[0] }) }, [photo]);
     } catch (error) {
+      if (error.code === "confirm") {
+        heldBack.push(photo);
+        for (const name of error.names) newNames.add(name);
+        continue;
+      }
       addFailure(error, photos.slice(doneCount));
       if (error.mayPass) break; // The laptop is out of reach, or the person has cancelled.
     }
   }
   setBusy(false);
+  if (heldBack.length) askAboutNewPlayers([...newNames], heldBack);
   if (answers.length) await showAdded(answers, Boolean(photos[0].query.replaces));
 }
 
