@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
+from typing import TypeVar
 
 from kq_rules import Rules, SheetScore, rank
 from kq_rules.sheet import CELL_NAMES
@@ -26,13 +27,40 @@ MAX_LISTED_CELLS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sheet:
+class SheetSummary:
+    """Whose a sheet is, and its total. That is all that a ranking or the standings need."""
+
+    id: str
+    player: str = field(default="", compare=False)
+    named_by: str = "file"  # or "person", or "handwriting"
+    unnamed: bool = field(default=False, compare=False)  # `player` is only a camera's file name
+    game: int = 0  # the index of its game among the games that are shown
+    duplicate_of: str | None = None  # for a retake, the photo of the same sheet that is ranked
+    dropped: bool = False  # a person has left it out of its game
+    known_total: int | None = None  # the total, where there are no digits to work it out from
+    total_range: tuple[int, int] | None  # over the likely readings of the uncertain cells
+
+    @property
+    def total(self) -> int | None:
+        """The sheet's points, or None while it is incomplete."""
+        return self.known_total
+
+    @property
+    def unsure(self) -> bool:
+        """Whether its uncertain cells could move the total."""
+        return self.total_range is not None and self.total_range[0] < self.total_range[1]
+
+
+AnySheet = TypeVar("AnySheet", bound=SheetSummary)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet(SheetSummary):
     """One player's sheet, scored. Two sheets can be equal although their files' names differ.
 
     `digits` and `confidence` are six rows of six. They are empty lists if only the total is known.
     """
 
-    id: str
     index: int
     taken: datetime | None
     digits: list[list[int | None]]
@@ -41,16 +69,9 @@ class Sheet:
     settled: list[str]
     corners: list[list[float]]
     score: SheetScore | None
-    total_range: tuple[int, int] | None
     photo: str = field(default="", compare=False)
     page: int | None = None
-    player: str = field(default="", compare=False)
-    named_by: str = "file"  # or "person", or "handwriting"
-    unnamed: bool = field(default=False, compare=False)  # `player` is only a camera's file name
     suggested: list[str] = field(default_factory=list)  # known players, the likeliest first
-    game: int = 0
-    duplicate_of: str | None = None
-    dropped: bool = False
     answered: list[str] = field(default_factory=list)  # set by a person
     unreadable: list[str] = field(default_factory=list)  # uncertain, with no guess to offer
     twelves: list[str] = field(default_factory=list)  # uncertain, as a joker's sign stands there
@@ -63,17 +84,11 @@ class Sheet:
     # The others were settled by the game's other sheets.
     settled_hidden: list[str] = field(default_factory=list)
     settled_by_bars: list[str] = field(default_factory=list)
-    known_total: int | None = None  # a typed total, which counts if there is no `score`
 
     @property
     def total(self) -> int | None:
         """The sheet's points, or None while it is incomplete."""
         return self.score.total if self.score else self.known_total
-
-    @property
-    def unsure(self) -> bool:
-        """Whether its uncertain cells could move the total."""
-        return self.total_range is not None and self.total_range[0] < self.total_range[1]
 
     @property
     def status(self) -> str:
@@ -83,12 +98,24 @@ class Sheet:
         return "check" if self.uncertain else "scored"
 
 
-def total_only(sheet: str, total: int | None, **more: object) -> Sheet:
-    """Make a sheet without digits. `more` holds the values of further fields of `Sheet`."""
-    blank: dict[str, object] = {"index": 0, "taken": None, "score": None}
-    blank |= {"digits": [], "confidence": [], "uncertain": [], "settled": [], "corners": []}
-    blank["total_range"] = None if total is None else (total, total)
-    return Sheet(id=sheet, known_total=total, **(blank | more))  # type: ignore[arg-type]
+def total_only(sheet_id: str, total: int | None, player: str) -> Sheet:
+    """Make the result for a sheet of which a person has typed only the total."""
+    return Sheet(
+        id=sheet_id,
+        player=player or sheet_id,
+        named_by="person" if player else "file",
+        unnamed=not player,
+        known_total=total,
+        total_range=None if total is None else (total, total),
+        index=0,
+        taken=None,
+        digits=[],
+        confidence=[],
+        uncertain=[],
+        settled=[],
+        corners=[],
+        score=None,
+    )
 
 
 @dataclass(frozen=True)
@@ -122,7 +149,7 @@ class Doubt:
     names: tuple[str, ...] = ()  # of unread files, or of the players who are waited for
     message: str = ""  # in English
 
-    def describe(self, sheets: Mapping[str, Sheet], words: Words) -> str:
+    def describe(self, sheets: Mapping[str, SheetSummary], words: Words) -> str:
         """Say what is in doubt and what to do. `sheets` are those that a person sees, by id."""
         sheet = sheets.get(self.sheet or "")
         other = sheets.get(self.other or "")
@@ -155,20 +182,24 @@ class OpenCells:
     cells: list[str]
 
 
+def _counted(sheets: Iterable[AnySheet]) -> list[AnySheet]:
+    return [sheet for sheet in sheets if not sheet.duplicate_of and not sheet.dropped]
+
+
+def _of_player(sheets: Iterable[AnySheet], player: str) -> list[AnySheet]:
+    return [s for s in sheets if not s.unnamed and name_key(s.player) == name_key(player)]
+
+
 @dataclass(frozen=True, kw_only=True)
-class Game:
-    """Sheets that are ranked together."""
+class GameSummary:
+    """A game's players, totals and doubts, without its digits. Thousands of these load quickly."""
 
     id: str
     played: datetime | None
     rules: Rules
-    sheets: list[Sheet]  # with retakes and dropped ones
-    cross_checked: bool
-    disagreements: list[Disagreement]
+    sheets: Sequence[SheetSummary]
     doubts: list[Doubt]
-    kept: bool = False  # it is in the scorebook
     accepted: bool = False  # a person lets the ranking stand, whatever is in doubt
-    questions: list[OpenCells] = field(default_factory=list)
     day: date | None = None  # of a kept game; it runs until early morning
     number: int = 0  # among the kept games of that day, from 1
 
@@ -183,9 +214,9 @@ class Game:
         return bool(self.ranking) and (self.accepted or not self.doubts)
 
     @property
-    def counted(self) -> list[Sheet]:
+    def counted(self) -> Sequence[SheetSummary]:
         """Each sheet once, without its further photos, and none that was dropped."""
-        return [sheet for sheet in self.sheets if not sheet.duplicate_of and not sheet.dropped]
+        return _counted(self.sheets)
 
     @cached_property
     def ranking(self) -> list[Placing]:
@@ -202,13 +233,36 @@ class Game:
             return set()
         return {placing.sheet for placing in self.ranking if placing.rank == 1}
 
-    def sheets_of(self, player: str) -> list[Sheet]:
+    def sheets_of(self, player: str) -> Sequence[SheetSummary]:
         """The player's sheets that count."""
-        return [s for s in self.counted if not s.unnamed and name_key(s.player) == name_key(player)]
+        return _of_player(self.counted, player)
 
-    def rank_of(self, sheet: Sheet) -> int | None:
+    def rank_of(self, sheet: SheetSummary) -> int | None:
         """Return a sheet's rank, or None if it isn't in the ranking."""
         return next((line.rank for line in self.ranking if line.sheet == sheet.id), None)
+
+
+AnyGame = TypeVar("AnyGame", bound=GameSummary)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(GameSummary):
+    """Sheets that are ranked together, with their digits."""
+
+    sheets: list[Sheet]  # with retakes and dropped ones
+    cross_checked: bool  # two or more sheets share their throws
+    disagreements: list[Disagreement]
+    kept: bool = False  # it is in the scorebook
+    questions: list[OpenCells] = field(default_factory=list)
+
+    @property
+    def counted(self) -> list[Sheet]:
+        """Each sheet once, without its further photos, and none that was dropped."""
+        return _counted(self.sheets)
+
+    def sheets_of(self, player: str) -> list[Sheet]:
+        """The player's sheets that count."""
+        return _of_player(self.counted, player)
 
 
 @dataclass(frozen=True)
@@ -240,7 +294,7 @@ class ScanResult:
     skipped: list[Problem]
 
 
-def standings_of(games: Iterable[Game]) -> list[Standing]:
+def standings_of(games: Iterable[GameSummary]) -> list[Standing]:
     """Work out how each player has done. Sheets without a player are left out."""
     return standings(
         (sheet.player, sheet.total, sheet.id in game.winners)

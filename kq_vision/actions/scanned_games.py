@@ -36,7 +36,13 @@ from kq_vision.games.scanned_part import as_scanned, with_copies
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos.photo import Photo
 from kq_vision.photos.sources import UnreadFile
-from kq_vision.sheets import Game, Problem, ScanResult, numbered
+from kq_vision.sheets import (
+    Game,
+    GameSummary,
+    Problem,
+    ScanResult,
+    numbered,
+)
 
 
 class UnreadPage(NamedTuple):
@@ -234,7 +240,7 @@ class Scan(Selection):
         self.result = self._load()
 
 
-def _labelled_as(game: Game, kept: Game | None) -> Game:
+def _labelled_as(game: Game, kept: GameSummary | None) -> Game:
     """Give a game the day and number that it really has in the scorebook, or none."""
     if kept:
         return replace(game, day=kept.day, number=kept.number)

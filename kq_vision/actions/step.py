@@ -32,7 +32,7 @@ from kq_vision.games.scoring.score_game import score_game
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.photos.sources import Source
-from kq_vision.sheets import Game
+from kq_vision.sheets import Game, GameSummary
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Step:
     answers: list[GivenAnswer] = field(default_factory=list)
     new_readings: list[SheetPhoto] = field(default_factory=list)
     new_games: set[str] = field(default_factory=set)
-    games_before: dict[str, Game] = field(default_factory=dict)  # The changed games, as they were.
+    games_before: dict[str, GameSummary] = field(default_factory=dict)  # As they were.
 
     # What is left to do when it ends.
     can_be_undone: bool = True
@@ -166,7 +166,7 @@ class Step:
             learn_from_games(self.db, scored, new_lessons, kept=True)
         return games
 
-    def changed_games(self) -> list[tuple[Game, Game]]:
+    def changed_games(self) -> list[tuple[GameSummary, GameSummary]]:
         """Pair each game that the step changed, as it was, with the game as it is now."""
         self.update_games()
         now = load_summaries(self.db, self.games_before)

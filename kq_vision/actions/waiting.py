@@ -10,13 +10,13 @@ from kq_vision.book.database import Database
 from kq_vision.book.nearby_games import earlier_that_evening
 from kq_vision.book.verdicts import load_summaries
 from kq_vision.games.unscored_game import UnscoredGame, has_everyone_of
-from kq_vision.sheets import Game
+from kq_vision.sheets import GameSummary
 
 # A game with only these doubts may have no winner yet, but it is clear who played.
 _DOUBTS_ABOUT_CELLS = {"incomplete-sheet", "place-in-doubt", "uncertain-cells"}
 
 
-def _has_known_players(game: Game) -> bool:
+def _has_known_players(game: GameSummary) -> bool:
     return game.decided or {doubt.code for doubt in game.doubts} <= _DOUBTS_ABOUT_CELLS
 
 

@@ -14,7 +14,7 @@ from kq_vision.book.verdicts import encode_rules, load_games, load_summaries
 from kq_vision.errors import GoneError, UsageError
 from kq_vision.games.records import Records, records_of
 from kq_vision.parsing import as_day
-from kq_vision.sheets import Game, Sheet, standings_of
+from kq_vision.sheets import Game, GameSummary, Sheet, standings_of
 
 LAST = ("last", "letztes")
 # The games with the best lines are loaded in full to find the record. One isn't enough, because
@@ -37,7 +37,7 @@ class BookView:
     """The part of the scorebook that a person asked for."""
 
     filter: Filter
-    games: list[Game]  # The earliest first. They have digits only if one game was asked for.
+    games: Sequence[GameSummary]  # The earliest first. One that is asked for alone is a `Game`.
     standings: list[Standing]
     records: Records
     known: dict[str, int]  # For each player, from how many sheets the handwriting was learned.
@@ -139,7 +139,7 @@ def find_sheet(db: Database, text: str, within: Game | None) -> tuple[Game, Shee
     return game, next(sheet for sheet in game.sheets if sheet.id == sheet_id)
 
 
-def chosen_games(db: Database, chosen: Filter) -> list[Game]:
+def chosen_games(db: Database, chosen: Filter) -> list[GameSummary]:
     """Load the games that fit a filter.
 
     A game whose sheets were all dropped is left out, unless the filter names just that game.
@@ -155,7 +155,7 @@ def chosen_games(db: Database, chosen: Filter) -> list[Game]:
     return games
 
 
-def _games_with_best_lines(db: Database, games: Sequence[Game]) -> list[Game]:
+def _games_with_best_lines(db: Database, games: Sequence[GameSummary]) -> list[Game]:
     sql = f"SELECT id FROM verdicts WHERE id {ANY} AND best_line ORDER BY best_line DESC LIMIT ?"
     return load_games(db, db.column(sql, [game.id for game in games], BEST_LINE_GAMES))
 

@@ -6,7 +6,7 @@ changes who won last year.
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from datetime import date, datetime
 from functools import cache
 from typing import Any
@@ -17,7 +17,16 @@ from kq_vision.book.players import player_id
 from kq_vision.book.sightings import decode_time
 from kq_vision.games.scoring.doubts import WAITING
 from kq_vision.games.unscored_game import UnscoredGame
-from kq_vision.sheets import Disagreement, Doubt, Game, OpenCells, Sheet, total_only
+from kq_vision.sheets import (
+    Disagreement,
+    Doubt,
+    Game,
+    GameSummary,
+    OpenCells,
+    Sheet,
+    SheetSummary,
+    total_only,
+)
 
 # A verdict stores each field of a `Sheet` under its name, except for these. They are in the tables
 # `sheets` and `sightings`, or follow from the digits.
@@ -117,7 +126,9 @@ def games_doubting(db: Database, photo_id: str) -> list[str]:
     return db.column("SELECT id FROM verdicts WHERE instr(doubts, json_quote(?))", photo_id)
 
 
-def _decode_photo(db: Database, sheet: Sheet, values: dict[str, Any], rules: Rules) -> Sheet:
+def _decode_photo(
+    db: Database, summary: SheetSummary, values: dict[str, Any], rules: Rules
+) -> Sheet:
     """Make the scored sheet of one photo, from the verdict's `values` and the sighting's row."""
     ((file, page, index, time, corners),) = db.rows(
         "SELECT file, page, place, time, corners FROM sightings WHERE id = ?", values["id"]
@@ -126,6 +137,9 @@ def _decode_photo(db: Database, sheet: Sheet, values: dict[str, Any], rules: Rul
     photo_time = decode_time(time)
     names = [db.value("SELECT name FROM players WHERE id = ?", row) for row in values["suggested"]]
     decoded = {
+        "player": summary.player,
+        "named_by": summary.named_by,
+        "unnamed": summary.unnamed,
         "photo": file,
         "page": page,
         "index": index,
@@ -135,11 +149,11 @@ def _decode_photo(db: Database, sheet: Sheet, values: dict[str, Any], rules: Rul
         "total_range": tuple(values["total_range"]) if is_complete else None,
         "suggested": [name for name in names if name],
     }
-    return replace(sheet, **(values | decoded))
+    return Sheet(**(values | decoded))
 
 
-def _with_digits(db: Database, game: Game) -> Game:
-    """Fill in the game's sheets, and add their further photos."""
+def _with_digits(db: Database, game: GameSummary) -> Game:
+    """Load the rest of a game: its sheets' digits, their further photos, and its questions."""
     ((matching, details),) = db.rows("SELECT matching, details FROM verdicts WHERE id = ?", game.id)
     details = json.loads(details)
     sheets = []
@@ -149,48 +163,53 @@ def _with_digits(db: Database, game: Game) -> Game:
             for values in details["sheets"]
             if sheet.id in (values["id"], values["duplicate_of"])
         ]
-        sheets += photos or [sheet]
-    return replace(
-        game,
+        sheets += photos or [
+            total_only(sheet.id, sheet.total, "" if sheet.unnamed else sheet.player)
+        ]
+    return Game(
+        id=game.id,
+        played=game.played,
+        rules=game.rules,
+        doubts=game.doubts,
+        accepted=game.accepted,
+        day=game.day,
+        number=game.number,
         sheets=sheets,
+        kept=True,
         cross_checked=json.loads(matching)["cross_checked"],
         disagreements=[Disagreement(**values) for values in details["disagreements"]],
         questions=[OpenCells(**values) for values in details["questions"]],
     )
 
 
-def _decode_summary(row: tuple[Any, ...], names: dict[str, Any]) -> Game:
+def _decode_summary(row: tuple[Any, ...], names: dict[str, Any]) -> GameSummary:
     game_id, played, day, rules, accepted, number, totals, doubts = row
     sheets = []
     for sheet_id, total, total_range, dropped in json.loads(totals):
         player, named_by, label = names[sheet_id]
-        sheets.append(
-            total_only(
-                sheet_id,
-                total,
-                player=player or label,
-                named_by=named_by,
-                unnamed=not player,
-                dropped=dropped,
-                total_range=total_range and tuple(total_range),
-            )
+        sheet = SheetSummary(
+            id=sheet_id,
+            player=player or label,
+            named_by=named_by,
+            unnamed=not player,
+            dropped=dropped,
+            known_total=total,
+            total_range=total_range and tuple(total_range),
         )
-    return Game(
+        sheets.append(sheet)
+    return GameSummary(
         id=game_id,
         played=datetime.fromisoformat(played),
         rules=decode_rules(rules),
         sheets=sheets,
-        cross_checked=False,
-        disagreements=[],
         doubts=decode_doubts(json.loads(doubts)),
-        kept=True,
         accepted=bool(accepted),
         day=date.fromisoformat(day),
         number=number,
     )
 
 
-def load_summaries(db: Database, game_ids: Collection[str]) -> list[Game]:
+def load_summaries(db: Database, game_ids: Collection[str]) -> list[GameSummary]:
     """Load games without their digits, in the order played. This is quick even for thousands."""
     rows = db.rows(
         f"""SELECT id, played, day, rules, accepted, number, totals, doubts

@@ -27,7 +27,7 @@ from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.news import load_news
 from kq_vision.report.spreadsheet import csv_bytes
-from kq_vision.sheets import Game
+from kq_vision.sheets import GameSummary
 from kq_vision.words import Words
 
 Text = str | None
@@ -52,16 +52,16 @@ def _days(since: Text, until: Text, today: bool, year: Text) -> tuple[date | Non
     return max(start, first or start), min(end, last or end)
 
 
-def _has_questions(game: Game) -> bool:
+def _has_questions(game: GameSummary) -> bool:
     return not game.decided or any(sheet.unsure or sheet.unnamed for sheet in game.counted)
 
 
 def _review(book: Scorebook, chosen: Filter, warnings: review_start.Warnings) -> None:
     """Look through the chosen games that have questions, or else through the last of them."""
     with book.read() as db:
-        games = chosen_games(db, chosen)
-        unsure = list(filter(_has_questions, games))
-        games = load_games(db, [game.id for game in unsure[-MAX_REVIEWED:] or games[-1:]])
+        summaries = chosen_games(db, chosen)
+        unsure = list(filter(_has_questions, summaries))
+        games = load_games(db, [game.id for game in unsure[-MAX_REVIEWED:] or summaries[-1:]])
     sheets = [sheet for game in games for sheet in game.sheets]
     if not any(sheet.digits for sheet in sheets):
         raise UsageError("book.nothing-to-review")

@@ -36,7 +36,7 @@ def has_terminal(asked_for: bool) -> bool:
 def run(selection: Selection, warnings: Warnings, ending: str) -> bool:
     """Hold a review, and return whether the person asks to keep the games.
 
-    The text "review.ENDING" tells the person how to leave.
+    `ending` picks the text that says how to leave: "keep", "keep-anyway" or "leave".
     """
     # Import this late, because prompt_toolkit is slow to load and most runs ask nothing.
     from kq_vision.cli import review_terminal

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kq_rules import LineScore
 from kq_rules.standings import name_key
-from kq_vision.sheets import Game, Sheet
+from kq_vision.sheets import Game, GameSummary, SheetSummary
 
 SHORTEST_RUN = 2  # Wins in a row. A single win is no run.
 Counts = Callable[[str], bool]  # Tells whether a player's results count. A guest's don't.
@@ -16,7 +16,7 @@ class Record(NamedTuple):
 
     player: str
     value: int  # Points, or wins in a row.
-    game: Game  # The game in which the record was set.
+    game: GameSummary  # The game in which the record was set.
     line: LineScore | None = None  # Only for the best line.
 
 
@@ -32,11 +32,11 @@ def _best(records: Sequence[Record]) -> Record | None:
     return max(records, key=lambda record: record.value, default=None)
 
 
-def _may_set_record(sheet: Sheet, counts: Counts) -> bool:
+def _may_set_record(sheet: SheetSummary, counts: Counts) -> bool:
     return not sheet.unnamed and not sheet.unsure and counts(sheet.player)
 
 
-def _totals(games: Sequence[Game], counts: Counts) -> list[Record]:
+def _totals(games: Sequence[GameSummary], counts: Counts) -> list[Record]:
     totals = []
     for game in games:
         for sheet in game.counted:
@@ -56,7 +56,7 @@ def _lines(games: Sequence[Game], counts: Counts) -> list[Record]:
     return lines
 
 
-def _runs(games: Sequence[Game], counts: Counts) -> list[Record]:
+def _runs(games: Sequence[GameSummary], counts: Counts) -> list[Record]:
     """List each run of wins at each of its lengths. Missing a game doesn't end a player's run."""
     wins_in_a_row: dict[str, int] = {}
     runs = []
@@ -72,7 +72,9 @@ def _runs(games: Sequence[Game], counts: Counts) -> list[Record]:
     return runs
 
 
-def records_of(games: Sequence[Game], with_digits: Sequence[Game], counts: Counts) -> Records:
+def records_of(
+    games: Sequence[GameSummary], with_digits: Sequence[Game], counts: Counts
+) -> Records:
     """Find the records of the players who count. A total that is still unsure sets no record.
 
     The best line is looked for only in the games `with_digits`.

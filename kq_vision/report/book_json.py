@@ -9,7 +9,7 @@ from kq_vision.games.records import Record
 from kq_vision.report import notes, phrases
 from kq_vision.report.scan_json import VERSION, Json
 from kq_vision.report.spreadsheet import cells_of, headings, id_as_text, time_as_text, yes_or_no
-from kq_vision.sheets import Game, Sheet
+from kq_vision.sheets import Game, GameSummary, Sheet
 from kq_vision.words import Words
 
 
@@ -26,7 +26,7 @@ def _sheet(sheet: Sheet) -> Json:
     }
 
 
-def _game(game: Game, rules: Json, with_sheets: bool) -> Json:
+def _game(game: GameSummary, rules: Json) -> Json:
     document = {
         "id": game.id,
         "played": game.played and game.played.isoformat(),
@@ -41,7 +41,7 @@ def _game(game: Game, rules: Json, with_sheets: bool) -> Json:
         "label": game.label,
         "unsure": [sheet.id for sheet in game.counted if sheet.unsure],
     }
-    if with_sheets:
+    if isinstance(game, Game):  # Only a game that was asked for has its digits loaded.
         dropped = [sheet for sheet in game.sheets if sheet.dropped and not sheet.duplicate_of]
         document["sheets"] = list(map(_sheet, game.counted + dropped))
         document["questions"] = list(map(asdict, game.questions))
@@ -56,11 +56,10 @@ def book_document(view: BookView) -> Json:
     """Build the JSON of `kq-book`. Sheets are listed only if a particular game was asked for."""
     # Thousands of games share a few sets of rules, and `asdict` is slow, so convert each set once.
     rules_as_json = {rules: asdict(rules) for rules in {game.rules for game in view.games}}
-    with_sheets = view.filter.game is not None
     return {
         "version": VERSION,
         "players": list(map(asdict, view.standings)),
-        "games": [_game(game, rules_as_json[game.rules], with_sheets) for game in view.games],
+        "games": [_game(game, rules_as_json[game.rules]) for game in view.games],
         "known": [{"player": player, "sheets": count} for player, count in view.known.items()],
         "records": {name: _record(record) for name, record in view.records._asdict().items()},
         "guests": view.guests,

@@ -12,18 +12,18 @@ from kq_vision.report import notes, phrases, player_record, standings, terminal
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.terminal import TITLE_STYLE
 from kq_vision.report.text_grid import DOUBT_STYLE
-from kq_vision.sheets import Game, Sheet
+from kq_vision.sheets import Game, GameSummary, SheetSummary
 from kq_vision.words import Words, printable
 
 RECENT_GAMES = 10  # So many are listed without --all; with the standings they fill a screen.
 
 
-def _name(sheet: Sheet) -> str:
+def _name(sheet: SheetSummary) -> str:
     """Write a sheet's player. If it has none, write the name of its file in brackets."""
     return printable(f"({sheet.player})" if sheet.unnamed else sheet.player)
 
 
-def game_line(game: Game, words: Words) -> Text:
+def game_line(game: GameSummary, words: Words) -> Text:
     """Put a game on one line: its day and number, and each player's total."""
     results = [
         Text(f"{_name(sheet)} {phrases.points(sheet)}", "bold" if sheet.id in game.winners else "")
@@ -140,6 +140,7 @@ def report(
     """
     if view.games and view.filter.game is not None:
         (game,) = view.games
+        assert isinstance(game, Game)  # A game that is asked for alone comes with its digits.
         yield from _game_in_full(game, in_force, words)
         return
     if view.games:

@@ -19,7 +19,7 @@ from kq_vision.report.canvas import (
 )
 from kq_vision.report.overall_winner import verdict_sentences
 from kq_vision.report.standings import colour_of
-from kq_vision.sheets import Game
+from kq_vision.sheets import GameSummary
 from kq_vision.words import Words
 
 # The layout of a game's card, in pixels.
@@ -33,7 +33,9 @@ LONGEST_BAR = 470
 MAX_GAMES = 12  # More would make a strip so long that no chat app shows it.
 
 
-def _add_game(canvas: Canvas, game: Game, view: BookView, highest: int, words: Words) -> None:
+def _add_game(
+    canvas: Canvas, game: GameSummary, view: BookView, highest: int, words: Words
+) -> None:
     """Add a card with a bar for each player's total. The `highest` total gets the longest bar."""
     sheets = notes.counted_in_order(game)
     height = TITLE_HEIGHT + ROW_HEIGHT * len(sheets) + 12
@@ -52,7 +54,7 @@ def _add_game(canvas: Canvas, game: Game, view: BookView, highest: int, words: W
         canvas.text((TEXT_RIGHT, y), phrases.points(sheet), 34, INK, "rm", has_won, 100)
 
 
-def _verdict(games: Sequence[Game], words: Words) -> list[str]:
+def _verdict(games: Sequence[GameSummary], words: Words) -> list[str]:
     """Return the picture's headline, and then any sentence that explains it."""
     if len(games) == 1 and (winner := notes.winner(games[0], words)):
         return [winner]

@@ -12,14 +12,14 @@ from itertools import takewhile
 from kq_rules.standings import name_key
 from kq_vision.book.database import Database
 from kq_vision.book.queries import BookView, Filter, look_up
-from kq_vision.sheets import Game, Sheet
+from kq_vision.sheets import GameSummary, SheetSummary
 from kq_vision.words import Words
 
 # In a young scorebook any line and any two wins in a row are records. Smaller ones aren't news.
 SMALLEST_RECORDS = {"best_game": 0, "best_line": 10, "longest_run": 3}
 
 
-def _family_sheets(game: Game, guests: Collection[str]) -> Iterator[Sheet]:
+def _family_sheets(game: GameSummary, guests: Collection[str]) -> Iterator[SheetSummary]:
     """Go through a game's sheets, without those of guests and those that have no player."""
     for sheet in game.counted:
         if not sheet.unnamed and name_key(sheet.player) not in guests:
@@ -32,7 +32,7 @@ def _highest_unsure_total(book: BookView) -> int:
     return max((sheet.total or 0 for sheet in sheets if sheet.unsure), default=0)
 
 
-def _records(book: BookView, new_games: Sequence[Game], words: Words) -> Iterator[str]:
+def _records(book: BookView, new_games: Sequence[GameSummary], words: Words) -> Iterator[str]:
     """Announce the book's records that were set in the new games. An unsure total sets none."""
     new_ids = {game.id for game in new_games}
     for name, record in book.records._asdict().items():
@@ -44,7 +44,7 @@ def _records(book: BookView, new_games: Sequence[Game], words: Words) -> Iterato
 
 
 def _first_winners(
-    games: Sequence[Game], new_games: Sequence[Game], guests: Collection[str]
+    games: Sequence[GameSummary], new_games: Sequence[GameSummary], guests: Collection[str]
 ) -> list[str]:
     """Find the players whose first win is in one of the new games."""
     new_ids = {game.id for game in new_games}
@@ -61,7 +61,7 @@ def _first_winners(
     return first_winners
 
 
-def _leaders(games: Sequence[Game], guests: Collection[str]) -> dict[str, str]:
+def _leaders(games: Sequence[GameSummary], guests: Collection[str]) -> dict[str, str]:
     """Find the players with the most wins. Returns their names by `name_key`."""
     wins: Counter[str] = Counter()
     names: dict[str, str] = {}
@@ -75,7 +75,10 @@ def _leaders(games: Sequence[Game], guests: Collection[str]) -> dict[str, str]:
 
 
 def _new_leaders(
-    games: Sequence[Game], new_games: Sequence[Game], guests: Collection[str], words: Words
+    games: Sequence[GameSummary],
+    new_games: Sequence[GameSummary],
+    guests: Collection[str],
+    words: Words,
 ) -> Iterator[str]:
     """Announce who leads the year, if the new games changed that and no later game has."""
     year = new_games[-1].day.year if new_games[-1].day else None

@@ -5,6 +5,7 @@ Each function returns plain text, so that the terminal, the pictures and the pag
 
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import overload
 
 from kq_rules import LineScore
 from kq_vision.report import phrases
@@ -12,9 +13,11 @@ from kq_vision.sheets import (
     MAX_SLIPS,
     Disagreement,
     Game,
+    GameSummary,
     Problem,
     ScanResult,
     Sheet,
+    SheetSummary,
     digits_by_cell,
 )
 from kq_vision.words import Words, printable
@@ -22,14 +25,22 @@ from kq_vision.words import Words, printable
 MAX_LISTED_FILES = 3  # If more files than this fail for one reason, they share one line.
 
 
-def in_order(game: Game) -> list[Sheet]:
+@overload
+def in_order(game: Game) -> list[Sheet]: ...
+@overload
+def in_order(game: GameSummary) -> Sequence[SheetSummary]: ...
+def in_order(game: GameSummary) -> Sequence[SheetSummary]:
     """List a game's sheets by rank, and then the unranked ones. Retakes are left out."""
     ranks = {placing.sheet: placing.rank for placing in game.ranking}
     sheets = (sheet for sheet in game.sheets if not sheet.duplicate_of)
     return sorted(sheets, key=lambda sheet: ranks.get(sheet.id, len(ranks) + 1))
 
 
-def counted_in_order(game: Game) -> list[Sheet]:
+@overload
+def counted_in_order(game: Game) -> list[Sheet]: ...
+@overload
+def counted_in_order(game: GameSummary) -> Sequence[SheetSummary]: ...
+def counted_in_order(game: GameSummary) -> Sequence[SheetSummary]:
     """List a game's sheets as `in_order` does, but without those that a person took out."""
     return [sheet for sheet in in_order(game) if not sheet.dropped]
 
@@ -153,7 +164,7 @@ def _counting_notes(sheet: Sheet, words: Words) -> list[str]:
     return notes
 
 
-def recognised(sheets: Sequence[Sheet], words: Words) -> str:
+def recognised(sheets: Sequence[SheetSummary], words: Words) -> str:
     """Explain the mark that `phrases.player` adds. The text is empty if no sheet has the mark."""
     is_needed = any(sheet.named_by == "handwriting" for sheet in sheets)
     return f"{phrases.RECOGNISED} {words('recognised')}" if is_needed else ""
@@ -162,7 +173,7 @@ def recognised(sheets: Sequence[Sheet], words: Words) -> str:
 # About a game
 
 
-def _subject(sheets: Sequence[Sheet], words: Words) -> str:
+def _subject(sheets: Sequence[SheetSummary], words: Words) -> str:
     """Name sheets at the start of a sentence: by their players, or else by their files."""
     names: list[str] = []
     for sheet in sheets:
@@ -175,7 +186,7 @@ def _subject(sheets: Sequence[Sheet], words: Words) -> str:
     return words.join(names)
 
 
-def winner(game: Game, words: Words) -> str:
+def winner(game: GameSummary, words: Words) -> str:
     """Say who wins a game, or who leads it while it is undecided.
 
     The text is empty if fewer than two sheets are ranked, as there is nobody to beat.
@@ -187,7 +198,7 @@ def winner(game: Game, words: Words) -> str:
     return words(key, count=len(best), players=_subject(best, words))
 
 
-def next_step(game: Game, sheets: Sequence[Sheet], words: Words) -> str:
+def next_step(game: GameSummary, sheets: Sequence[SheetSummary], words: Words) -> str:
     """Say the first thing to do to decide a game. The text is empty if nothing is left to do.
 
     `sheets` are those of all games that are shown, because a doubt may mention another game's.
@@ -276,12 +287,12 @@ def game_notes(game: Game, words: Words) -> list[str]:
     return checked + game_remarks(game, words)
 
 
-def _winners_names(game: Game, words: Words) -> str:
+def _winners_names(game: GameSummary, words: Words) -> str:
     names = [placing.player for placing in game.ranking if placing.sheet in game.winners]
     return words.join(names) or words("book.nobody")
 
 
-def changed_winners(games: Sequence[tuple[Game, Game]], words: Words) -> list[str]:
+def changed_winners(games: Sequence[tuple[GameSummary, GameSummary]], words: Words) -> list[str]:
     """Say which wins a change has moved, or that it has moved none.
 
     `games` holds each changed game twice: as it was before the change, and as it is now.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kq_rules.standings import name_key
 from kq_vision.photos.times import game_day
-from kq_vision.sheets import Game
+from kq_vision.sheets import GameSummary
 from kq_vision.words import Words
 
 
@@ -21,7 +21,7 @@ class Tally:
     highest_points: int = 0
 
 
-def tallies_of(games: Sequence[Game]) -> list[Tally]:
+def tallies_of(games: Sequence[GameSummary]) -> list[Tally]:
     """Add up each player's results in the games. The best player comes first."""
     tallies: dict[str, Tally] = {}
     for game in games:
@@ -44,7 +44,7 @@ def _tie_break_is_sure(best: Tally, rivals: Sequence[Tally], everyone: Sequence[
     return all_exact or all(rival.highest_points < best.lowest_points for rival in rivals)
 
 
-def verdict_sentences(games: Sequence[Game], words: Words) -> list[str]:
+def verdict_sentences(games: Sequence[GameSummary], words: Words) -> list[str]:
     """Say who wins the games together, or who leads while anything that matters is in doubt.
 
     A second sentence explains the tie-break, if there was one. The list is empty if there are fewer
@@ -71,6 +71,6 @@ def verdict_sentences(games: Sequence[Game], words: Words) -> list[str]:
     return [verdict]
 
 
-def evening_winner(games: Sequence[Game], words: Words) -> str:
+def evening_winner(games: Sequence[GameSummary], words: Words) -> str:
     """Return the `verdict_sentences` as one text."""
     return " ".join(verdict_sentences(games, words))

@@ -7,7 +7,7 @@ from itertools import chain
 
 from kq_rules import LineScore, Rules, SheetScore
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
-from kq_vision.sheets import Game, Sheet, digits_by_cell
+from kq_vision.sheets import GameSummary, Sheet, SheetSummary, digits_by_cell
 from kq_vision.words import Words, printable
 
 ROW_NAMES = tuple("123456")
@@ -95,14 +95,14 @@ def cell_label(sheet: Sheet, cell: str) -> str:
     return f"{label}?" if cell in sheet.uncertain else label
 
 
-def points(sheet: Sheet) -> str:
+def points(sheet: SheetSummary) -> str:
     """Write a sheet's total as "41", as "41?" while it is unsure, and as "–" if there is none."""
     if sheet.total is None:
         return "–"
     return f"{sheet.total}?" if sheet.unsure else str(sheet.total)
 
 
-def player(sheet: Sheet) -> str:
+def player(sheet: SheetSummary) -> str:
     """Write the name of a sheet's player, with a mark if it was recognised by the handwriting."""
     mark = RECOGNISED if sheet.named_by == "handwriting" else ""
     return printable(sheet.player) + mark
@@ -113,6 +113,6 @@ def day(when: date | None, words: Words) -> str:
     return when.strftime(words("format.date")) if when else ""
 
 
-def game_title(game: Game, words: Words) -> str:
+def game_title(game: GameSummary, words: Words) -> str:
     """Name a kept game by its day and number, as in "2026-11-07, game 2"."""
     return words("game.of-day", day=day(game.day, words), number=game.number)

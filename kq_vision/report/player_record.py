@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kq_rules.standings import name_key
-from kq_vision.sheets import Game, Sheet
+from kq_vision.sheets import GameSummary, SheetSummary
 
 FORM_GAMES = 10  # The recent form covers so many games, which is three or four evenings.
 
@@ -26,19 +26,19 @@ class Rivalry:
 class Result:
     """A player's sheet in one game, and the rank that it reached."""
 
-    game: Game
-    sheet: Sheet
+    game: GameSummary
+    sheet: SheetSummary
     rank: int
 
 
-def _results(games: Sequence[Game], player: str) -> Iterator[Result]:
+def _results(games: Sequence[GameSummary], player: str) -> Iterator[Result]:
     for game in games:
         sheets = game.sheets_of(player) if game.winners else []
         if sheets and (rank := game.rank_of(sheets[0])):
             yield Result(game, sheets[0], rank)
 
 
-def rivalries(games: Sequence[Game], player: str) -> list[Rivalry]:
+def rivalries(games: Sequence[GameSummary], player: str) -> list[Rivalry]:
     """Compare a player with everyone whom they have played. The most frequent rival comes first."""
     by_rival: dict[str, Rivalry] = {}
     for result in _results(games, player):
@@ -56,6 +56,6 @@ def rivalries(games: Sequence[Game], player: str) -> list[Rivalry]:
     )
 
 
-def recent_form(games: Sequence[Game], player: str) -> list[Result]:
+def recent_form(games: Sequence[GameSummary], player: str) -> list[Result]:
     """Return a player's last results, the earliest first. `games` are in the order played."""
     return list(_results(games, player))[-FORM_GAMES:]

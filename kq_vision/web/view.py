@@ -21,7 +21,17 @@ from kq_vision.report import notes, phrases
 from kq_vision.report.files import file_stem
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.scan_json import Json
-from kq_vision.sheets import Game, ScanResult, Sheet, digits_by_cell, numbered, standings_of
+from kq_vision.sheets import (
+    AnyGame,
+    Game,
+    GameSummary,
+    ScanResult,
+    Sheet,
+    SheetSummary,
+    digits_by_cell,
+    numbered,
+    standings_of,
+)
 from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
 
@@ -31,7 +41,7 @@ NO_GAME = Game(  # What the page shows until the next game's first sheet comes i
 )
 
 
-def with_labels(game: Game, words: Words, key: str = "web.unnamed") -> Game:
+def with_labels(game: AnyGame, words: Words, key: str = "web.unnamed") -> AnyGame:
     """Call a sheet that nobody has named by its number, in the reader's language."""
     numbers = {s.id: n for n, s in enumerate((s for s in game.sheets if not s.duplicate_of), 1)}
     sheets = [
@@ -109,7 +119,7 @@ def _offered(sheet: Sheet, game: Game, players: Sequence[str]) -> list[str]:
     return list({name_key(name): name for name in names}.values())[:MAX_OFFERED]
 
 
-def _result(sheet: Sheet, game: Game) -> Json:
+def _result(sheet: SheetSummary, game: GameSummary) -> Json:
     return {
         "player": sheet.player,
         "total": sheet.total,
@@ -142,7 +152,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
     }
 
 
-def summary(game: Game, words: Words) -> Json:
+def summary(game: GameSummary, words: Words) -> Json:
     """Give a game without its digits, for a list."""
     return {
         "id": game.id,

@@ -10,7 +10,7 @@ from kq_vision.book.queries import rescorable
 from kq_vision.book.sheet_rows import game_holding, sheets_in
 from kq_vision.book.verdicts import load_summaries, set_accepted
 from kq_vision.errors import ConflictError
-from kq_vision.sheets import Game
+from kq_vision.sheets import GameSummary
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Rescore:
     games: Sequence[str] = field(repr=False)
     rules: Rules
 
-    def carry_out(self, step: Step) -> list[tuple[Game, Game]]:
+    def carry_out(self, step: Step) -> list[tuple[GameSummary, GameSummary]]:
         """Score the games, and return each one that got new rules as it was and as it is now."""
         step.update_games()
         step.describe("step.rescore")

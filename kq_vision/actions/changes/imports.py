@@ -29,7 +29,7 @@ from kq_vision.home import RULES_FILE, rules_path
 from kq_vision.old_lists import MAX_MB, ListedGame, ListedSheet, OldList, read_list
 from kq_vision.parsing import clean_name
 from kq_vision.photos.times import game_day
-from kq_vision.sheets import EMPTY, Game
+from kq_vision.sheets import EMPTY, GameSummary
 from kq_vision.words import Words, listing
 
 MAX_LISTED_PLAYERS = 12  # In a message.
@@ -85,11 +85,11 @@ class ImportFile:
         return imported
 
 
-def _results_of(game: Game) -> Results:
+def _results_of(game: GameSummary) -> Results:
     return [("" if sheet.unnamed else sheet.player, sheet.total) for sheet in game.counted]
 
 
-def _likeness(results: Results, kept: Game) -> float:
+def _likeness(results: Results, kept: GameSummary) -> float:
     """Return the share of totals that a kept game has too. Below 1, the players must agree."""
     kept_results = _results_of(kept)
     equal = Counter(total for _, total in results) & Counter(total for _, total in kept_results)
@@ -99,15 +99,17 @@ def _likeness(results: Results, kept: Game) -> float:
     return share if share == 1 or names <= kept_names or kept_names <= names else 0
 
 
-def _find_kept(db: Database, games: Sequence[tuple[date | None, Results]]) -> dict[int, Game]:
+def _find_kept(
+    db: Database, games: Sequence[tuple[date | None, Results]]
+) -> dict[int, GameSummary]:
     """Find the games that are kept already, keyed by their index. The best matches go first."""
-    kept_by_day: dict[date | None, list[Game]] = {}
+    kept_by_day: dict[date | None, list[GameSummary]] = {}
     for kept in load_summaries(db, game_ids(db)):
         kept_by_day.setdefault(kept.day, []).append(kept)
     pairs = []
     for index, (day, results) in enumerate(games):
         pairs += [(_likeness(results, kept), index, kept) for kept in kept_by_day.get(day, ())]
-    matches: dict[int, Game] = {}
+    matches: dict[int, GameSummary] = {}
     matched_ids = set()
     for likeness, index, kept in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= SAME_GAME_SHARE and index not in matches and kept.id not in matched_ids:

@@ -23,7 +23,7 @@ NEARBY_GAMES = 5  # So many are offered for a move, which leaves keys for the ot
 class Choice:
     """One answer that a person can pick."""
 
-    kind: str  # Its text has the key "choice.KIND".
+    kind: str  # Its text has the key "choice." followed by this.
     sheet: str
     # What picking it does. Without a change, it leads to another question: for the sheet's "name",
     # for the sheet that it "repeats", or for the cells to "fill".

@@ -51,7 +51,7 @@ def with_handwriting(
     Returns the sheets, and by sheet's id the odds of each known player having written it.
     """
     recognised = []
-    odds_by_sheet = {}
+    odds_by_sheet: dict[str, Odds] = {}
     for sheet, name in zip(sheets, _stated_names(sheets), strict=True):
         if not name and sheet.best.answer("unrecognised"):  # a person said "That isn't Max"
             recognised.append(replace(sheet, handwriting=None))

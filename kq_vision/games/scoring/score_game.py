@@ -92,12 +92,8 @@ def _split_known_totals(
         player = known.naming.player
         if player and name_key(player) in with_sheet:
             replaced[name_key(player)] = known.known_total
-        elif player:
-            counting.append(
-                total_only(known.id, known.known_total, player=player, named_by="person")
-            )
         else:
-            counting.append(total_only(known.id, known.known_total, player=known.id, unnamed=True))
+            counting.append(total_only(known.id, known.known_total, player))
     return counting, replaced
 
 
