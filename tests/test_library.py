@@ -43,5 +43,6 @@ def test_scan_takes_an_archive_too(tmp_path):
 
 def test_the_blank_sheets_own_pdf_in_a_folder_is_no_sheet(tmp_path):
     run("kq-sheet", tmp_path / "blank.pdf")
-    result = kq_vision.scan_games([tmp_path, SHEET])
+    (tmp_path / "sheet.jpg").write_bytes(SHEET.read_bytes())
+    result = kq_vision.scan_games([tmp_path])
     assert (len(result.sheets), result.errors, result.games[0].decided) == (1, [], True)

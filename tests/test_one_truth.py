@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import shutil
+from dataclasses import replace
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -19,8 +20,12 @@ from hypothesis.stateful import (
 
 from kq_rules import score_sheet
 from kq_rules.sheet import CELL_NAMES, as_rows
+from kq_vision.actions.opening import open_scorebook
+from kq_vision.book.sheet_rows import games_holding
+from kq_vision.book.verdicts import load_games
 from kq_vision.cli.book import book
 from kq_vision.cli.scan import scan
+from kq_vision.home import home_folder
 from tests.helpers import SAMPLES, flat, scan_json
 
 PHOTOS = [str(SAMPLES / "two-games")]
@@ -42,6 +47,13 @@ def ranked(game):
     return [(p["sheet"], p["player"], p["total"], p["rank"]) for p in game["ranking"]]
 
 
+def stored_games(sheet_ids):
+    """All that is stored of these sheets' games, but for their numbers within the day."""
+    with open_scorebook(home_folder()).read() as db:
+        games = load_games(db, games_holding(db, sheet_ids))
+    return sorted(repr(replace(game, number=0)) for game in games)
+
+
 class Evening(RuleBasedStateMachine):
     def __init__(self, server, sheets):
         super().__init__()
@@ -51,6 +63,9 @@ class Evening(RuleBasedStateMachine):
     def change(self, program, index, scan_flags, book_flags, body, **model):
         key = self.ids[index]
         self.history.append(copy.deepcopy(self.model))
+        named = {self.model[key]["game"], model.get("game")}
+        others = [other for other, sheet in self.model.items() if sheet["game"] not in named]
+        before = stored_games(others)
         self.model[key] |= model
         if program == "scan" and scan_flags:
             printed(scan, PHOTOS, **scan_flags)
@@ -58,6 +73,8 @@ class Evening(RuleBasedStateMachine):
             self.server.client.patch(f"/api/sheets/{key}", json=body).raise_for_status()
         else:
             printed(book, **book_flags)
+        # Every game that the change doesn't name is exactly as it was. A renaming names a player.
+        assert stored_games(others) == before or "rename" in book_flags
 
     @rule(program=PROGRAMS, index=SHEETS, cell=st.integers(0, 35), digit=st.integers(0, 9))
     def fix(self, program, index, cell, digit):
@@ -75,8 +92,8 @@ class Evening(RuleBasedStateMachine):
     @rule(program=PROGRAMS, index=SHEETS)
     def drop_or_restore(self, program, index):
         text, dropped = [self.ids[index]], not self.model[self.ids[index]]["dropped"]
-        # kq-scan's --restore would take a move back too.
-        flags = ({"drops": text}, {"drop": text}) if dropped else (None, {"restore": text})
+        flag = "drop" if dropped else "restore"
+        flags = {f"{flag}s": text}, {flag: text}
         self.change(program, index, *flags, {"dropped": dropped}, dropped=dropped)
 
     @rule(program=PROGRAMS, index=SHEETS, to=SHEETS)

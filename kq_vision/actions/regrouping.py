@@ -13,7 +13,7 @@ from kq_rules import Rules
 from kq_vision.book.answers import with_answers
 from kq_vision.book.database import Database
 from kq_vision.book.ids import free_game_id, short_id
-from kq_vision.book.nearby_games import games_near, games_with_like_digits
+from kq_vision.book.nearby_games import games_near, games_with_like_digits, games_within_reach
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.unscored_games import load_unscored_games
@@ -74,7 +74,7 @@ def _games_around(db: Database, photos: Sequence[SheetPhoto], on_page: bool) -> 
     for hour in {clock.replace(minute=0, second=0, microsecond=0) for clock in clocks}:
         game_ids.update(games_near(db, "played", hour))
     if on_page or len(clocks) < len(photos):
-        game_ids.update(games_near(db, "entered", datetime.now()))
+        game_ids |= games_within_reach(db, games_near(db, "entered", datetime.now()), photos)
     return game_ids
 
 

@@ -1,18 +1,21 @@
 """Find the few kept games that a photo could belong to, without loading all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
 import numpy as np
 
 from kq_rules.sheet import CELLS
-from kq_vision.book.database import Database
+from kq_vision.book.database import ANY, Database
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import digits_array
+from kq_vision.games.grouping.reach import REACH_DIGITS
 from kq_vision.games.grouping.retakes import equal_cells
 from kq_vision.games.sheet_photo import SheetPhoto
+from kq_vision.games.throws import different_digits
 from kq_vision.games.unscored_game import NEXT_DAY, SAME_EVENING
+from kq_vision.sheets import EMPTY
 
 MAX_NEAR_GAMES = 8  # Around one moment. That is more than an evening has.
 # For each photo. Among thousands of sheets, a half-filled one is like a few others by chance.
@@ -44,6 +47,31 @@ def games_near(db: Database, column: Literal["played", "entered"], moment: datet
         moment.isoformat(),
         MAX_NEAR_GAMES,
     )
+
+
+def games_within_reach(
+    db: Database, game_ids: Collection[str], sheet_photos: Sequence[SheetPhoto]
+) -> set[str]:
+    """Leave out the games whose sheets are all pinned, and have other throws than the photos.
+
+    Only the stored digits are looked at, because unpacking a game's readings takes far longer.
+    """
+    rows = db.rows(
+        f"""SELECT game, digits, instr(json_extract(matching, '$.placed'), json_quote(sheets.id))
+        FROM sheets JOIN sightings ON sheet = sheets.id JOIN verdicts ON verdicts.id = game
+        WHERE game {ANY} AND length(digits) = {CELLS}""",
+        game_ids,
+    )
+    if not rows or not sheet_photos:
+        return set(game_ids)
+    stored = np.eye(EMPTY + 1)[digits_array([digits for _, digits, _ in rows])]
+    read = [photo.sighting.reading.chances for photo in sheet_photos]
+    is_similar = different_digits(read, list(stored)).min(axis=0) <= REACH_DIGITS
+    out_of_reach = {game_id for game_id, _, _ in rows}
+    for (game_id, _, is_pinned), similar in zip(rows, is_similar, strict=True):
+        if similar or not is_pinned:
+            out_of_reach.discard(game_id)
+    return set(game_ids) - out_of_reach
 
 
 def earlier_that_evening(db: Database, moment: datetime) -> list[str]:

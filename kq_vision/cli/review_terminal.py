@@ -99,7 +99,7 @@ class _Terminal:
         with self._console.capture() as captured:
             self._console.print(Text("\n").join(lines), end="", soft_wrap=True)
         encoding = sys.stderr.encoding
-        return ANSI(captured.get().encode(encoding, "kq-plain").decode(encoding))
+        return ANSI(captured.get().encode(encoding, "stand-in").decode(encoding))
 
     def _layout(self) -> Layout:
         def fixed(lines: Callable[[], list[Text]]) -> Window:

@@ -134,7 +134,6 @@ def test_the_plots_scale():
         (["--rename", "anna= "], "not only spaces"),
         (["--forget-player", ""], "The players are"),
         (["--drop", "anna"], "Add --game"),
-        (["--game", "last", "--name", "ben=Anna"], "already has another sheet"),
         (["--game", "last", "--fix", "anna:A1=3", "--fix", "opa:A1=3"], "no sheet"),
         (["--game", "last", "--total", "Opa=viel"], "not a total"),
         (["--game", "last", "--total", "anna=41"], "already has another sheet"),

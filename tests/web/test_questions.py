@@ -33,6 +33,8 @@ def test_photos_in_any_order_make_the_right_games(server):
     play(server, 1, "Anna", "Ben", "Cem")
     play(server, 2, "Anna", "Ben")
     play(server, 1, "Dana")
+    first_game = server.game()["earlier"][0]["id"]
+    server.client.patch(f"/api/book/{first_game}", json={"complete": True}).raise_for_status()
     play(server, 2, "Cem", "Dana")
     assert kept_players(server) == [["Anna", "Ben", "Cem", "Dana"]] * 2
     assert (server.game()["number"], server.game()["doubts"]) == (2, [])
