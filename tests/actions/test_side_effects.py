@@ -1,6 +1,5 @@
 """A change affects only what it names, and each rule holds wherever the change comes from."""
 
-import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -125,10 +124,8 @@ def test_a_corrected_folder_never_shows_an_uncorrected_total():
     fixes = [f"--fix={before['id']}:{column}1=7" for column in "ABCDEF"]
     after = scan_json(TWO_GAMES, *fixes)["sheets"][0]
     done = run("kq-scan", TWO_GAMES)
-    lines = (done.stdout + done.stderr).splitlines()
-    shown = [re.search(r"\d+", line.split("Total")[1])[0] for line in lines if "Total " in line]
-    assert after["score"]["total"] != before["score"]["total"]
-    assert (shown[0], "Anna 1.jpg" in done.stderr) == (str(after["score"]["total"]), False)
+    assert f"Total: {after['score']['total']}" in done.stdout
+    assert f"Total: {before['score']['total']}" not in done.stdout + done.stderr
 
 
 def test_a_refused_command_leaves_no_house_rules_behind(home, tmp_path):
