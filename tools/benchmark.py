@@ -1,6 +1,8 @@
-"""Speed and memory, each beside its baseline in the same run. Exits with 1 where one falls short.
+"""Measure speed and memory, each beside a baseline from the same run.
 
-python -m tools.benchmark [FOLDER]
+    python -m tools.benchmark [FOLDER]
+
+It exits with 1 if a figure misses its limit. docs/speed.md has the results.
 """
 
 import compileall
@@ -11,21 +13,17 @@ import shutil
 import statistics
 import subprocess
 import sys
-import sysconfig
 import tempfile
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from itertools import zip_longest
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import cv2
 import httpx
-import psutil
 import typer
 
 import kq_rules
@@ -41,85 +39,43 @@ from kq_vision.photos.photo import SEARCH_PX, Photo
 from kq_vision.photos.sources import Source
 from tools.fill_scorebook import PLAYERS, fill_scorebook, played_at
 from tools.synth import rolls
+from tools.timing import Call, command, median_seconds, seconds, watched
 
-SCRIPTS = Path(sysconfig.get_path("scripts"))
-IMREAD = "import sys, cv2\nfor photo in sys.argv[1:]: cv2.imread(photo)"
-SAMPLE_SECONDS = 0.02
-KNOWN_PLAYERS, KEPT_GAMES = 10, 3000
-Call = Sequence[str | Path]
+KNOWN_PLAYERS = 10  # The most that a game can have.
+KEPT_GAMES = 3000  # Three games a week for twenty years.
+REQUEST_SECONDS = 120  # To wait for the page, which reads ten uploads two at a time.
 
 
-def _scan(path: Path, *flags: str) -> Call:
-    return [SCRIPTS / "kq-scan", path, "--json", *flags]
+class Table:
+    """Prints each figure as it comes, and remembers those that miss their limits."""
+
+    def __init__(self) -> None:
+        self.missed: list[str] = []
+
+    def row(self, name: str, measured: str, figure: float, limit: float) -> None:
+        """Print a figure that must not be above its limit."""
+        if figure > limit:
+            self.missed.append(name)
+        verdict = "SHORT" if figure > limit else "ok"
+        print(f"{name:30}{measured:30}{figure:8.2f}  at most {limit:g}: {verdict}", flush=True)
+
+    def ratio(self, name: str, ours: float, baseline: float, unit: str, limit: float) -> None:
+        """Print how many times its baseline a measurement is."""
+        self.row(name, f"{ours:.3g} {unit} against {baseline:.3g} {unit}", ours / baseline, limit)
+
+
+def _scan(path: Path, *flags: str, home: Path | None = None) -> Call:
+    return command("kq-scan", path, "--json", *flags, home=home)
 
 
 def _imread(photos: Sequence[Path]) -> Call:
-    return [sys.executable, "-c", IMREAD, *photos]
-
-
-def _environment(home: Path | None) -> dict[str, str]:
-    return {**os.environ, "KQ_HOME": str(home)} if home else dict(os.environ)
-
-
-def _seconds(call: Call, home: Path | None = None) -> float:
-    start = time.perf_counter()
-    done = subprocess.run(call, capture_output=True, env=_environment(home))
-    seconds = time.perf_counter() - start
-    # A photo without a sheet ends with 1, but says so in its JSON.
-    if done.returncode and b'"version"' not in done.stdout:
-        raise RuntimeError(done.stderr.decode())
-    return seconds
-
-
-def _medians(calls: Sequence[Call], rounds: int, homes: Sequence[Path | None] = ()) -> list[float]:
-    """Time the calls in turns, so that a busy moment hits all of them alike."""
-    times = [[_seconds(*each) for each in zip_longest(calls, homes)] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
-
-
-def _teach(home: Path, folder: Path) -> None:
-    """Teach as much as is ever held of each player."""
-    count = KNOWN_PLAYERS * MAX_LESSONS
-    photos = rolls.games(folder, count, rolls.CHAT_PX, KNOWN_PLAYERS)
-    names = [f"--name={photo.stem}=Player {n % KNOWN_PLAYERS}" for n, photo in enumerate(photos)]
-    _seconds(_scan(folder, "--keep", *names), home)
-    shown = subprocess.check_output([SCRIPTS / "kq-book", "--json"], env=_environment(home))
-    assert len(json.loads(shown)["known"]) == KNOWN_PLAYERS
-
-
-@contextmanager
-def _watched(
-    call: Call, home: Path | None = None
-) -> Iterator[tuple[subprocess.Popen[bytes], list[float]]]:
-    """The process, and samples in MB of its and its workers' resident memory, added up."""
-    samples = [0.0]
-    with subprocess.Popen(
-        call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=_environment(home)
-    ) as process:
-
-        def sample() -> None:
-            parent = psutil.Process(process.pid)
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = [parent, *parent.children(recursive=True)]
-                    samples.append(sum(each.memory_info().rss for each in family) / 1e6)
-                time.sleep(SAMPLE_SECONDS)
-
-        threading.Thread(target=sample, daemon=True).start()
-        try:
-            yield process, samples
-        finally:
-            process.terminate()
-
-
-def _peak_mb(folder: Path) -> float:
-    with _watched(_scan(folder)) as (process, samples):
-        sheets = json.loads(process.communicate()[0])["sheets"]
-        assert len(sheets) > 0.95 * len(list(folder.iterdir()))
-    return max(samples)
+    """Make the baseline for a scan: start Python, import OpenCV, and open the photos."""
+    program = "import sys, cv2\nfor photo in sys.argv[1:]: cv2.imread(photo)"
+    return Call([sys.executable, "-c", program, *photos])
 
 
 def _copies(photos: Sequence[Path], folder: Path, count: int) -> list[Path]:
+    """Fill a new folder with copies of the photos. Each has other bytes, so it is read anew."""
     folder.mkdir()
     for number in range(count):
         data = photos[number % len(photos)].read_bytes() + number.to_bytes(4)
@@ -127,24 +83,148 @@ def _copies(photos: Sequence[Path], folder: Path, count: int) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def _uploads(photos: Sequence[Path]) -> tuple[int, float, float]:
-    """How many succeeded, the seconds for all, and the server's peak in MB."""
-    with _watched([SCRIPTS / "kq-serve", "--port", "0"]) as (server, samples):
+def _home_with_known_players(scratch: Path) -> Path:
+    """Make a home folder in which 60 sheets have just been kept, six for each of ten players."""
+    home = scratch / "family"
+    folder = scratch / "lessons"
+    photos = rolls.games(folder, KNOWN_PLAYERS * MAX_LESSONS, rolls.CHAT_PX, KNOWN_PLAYERS)
+    names = [f"--name={photo.stem}=Player {n % KNOWN_PLAYERS}" for n, photo in enumerate(photos)]
+    seconds(_scan(folder, "--keep", *names, home=home))
+    book = command("kq-book", "--json", home=home)
+    shown = subprocess.check_output(book.arguments, env=book.environment)
+    assert len(json.loads(shown)["known"]) == KNOWN_PLAYERS
+    return home
+
+
+def single_photos(table: Table, scratch: Path, sheets: list[Path], bare: list[Path]) -> None:
+    """Time the scan of one photo, as a whole process."""
+    family = _home_with_known_players(scratch)
+    times = []
+    for photo, bare_table in zip(sheets, bare, strict=True):
+        calls = [_imread([photo]), _scan(photo), _scan(photo, home=family), _scan(bare_table)]
+        times.append(median_seconds(calls, rounds=5))
+    baseline, ours, with_players, no_sheet = map(statistics.mean, zip(*times, strict=True))
+    table.ratio("one photo / imread", ours, baseline, "s", 2.1)
+    table.ratio("60 sheets just kept / none", with_players, ours, "s", 1.3)
+    table.ratio("no sheet / a sheet", no_sheet, ours, "s", 1.1)
+
+
+def folders(table: Table, scratch: Path, sheets: list[Path], bare: list[Path]) -> None:
+    """Time the scan of 48 photos: new ones, ones without a sheet, and ones that are kept."""
+    folder = scratch / "48"
+    photos = _copies(sheets, folder, 48)
+    _copies(bare, scratch / "48 bare", 48)
+    seconds(_scan(folder, "--keep", home=scratch / "kept"))
+    calls = [
+        _imread(photos),
+        _scan(folder),
+        _scan(scratch / "48 bare"),
+        _scan(folder, home=scratch / "kept"),
+    ]
+    baseline, ours, no_sheet, again = median_seconds(calls, rounds=3)
+    table.ratio("48 photos / imread", ours, baseline, "s", 0.75)
+    table.ratio("48 with no sheet / with one", no_sheet, ours, "s", 1.0)
+    table.ratio("48 kept again / first time", again, ours, "s", 0.3)
+
+
+def _peak_mb(folder: Path) -> float:
+    with watched(_scan(folder)) as (process, samples):
+        sheets = json.loads(process.communicate()[0])["sheets"]
+        assert len(sheets) > 0.95 * len(list(folder.iterdir()))
+    return max(samples)
+
+
+def many_sheets(table: Table, scratch: Path) -> None:
+    """See how time and memory grow from 30 to 300 sheets that have no times to group them by."""
+    many = scratch / "300"
+    few = scratch / "30"
+    few.mkdir()
+    for photo in rolls.games(many, 300, rolls.CHAT_PX)[:30]:
+        shutil.copy(photo, few)
+    many_seconds, few_seconds = median_seconds([_scan(many), _scan(few)], rounds=3)
+    table.ratio("300 sheets / 30, time", many_seconds, few_seconds, "s", 11)
+    many_mb = _peak_mb(many)
+    table.ratio("300 sheets / 30, memory", many_mb, _peak_mb(few), "MB", 1.08)
+    table.row("300 sheets, memory", "MB, workers included", many_mb, 400)
+
+
+def _keeping_seconds(home: Path, evening: Path) -> float:
+    """Time keeping an evening's photos, and then undo it for the next round."""
+    elapsed = seconds(_scan(evening, "--keep", home=home))
+    seconds(command("kq-book", "--undo", home=home))
+    return elapsed
+
+
+@contextmanager
+def _page(home: Path | None = None) -> Iterator[tuple[httpx.Client, list[float]]]:
+    """Start the page, and yield a client for it with the samples of the server's memory."""
+    with watched(command("kq-serve", "--port", "0", home=home)) as (server, samples):
         assert server.stdout
-        address = server.stdout.readline().decode().strip().replace("/?", "/api/photos?")
-
-        with (
-            httpx.Client(timeout=120, trust_env=False) as client,
-            ThreadPoolExecutor(len(photos)) as pool,
-        ):
-            start = time.perf_counter()
-            answers = list(
-                pool.map(lambda photo: client.post(address, content=photo.read_bytes()), photos)
-            )
-            return sum(a.is_success for a in answers), time.perf_counter() - start, max(samples)
+        address = httpx.URL(server.stdout.readline().decode().strip())
+        with httpx.Client(
+            base_url=address.copy_with(query=None),
+            params=address.params,
+            timeout=REQUEST_SECONDS,
+            trust_env=False,
+        ) as client:
+            yield client, samples
 
 
-def _stages(photos: Sequence[Path]) -> None:
+def _polling_ms(home: Path, photo: Path) -> float:
+    """Time the request that every phone makes once a second."""
+    with _page(home) as (client, _):
+        client.post("/api/photos", content=photo.read_bytes())
+        responses = [client.get("/api/game").raise_for_status() for _ in range(50)]
+    return 1000 * statistics.median(response.elapsed.total_seconds() for response in responses)
+
+
+def _import_seconds(scratch: Path, games: int) -> float:
+    """Time the import of an old list into an empty scorebook."""
+    rng = random.Random(0)
+    rows = [["Datum", *PLAYERS]]
+    for number in range(games):
+        totals = [str(rng.randint(20, 70)) for _ in PLAYERS]
+        rows.append([f"{played_at(number, games):%d.%m.%Y}", *totals])
+    path = scratch / f"{games}.csv"
+    path.write_text("\n".join(map(";".join, rows)), "utf-8")
+    return seconds(command("kq-book", "--import", path, home=scratch / f"imported {games}"))
+
+
+def years_of_games(table: Table, scratch: Path) -> None:
+    """Compare a scorebook of twenty years with one of ten evenings."""
+    years = scratch / "years"
+    weeks = scratch / "weeks"
+    fill_scorebook(years, KEPT_GAMES)
+    fill_scorebook(weeks, 30)
+    evening = scratch / "evening"
+    photo, *_ = rolls.games(evening, 12, rolls.CHAT_PX)
+    rounds = [[_keeping_seconds(home, evening) for home in (years, weeks)] for _ in range(5)]
+    late, early = map(statistics.median, zip(*rounds, strict=True))
+    table.ratio("an evening, 3000 games / 30", late, early, "s", 1.25)
+    full, empty = median_seconds([command("kq-book", home=years), command("kq-book")], rounds=5)
+    table.ratio("kq-book, 3000 games / none", full, empty, "s", 4)
+    long_list = _import_seconds(scratch, 3000)
+    table.ratio("import 3000 games / 300", long_list, _import_seconds(scratch, 300), "s", 12)
+    late = _polling_ms(years, photo)
+    table.ratio("/api/game, 3000 games / 30", late, _polling_ms(weeks, photo), "ms", 1.25)
+
+
+def uploads(table: Table, scratch: Path, sheets: list[Path]) -> None:
+    """Send ten photos to the page at the same moment."""
+    photos = _copies(sheets, scratch / "uploads", 10)
+    with _page(scratch / "page") as (client, samples), ThreadPoolExecutor(len(photos)) as pool:
+        start = time.perf_counter()
+        sent = pool.map(
+            lambda photo: client.post("/api/photos", content=photo.read_bytes()), photos
+        )
+        failed = sum(not response.is_success for response in sent)
+        elapsed = time.perf_counter() - start
+    table.row("10 uploads at once, failed", f"all answered in {elapsed:.2f} s", failed, 0)
+    table.row("10 uploads at once, memory", "MB", max(samples), 600)
+
+
+def stages(photos: Sequence[Path]) -> None:
+    """Print the time of each stage of reading a photo, on one core. These have no limits."""
     cv2.setNumThreads(0)
     times: defaultdict[str, list[float]] = defaultdict(list)
 
@@ -164,119 +244,31 @@ def _stages(photos: Sequence[Path]) -> None:
             patches = pipeline.straighten(photo, fields[0].crossings)
         with stage("read"):
             network.read(patches)
-        evidence = Job(Source(str(path))).run().sheet_photos
+        sheet_photo, *_ = Job(Source(str(path))).run().sheet_photos
         with stage("weigh and score"):
-            score_alone(evidence[0], Rules())
-    print(
-        "stages, one core:",
-        ", ".join(f"{k} {statistics.median(v):.1f} ms" for k, v in times.items()),
-    )
-
-
-def _evening(home: Path, photos: Path) -> float:
-    """Time keeping an evening's photos, which is then undone."""
-    seconds = _seconds(_scan(photos, "--keep"), home)
-    _seconds([SCRIPTS / "kq-book", "--undo"], home)
-    return seconds
-
-
-def _polling(home: Path, photo: Path) -> float:
-    """Time the request that every phone makes each second, in ms."""
-    with _watched([SCRIPTS / "kq-serve", "--port", "0"], home) as (server, _):
-        assert server.stdout
-        address = server.stdout.readline().decode().strip()
-        with httpx.Client(timeout=120, trust_env=False) as client:
-            client.post(address.replace("/?", "/api/photos?"), content=photo.read_bytes())
-            answers = [client.get(address.replace("/?", "/api/game?")) for _ in range(50)]
-    return 1000 * statistics.median(a.raise_for_status().elapsed.total_seconds() for a in answers)
-
-
-def _importing(scratch: Path, games: int) -> float:
-    """Time the import of an old list into an empty scorebook."""
-    rng, path = random.Random(0), scratch / f"{games}.csv"
-    rows = [
-        [f"{played_at(number, games):%d.%m.%Y}", *(str(rng.randint(20, 70)) for _ in PLAYERS)]
-        for number in range(games)
-    ]
-    path.write_text("\n".join(map(";".join, [["Datum", *PLAYERS], *rows])), "utf-8")
-    return _seconds([SCRIPTS / "kq-book", "--import", path], scratch / f"imported {games}")
-
-
-def _years(scratch: Path, ratio: Callable[[str, float, float, str, float], None]) -> None:
-    """Hold a scorebook of twenty years against one of ten evenings."""
-    many, few = scratch / "years", scratch / "weeks"
-    fill_scorebook(many, KEPT_GAMES)
-    fill_scorebook(few, 30)
-    photos = rolls.games(scratch / "evening", 12, rolls.CHAT_PX)
-    rounds = [[_evening(home, photos[0].parent) for home in (many, few)] for _ in range(5)]
-    late, early = map(statistics.median, zip(*rounds, strict=True))
-    ratio("an evening, 3000 games / 30", late, early, "s", 1.25)
-    full, empty = _medians([[SCRIPTS / "kq-book"]] * 2, 5, [many])
-    ratio("kq-book, 3000 games / none", full, empty, "s", 4)
-    ratio("import 3000 games / 300", _importing(scratch, 3000), _importing(scratch, 300), "s", 12)
-    ratio(
-        "/api/game, 3000 games / 30",
-        _polling(many, photos[0]),
-        _polling(few, photos[0]),
-        "ms",
-        1.25,
-    )
+            score_alone(sheet_photo, Rules())
+    medians = [f"{name} {statistics.median(values):.1f} ms" for name, values in times.items()]
+    print("stages, one core:", ", ".join(medians))
 
 
 def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
-    """FOLDER holds 12-megapixel JPEGs with a sheet each. Without it, six are simulated."""
-    short: list[str] = []
-    for package in (kq_rules, kq_vision):  # as an installation from a wheel has it
+    """Run the benchmark. FOLDER may hold 12-megapixel JPEGs to use, each with one sheet."""
+    for package in (kq_rules, kq_vision):  # An installation from a wheel has its bytecode too.
         compileall.compile_dir(package.__path__[0], quiet=1)
-
-    def row(name: str, measured: str, figure: float, limit: float | None) -> None:
-        holds = limit is None or figure <= limit
-        short.extend([name] * (not holds))
-        verdict = "" if limit is None else f"at most {limit:g}: {'ok' if holds else 'SHORT'}"
-        print(f"{name:28}{measured:30}{figure:8.2f}  {verdict}", flush=True)
-
-    def ratio(name: str, ours: float, baseline: float, unit: str, limit: float | None) -> None:
-        row(name, f"{ours:.3g} {unit} against {baseline:.3g} {unit}", ours / baseline, limit)
-
+    table = Table()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        os.environ["KQ_HOME"] = str(scratch / "home")
-        large = sorted(folder.glob("*.jpg")) if folder else []
-        large = large or rolls.games(scratch / "large", 6, rolls.CAMERA_PX)
-        bare = rolls.without_sheets(scratch / "bare", len(large), rolls.CAMERA_PX)
-        copies, chat = _copies(large, scratch / "48", 48), scratch / "300"
-        (scratch / "30").mkdir()
-        for photo in rolls.games(chat, 300, rolls.CHAT_PX)[:30]:
-            shutil.copy(photo, scratch / "30")
-        _teach(family := scratch / "family", scratch / "lessons")
-
-        singles = [
-            _medians([_imread([photo]), *[_scan(photo)] * 2, _scan(other)], 7, [None, None, family])
-            for photo, other in zip(large, bare, strict=True)
-        ]
-        baseline, ours, knowing, in_vain = map(statistics.mean, zip(*singles, strict=True))
-        ratio("one photo / imread", ours, baseline, "s", 2.0)
-        ratio("ten known players / none", knowing, ours, "s", 1.1)
-        ratio("no sheet / a sheet", in_vain, ours, "s", 1.5)
-        _copies(bare, scratch / "48 bare", 48)
-        calls = _scan(scratch / "48"), _imread(copies), _scan(scratch / "48 bare")
-        ours, baseline, in_vain = _medians(calls, 3)
-        ratio("48 photos / imread", ours, baseline, "s", 0.7)
-        ratio("48 with no sheet / with one", in_vain, ours, "s", 1.0)
-        _seconds(_scan(scratch / "48", "--keep"), kept := scratch / "kept")
-        again, first = _medians([_scan(scratch / "48")] * 2, 3, [kept])
-        ratio("48 kept again / first time", again, first, "s", 0.3)
-        many, few = _medians([_scan(chat), _scan(scratch / "30")], 3)
-        ratio("300 sheets / 30, time", many, few, "s", 11)
-        many, few = _peak_mb(chat), _peak_mb(scratch / "30")
-        ratio("300 sheets / 30, memory", many, few, "MB", 1.08)
-        row("300 sheets, memory", "MB, workers included", many, 400)
-        _years(scratch, ratio)
-        succeeded, seconds, peak = _uploads(copies[:10])
-        row("10 uploads at once, failed", f"all answered in {seconds:.2f} s", 10 - succeeded, 0)
-        row("10 uploads at once, memory", "MB", peak, 600)
-        _stages(large)
-    raise typer.Exit(bool(short))
+        os.environ["KQ_HOME"] = str(scratch / "empty home")
+        sheets = sorted(folder.glob("*.jpg")) if folder else []
+        sheets = sheets or rolls.games(scratch / "large", 6, rolls.CAMERA_PX)
+        bare = rolls.without_sheets(scratch / "bare", len(sheets), rolls.CAMERA_PX)
+        single_photos(table, scratch, sheets, bare)
+        folders(table, scratch, sheets, bare)
+        many_sheets(table, scratch)
+        years_of_games(table, scratch)
+        uploads(table, scratch, sheets)
+        stages(sheets)
+    raise typer.Exit(bool(table.missed))
 
 
 if __name__ == "__main__":

@@ -22,35 +22,39 @@ from kq_vision.games.unscored_game import UnscoredGame
 
 LAST_EVENING = datetime(2026, 10, 31, 19)
 PLAYERS = "Anna", "Ben", "Oma", "Jürgen"
-PICTURE_BYTES = 25_000  # random ones stand in for each sheet's picture, so the file is as large
+GAMES_AN_EVENING = 3
+PICTURE_BYTES = 35_000  # Random bytes stand in for each sheet's picture, so the file is as large.
 
 
 def played_at(number: int, games: int) -> datetime:
-    weeks_ago = (games - 1) // 3 - number // 3
-    return LAST_EVENING + timedelta(weeks=-weeks_ago, minutes=30 * (number % 3))
+    """Return when the game with this number was played, if there are so many games in all."""
+    evening, number_that_evening = divmod(number, GAMES_AN_EVENING)
+    weeks_ago = (games - 1) // GAMES_AN_EVENING - evening
+    return LAST_EVENING + timedelta(weeks=-weeks_ago, minutes=30 * number_that_evening)
 
 
 def fill_scorebook(home: Path, games: int, players: Sequence[str] = PLAYERS) -> None:
+    """Store so many games of random digits. The same arguments always give the same games."""
     rng = random.Random(0)
     with open_scorebook(home, print).write() as db:
         for number in range(games):
-            digits, entries = rng.choices(range(10), THROW_CHANCES, k=CELLS), []
+            digits = rng.choices(range(10), THROW_CHANCES, k=CELLS)
+            sheets = []
             for player in players:
                 rng.shuffle(digits)
                 photo = replace(typed_photo(db, digits), picture=rng.randbytes(PICTURE_BYTES))
-                entries.append(
-                    PlayerSheet(id=photo.id, photos=(photo,), naming=Naming(player), pinned=True)
-                )
+                naming = Naming(player)
+                sheets.append(PlayerSheet(id=photo.id, photos=(photo,), naming=naming, pinned=True))
             played = played_at(number, games)
-            lineup = UnscoredGame(
+            game = UnscoredGame(
                 id=rng.randbytes(4).hex(),
                 rules=Rules(),
                 played=played,
                 entered=played,
-                sheets=tuple(entries),
+                sheets=tuple(sheets),
                 prior=None,
             )
-            store_game(db, lineup, score_game(lineup))
+            store_game(db, game, score_game(game))
 
 
 if __name__ == "__main__":

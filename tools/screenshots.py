@@ -1,4 +1,4 @@
-"""The pictures in the README, made from the samples with the real commands.
+"""Make the pictures for the manual from the samples, with the real commands.
 
 python -m tools.screenshots docs
 """
@@ -78,6 +78,7 @@ def _laptop(browser: Browser, address: str, path: Path) -> None:
 
 
 def main(docs: Path) -> None:
+    """Write the pictures into the folder DOCS."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["KQ_HOME"] = home
         photo = SAMPLES / "sheet.jpg"
