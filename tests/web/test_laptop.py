@@ -37,6 +37,9 @@ def test_a_folder_is_read_whole_before_anything_is_asked(laptop, server, tmp_pat
     expect(tab.locator("#notice")).to_have_text("4 sheets are read.")
     expect(tab.locator("#failures li")).to_contain_text(["Ben 0.jpg"])
     assert kept_players(server) == [list(TWO)] * 3
+    tap(tab, "Undo")
+    expect(tab.locator("#notice")).to_have_text("These photos are taken out again.")
+    assert kept_players(server) == [list(TWO)]
 
 
 def test_a_zip_is_dropped_and_a_sheet_is_corrected_from_the_keyboard(laptop, server):

@@ -104,6 +104,7 @@ def test_a_wrongly_added_bar_is_marked_itself(phone, server):
     bar = tab.locator("#board .miscounted")
     expect(bar).to_have_text(f"{wrong['written']}{wrong['points']}")
     expect(bar.locator("s")).to_have_text(str(wrong["written"]))
+    expect(tab.locator("#miscounts")).to_be_in_viewport(ratio=1)
     bar.tap()
     explanation = tab.locator("#board .explanation")
     expect(explanation).to_contain_text(f" {wrong['line']}: ")

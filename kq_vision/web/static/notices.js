@@ -12,6 +12,11 @@ const UNDO_SHOWN_MS = 30000; // Long enough to see a slip, but gone when the pho
 
 let timer = 0;
 
+/** Leave room below the page, so that it can be scrolled clear of the messages at its foot. */
+function makeRoom() {
+  byId("page").style.paddingBottom = `${byId("tray").offsetHeight + 24}px`;
+}
+
 /**
  * Show a short message at the foot of the screen for a while.
  * @param {string} message "" takes the last one away.
@@ -22,6 +27,7 @@ export function tell(message, undo = null) {
   byId("notice-bar").hidden = !message;
   byId("undo").hidden = !undo;
   byId("undo").onclick = undo;
+  makeRoom();
   clearTimeout(timer);
   timer = setTimeout(() => tell(""), undo ? UNDO_SHOWN_MS : SHOWN_MS + MS_PER_LETTER * message.length);
 }
@@ -57,7 +63,4 @@ export async function attempt(changing, message = "") {
 
 byId("notice-close").setAttribute("aria-label", words("page.hide-notice"));
 byId("notice-close").onclick = () => tell("");
-// Leave room below the page, so that it can be scrolled clear of the messages at its foot.
-new ResizeObserver(() => {
-  byId("page").style.paddingBottom = `${byId("tray").offsetHeight + 24}px`;
-}).observe(byId("tray"));
+new ResizeObserver(makeRoom).observe(byId("tray"));

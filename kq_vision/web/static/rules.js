@@ -72,13 +72,11 @@ async function save(rules, seen, isUndo = false) {
   const failure = await change("PUT", "/api/rules", { ...rules, seen }).then(() => null, (error) => error);
   if (failure && failure.status !== 409) return tell(failure.message); // What was typed stays, for another try.
   await load(); // The scorebook's revision doesn't tell of a change to the file.
-  if (shown.screen === "rules") {
-    fillIn(shown.data.rules);
-    byId("rescoring").scrollIntoView({ block: "center" });
-  }
+  if (shown.screen === "rules") fillIn(shown.data.rules);
   if (failure) tell(failure.message);
   else if (isUndo) tell(words("page.rules-undone"));
   else tell(words("page.rules-saved"), () => save(seen, rules, true));
+  byId("rescoring").scrollIntoView({ block: "center" });
 }
 
 byId("rules-form").onsubmit = (event) => {

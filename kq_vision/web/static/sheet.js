@@ -50,6 +50,9 @@ function showDigits(sheet) {
   const count = sheet.open_cells.length;
   showBoard(sheet, showsHandwriting ? source : "");
   setMessage("check", count ? words("page.to-check", { count }) : "");
+  // The bars of the columns may be below the first screen, so name the wrong ones above the board.
+  const miscounted = Object.values(sheet.bars).filter((bar) => "written" in bar).map((bar) => bar.label);
+  setMessage("miscounts", miscounted.length ? words("page.miscounts", { lines: miscounted.join(", ") }) : "");
   setMessage("picture-message", isRetrying ? words("page.no-picture") : "");
   byId("compare").hidden = isMissing;
   byId("compare").setAttribute("aria-pressed", String(showsHandwriting));

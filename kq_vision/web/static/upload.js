@@ -5,7 +5,7 @@ import { isTouchDevice, recall, remember } from "./device.js";
 import { closeDialog, isOpen, showForm } from "./dialogs.js";
 import { byId, element, inputById, isolated, questionItem, redraw, setText } from "./dom.js";
 import { droppedPhotos, pickedPhotos } from "./files.js";
-import { tell, tellDone } from "./notices.js";
+import { attempt, tell, tellDone, undoStep } from "./notices.js";
 import { openSheet } from "./questions.js";
 import { fetchJson, send } from "./requests.js";
 import { change, current, go } from "./state.js";
@@ -54,6 +54,16 @@ async function upload(photo, options = {}) {
 }
 
 /**
+ * Take back several uploads, the last one first. Each file is a step of its own.
+ * @param {Changed[]} answers
+ */
+async function undoAll(answers) {
+  const steps = answers.filter(({ action }) => action).map(({ undo }) => undo);
+  for (const step of steps.reverse()) await undoStep(step);
+  return current;
+}
+
+/**
  * Go to the one sheet that was added, or else to the game of the last one. Somebody who has opened
  * a dialog in the meantime is left there.
  * @param {Changed[]} answers One for each file.
@@ -63,9 +73,8 @@ async function showAdded(answers, isRetake) {
   const ids = [...new Set(answers.flatMap((answer) => answer.added))];
   let message = isRetake ? words("page.retaken") : "";
   if (ids.length > 1) message = words("page.several", { count: ids.length });
-  // Each file is a step of its own, so one Undo could take back only the last of several.
   if (answers.length === 1) tellDone(answers[0], message);
-  else tell(message);
+  else tell(message, () => attempt(undoAll(answers), words("page.photos-undone")));
   const game = await fetchJson("GET", `/api/sheets/${ids[ids.length - 1]}`).catch(() => null);
   if (!game || isOpen()) return;
   if (ids.length > 1) return go(game.id === current.id ? "" : `book/${game.id}`);
