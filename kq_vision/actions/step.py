@@ -23,7 +23,13 @@ from kq_vision.book.database import Database
 from kq_vision.book.lessons import load_lessons, renew_lessons
 from kq_vision.book.queries import load_game
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.book.sheet_rows import game_holding, games_holding, photos_of_sheet, sheets_holding
+from kq_vision.book.sheet_rows import (
+    game_holding,
+    games_holding,
+    photos_of_sheet,
+    player_of,
+    sheets_holding,
+)
 from kq_vision.book.sightings import put_sighting
 from kq_vision.book.unscored_games import delete_game, store_game
 from kq_vision.book.verdicts import games_doubting, is_as_accepted, load_summaries
@@ -74,11 +80,15 @@ class Step:
 
     # What is left to do when it ends.
     can_be_undone: bool = True
-    after_commit: list[Callable[[], None]] = field(default_factory=list)  # For other files.
+    file_writes: list[Callable[[], None]] = field(default_factory=list)  # For other files.
 
     def describe(self, key: str, **values: object) -> None:
         """Say what the step does, for the offer to undo it. The last description stands."""
         self.description = key, values
+
+    def describe_on(self, sheet_id: str, key: str, **values: object) -> None:
+        """Say what the step does to one sheet. The text will add whose sheet that is."""
+        self.describe(key, owner=player_of(self.db, sheet_id) or "", **values)
 
     def photos_of(self, sheet_id: str) -> list[SheetPhoto]:
         """Load a sheet's photos with their answers. Raises `GoneError` if it isn't there."""
@@ -237,5 +247,5 @@ def new_step(
         if not step.can_be_undone:
             undo_log.clear(db)
         uploads.erase_unneeded(db)
-    for write_file in step.after_commit:
-        write_file()
+        for write_file in step.file_writes:  # If one fails, the step is rolled back.
+            write_file()

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from kq_vision.book.database import ANY, BAD_ROW_ERRORS, Database
 from kq_vision.book.players import player_id
-from kq_vision.book.schema import VERSION
+from kq_vision.book.schema import REVISION, VERSION
 from kq_vision.book.scorebook import error_code
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.errors import KqError, UsageError
 from kq_vision.home import RULES_FILE
+
+OLDEST_VERSION = 2  # Of a back-up. Version 3 differs only in the undo log, which isn't restored.
 
 
 def _refuse_bad_row() -> None:
@@ -25,7 +27,7 @@ def open_backup(path: Path) -> Iterator[Database]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
             backup = Database(connection, _refuse_bad_row)
-            if backup.value("PRAGMA user_version") != VERSION:
+            if not OLDEST_VERSION <= backup.value("PRAGMA user_version") <= VERSION:
                 raise UsageError("import.other-version", path=path.name)
             if backup.value("PRAGMA quick_check(1)") != "ok":
                 _refuse_bad_row()
@@ -91,4 +93,4 @@ def copy_from_backup(backup: Database, db: Database, game_ids: Collection[str]) 
     kept_before = set(db.column(f"SELECT photo FROM sightings WHERE NOT id {ANY}", sighting_ids))
     for table in ("answers", "lessons"):
         copier.copy(table, "photo", copier.only_in_backup(table, "photo") - kept_before)
-    copier.copy("settings", "id", copier.only_in_backup("settings", "id") - {RULES_FILE})
+    copier.copy("settings", "id", copier.only_in_backup("settings", "id") - {RULES_FILE, REVISION})

@@ -77,8 +77,8 @@ def _retire(path: Path) -> None:
             path.rename(retired)
 
 
-def _to_version_2(db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage) -> None:
-    """Make the tables, and fill them with what releases 1.0 and 1.1 stored."""
+def _make_tables(db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage) -> None:
+    """Make today's tables, and fill them with what releases 1.0 and 1.1 stored."""
     old = _read_tables(db.connection)
     for table in old:
         db.run(f'DROP TABLE "{table}"')
@@ -92,6 +92,18 @@ def _to_version_2(db: Database, home: Path | None, warn: Warn, take_old_page: Ta
         old_stores.copy_games(db, old)
         renew_lessons(db)
         take_old_page(db, old_stores.copy_page_settings(db, old), home, warn)
+
+
+def _to_version_3(db: Database) -> None:
+    """Give the undo log of version 2 what a redo needs. This step is frozen: never change it."""
+    db.run("ALTER TABLE steps ADD at REAL")
+    db.run("ALTER TABLE steps ADD turn INTEGER NOT NULL DEFAULT 0")
+    db.run("ALTER TABLE steps ADD state TEXT NOT NULL DEFAULT 'done'")
+    db.run("ALTER TABLE changes ADD outdated INTEGER NOT NULL DEFAULT 0")
+    db.run("ALTER TABLE changes ADD fingerprint TEXT")
+    db.run("UPDATE steps SET turn = id")
+    db.run("UPDATE changes SET outdated = 1 WHERE inverse IS NULL")
+    db.run("PRAGMA user_version = 3")
 
 
 def upgrade(
@@ -109,8 +121,10 @@ def upgrade(
             version = db.value("PRAGMA user_version")  # Another command may have been quicker.
             if home and on_disk and version == 1:
                 _copy_version_1(home / "scorebook.sqlite3")
-            if version < VERSION:
-                _to_version_2(db, home, warn, take_old_page)
+            if version < 2:
+                _make_tables(db, home, warn, take_old_page)
+            if version == 2:
+                _to_version_3(db)
     if home and on_disk:
         for path in old_files(home):
             _retire(path)

@@ -22,6 +22,12 @@ def _rows_of(db: Database, name: str) -> list[int]:
     ]
 
 
+def _row_in_use(db: Database, rows: list[int]) -> int | None:
+    """Pick the one of a player's rows that the player's sheets, lessons and answers refer to."""
+    row: int | None = db.value(f"SELECT id FROM players WHERE id {ANY} AND {_IN_USE}", rows)
+    return row
+
+
 def _without_repeats(names: Iterable[str]) -> list[str]:
     """Keep the first spelling of each name."""
     first: dict[str, str] = {}
@@ -36,15 +42,16 @@ def player_id(db: Database, name: str) -> int:
     A player has one spelling, so "lena" finds Lena. The spelling in the scorebook stays, unless it
     is all in small letters, as file names often are, and the new one has a capital.
     """
-    if exact_row := db.value("SELECT id FROM players WHERE name = ?", name):
-        return int(exact_row)
+    exact_rows = db.column("SELECT id FROM players WHERE name = ?", name)
+    if len(exact_rows) == 1:
+        return int(exact_rows[0])
     rows = _rows_of(db, name)
     if not rows:
         return int(db.run("INSERT INTO players (name) VALUES (?)", name).lastrowid or 0)
     in_use = db.value(f"SELECT name FROM players WHERE id {ANY} AND {_IN_USE}", rows)
     if not in_use or (in_use.islower() and not name.islower()):
         db.run(f"UPDATE players SET name = ? WHERE id {ANY}", name, rows)
-    return rows[0]
+    return _row_in_use(db, rows) or rows[0]
 
 
 def known_player(db: Database, name: str) -> str | None:
@@ -100,6 +107,17 @@ def mark_guest(db: Database, name: str, guest: bool) -> None:
     db.run(f"UPDATE players SET guest = ? WHERE id {ANY}", guest, _rows_of(db, name))
 
 
+def _hand_over(db: Database, old_rows: list[int], new_row: int) -> None:
+    """Give one player's sheets, lessons and answers to another.
+
+    The old rows are then out of use, so later games go to the new row. If the merge is undone,
+    the old player gets back just what was handed over here.
+    """
+    for table in ("sheets", "lessons"):
+        db.run(f"UPDATE {table} SET player = ? WHERE player {ANY}", new_row, old_rows)
+    db.run(f"UPDATE answers SET value = ? WHERE kind = 'name' AND value {ANY}", new_row, old_rows)
+
+
 def rename(db: Database, old: str, new: str) -> int:
     """Rename a player, and return the number of their kept sheets.
 
@@ -109,9 +127,13 @@ def rename(db: Database, old: str, new: str) -> int:
     new_rows = _rows_of(db, new)
     is_merge = db.value(f"SELECT 1 FROM sheets WHERE player {ANY}", new_rows)
     is_guest = name_key(new if is_merge else old) in guests(db)
+    sheet_count = db.value(f"SELECT count(*) FROM sheets WHERE player {ANY}", old_rows)
+    staying_row = _row_in_use(db, new_rows)
+    if staying_row and old_rows != new_rows:
+        _hand_over(db, old_rows, staying_row)
     sql = f"UPDATE players SET name = ?, guest = ? WHERE id {ANY}"
     db.run(sql, new, is_guest, old_rows + new_rows)
-    return int(db.value(f"SELECT count(*) FROM sheets WHERE player {ANY}", old_rows))
+    return int(sheet_count)
 
 
 def colours(db: Database) -> dict[str, int]:

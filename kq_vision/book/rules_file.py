@@ -45,22 +45,25 @@ def read_rules_text(home: Path) -> str | None:
         raise StoreError("rules.cannot-open", path=path, reason=error) from error
 
 
-def write_rules_text(home: Path, text: str) -> None:
-    """Replace the rules file wholly, or not at all."""
+def write_rules_text(home: Path, text: str | None) -> None:
+    """Replace the rules file wholly, or not at all. None deletes it."""
     path = Path(os.path.realpath(rules_path(home)))
     partial = path.with_name(f".rules-{os.urandom(4).hex()}.partial")
     try:
         try:
-            partial.write_bytes(text.encode())
-            partial.replace(path)
+            if text is None:
+                path.unlink(missing_ok=True)
+            else:
+                partial.write_bytes(text.encode())
+                partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise StoreError("error.cannot-write", path=path, reason=error) from error
 
 
-def write_rules(home: Path, rules: Rules) -> None:
-    """Make these the house rules, and change only the lines that must change for that."""
+def text_with_rules(home: Path, rules: Rules) -> str:
+    """Return the rules file's text, with only the lines changed that these rules require."""
     document = tomlkit.parse(_text_to_edit(home))
     _update(document, asdict(rules), asdict(Rules()))
-    write_rules_text(home, tomlkit.dumps(document))
+    return tomlkit.dumps(document)

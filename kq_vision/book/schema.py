@@ -1,6 +1,6 @@
 """The scorebook's tables. docs/storage.md prints and explains them."""
 
-VERSION = 2
+VERSION = 3
 # Every table but `changes` has an `id`, by which the undo log finds a row.
 TABLES = """
 CREATE TABLE players (      -- Rows with the same name are one player, who was merged.
@@ -31,13 +31,15 @@ CREATE TABLE lessons (      -- The id is a sighting's. `shapes` is what `model` 
 );
 CREATE TABLE uploads (      -- Tonight's files from the page, with the SHA-256s of their `photos`.
   id TEXT PRIMARY KEY, photos TEXT NOT NULL, sent TEXT NOT NULL, data BLOB NOT NULL);
-CREATE TABLE settings (     -- The page's token, and the game that is being played on it.
+CREATE TABLE settings (     -- The page's token, the game that is on the page, and the revision.
   id TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE steps (        -- The undo log has one step for each command or request.
-  id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL);
+  id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL, at REAL,
+  turn INTEGER NOT NULL DEFAULT 0,    -- It is highest for the step last done, undone or redone.
+  state TEXT NOT NULL DEFAULT 'done');
 CREATE TABLE changes (      -- The rows that a step changed. `inverse` is the SQL that restores one.
   step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE, tbl TEXT NOT NULL, row NOT NULL,
-  inverse TEXT);
+  inverse TEXT, outdated INTEGER NOT NULL DEFAULT 0, fingerprint TEXT);
 """
 INDEXES = """
 CREATE INDEX games_by_time ON games (played);
@@ -57,3 +59,4 @@ STATEMENTS = (TABLES + INDEXES).split(";\n")
 TOKEN = "token"
 CURRENT_GAME = "current game"
 GAME_KEY = "game key"
+REVISION = "revision"

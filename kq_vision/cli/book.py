@@ -9,6 +9,7 @@ from kq_rules import Rules
 from kq_vision.actions.opening import open_scorebook
 from kq_vision.actions.selection import KeptGames
 from kq_vision.actions.step import new_step
+from kq_vision.actions.undo import redo as redo_last_step
 from kq_vision.actions.undo import undo as undo_last_step
 from kq_vision.book.backup import write_backup
 from kq_vision.book.queries import BookView, Filter, chosen_games, look_up
@@ -134,6 +135,7 @@ def book(
     every_game: Annotated[bool, _flag("all", "show")] = False,
     review: Annotated[bool, _flag("review", "sheets")] = False,
     undo: Annotated[bool, _flag("undo", "sheets")] = False,
+    redo: Annotated[bool, _flag("redo", "sheets")] = False,
     fix: Annotated[Texts, _flag("fix", "sheets", "SHEET:C2=7")] = None,
     name: Annotated[Texts, _flag("name", "sheets", "SHEET=Anna")] = None,
     move: Annotated[Texts, _flag("move", "sheets", "SHEET=OTHER")] = None,
@@ -180,8 +182,8 @@ def book(
         regulars=regular or (),
         forgets=forget or (),
     )
-    if undo and wanted:
-        raise UsageError("book.undo-alone")
+    if undo + redo + bool(wanted) > 1:
+        raise UsageError("book.undo-alone", flag="--undo" if undo else "--redo")
     if on is not None and not (total and str(game).lower() in NEW_GAME):
         raise UsageError("book.total-needs-game")
     rules = _todays_rules(bool(imports or total or rescore), words)
@@ -190,6 +192,9 @@ def book(
     done = []
     if undo:
         done = [words("undo.done", action=undo_last_step(scorebook).describe(words))]
+        done.append(words("undo.redo-hint"))
+    if redo:
+        done = [words("redo.done", action=redo_last_step(scorebook).describe(words))]
     if wanted:
         with new_step(scorebook, create=bool(imports or total)) as step:
             changes = BookChanges(step, chosen, home_folder(), rules, words, new_day)

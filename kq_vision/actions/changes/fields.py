@@ -50,7 +50,7 @@ class SetCorners:
 
     def carry_out(self, step: Step) -> None:
         """Store the corners, and the new reading if the photo is kept."""
-        step.describe("step.corners")
+        step.describe_on(self.photo.id, "step.corners")
         step.answer([self.photo], "corners", json.dumps(self.corners))
         step.replace_reading(self.photo)
 
@@ -70,7 +70,7 @@ class MoveField:
 
     def carry_out(self, step: Step) -> None:
         """Read and store the field. Raises `UsageError` or a `ScanError` if there is none."""
-        step.describe("step.corners")
+        step.describe_on(self.photo, "step.corners")
         old = require_photo(step, self.photo)
         new = self._read_again(step, old)
         step.answer([old], "field", None)

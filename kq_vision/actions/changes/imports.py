@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import partial
 from pathlib import Path
 
 from kq_rules import Rules, score_sheet
 from kq_rules.sheet import CELL_NAMES, as_rows
 from kq_rules.standings import name_key
+from kq_vision.actions.changes.house_rules import replace_rules_file
 from kq_vision.actions.step import Step
 from kq_vision.book.backup import is_database
 from kq_vision.book.backup_reader import copy_from_backup, games_sharing_a_sheet, open_backup
@@ -17,7 +17,7 @@ from kq_vision.book.database import Database
 from kq_vision.book.ids import free_game_id, free_sheet_id, short_id
 from kq_vision.book.players import guests, mark_guest
 from kq_vision.book.queries import game_ids
-from kq_vision.book.rules_file import read_rules_text, write_rules_text
+from kq_vision.book.rules_file import read_rules_text
 from kq_vision.book.sightings import sighting_from_digits, typed_photo
 from kq_vision.book.unscored_games import store_game
 from kq_vision.book.verdicts import load_summaries
@@ -198,7 +198,6 @@ def _restore_rules(step: Step, home: Path, text: str) -> list[KqError]:
     """Have a back-up's house rules written if the home folder has none. Returns any remark."""
     present_text = read_rules_text(home)
     if present_text is None:
-        # Wait for the commit, because a later change in this step may still be refused.
-        step.after_commit.append(partial(write_rules_text, home, text))
+        replace_rules_file(step, home, text)
         return [KqError("import.rules-restored", path=rules_path(home))]
     return [] if present_text == text else [KqError("import.rules-differ", path=rules_path(home))]

@@ -37,7 +37,7 @@ class SetCell:
             if crossings is not None:
                 corners = corners_of(crossings).ravel().tolist()
                 apply(step, MoveField(photo.id, corners, as_given=True))
-        step.describe("step.cell", cell=CELL_NAMES[self.cell])
+        step.describe_on(self.sheet, "step.cell", cell=CELL_NAMES[self.cell])
         step.answer(step.photos_of(self.sheet), self.cell, self.value)
 
 
@@ -60,7 +60,10 @@ class SetName:
         name = None if self.name is None else clean_name(self.name)
         if name and self.must_be_known and not known_player(step.db, name):
             raise ConflictError("book.player-gone", player=name)
-        step.describe("step.name" if name else "step.unname", player=name)
+        if name:
+            step.describe("step.name", player=name)
+        else:
+            step.describe_on(self.sheet, "step.unname")
         if photos := step.photos_of(self.sheet):
             step.answer(photos, "name", name)
         else:
@@ -97,7 +100,7 @@ class MoveSheet:
 
     def carry_out(self, step: Step) -> None:
         """Store where the sheet belongs."""
-        step.describe("step.move")
+        step.describe_on(self.sheet, "step.move")
         photos = step.photos_of(self.sheet)
         target_photos = [] if self.to == OWN else step.photos_of(self.to)
         target_game = "" if self.to == OWN else game_holding(step.db, self.to)
@@ -137,7 +140,7 @@ class DropSheet:
         if self.dropped and all(photo.engine == TYPED for photo in photos):
             apply(step, RemoveSheet(self.sheet))
         else:
-            step.describe("step.drop" if self.dropped else "step.restore")
+            step.describe_on(self.sheet, "step.drop" if self.dropped else "step.restore")
             step.answer(photos, "dropped", 1 if self.dropped else None)
 
 
@@ -152,7 +155,7 @@ class RestoreSheet:
 
     def carry_out(self, step: Step) -> None:
         """Take the answers back."""
-        step.describe("step.restore")
+        step.describe_on(self.sheet, "step.restore")
         photos = step.photos_of(self.sheet)
         is_dropped = any(photo.dropped for photo in photos)
         for kind in ["dropped"] if is_dropped else ["game", "complete", "retake"]:
@@ -168,7 +171,7 @@ class MarkRetake:
 
     def carry_out(self, step: Step) -> None:
         """Store the answer on that one photo."""
-        step.describe("step.retake")
+        step.describe_on(self.photo, "step.retake")
         if self.of != OWN:
             require_photos(step, self.of)
         if self.of != self.photo:
@@ -188,7 +191,7 @@ class SeparatePhoto:
             if other.answer("retake") == self.photo:
                 step.answer([other], "retake", None)
         apply(step, MarkRetake(self.photo, OWN))
-        step.describe("step.part")
+        step.describe_on(self.photo, "step.part")
 
 
 @dataclass(frozen=True)
@@ -202,7 +205,7 @@ class RemoveSheet:
 
     def carry_out(self, step: Step) -> None:
         """Delete the sheet's rows."""
-        step.describe("step.remove-sheet")
+        step.describe_on(self.sheet, "step.remove-sheet")
         photos = step.photos_of(self.sheet)
         step.touch([game_holding(step.db, self.sheet)])
         step.touch_games_doubting(photos)
