@@ -22,7 +22,7 @@ from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
 from kq_vision.home import home_folder
 from kq_vision.parsing import parse_day
-from kq_vision.report import book_terminal, files, standings
+from kq_vision.report import analysis, book_terminal, files, standings
 from kq_vision.report.book_json import book_document, book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
@@ -92,14 +92,26 @@ def _save_pictures(folder: Path, book: Scorebook, view: BookView, words: Words) 
 
 
 def _show(
-    book: Scorebook, chosen: Filter, rules: Rules, words: Words, as_json: bool, every_game: bool
+    book: Scorebook,
+    chosen: Filter,
+    rules: Rules,
+    words: Words,
+    as_json: bool,
+    every_game: bool,
+    analyse: bool,
 ) -> BookView:
     with book.read() as db:
         view = look_up(db, chosen)
+        analysed = load_games(db, [game.id for game in view.games]) if analyse else []
     if as_json:
-        output.show_json(book_document(view))
+        document = book_document(view)
+        if analyse:
+            sheets = [sheet for game in document["games"] for sheet in game["sheets"]]
+            output.tell(*analysis.add_analyses(sheets, analysed, words))
+        output.show_json(document)
     else:
         output.show(book_terminal.report(view, rules, words, every_game))
+        output.show(analysis.games_analysed(analysed, words))
     return view
 
 
@@ -133,6 +145,7 @@ def book(
     player: Annotated[Text, _flag("player", "show", "NAME")] = None,
     game: Annotated[Text, _flag("game", "show", "GAME")] = None,
     every_game: Annotated[bool, _flag("all", "show")] = False,
+    analyse: Annotated[bool, _flag("analyse", "show")] = False,
     review: Annotated[bool, _flag("review", "sheets")] = False,
     undo: Annotated[bool, _flag("undo", "sheets")] = False,
     redo: Annotated[bool, _flag("redo", "sheets")] = False,
@@ -184,6 +197,8 @@ def book(
     )
     if undo + redo + bool(wanted) > 1:
         raise UsageError("book.undo-alone", flag="--undo" if undo else "--redo")
+    if analyse and game is None:
+        raise UsageError("analysis.needs-game")
     if on is not None and not (total and str(game).lower() in NEW_GAME):
         raise UsageError("book.total-needs-game")
     rules = _todays_rules(bool(imports or total or rescore), words)
@@ -207,8 +222,16 @@ def book(
     if backup is not None:
         files.write_whole(Path(backup), lambda path: write_backup(scorebook, path))
         saving.tell_saved(Path(backup), words)
-    if as_json or csv is not None or out is not None or not (done or backup is not None):
-        view = _show(scorebook, chosen, rules, words, as_json, every_game)
+    if as_json or analyse or csv is not None or out is not None or not (done or backup is not None):
+        view = _show(
+            scorebook,
+            chosen,
+            rules,
+            words,
+            as_json,
+            every_game,
+            analyse and chosen.game is not None,
+        )
         _save(scorebook, view, words, csv, separator, out)
     return 0
 

@@ -43,6 +43,7 @@ def _start_logging(wanted: bool) -> None:
 Language = Annotated[str | None, option("--lang", "help.lang", "de|en")]
 RulesFile = Annotated[str | None, option("--rules", "help.rules", "FILE")]
 Diagonals = Annotated[str | None, option("--diagonals", "help.diagonals", "both|main|anti|none")]
+Analyse = Annotated[bool, option("--analyse", "help.analyse")]
 AsJson = Annotated[bool, option("--json", "help.json")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="help.verbose", callback=_start_logging)]
 Version = Annotated[

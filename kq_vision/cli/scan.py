@@ -45,6 +45,7 @@ def scan(
     separator: Annotated[
         Text, option("--separator", "help.separator", "comma|semicolon|tab")
     ] = None,
+    analyse: command.Analyse = False,
     as_json: command.AsJson = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
@@ -79,6 +80,7 @@ def scan(
         debug=None if debug is None else Path(debug),
         keep=keep,
         review=review,
+        analyse=analyse,
     )
     return scan_run.run(request)
 

@@ -22,7 +22,7 @@ from kq_vision.home import home_folder
 from kq_vision.parsing import find_scanned_sheet
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source
-from kq_vision.report import files, notes, terminal
+from kq_vision.report import analysis, files, notes, terminal
 from kq_vision.report.scan_json import scan_document
 from kq_vision.report.spreadsheet import as_csv
 from kq_vision.sheets import Problem, ScanResult
@@ -44,6 +44,7 @@ class Request(NamedTuple):
     separator: str | None
     out: Path | None
     debug: Path | None
+    analyse: bool
 
 
 def run(request: Request) -> int:
@@ -74,6 +75,8 @@ def run(request: Request) -> int:
 
     result = scan.result
     _show(result, request, reviewed)
+    if request.analyse and not request.as_json:
+        output.show(analysis.games_analysed(result.games, words))
     if kept:
         output.tell(words("kept", count=sum(game.kept for game in result.games)))
         output.tell(*news_of_games(book, result.games, words))
@@ -111,7 +114,10 @@ def _show(result: ScanResult, request: Request, reviewed: bool) -> None:
     words = request.words
     rules = request.options.settings.rules
     if request.as_json:
-        output.show_json(scan_document(result, rules, words))
+        document = scan_document(result, rules, words)
+        if request.analyse:
+            output.tell(*analysis.add_analyses(document["sheets"], result.games, words))
+        output.show_json(document)
         output.tell(*notes.problems(result, words))
         return
     shows_ranking = request.summary or len(result.sheets) > 1

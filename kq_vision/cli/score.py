@@ -14,9 +14,9 @@ from kq_vision.cli.news import news_of_step
 from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
 from kq_vision.parsing import clean_name
-from kq_vision.report import phrases
+from kq_vision.report import analysis, phrases
 from kq_vision.report.book_terminal import game_ranking
-from kq_vision.report.scan_json import typed_document
+from kq_vision.report.scan_json import Json, typed_document
 from kq_vision.report.text_grid import grid_lines
 from kq_vision.words import Words
 
@@ -36,14 +36,23 @@ def _read(file: str, words: Words) -> bytes:
         raise KqError("typed.cannot-open", path=file, reason=error) from error
 
 
-def _show(digits: list[list[int]], rules: Rules, words: Words) -> None:
+def _document(digits: list[list[int]], rules: Rules, analyse: bool) -> Json:
+    document = typed_document(digits, score_sheet(digits, rules), rules)
+    if analyse:
+        document["analysis"] = analysis.analysis_json(digits, rules)
+    return document
+
+
+def _show(digits: list[list[int]], rules: Rules, analyse: bool, words: Words) -> None:
     scored = score_sheet(digits, rules)
     output.show([*grid_lines(digits, scored, words), phrases.total(scored.total, None, words)])
     if house_rules := phrases.house_rules(rules, words):
         output.show([house_rules])
+    if analyse:
+        output.show(["", *analysis.analysis_lines(digits, rules, words)])
 
 
-def _join(file: str, text: str, name: str, as_json: bool, words: Words) -> None:
+def _join(file: str, text: str, name: str, as_json: bool, analyse: bool, words: Words) -> None:
     """Enter the typed digits in a kept game, and show that game's ranking."""
     book = command.home_book(words)
     name = clean_name(name)
@@ -56,10 +65,10 @@ def _join(file: str, text: str, name: str, as_json: bool, words: Words) -> None:
         game = step.game(game_id)
         news = news_of_step(step, words)
     if as_json:
-        document = typed_document(digits, score_sheet(digits, game.rules), game.rules)
+        document = _document(digits, game.rules, analyse)
         output.show_json(document | {"game": game_id, "sheet": game.sheets_of(name)[0].id})
     else:
-        _show(digits, game.rules, words)
+        _show(digits, game.rules, analyse, words)
         output.show(["", *game_ranking(game, words)])
     output.tell(words("book.replaced" if replaced else "book.joined", player=name, game=game.label))
     output.tell(*news)
@@ -69,6 +78,7 @@ def score(
     file: Annotated[str, typer.Argument()] = "-",
     join: Annotated[str | None, option("--join", "help.join", "GAME")] = None,
     name: Annotated[str | None, option("--name", "help.join-name", "NAME")] = None,
+    analyse: command.Analyse = False,
     as_json: command.AsJson = False,
     rules_file: command.RulesFile = None,
     diagonals: command.Diagonals = None,
@@ -83,14 +93,14 @@ def score(
             raise UsageError("book.join-needs-name")
         if rules_file is not None or diagonals is not None:
             raise UsageError("book.join-has-rules")
-        _join(file, join, name, as_json, words)
+        _join(file, join, name, as_json, analyse, words)
         return 0
     rules = command.rules_for(rules_file, diagonals)
     digits = typed_digits.parse_digits(_read(file, words))
     if as_json:
-        output.show_json(typed_document(digits, score_sheet(digits, rules), rules))
+        output.show_json(_document(digits, rules, analyse))
     else:
-        _show(digits, rules, words)
+        _show(digits, rules, analyse, words)
     return 0
 
 

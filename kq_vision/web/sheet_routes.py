@@ -16,9 +16,11 @@ from kq_vision.actions.upload import Upload, add_upload, first_photo
 from kq_vision.book.database import Database
 from kq_vision.book.sheet_rows import game_holding
 from kq_vision.book.sightings import load_sightings
+from kq_vision.book.verdicts import load_games
 from kq_vision.errors import GoneError, ScanError
 from kq_vision.parsing import clean_name, parse_corners
 from kq_vision.photos.photo import Photo
+from kq_vision.report import analysis
 from kq_vision.report.sheet_picture import field_picture, result_picture
 from kq_vision.sheets import EMPTY
 from kq_vision.web import bodies, pictures, view
@@ -29,6 +31,7 @@ from kq_vision.web.responses import (
     book_of,
     current_game,
     drawn,
+    heavy,
     in_step,
     is_set,
     jpeg,
@@ -168,11 +171,28 @@ async def sheet_jpeg(request: Request) -> Response:
     return await drawn(request, draw)
 
 
+async def sheet_analysis(request: Request) -> Response:
+    """Answer with what a sheet's digits could have scored, under its game's rules."""
+    sheet_id = request.path_params["sheet"]
+
+    def work() -> Response:
+        with book_of(request).read() as db:
+            (game,) = load_games(db, [game_holding(db, sheet_id)])
+        sheet = next(sheet for sheet in game.sheets if sheet.id == sheet_id)
+        digits = analysis.complete_digits(sheet)
+        if not digits:
+            raise analysis.why_no_analysis(sheet)
+        return JSONResponse(analysis.analysis_json(digits, game.rules))
+
+    return await heavy(work)
+
+
 ROUTES = [
     Route("/api/photos", upload, methods=["POST"]),
     Route("/api/preview", preview, methods=["POST"]),
     Route("/api/sheets/{sheet}", show_game),
     Route("/api/sheets/{sheet}", change_sheet, methods=["PATCH"]),
     Route("/api/sheets/{sheet}", remove_sheet, methods=["DELETE"]),
+    Route("/api/sheets/{sheet}/analysis", sheet_analysis),
     Route("/api/sheets/{sheet}/{kind}.jpg", sheet_jpeg),
 ]
