@@ -29,6 +29,8 @@ import typer
 import kq_rules
 import kq_vision
 from kq_rules import Rules
+from kq_rules.dice import DIGIT_CHANCES
+from kq_rules.sheet import CELLS, as_rows
 from kq_vision import pipeline
 from kq_vision.actions.learning import MAX_LESSONS
 from kq_vision.actions.photo_job import Job
@@ -251,6 +253,18 @@ def stages(photos: Sequence[Path]) -> None:
     print("stages, one core:", ", ".join(medians))
 
 
+def analysis(table: Table) -> None:
+    """Time the analysis of ten sheets of random throws."""
+    generator = random.Random(0)
+    times = []
+    for _ in range(10):
+        rows = as_rows(generator.choices(range(10), DIGIT_CHANCES, k=CELLS))
+        start = time.perf_counter()
+        kq_rules.analyse(rows)
+        times.append(time.perf_counter() - start)
+    table.row("analysing a sheet", "s, the slowest of ten", max(times), 1.0)
+
+
 def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
     """Run the benchmark. FOLDER may hold 12-megapixel JPEGs to use, each with one sheet."""
     for package in (kq_rules, kq_vision):  # An installation from a wheel has its bytecode too.
@@ -267,6 +281,7 @@ def main(folder: Annotated[Path | None, typer.Argument()] = None) -> None:
         many_sheets(table, scratch)
         years_of_games(table, scratch)
         uploads(table, scratch, sheets)
+        analysis(table)
         stages(sheets)
     raise typer.Exit(bool(table.missed))
 
