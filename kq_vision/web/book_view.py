@@ -9,9 +9,10 @@ from kq_vision.book import page_state
 from kq_vision.book.queries import BookView, Filter, look_up, years
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.report import phrases, standings
-from kq_vision.report.book_picture import MAX_JOINED_GAMES, ticks
+from kq_vision.report.book_picture import MAX_JOINED_GAMES, ticks, unbroken_runs
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.scan_json import Json
+from kq_vision.web.after_game import record_of_player
 from kq_vision.web.view import summary, with_labels
 from kq_vision.words import Words
 
@@ -41,7 +42,11 @@ def _plot(view: BookView, words: Words) -> Json | None:
         "days": [phrases.day(game.day, words) for game in (games[0], games[-1])],
         "ticks": list(ticks(min(totals), max(totals))),
         "series": [
-            {"colour": standings.colour_of(player, view), "points": points}
+            {
+                "colour": standings.colour_of(player, view),
+                "points": points,
+                "runs": unbroken_runs(points),
+            }
             for player, points in series.items()
         ],
     }
@@ -80,6 +85,7 @@ def _overview(
         "records": standings.records(view, words),
         "left_out": _left_out(view, words),
         "plot": _plot(view, words),
+        "player_record": record_of_player(view, words),
         "count": len(view.games),
         "years": played,
         "year": chosen.since and chosen.since.year,

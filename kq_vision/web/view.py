@@ -32,6 +32,7 @@ from kq_vision.sheets import (
     numbered,
     standings_of,
 )
+from kq_vision.web.after_game import with_reasons
 from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
 
@@ -139,7 +140,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "open_cells": open_cells(sheet, game),
         "unreadable": sheet.unreadable,
         "corners": sheet.corners,
-        "bars": _bars(sheet, game.rules, words),
+        "bars": with_reasons(_bars(sheet, game.rules, words), sheet, game.rules),
         "named_by": sheet.named_by,
         "unnamed": sheet.unnamed,
         "offered": _offered(sheet, game, players),

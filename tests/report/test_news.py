@@ -53,7 +53,7 @@ def test_a_record_that_was_beaten_since_is_not_announced():
 def test_a_rare_line_and_a_long_run_are_records():
     six_of_a_kind = sheet_of("Oma", [[7] * 6, *DIGITS[1:]])
     assert news_of(next_game(six_of_a_kind, ("Max", 30)), earlier=HISTORY[:2]) == [
-        "Best line ever: Oma, with 20 points!",
+        "Best line in the scorebook: Oma, with 20 points!",
         "New record: Oma has won 3 games in a row!",
     ]
 

@@ -7,6 +7,16 @@ interface Bar {
   points: number | null; // null while the sheet is incomplete
   combination: string;
   written?: number; // what the player wrote into the bar, if that is wrong
+  // The scoring cells, each with the number of its combination, and a sum such as "6+1=7".
+  // It is null while one of the line's digits is unknown.
+  why: { marks: Record<string, number>; sum: string } | null;
+}
+
+/** What a sheet's digits could have scored. */
+interface Analysis {
+  best_found: number;
+  digits: number[][];
+  swap: { cells: [string, string]; gain: number } | null;
 }
 
 /** A sheet in a list of games. */

@@ -4,6 +4,7 @@ import { isTouchDevice } from "./device.js";
 import { formField, showChoices, showForm, showPicture, showReport } from "./dialogs.js";
 import { byId, element, inputById, isolated, redraw, setMessage, setText, showNotes } from "./dom.js";
 import { attempt, tell, tellDone } from "./notices.js";
+import { showPlayerRecord } from "./player.js";
 import { showPlot } from "./plot.js";
 import { change, go } from "./state.js";
 import { enterGame } from "./totals.js";
@@ -105,6 +106,7 @@ export function showBook(book) {
   showTable("standings", ["games", "wins", "share", "best", "average"], book.table, book);
   showNotes("records", [...book.left_out, ...book.records]);
   showPlayer(book);
+  showPlayerRecord(book);
   showPlot(book.plot);
   showGames(book);
   byId("share-book").hidden = book.table.length === 0;

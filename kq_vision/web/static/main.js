@@ -2,6 +2,7 @@
 
 import { followHistory, replaceAddress } from "./address.js";
 import { showBook } from "./book.js";
+import { celebrate } from "./celebration.js";
 import { closeDialog } from "./dialogs.js";
 import { byId, setText } from "./dom.js";
 import { showGame } from "./game.js";
@@ -49,6 +50,7 @@ function draw() {
   for (const part of ["book", "rules", "history"]) byId(part).hidden = screen !== part;
   setText("back", backLabel(screen));
   if (data.sheets) showGame(data);
+  if (data.sheets) celebrate(data);
   if (screen === "sheet") showSheet(shownSheet(), data, isNew);
   if (screen === "book") showBook(data);
   if (screen === "rules") showRules(data, isNew);

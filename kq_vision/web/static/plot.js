@@ -33,8 +33,9 @@ export function showPlot(plot) {
     shape("line", { x1: LEFT, x2: WIDTH, y1: y(total), y2: y(total) }),
     shape("text", { x: LEFT - 6, y: y(total) + 4, "text-anchor": "end" }, total),
   ]);
-  const players = series.flatMap(({ colour, points }) => [
-    shape("polyline", { stroke: colour, points: joined ? points.map(([game, total]) => [x(game), y(total)]).join(" ") : "" }),
+  const players = series.flatMap(({ colour, points, runs }) => [
+    // A player's line breaks at each game that they missed.
+    ...(joined ? runs : []).map((run) => shape("polyline", { stroke: colour, points: run.map(([game, total]) => [x(game), y(total)]).join(" ") })),
     ...points.map(([game, total]) => shape("circle", { cx: x(game), cy: y(total), r: joined ? 3 : 1.8, fill: colour })),
   ]);
   byId("plot").setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);

@@ -1,5 +1,6 @@
 // The screen of one sheet.
 
+import { offerAnalysis } from "./analysis.js";
 import { showBoard } from "./board.js";
 import { correctCorners } from "./corners.js";
 import { showChoices, showPicture } from "./dialogs.js";
@@ -11,6 +12,7 @@ import { pictureOf } from "./pictures.js";
 import { showSheetQuestions } from "./questions.js";
 import { change, changeSheet, current, refresh } from "./state.js";
 import { enterTotal } from "./totals.js";
+import { showWhy } from "./why.js";
 import { totalText, words } from "./words.js";
 
 let showsHandwriting = false; // Whether each cell shows its part of the photo.
@@ -49,6 +51,8 @@ function showDigits(sheet) {
   const { source, isRetrying, isMissing } = pictureOf(sheet, "field");
   const count = sheet.open_cells.length;
   showBoard(sheet, showsHandwriting ? source : "");
+  showWhy(sheet);
+  offerAnalysis(sheet);
   setMessage("check", count ? words("page.to-check", { count }) : "");
   // The bars of the columns may be below the first screen, so name the wrong ones above the board.
   const miscounted = Object.values(sheet.bars).filter((bar) => "written" in bar).map((bar) => bar.label);
@@ -77,7 +81,7 @@ export function showSheet(sheet, game, isNew) {
   showNotes("sheet-notes", sheet.notes);
   if (hasDigits) showDigits(sheet);
   else byId("photo").hidden = true;
-  for (const part of ["digits", "again", "share-sheet"]) byId(part).hidden = !hasDigits;
+  for (const part of ["digits", "after-game", "again", "share-sheet"]) byId(part).hidden = !hasDigits;
   byId("next-game").hidden = !(isOver && game.evening.is_tonight);
   byId("change-total").hidden = hasDigits || sheet.unnamed;
   byId("count-it").hidden = !sheet.dropped;
