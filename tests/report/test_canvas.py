@@ -1,3 +1,7 @@
+"""Text in pictures: which characters are drawn, and that it stays in its space."""
+
+import unicodedata
+
 import pytest
 
 from kq_vision.report.canvas import INK, Canvas, distinct_names, drawable
@@ -35,3 +39,16 @@ def test_letters_and_signs_stay():
 def test_different_names_are_drawn_differently(names, expected):
     spellings = distinct_names(names, Words("de"))
     assert [drawable(spellings.get(name, name)) for name in names] == expected
+
+
+@pytest.mark.parametrize("name", ["Бабушка", "Σοφία", "Nguyễn Hương", "Dvořák", "Łukasz", "ọ́"])
+def test_names_are_drawn_as_letters(name):
+    assert drawable(name) == name
+    assert drawn(unicodedata.normalize("NFD", name)) == drawn(name)
+
+
+def test_a_long_name_stays_in_its_place():
+    canvas = Canvas(100)
+    canvas.text((10, 50), "W" * 250, 40, INK, "lm", room=200)
+    beyond = (215, 0, 1080, 100)
+    assert canvas.image.crop(beyond) == Canvas(100).image.crop(beyond)

@@ -1,3 +1,5 @@
+"""Writing results never destroys a user's own file."""
+
 import pytest
 from PIL import Image
 

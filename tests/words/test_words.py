@@ -1,3 +1,5 @@
+"""The texts of both languages, and how their blanks are filled."""
+
 import re
 from datetime import date
 

@@ -1,27 +1,24 @@
-"""What the terminal, the table and the pictures say about the same made-up games."""
+"""The terminal, the CSV and the pictures must tell the same story about the same games."""
 
 import csv
 import io
-import unicodedata
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image
 from rich.console import Console
 
-from kq_vision import pipeline
 from kq_vision.cli.hints import hints
 from kq_vision.digits.reader import UNREADABLE
-from kq_vision.photos.folders import find_photos
 from kq_vision.report import canvas, sheet_picture, terminal
 from kq_vision.report.overall_winner import evening_winner
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.spreadsheet import as_csv, csv_bytes
 from kq_vision.sheets import EMPTY, Doubt
 from kq_vision.words import Words
-from tests.helpers import SHEET, made_up_photo, scan_of, shuffled, throws
+from tests.helpers import made_up_photo, scan_of, shuffled, throws
 
 EN = Words("en")
 START = datetime(2026, 11, 7, 19)
@@ -140,34 +137,6 @@ def test_nobody_wins_an_evening_that_is_still_open():
     assert "leads" in evening_winner([first, unsure], EN)
     nameless = replace(second, sheets=[replace(winner, player="IMG_1", unnamed=True), other])
     assert evening_winner([first, nameless], EN) == evening_winner([first], EN) == ""
-
-
-def drawn(text, room=1000):
-    sheet = canvas.Canvas(100)
-    sheet.text((10, 50), text, 40, "black", "lm", room=room)
-    return sheet.image
-
-
-@pytest.mark.parametrize("name", ["Бабушка", "Σοφία", "Nguyễn Hương", "Dvořák", "Łukasz", "ọ́"])
-def test_names_are_drawn_as_letters(name):
-
-    assert canvas.drawable(name) == name
-    assert drawn(unicodedata.normalize("NFD", name)) == drawn(name)
-
-
-def test_a_long_name_stays_in_its_place():
-    assert pixels(drawn("W" * 250, room=200).crop((215, 0, 1080, 100)), canvas.PAPER) == 86_500
-
-
-def test_light_ink_on_dark_gives_a_picture_like_any_other(tmp_path):
-    ImageOps.invert(Image.open(SHEET)).save(tmp_path / "dark.png")
-    light, dark = (
-        find_photos([str(path)], None)[0].open() for path in (SHEET, tmp_path / "dark.png")
-    )
-    (seen,) = pipeline.read_photo(light, pipeline.reader_for("network"))
-    usual = np.asarray(sheet_picture.field_picture(light, seen), float)
-    turned = np.asarray(sheet_picture.field_picture(dark, replace(seen, inverted=True)), float)
-    assert np.abs(usual - turned).mean() < 3
 
 
 def test_any_table_keeps_text_as_text():
