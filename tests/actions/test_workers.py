@@ -19,7 +19,13 @@ def scanning(tmp_path):
     for number in range(COUNT):
         (tmp_path / f"{number}.jpg").write_bytes(SHEET.read_bytes() + bytes(number))
     call = [program("kq-scan"), tmp_path, "--json"]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        call,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A shell has its background jobs ignore Ctrl-C, and their children would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while not psutil.Process(process.pid).children():
             time.sleep(0.01)
         time.sleep(0.1)
