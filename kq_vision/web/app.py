@@ -18,7 +18,7 @@ from starlette.routing import Route
 from kq_rules import Rules
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.errors import KqError
-from kq_vision.web import book_routes, game_routes, news_routes, sheet_routes
+from kq_vision.web import book_routes, game_routes, history_routes, news_routes, sheet_routes
 from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import Gate, words_of
 from kq_vision.web.responses import MAX_UPLOAD_MB, refusal
@@ -84,6 +84,7 @@ def create_app(
             *sheet_routes.ROUTES,
             *book_routes.ROUTES,
             *news_routes.ROUTES,
+            *history_routes.ROUTES,
         ],
         middleware=[Middleware(Gate, token=token)],
         exception_handlers={KqError: refusal},

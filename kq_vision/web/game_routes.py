@@ -1,7 +1,5 @@
 """The routes of one game. "/api/game" is the game on the page, and "/api/book/ID" any kept one."""
 
-import re
-
 from msgspec import UNSET
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -11,11 +9,9 @@ from kq_rules.standings import name_key
 from kq_vision.actions import changes
 from kq_vision.actions.confirmations import ask_before_replacing_total
 from kq_vision.actions.step import Change, Step, apply
-from kq_vision.actions.undo import undo
 from kq_vision.book import page_state
 from kq_vision.book.database import Database
 from kq_vision.book.queries import load_game
-from kq_vision.errors import ConflictError
 from kq_vision.parsing import clean_name, parse_day, parse_total
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.scan_json import Json
@@ -27,7 +23,6 @@ from kq_vision.web.gate import words_of
 from kq_vision.web.responses import (
     applied,
     book_of,
-    current_game,
     drawn,
     in_step,
     is_set,
@@ -141,14 +136,6 @@ async def game_jpeg(request: Request) -> Response:
     return await drawn(request, draw)
 
 
-def undo_step(request: Request) -> Response:
-    """Take back the step that the path names."""
-    if not re.fullmatch("[0-9]{1,15}", request.path_params["step"]):
-        raise ConflictError("undo.gone")
-    undo(book_of(request), int(request.path_params["step"]))
-    return current_game(request)
-
-
 ROUTES = [
     Route("/api/game.csv", game_csv),
     Route("/api/game.jpg", game_jpeg),
@@ -161,5 +148,4 @@ ROUTES = [
     Route("/api/book/{game}", show_game),
     Route("/api/book/{game}", change_game, methods=["PATCH"]),
     Route("/api/book/{game}", remove_game, methods=["DELETE"]),
-    Route("/api/undo/{step}", undo_step, methods=["POST"]),
 ]

@@ -39,7 +39,7 @@ from tools.fill_scorebook import fill_scorebook
 def test_every_route_refuses_a_request_without_the_token(server):
     (sheet,) = server.upload(SHEET.read_bytes()).json()["added"]
     routes = create_app(open_scorebook(None), Rules, "", None).routes
-    assert len(routes) == 30
+    assert len(routes) == 34
     strangers = [
         {},
         {"params": {"token": "wröng"}},
@@ -122,6 +122,9 @@ def test_bad_requests_about_the_scorebook_are_refused_and_harm_nothing(server, h
         ("GET", "/api/book/nothing.csv", None, 404),
         ("GET", "/api/sheets/nothing", None, 404),
         ("GET", "/api/qr.png", None, 404),
+        ("POST", "/api/redo/nothing", None, 409),
+        ("POST", f"/api/redo/{before['undo']}", None, 409),
+        ("POST", "/api/book", {"day": "2026-01-01", "totals": []}, 400),
         ("DELETE", "/api/book/nothing", None, 404),
         ("PATCH", game, {"total": total | {"points": "many"}}, 400),
         ("PATCH", game, {"total": total | {"player": "Anna"}}, 409),

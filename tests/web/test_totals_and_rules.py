@@ -66,6 +66,7 @@ def test_house_rules_are_undone_and_lead_back_to_the_usual_ones(phone, server, h
 
 def test_a_second_open_form_does_not_overwrite_the_first(phone, server, home):
     first, second = (phone(address=f"{server.address}#rules") for _ in range(2))
+    second.get_by_label("Triple", exact=True).fill("4")
     save_points(first, "Pair", "2")
     expect(first.locator("#notice")).to_contain_text("These house rules apply")
     save_points(second, "Triple", "4")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.sheets import TWO, digits
+from tests.web.sheets import TWO, digits, photo
 from tests.web.touch import choose, key, play, see_news, see_players, tap
 
 
@@ -69,3 +69,23 @@ def test_the_ranking_hears_that_its_game_was_removed(phone, server):
     see_players(tab, *TWO)
     server.client.delete(f"/api/book/{server.game()['id']}")
     see_news(tab, "Game 1 was removed")
+
+
+def test_the_history_says_whose_sheet_changed_and_undoes_and_redoes_it(phone, server):
+    (sheet,) = server.upload(photo(1, "Anna"), name="<b>Anna</b>").json()["added"]
+    read = digits(1, "Anna")[0]
+    server.client.patch(f"/api/sheets/{sheet}", json={"cells": {"A1": (read + 1) % 10}})
+    play(server, 1, "Ben")
+    tab = phone()
+    tap(tab, "Scorebook")
+    tap(tab, "History of changes")
+    expect(tab.locator("#steps li")).to_contain_text(["Ben", "A1", "<b>Anna</b>"])
+    correction = tab.locator("#steps li", has_text="A1")
+    expect(correction).to_contain_text("<b>Anna</b>")
+    for button, then, digit in (("Undo", "Redo", read), ("Redo", "Undo", (read + 1) % 10)):
+        correction.get_by_role("button", name=button).tap()
+        expect(correction.get_by_role("button")).to_have_text(then)
+        by_id = {entry["id"]: entry for entry in server.sheets()}
+        assert (len(by_id), by_id[sheet]["digits"]["A1"]) == (2, digit)
+    tab.locator("#steps li").last.get_by_role("button").tap()
+    expect(tab.locator("#notice")).to_contain_text("A later change")

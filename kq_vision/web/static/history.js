@@ -9,8 +9,8 @@ import { words } from "./words.js";
 /** @param {HistoryStep} step */
 function stepItem({ id, text, time, undone }) {
   const undo = () => attempt(undoStep(id), words("undo.done", { action: text }));
-  const redo = () => attempt(change("POST", `/api/redo/${id}`), words("page.redone", { action: text }));
-  const when = undone ? `${time} · ${words("page.undone")}` : time;
+  const redo = () => attempt(change("POST", `/api/redo/${id}`), words("redo.done", { action: text }));
+  const when = [time, undone && words("page.undone")].filter(Boolean).join(" · ");
   return element(
     "li", { id: `step-${id}`, className: undone ? "undone" : "" },
     element("div", {}, element("p", {}, text), element("small", { className: "muted" }, when)),

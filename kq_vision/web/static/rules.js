@@ -1,7 +1,7 @@
 // The form of the house rules, and the offer to score kept games by them.
 
 import { byId, element, inputById, questionItem, redraw, setMessage } from "./dom.js";
-import { attempt, tell } from "./notices.js";
+import { attempt, tell, tellDone } from "./notices.js";
 import { change, load, shown } from "./state.js";
 import { words } from "./words.js";
 
@@ -9,6 +9,8 @@ const FLAGS = ["pair_with_four", "pair_with_straight"];
 
 /** @type {Rules} The rules that the form was filled in from. */
 let seenRules = null;
+
+const areEqual = (rules, others) => JSON.stringify(rules) === JSON.stringify(others);
 
 /** @param {Rules} rules */
 function fillIn(rules) {
@@ -51,36 +53,37 @@ function aboutRescoring({ all, today, left_out: leftOut }) {
 /**
  * Draw the screen of the house rules.
  * @param {any} answer That of GET /api/rules.
- * @param {boolean} isNew Only then is the form filled in, or it would wipe what is being typed.
+ * @param {boolean} isNew Whether the screen has just been opened.
  */
 export function showRules({ rules, usual, problem, others }, isNew) {
-  if (isNew) fillIn(rules);
+  // The form follows a change from elsewhere, or an Undo, unless that would wipe what was typed.
+  if (isNew || (!areEqual(rules, seenRules) && areEqual(rulesInForm(), seenRules))) fillIn(rules);
   setMessage("rules-problem", problem);
-  byId("usual-rules").hidden = JSON.stringify(rules) === JSON.stringify(usual);
+  byId("usual-rules").hidden = areEqual(rules, usual);
   redraw("rescoring", aboutRescoring(others));
 }
 
 /**
- * Store rules, unless somebody else has changed them since this device saw them.
- * The rules are in a file and not in the scorebook's history, so Undo stores the old ones again.
+ * Store rules, unless somebody else has changed them since the form was filled in.
  * @param {Rules} rules
- * @param {Rules} seen
- * @param {boolean} isUndo
  */
-async function save(rules, seen, isUndo = false) {
-  /** @type {Failure | null} */
-  const failure = await change("PUT", "/api/rules", { ...rules, seen }).then(() => null, (error) => error);
-  if (failure && failure.status !== 409) return tell(failure.message); // What was typed stays, for another try.
-  await load(); // The scorebook's revision doesn't tell of a change to the file.
+async function save(rules) {
+  let report;
+  try {
+    const answer = await change("PUT", "/api/rules", { ...rules, seen: seenRules });
+    report = () => tellDone(answer, words("page.rules-saved"));
+  } catch (error) {
+    report = () => tell(error.message);
+    if (error.status !== 409) return report(); // What was typed stays, for another try.
+  }
+  await load(); // The file may have been edited by hand, of which the scorebook knows nothing.
   if (shown.screen === "rules") fillIn(shown.data.rules);
-  if (failure) tell(failure.message);
-  else if (isUndo) tell(words("page.rules-undone"));
-  else tell(words("page.rules-saved"), () => save(seen, rules, true));
+  report();
   byId("rescoring").scrollIntoView({ block: "center" });
 }
 
 byId("rules-form").onsubmit = (event) => {
   event.preventDefault();
-  save(rulesInForm(), seenRules);
+  save(rulesInForm());
 };
-byId("usual-rules").onclick = () => save(shown.data.usual, seenRules);
+byId("usual-rules").onclick = () => save(shown.data.usual);
