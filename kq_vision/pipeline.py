@@ -9,17 +9,19 @@ import numpy as np
 
 from kq_vision.arrays import Patches, Points
 from kq_vision.digits import network
+from kq_vision.digits.bar_in_field import Shift, likeliest_shift
 from kq_vision.digits.bars import read_bars
-from kq_vision.digits.candidates import at_likeliest_candidate, position_chances
+from kq_vision.digits.candidates import SERIOUS, at_likeliest_candidate, position_chances
 from kq_vision.digits.ghosts import without_ghosts
-from kq_vision.digits.reader import UNREADABLE, Reader
-from kq_vision.digits.refusal import is_foreign, refusal_of
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader
+from kq_vision.digits.refusal import LEGIBLE, is_foreign, refusal_of
 from kq_vision.digits.sighting import FieldCandidate, Sighting
 from kq_vision.errors import EngineError, NoSheetError
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import GOOD_FIT, Field
 from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
+from kq_vision.networks.run import softmax
 from kq_vision.photos.patches import cell_size, cut_patches, dark_on_light
 from kq_vision.photos.photo import Photo
 
@@ -27,6 +29,9 @@ log = logging.getLogger(__name__)
 
 MAX_MISREAD = 4  # A reading is poor if more cells than this are expected to be wrong.
 HARMLESS_CUT = 0.1  # A crop that takes no more of a cell's middle than this leaves its digit whole.
+# A strip that the search missed is believed if it has so many legible digits. With fewer it is
+# hidden, and what shows there may be the edge of whatever covers it.
+LEGIBLE_STRIP = 5
 READING_CELL_PX = 54  # Cells are cut from a copy in which they are this large, if the photo allows.
 
 
@@ -66,35 +71,62 @@ def _read_position(photo: Photo, crossings: Points, read: Reader) -> Sighting:
     return Sighting(0, crossings, reading, cut=hidden[:, 0] > 0, inverted=inverted)
 
 
-def _read_field(
-    photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
-) -> tuple[Sighting, NoSheetError | None]:
-    """Read a field at each of its positions, and choose the likeliest.
+def _read_shifted(photo: Photo, shift: Shift, read: Reader) -> Sighting:
+    """Read a field that was moved off a bar. If its new strip is hidden, that is unreadable."""
+    sighting = _read_position(photo, shift.crossings, read)
+    chances = sighting.reading.chances.copy()
+    if (chances[shift.new_cells, :EMPTY].max(axis=1) > LEGIBLE).sum() < LEGIBLE_STRIP:
+        chances[shift.new_cells] = np.arange(UNREADABLE + 1) == UNREADABLE
+    return replace(sighting, reading=replace(sighting.reading, chances=chances))
 
-    Returns the sighting, and the reason why it shouldn't be scored if there is one.
-    """
+
+def _candidate(sighting: Sighting, chance: float) -> FieldCandidate:
+    """Make a candidate of the position at which a sighting was read."""
+    return FieldCandidate(sighting.crossings, sighting.reading, sighting.cut, chance)
+
+
+def _choose_position(
+    photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
+) -> Sighting:
+    """Read a field at each position that it may have, and return it at the likeliest, with bars."""
     sightings = [_read_position(photo, position.crossings, read) for position in field.positions]
     readings = [sighting.reading for sighting in sightings]
     chances = position_chances(photo, field.positions, readings, usual_margins)
     log.info("field with fit %.2f; chances of its positions: %s", field.fit, chances.round(3))
-    candidates = [
-        FieldCandidate(sighting.crossings, sighting.reading, sighting.cut, chance)
-        for sighting, chance in zip(sightings, chances.tolist(), strict=True)
-    ]
-    best = sightings[chances.argmax()]
-    sighting = replace(
-        at_likeliest_candidate(best, candidates),
-        beside_cut_sheet=field.beside_cut_sheet,
-        foreign=is_foreign(field, best.reading),
-        margins=" ".join(field.positions[chances.argmax()].margins),
-        bars=read_bars(photo, best.crossings, read, best.inverted),
-    )
+    candidates = list(map(_candidate, sightings, chances.tolist()))
+    first = int(chances.argmax())
+    best = sightings[first]
+    margins = " ".join(field.positions[first].margins)
+    bars = read_bars(photo, best.crossings, read, best.inverted)
+
+    shift = None if field.given else likeliest_shift(best.crossings, best.reading, bars, photo.size)
+    if shift:
+        stays, moves = (chances[first] * softmax(np.array([0, shift.weight]))).tolist()
+        log.info("its strip at the %s is a bar with a chance of %.3f", shift.side, moves)
+        if moves > SERIOUS:
+            shifted = _read_shifted(photo, shift, read)
+            candidates[first] = _candidate(best, stays)
+            candidates.append(_candidate(shifted, moves))
+            if moves == max(candidate.chance for candidate in candidates):
+                margins = " ".join(sorted({*margins.split(), shift.side}))
+                bars = read_bars(photo, shifted.crossings, read, best.inverted)
+    return replace(at_likeliest_candidate(best, candidates), margins=margins, bars=bars)
+
+
+def _read_field(
+    photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
+) -> tuple[Sighting, NoSheetError | None]:
+    """Read a field. Return its sighting, and the reason not to score it if there is one."""
+    sighting = _choose_position(photo, field, read, usual_margins)
+    reading = sighting.candidates[0].reading if sighting.candidates else sighting.reading
+    foreign = is_foreign(field, reading)
+    sighting = replace(sighting, beside_cut_sheet=field.beside_cut_sheet, foreign=foreign)
     # Ragged gridlines and a poor reading together mean that the cells were cut out wrongly.
     misread = (1 - sighting.reading.chances[:, :UNREADABLE].max(axis=1)).sum()
     if field.fit < GOOD_FIT and misread > MAX_MISREAD:
         log.info("ragged gridlines and about %.0f misread cells: all cells are in doubt", misread)
         sighting = replace(sighting, contested=np.ones_like(sighting.contested), candidates=())
-    refusal = refusal_of(field, best.reading)
+    refusal = refusal_of(field, reading)
     if refusal:
         log.info("the field is refused: %s", refusal)
     return sighting, refusal

@@ -19,7 +19,7 @@ DASH_CHANCE = 0.999  # The chance that flat writing is a dash, and not the rest 
 _CERTAINLY = np.eye(ENTRIES, dtype=np.float32)  # Row n has the chances of a certain entry n.
 
 
-def _entries_of(reading: Reading) -> Chances:
+def entries_of(reading: Reading) -> Chances:
     """Turn a reading into the chances of each entry, [n, ENTRIES].
 
     A reading counts "10" as 0, "11" as 1 and larger numbers as unreadable, which is undone here.
@@ -56,7 +56,7 @@ def read_bars(
     if not bars:
         return None
     entries = _CERTAINLY[np.full(BARS, NOTHING)]
-    as_read = _entries_of(read(around.cut(bar.box for bar in bars.values())))
+    as_read = entries_of(read(around.cut(bar.box for bar in bars.values())))
     for (line, bar), chances in zip(bars.items(), as_read, strict=True):
         entries[line] = _entry(bar, chances)
         if around.is_cut_off(bar.box):  # Half of a 10 would be read as a clear 1.

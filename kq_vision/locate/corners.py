@@ -60,4 +60,4 @@ def field_at(photo: Photo, numbers: Sequence[float], as_given: bool = False) -> 
     if field.lost_cells >= CELLS / 2:
         raise NoSheetError("error.corners-beyond", may_hold_sheet=True)
     doubt = NoSheetError("error.corners-empty", may_hold_sheet=True)
-    return field if fit > FAINT_FIT else replace(field, doubt=doubt)
+    return replace(field, given=True, doubt=None if fit > FAINT_FIT else doubt)

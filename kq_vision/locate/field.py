@@ -84,6 +84,7 @@ class Field:
     doubt: NoSheetError | None = None
     in_larger_form: bool = False  # The lattice or the writing goes on beyond the field's bars.
     beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
+    given: bool = False  # A person gave its corners, so it is never moved by a strip.
 
     @property
     def written(self) -> bool:
