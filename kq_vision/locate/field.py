@@ -175,9 +175,10 @@ def as_field(
     return Field(tuple(positions), best.digits, best.clutter, int(lost.sum()), fits[0], inverted)
 
 
-def fields_in(view: View, lattice: Lattice) -> list[Field]:
+def fields_in(view: View, lattice: Lattice, from_digits: bool = False) -> list[Field]:
     """Find the fields in a lattice, which is given in the pixels of `view`. There may be none.
 
+    A lattice that was guessed `from_digits` holds a field only if it really has many digits.
     Raises `NoSheetError` for a sudoku or a larger form, so that the message can say what it is.
     """
     gridlines = _beyond_the_edge(lattice)
@@ -207,6 +208,8 @@ def fields_in(view: View, lattice: Lattice) -> list[Field]:
     strays = _stray_cells(cells, [group[0] for group in groups]) if groups else 0
     if neat and strays > MAX_STRAY_CELLS:
         raise OtherGridError("error.other-form")
+    if from_digits:
+        groups = [group for group in groups if group[0].digits >= MIN_DIGITS_IN_DOUBT]
     fields = (as_field(view, group, lattice.ordinary, cells.inverted) for group in groups)
     doubt = NoSheetError("error.no-sheet")
     larger = max(lattice.shape) >= MAX_BLANK_LATTICE or strays > FEW_STRAY_CELLS

@@ -17,7 +17,7 @@ from kq_vision.locate.gridlines import (
     presence,
 )
 from kq_vision.locate.seeds import Seed
-from kq_vision.locate.surface import fit_surface
+from kq_vision.locate.surface import Surface, fit_surface
 from kq_vision.photos.patches import cell_size
 
 # The most cells along one side: two fields with their bars and headings. More is squared paper.
@@ -50,14 +50,14 @@ class Lattice:
         return self.gridlines.upright.shape[0], self.gridlines.level.shape[1]
 
 
-def _coordinates(rows: int, columns: int) -> Points:
+def coordinates_of(rows: int, columns: int) -> Points:
     """Give the column and row of each crossing of an even grid, [rows, columns, 2]."""
     return np.indices((rows, columns))[::-1].transpose(1, 2, 0).astype(float)
 
 
 def unevenness(crossings: Points) -> float:
     """Measure how far the crossings lie from those of an even lattice, on average and in cells."""
-    coordinates = _coordinates(*crossings.shape[:2])
+    coordinates = coordinates_of(*crossings.shape[:2])
     strays = fit_surface(coordinates, crossings).strays(coordinates, crossings)
     return float(np.linalg.norm(strays, axis=2).mean())
 
@@ -69,7 +69,7 @@ def fit_of(gridlines: Gridlines, ordinary: float) -> float:
 
 def bow_of(crossings: Points) -> float:
     """Measure how far the furthest crossing lies from the best flat lattice, in cells."""
-    coordinates = _coordinates(*crossings.shape[:2])
+    coordinates = coordinates_of(*crossings.shape[:2])
     strays = fit_surface(coordinates, crossings).flat().strays(coordinates, crossings)
     return float(np.linalg.norm(strays, axis=2).max())
 
@@ -81,7 +81,7 @@ def with_expected_border(crossings: Points) -> Points:
 
 def flat_from_inside(crossings: Points) -> Points:
     """Replace all crossings by the flat, even lattice that most of the inner ones agree on."""
-    coordinates = _coordinates(*crossings.shape[:2])
+    coordinates = coordinates_of(*crossings.shape[:2])
     inner = np.s_[1:-1, 1:-1]
     tolerance = EVEN_TOLERANCE * cell_size(crossings)
     return (
@@ -91,7 +91,7 @@ def flat_from_inside(crossings: Points) -> Points:
 
 def evened(crossings: Points) -> Points:
     """Replace all crossings by the even lattice that most of them agree on. It may be bowed."""
-    coordinates = _coordinates(*crossings.shape[:2])
+    coordinates = coordinates_of(*crossings.shape[:2])
     return fit_surface(coordinates, crossings, EVEN_TOLERANCE * cell_size(crossings)).points_at(
         coordinates
     )
@@ -104,9 +104,9 @@ def extend(crossings: Points, top: int, right: int, bottom: int, left: int) -> P
     one drawn by hand needs, but loses its wiggles.
     """
     rows, columns = crossings.shape[:2]
-    surface = fit_surface(_coordinates(rows, columns), crossings)
-    strays = surface.strays(_coordinates(rows, columns), crossings)
-    coordinates = _coordinates(rows + top + bottom, columns + left + right) - (left, top)
+    surface = fit_surface(coordinates_of(rows, columns), crossings)
+    strays = surface.strays(coordinates_of(rows, columns), crossings)
+    coordinates = coordinates_of(rows + top + bottom, columns + left + right) - (left, top)
     coordinates[..., 0] += np.pad(strays[..., 0].mean(axis=0), (left, right), "edge")
     coordinates[..., 1] += np.pad(strays[..., 1].mean(axis=1), (top, bottom), "edge")[:, None]
     return surface.points_at(coordinates)
@@ -116,10 +116,10 @@ def from_corners(corners: Points, cells: int) -> Points:
     """Space crossings evenly between four corners, which run clockwise from the top left."""
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * cells
     matrix = cv2.getPerspectiveTransform(square, corners.astype(np.float32))
-    return np.asarray(cv2.perspectiveTransform(_coordinates(cells + 1, cells + 1), matrix))
+    return np.asarray(cv2.perspectiveTransform(coordinates_of(cells + 1, cells + 1), matrix))
 
 
-def _is_sane(crossings: Points) -> bool:
+def is_sane(crossings: Points) -> bool:
     """Tell whether the crossings neither fold over nor run off to the horizon."""
     across = np.diff(crossings, axis=1)[:-1]
     down = np.diff(crossings, axis=0)[:, :-1]
@@ -149,24 +149,27 @@ def _judge_top_strip(gridlines: Gridlines, ordinary: float, grey: Grey) -> tuple
     return False, goes_on and bool(on_edge)
 
 
+def surface_of_seed(seed: Seed) -> Surface:
+    """Fit the surface on which a seed's cells lie."""
+    corners = seed.indices[:, None] + 0.5 + _HALF_CELL
+    return fit_surface(corners, seed.corners, SEED_TOLERANCE * seed.cell_size)
+
+
 def grow(grey: Grey, seed: Seed, enough: int = MAX_CELLS) -> Lattice | None:
     """Grow the lattice around a seed, or return None if the seed is part of no lattice.
 
     The seed is given in the pixels of `grey`. Growing stops early once the lattice has more than
     `enough` cells in both directions.
     """
-    surface = fit_surface(
-        seed.indices[:, None] + 0.5 + _HALF_CELL, seed.corners, SEED_TOLERANCE * seed.cell_size
-    )
     columns, rows = seed.indices.max(axis=0) + 1
-    crossings = surface.points_at(_coordinates(rows + 1, columns + 1))
-    if not _is_sane(crossings):
+    crossings = surface_of_seed(seed).points_at(coordinates_of(rows + 1, columns + 1))
+    if not is_sane(crossings):
         return None
     gridlines = follow_gridlines(grey, crossings)
     ordinary = ordinary_strength(gridlines.upright, gridlines.level)
     while True:
         wider = extend(gridlines.crossings, 1, 1, 1, 1)
-        if not _is_sane(wider):
+        if not is_sane(wider):
             return None
         gridlines = follow_gridlines(grey, wider, ordinary)
         grown, cut = zip(

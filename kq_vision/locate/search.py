@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from kq_rules.lines import SIZE
 from kq_vision.arrays import Grey, Points
 from kq_vision.errors import CutOffError, NoSheetError
 from kq_vision.locate.field import (
     GOOD_FIT,
     MAX_BLANK_LATTICE,
-    MIN_DIGITS_IN_DOUBT,
     Field,
     fields_in,
 )
@@ -25,6 +25,7 @@ from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
 from kq_vision.locate.photo_faults import too_small, why_no_sheet
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
 from kq_vision.locate.survey import survey
+from kq_vision.locate.unlined import unlined_field, without_long_lines
 from kq_vision.photos.patches import cell_size, corners_of
 from kq_vision.photos.photo import SEARCH_PX, Photo, View, shrink
 
@@ -44,6 +45,10 @@ PROMISING_FIT = 0.55  # and a better fit than this.
 FIRST_SEEDS = 4  # The seeds that are grown on each copy until then.
 FIRST_SMALL_SEEDS = 1  # The same for seeds of fewer than PROMISING_CELLS cells.
 MAX_SEEDS = 40  # The seeds that are grown on each copy afterwards. Ten sheets need about a dozen.
+
+# Seeds that gave no field are tried again by their digits, if they have at least so many cells.
+UNLINED_CELLS = 3
+UNLINED_SEEDS = 3  # After so many of them have failed, the others aren't tried.
 
 # A lattice with more cells in both directions, and a worse fit, is the weave of a cloth.
 CLOTH_CELLS = 12
@@ -136,6 +141,7 @@ class _Search:
         self.grey = _copy(photo, SEARCH_PX)
         self.fields: list[Field] = []
         self.refusal: NoSheetError | None = None
+        self._is_filled_by_other_grid = False  # Such as a sudoku, with no room for a sheet.
         self._light = False  # True while looking for light gridlines on dark paper.
         self._promising = False  # True once anything like a sheet's lattice has been seen.
         self._grown: list[Seed] = []  # The same seed often turns up at several levels of ink.
@@ -180,14 +186,12 @@ class _Search:
             self._squared.append(crossings)
             return
         try:
-            fields = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice)
+            fields = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice, from_digits)
         except NoSheetError as refusal:
             self.refusal = refusal
+            self._is_filled_by_other_grid = not self.fields and not self._leaves_room(crossings)
             self._taken.append(crossings)
             return
-        fields = [
-            field for field in fields if not from_digits or field.digits >= MIN_DIGITS_IN_DOUBT
-        ]
         if fields and cell_size(crossings) < READABLE_CELL_PX:
             self.refusal = too_small()
             fields = []
@@ -217,15 +221,20 @@ class _Search:
         sizes = [cell_size(field.crossings) for field in self.fields if field.written]
         return len(sizes) == 1 and sizes[0] * SEARCH_PX / max(self.photo.size) >= SMALL_CELL_PX
 
+    def _leaves_room(self, crossings: Points) -> bool:
+        """Tell whether another sheet would fit between a grid and the photo's edge."""
+        low = crossings.min(axis=(0, 1))
+        high = crossings.max(axis=(0, 1))
+        return bool(max(*low, *(self.photo.size - high)) > ROOM_CELLS * cell_size(crossings))
+
     @property
     def _is_done(self) -> bool:
-        """Whether the fields fit well, and leave no room for another sheet beside them."""
-        for crossings in (field.crossings for field in self.fields):
-            low = crossings.min(axis=(0, 1))
-            high = crossings.max(axis=(0, 1))
-            if max(*low, *(self.photo.size - high)) > ROOM_CELLS * cell_size(crossings):
-                return False
-        return self._is_sure
+        """Whether the photo is filled by fields that fit well, or by a grid that was refused."""
+        if self._is_filled_by_other_grid:
+            return True
+        return self._is_sure and not any(
+            self._leaves_room(field.crossings) for field in self.fields
+        )
 
     def _ink(self, grey: Grey) -> View:
         """Turn a grey copy into a picture of its ink, in which seeds are looked for."""
@@ -259,7 +268,7 @@ class _Search:
         """Try one copy of the photo after another, from the quickest to the slowest."""
         ink = self._ink(self.grey)
         self._grow(_halved(ink))  # This is a quarter of the work, and enough for most photos.
-        if self._light and not self._promising:
+        if self._is_filled_by_other_grid or (self._light and not self._promising):
             return
         if not self._is_done:
             self._grow(ink)
@@ -276,6 +285,38 @@ class _Search:
             self._grow(coarser, from_digits=True)
         if not self._is_sure:
             self._grow(_bridged(_halved(ink)))
+        if not self._is_done:
+            self._try_unlined(ink)
+
+    def _grow_by_digits(self, seeds: list[Seed]) -> None:
+        """Look for fields that lack some gridlines around these seeds, the largest first."""
+        failures = 0
+        for seed in sorted(seeds, key=lambda seed: -len(seed.indices)):
+            if len(seed.indices) < UNLINED_CELLS or failures == UNLINED_SEEDS:
+                return
+            known = [*self._taken, *(field.crossings for field in self.fields if field.written)]
+            is_known = any(_covers(crossings, seed.centres) for crossings in known)
+            is_pattern = any(_covers(crossings, seed.centres) for crossings in self._squared)
+            if is_known or is_pattern or seed.indices.max() >= MAX_BLANK_LATTICE - 1:
+                continue
+            view = self._grey(WORKING_CELL_PX / seed.cell_size)
+            field = unlined_field(view, Seed(seed.indices, view.from_photo(seed.corners)))
+            if field and cell_size(field.crossings) >= READABLE_CELL_PX:
+                log.info("found a field by its digits alone")
+                self.fields = _with_field(self.fields, field)
+            else:
+                failures += 1
+
+    def _try_unlined(self, ink: View) -> None:
+        """Look for fields that lack some gridlines, once the ordinary search has had its turn."""
+        self._grow_by_digits(self._grown)
+        # Large digits merge with the lines between the rows, and so give no seeds. Erasing the
+        # lines is slow, so it is done only if something about as long as a field was seen.
+        lengths = [max(crossings.shape[:2]) - 1 for crossings in self.trace.lattices]
+        has_rows = any(SIZE <= length < MAX_BLANK_LATTICE for length in lengths)
+        if has_rows and not self.refusal and not any(field.written for field in self.fields):
+            seeds = find_seeds(without_long_lines(ink.pixels), from_digits=True)
+            self._grow_by_digits([Seed(seed.indices, ink.to_photo(seed.corners)) for seed in seeds])
 
     def saw_another_sheet(self) -> bool:
         """Tell whether part of a sheet lies apart from the fields, hidden or too small."""
