@@ -16,9 +16,10 @@ from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader
 from kq_vision.digits.refusal import LEGIBLE, is_foreign, refusal_of
 from kq_vision.digits.sighting import FieldCandidate, Sighting
-from kq_vision.errors import EngineError, NoSheetError
+from kq_vision.errors import EngineError, NoSheetError, OtherGridError
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import GOOD_FIT, Field
+from kq_vision.locate.paper import has_other_paper
 from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
 from kq_vision.networks.run import softmax
@@ -168,4 +169,9 @@ def read_photo(
         raise max(refusals, key=lambda refusal: refusal.may_hold_sheet)
     # Beside readable sheets, an illegible one stays, so that its player doesn't vanish.
     sheets = [sighting for sighting, refusal in results if not refusal or refusal.may_hold_sheet]
+    # A refused field that lies on a sheet of paper may be a player's too. Most are only cloth.
+    if len(sheets) < len(results):
+        is_grid = any(isinstance(refusal, OtherGridError) for refusal in refusals)
+        if is_grid or has_other_paper(photo, [sighting.crossings for sighting in sheets]):
+            sheets = [replace(sighting, beside_cut_sheet=True) for sighting in sheets]
     return [replace(sighting, index=index) for index, sighting in enumerate(sheets)]

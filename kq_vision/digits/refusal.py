@@ -20,7 +20,8 @@ MIN_BEYOND_TWELVE = 2  # and so many of them must be above 12.
 FEWEST_DIGITS = 8  # A doubtful grid needs so many legible digits, as wood and cloth give a few.
 LEGIBLE = 0.7  # A cell is legible if its likeliest digit has a higher chance than this.
 # Log odds that the digits are another game's. Fewer than one true sheet in a thousand reaches
-# FOREIGN, which raises a doubt. With a second sign of another game, the lower value refuses it.
+# FOREIGN, which raises a doubt. With a second sign of another game, the lower value is enough.
+# Single digits never get a field refused: dice can fall any way.
 FOREIGN = 3.5
 FOREIGN_WITH_ANOTHER_SIGN = 2.0
 FEWEST_WORDS = 6  # A row of headings has so many cells. A thumb on a sheet covers fewer.
@@ -67,20 +68,19 @@ def foreign_odds(reading: Reading) -> float:
 
 def is_foreign(field: Field, reading: Reading) -> bool:
     """Tell whether a field may be another game's pad, by its digits or by its many words."""
-    return field.clutter > max(field.digits, FEWEST_WORDS) or foreign_odds(reading) > FOREIGN
+    if field.clutter > max(field.digits, FEWEST_WORDS):
+        return True
+    beyond_twelve = 0 if reading.numbers is None else reading.numbers[:, 3].sum()
+    another_sign = field.in_larger_form or beyond_twelve >= MIN_BEYOND_TWELVE
+    return foreign_odds(reading) > (FOREIGN_WITH_ANOTHER_SIGN if another_sign else FOREIGN)
 
 
-def _another_game(field: Field, reading: Reading, numbers: Floats) -> NoSheetError | None:
-    """Return the error for a field that is plainly another game's, or else None."""
+def _has_many_numbers(reading: Reading, numbers: Floats) -> bool:
+    """Tell whether a field has as many numbers from 12 up as a score pad or a calendar."""
     twelves, others = numbers[:, 2:].sum(axis=0)
     written = CELLS - reading.chances[:, EMPTY].sum()
     many = twelves + others >= max(MIN_NUMBERS, NUMBER_SHARE * written)
-    if many and others >= MIN_BEYOND_TWELVE:
-        return OtherGridError("error.other-numbers")
-    another_sign = field.in_larger_form or others >= MIN_BEYOND_TWELVE
-    if another_sign and foreign_odds(reading) > FOREIGN_WITH_ANOTHER_SIGN:
-        return OtherGridError("error.other-digits")
-    return None
+    return bool(many and others >= MIN_BEYOND_TWELVE)
 
 
 def refusal_of(field: Field, reading: Reading) -> NoSheetError | None:
@@ -90,8 +90,8 @@ def refusal_of(field: Field, reading: Reading) -> NoSheetError | None:
     if reading.numbers is None:
         # Such a reader is never sure of one digit, so a cell is legible if it holds any.
         legible = digits.sum(axis=1) > 0.5
-    elif refusal := _another_game(field, reading, reading.numbers):
-        return refusal
+    elif _has_many_numbers(reading, reading.numbers):
+        return OtherGridError("error.other-numbers")
     else:
         legible = digits.max(axis=1) > LEGIBLE
     if field.doubt and legible.sum() < FEWEST_DIGITS:

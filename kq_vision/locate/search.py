@@ -18,10 +18,12 @@ from kq_vision.errors import CutOffError, NoSheetError
 from kq_vision.locate.field import (
     GOOD_FIT,
     MAX_BLANK_LATTICE,
+    MIN_WRITTEN_CELLS,
     Field,
     fields_in,
 )
 from kq_vision.locate.lattice import MAX_CELLS, Lattice, grow
+from kq_vision.locate.paper import has_other_paper
 from kq_vision.locate.photo_faults import too_small, why_no_sheet
 from kq_vision.locate.seeds import Seed, even_ink, find_seeds, has_fine_mesh
 from kq_vision.locate.survey import survey
@@ -145,8 +147,9 @@ class _Search:
         self._light = False  # True while looking for light gridlines on dark paper.
         self._promising = False  # True once anything like a sheet's lattice has been seen.
         self._grown: list[Seed] = []  # The same seed often turns up at several levels of ink.
-        # The next three hold the crossings of lattices.
+        # The next four hold the crossings of lattices.
         self._taken: list[Points] = []  # These are dealt with, so seeds inside them are skipped.
+        self._refused: list[Points] = []  # These seem to be another kind of grid.
         self._squared: list[Points] = []  # Squared paper, on which larger cells may be drawn.
         self._parts: list[Points] = []  # These hold no field, but may be part of a sheet.
         self._views: dict[tuple[float, bool], View] = {}  # Copies, by their scale and `_light`.
@@ -189,6 +192,7 @@ class _Search:
             fields = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice, from_digits)
         except NoSheetError as refusal:
             self.refusal = refusal
+            self._refused.append(crossings)
             self._is_filled_by_other_grid = not self.fields and not self._leaves_room(crossings)
             self._taken.append(crossings)
             return
@@ -318,7 +322,7 @@ class _Search:
             seeds = find_seeds(without_long_lines(ink.pixels), from_digits=True)
             self._grow_by_digits([Seed(seed.indices, ink.to_photo(seed.corners)) for seed in seeds])
 
-    def saw_another_sheet(self) -> bool:
+    def _saw_part_of_a_sheet(self) -> bool:
         """Tell whether part of a sheet lies apart from the fields, hidden or too small."""
         known = [*self._taken, *(part.crossings for part in self.fields)]
         for crossings in sorted(self._parts, key=lambda part: -part.size):
@@ -330,6 +334,21 @@ class _Search:
                     return True
                 known.append(crossings)
         return False
+
+    def saw_another_sheet(self) -> bool:
+        """Tell whether the photo shows a grid or a sheet of paper that gave no field to score."""
+        # A field that is plainly blank is a spare sheet, and nobody's.
+        known = [
+            field.crossings
+            for field in self.fields
+            if field.written or field.digits + field.clutter < MIN_WRITTEN_CELLS
+        ]
+        for grid in self._refused:
+            if not any(_overlap(grid, crossings) for crossings in known):
+                return True
+        if self._saw_part_of_a_sheet():
+            return True
+        return any(map(self._leaves_room, known)) and has_other_paper(self.photo, known)
 
     def run(self) -> None:
         """Search for dark gridlines, and then if necessary for light ones on the negative."""
@@ -386,5 +405,5 @@ def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     in_view = [field for field in fields if field.lost_cells <= MAX_LOST_CELLS_BESIDE_OTHERS]
     another = len(in_view) < len(fields) or search.saw_another_sheet()
     if another:
-        log.info("the photo shows part of another sheet, which can't be scored")
+        log.info("the photo shows another sheet or grid, which can't be scored")
     return _in_reading_order([replace(field, beside_cut_sheet=another) for field in in_view])

@@ -42,7 +42,7 @@ def without_long_lines(ink: Grey) -> Grey:
     mask = (ink > 255 * INK_LEVELS[1]).view(np.uint8)
     lines = cv2.HoughLinesP(mask, 1, np.pi / 360, LINE_PX, None, LINE_PX, LINE_GAP_PX)
     erased = ink.copy()
-    for x, y, end_x, end_y in [] if lines is None else lines.reshape(-1, 4).tolist():
+    for x, y, end_x, end_y in [] if lines is None else lines.reshape(-1, 4).astype(int).tolist():
         cv2.line(erased, (x, y), (end_x, end_y), 0, ERASER_PX)
     return erased
 
