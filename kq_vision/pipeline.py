@@ -15,7 +15,9 @@ from kq_vision.digits.candidates import SERIOUS, at_likeliest_candidate, positio
 from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader
 from kq_vision.digits.refusal import LEGIBLE, is_foreign, refusal_of
+from kq_vision.digits.shaking import is_shaken
 from kq_vision.digits.sighting import FieldCandidate, Sighting
+from kq_vision.digits.turned import with_turned_digits
 from kq_vision.errors import EngineError, NoSheetError, OtherGridError
 from kq_vision.locate.corners import field_at
 from kq_vision.locate.field import GOOD_FIT, Field
@@ -29,6 +31,7 @@ from kq_vision.photos.photo import Photo
 log = logging.getLogger(__name__)
 
 MAX_MISREAD = 4  # A reading is poor if more cells than this are expected to be wrong.
+WORTH_ADVICE = 0.5  # With fewer, the photo is good enough, and isn't checked for shaking.
 HARMLESS_CUT = 0.1  # A crop that takes no more of a cell's middle than this leaves its digit whole.
 # A strip that the search missed is believed if it has so many legible digits. With fewer it is
 # hidden, and what shows there may be the edge of whatever covers it.
@@ -59,8 +62,8 @@ def straighten(photo: Photo, crossings: Points) -> Patches:
     return _cut(photo, crossings)[0]
 
 
-def _read_position(photo: Photo, crossings: Points, read: Reader) -> Sighting:
-    """Read the 36 cells between these crossings."""
+def _read_position(photo: Photo, crossings: Points, read: Reader) -> tuple[Sighting, Patches]:
+    """Read the 36 cells between these crossings. Return the sighting, and the cells' patches."""
     patches, inverted = _cut(photo, crossings)
     reading = without_ghosts(read(patches), patches)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
@@ -69,12 +72,12 @@ def _read_position(photo: Photo, crossings: Points, read: Reader) -> Sighting:
     lost = np.minimum(2 * hidden, 1)
     chances = (1 - lost) * reading.chances + lost * (np.arange(UNREADABLE + 1) == UNREADABLE)
     reading = replace(reading, chances=chances)
-    return Sighting(0, crossings, reading, cut=hidden[:, 0] > 0, inverted=inverted)
+    return Sighting(0, crossings, reading, cut=hidden[:, 0] > 0, inverted=inverted), patches
 
 
 def _read_shifted(photo: Photo, shift: Shift, read: Reader) -> Sighting:
     """Read a field that was moved off a bar. If its new strip is hidden, that is unreadable."""
-    sighting = _read_position(photo, shift.crossings, read)
+    sighting, _ = _read_position(photo, shift.crossings, read)
     chances = sighting.reading.chances.copy()
     if (chances[shift.new_cells, :EMPTY].max(axis=1) > LEGIBLE).sum() < LEGIBLE_STRIP:
         chances[shift.new_cells] = np.arange(UNREADABLE + 1) == UNREADABLE
@@ -90,17 +93,22 @@ def _choose_position(
     photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
 ) -> Sighting:
     """Read a field at each position that it may have, and return it at the likeliest, with bars."""
-    sightings = [_read_position(photo, position.crossings, read) for position in field.positions]
-    readings = [sighting.reading for sighting in sightings]
+    results = [_read_position(photo, position.crossings, read) for position in field.positions]
+    readings = [sighting.reading for sighting, _ in results]
     chances = position_chances(photo, field.positions, readings, usual_margins)
     log.info("field with fit %.2f; chances of its positions: %s", field.fit, chances.round(3))
-    candidates = list(map(_candidate, sightings, chances.tolist()))
     first = int(chances.argmax())
-    best = sightings[first]
-    margins = " ".join(field.positions[first].margins)
+    best, patches = results[first]
+    # Only now, or a position that lies the wrong way up would read well too.
+    best = replace(best, reading=with_turned_digits(best.reading, patches, read))
+    sightings = [sighting for sighting, _ in results]
+    sightings[first] = best
+    candidates = list(map(_candidate, sightings, chances.tolist()))
+    position = field.positions[first]
+    margins = " ".join(position.margins)
     bars = read_bars(photo, best.crossings, read, best.inverted)
 
-    shift = None if field.given else likeliest_shift(best.crossings, best.reading, bars, photo.size)
+    shift = None if field.given else likeliest_shift(position, best.reading, bars, photo.size)
     if shift:
         stays, moves = (chances[first] * softmax(np.array([0, shift.weight]))).tolist()
         log.info("its strip at the %s is a bar with a chance of %.3f", shift.side, moves)
@@ -127,7 +135,10 @@ def _read_field(
     if field.fit < GOOD_FIT and misread > MAX_MISREAD:
         log.info("ragged gridlines and about %.0f misread cells: all cells are in doubt", misread)
         sighting = replace(sighting, contested=np.ones_like(sighting.contested), candidates=())
-    refusal = refusal_of(field, reading)
+    if misread > WORTH_ADVICE and is_shaken(straighten(photo, sighting.crossings)):
+        log.info("the photo is shaken")
+        sighting = replace(sighting, shaken=True)
+    refusal = refusal_of(field, reading, sighting.shaken)
     if refusal:
         log.info("the field is refused: %s", refusal)
     return sighting, refusal

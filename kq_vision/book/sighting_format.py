@@ -35,6 +35,7 @@ _SIGHTING_KEYS = {
     "foreign": "foreign",
     "margins": "margins",
     "bars": "bars",
+    "shaken": "shaken",
 }
 _CANDIDATE_KEYS = {"crossings": "crossings", "cut": "cut", "chance": "chance"}
 _READING_KEYS = {

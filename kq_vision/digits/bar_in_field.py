@@ -19,21 +19,26 @@ from kq_rules.lines import SIZE, score_line
 from kq_vision.arrays import Chances, Floats, Points
 from kq_vision.digits.bars import ENTRIES, LARGER, NOTHING, UNCLEAR, entries_of
 from kq_vision.digits.reader import EMPTY, Reading
+from kq_vision.locate.field import FieldPosition
 from kq_vision.locate.lattice import extend
 from kq_vision.locate.survey import hidden_share
 
 # By the side on which the bar would lie: the weight before anything is read. A strip is seldom
 # hidden, and bars mostly lie below the field and to its right.
 SIDE_WEIGHTS = {"bottom": -6.0, "right": -6.0, "left": -7.5, "top": -9.0}
+OPPOSITE = {"bottom": "top", "top": "bottom", "right": "left", "left": "right"}
 OUTSIDE_WEIGHT = 2.5  # The missing strip would lie outside the photo, so nothing has to cover it.
 OUTSIDE_SHARE = 0.5  # That holds if more of the strip than this lies outside.
+GOES_ON_WEIGHT = -3.5  # The grid goes on beyond the strip, so the real bars are probably there.
 # A player who fills in the bars of one side nearly always fills in the other side's too.
 SIDE_BARS_WEIGHT = 2.5  # The bars along the side are filled in, but none beyond the strip.
-NO_SIDE_BARS_WEIGHT = -1.5  # No bars were found along the side. They can be missed.
+NO_SIDE_BARS_WEIGHT = -2.5  # No bars were found along the side. They can be missed.
+FEWEST_NUMBERS = 3  # With fewer, a strip is empty or unfinished, and not a filled-in bar.
 BARS_FIT = 2.0  # With this much evidence, a side's entries are taken for its lines' points.
 # Only a strip that looks at least this much like points in general is compared with its lines.
 # Most rows of throws are far below it, which saves scoring their lines.
 WORTH_COMPARING = -6.0
+HOPELESS = -8.0  # A side with less weight after that is dropped, as nothing could make up for it.
 SLIPS = 0.15  # The share of written points that are miscounted, misread or follow a house rule.
 COLLECTED = 0.4  # The chance that a line's hidden digit was chosen to match another in the line.
 DASHES = 0.15  # The chance that a line without points gets an empty bar; the same for a dash.
@@ -48,7 +53,8 @@ def _entry_chances(numbers: list[float], nothing: float, unclear: float) -> Floa
 # How often each entry is read in a cell of the field, in a bar, and in the bars' corner.
 IN_FIELD = _entry_chances([*DIGIT_CHANCES, 0.004, 0.002, 0.006, 0.002], 0.02, 0.04)
 IN_BAR = _entry_chances([6, 20, 14, 14, 1, 16, 10, 4, 1, 1, 5, 0.2, 0.2, 1.5], 3, 6)
-IN_CORNER = _entry_chances([1.5] * LARGER + [8], 60, 12)
+# The corner is empty, or holds the total or a diagonal's points.
+IN_CORNER = 0.65 * _entry_chances([0] * LARGER + [10], 75, 15) + 0.35 * IN_BAR
 
 
 class Shift(NamedTuple):
@@ -80,6 +86,11 @@ def _bar_chances(cells: Chances) -> Floats:
     return np.asarray(trust * points + (1 - trust) * IN_BAR)
 
 
+def _is_filled(entries: Chances) -> bool:
+    """Tell whether enough of these entries [n, ENTRIES] are numbers to say anything."""
+    return bool((entries.argmax(axis=1) <= LARGER).sum() >= FEWEST_NUMBERS)
+
+
 def _evidence(entries: Chances, one: Floats, other: Floats) -> float:
     """Weigh entries [..., ENTRIES] as drawn from `one` set of chances, against the `other`."""
     return float(np.log((entries * one).sum(axis=-1) / (entries * other).sum(axis=-1)).sum())
@@ -97,9 +108,9 @@ def _bottom_row_weight(cells: Chances, row: Chances, beside: Chances, below: Cha
     """
     columns = cells.swapaxes(0, 1)
     weight = _fit(row, columns[:, :-1])
-    if (below.argmax(axis=1) != NOTHING).any():
+    if _is_filled(below):
         weight -= max(_fit(below, columns), 0)
-    if _fit(beside[:-1], cells[:-1]) < BARS_FIT:
+    if not _is_filled(beside[:-1]) or _fit(beside[:-1], cells[:-1]) < BARS_FIT:
         return weight + NO_SIDE_BARS_WEIGHT
     return weight + SIDE_BARS_WEIGHT + _evidence(beside[-1], IN_CORNER, _bar_chances(cells[-1]))
 
@@ -118,12 +129,18 @@ def _moved(crossings: Points, side: str) -> Points:
     return wider[top : top + SIZE + 1, left : left + SIZE + 1]
 
 
+def _is_outside(crossings: Points, side: str, strip: int, photo_size: tuple[int, int]) -> bool:
+    """Tell whether one of a field's strips lies outside the photo. They count towards `side`."""
+    hidden = _turned(hidden_share(crossings, photo_size[::-1]), side)
+    return bool(hidden[strip].mean() > OUTSIDE_SHARE)
+
+
 def likeliest_shift(
-    crossings: Points, reading: Reading, bars: Chances | None, photo_size: tuple[int, int]
+    position: FieldPosition, reading: Reading, bars: Chances | None, photo_size: tuple[int, int]
 ) -> Shift | None:
     """Find the side of a field that is likeliest to be a bar, or None if no side looks like one.
 
-    `reading` and `bars` are what was read at these crossings.
+    `reading` and `bars` are what was read at this position.
     """
     cells = reading.chances.reshape(SIZE, SIZE, -1)
     entries = entries_of(reading).reshape(SIZE, SIZE, ENTRIES)
@@ -132,7 +149,7 @@ def likeliest_shift(
     shifts = []
     for side, weight in SIDE_WEIGHTS.items():
         strip = _turned(entries, side)[-1]
-        if _evidence(strip, IN_BAR, IN_FIELD) < WORTH_COMPARING:
+        if not _is_filled(strip) or _evidence(strip, IN_BAR, IN_FIELD) < WORTH_COMPARING:
             continue
         beside, below = bars[:SIZE], bars[SIZE : 2 * SIZE]
         if side in ("left", "right"):
@@ -140,9 +157,14 @@ def likeliest_shift(
         if side in ("left", "top"):
             beside = beside[::-1]
         weight += _bottom_row_weight(_turned(cells, side), strip, beside, below)
-        moved = _moved(crossings, side)
-        if _turned(hidden_share(moved, photo_size[::-1]), side)[0].mean() > OUTSIDE_SHARE:
-            weight += OUTSIDE_WEIGHT
+        if weight < HOPELESS:
+            continue
+        moved = _moved(position.crossings, side)
+        # A photo that ends on both sides was cropped to the field, which says nothing.
+        beyond = _moved(position.crossings, OPPOSITE[side])
+        if not _is_outside(beyond, side, -1, photo_size):
+            weight += OUTSIDE_WEIGHT * _is_outside(moved, side, 0, photo_size)
+            weight += GOES_ON_WEIGHT * (side in position.margins)
         numbers = np.arange(SIZE * SIZE, dtype=float).reshape(SIZE, SIZE)
         shifts.append(Shift(side, moved, _turned(numbers, side)[0].astype(int).tolist(), weight))
     return max(shifts, key=lambda shift: shift.weight, default=None)

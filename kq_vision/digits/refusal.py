@@ -83,7 +83,7 @@ def _has_many_numbers(reading: Reading, numbers: Floats) -> bool:
     return bool(many and others >= MIN_BEYOND_TWELVE)
 
 
-def refusal_of(field: Field, reading: Reading) -> NoSheetError | None:
+def refusal_of(field: Field, reading: Reading, shaken: bool = False) -> NoSheetError | None:
     """Return the error that says why a field can't be scored, or None if it can."""
     digits = reading.chances[:, :EMPTY]
     empty = reading.chances[:, EMPTY]
@@ -97,5 +97,7 @@ def refusal_of(field: Field, reading: Reading) -> NoSheetError | None:
     if field.doubt and legible.sum() < FEWEST_DIGITS:
         return field.doubt
     if (legible | (empty > 0.5)).sum() < CELLS / 2:
-        return NoSheetError("error.illegible", may_hold_sheet=True)
+        return NoSheetError(
+            "error.too-blurred" if shaken else "error.illegible", may_hold_sheet=True
+        )
     return None

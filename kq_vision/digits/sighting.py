@@ -38,6 +38,7 @@ class Sighting:
     cut: Flags = field(default_factory=_no_cells)  # The photo's edge runs through these cells.
     twelves: Flags = field(default_factory=_no_cells)  # These hold a "12" or a joker's sign.
     inverted: bool = False  # The ink is light and the paper dark.
+    shaken: bool = False  # The camera moved, and the cells read poorly.
     beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
     foreign: bool = False  # It may be another game's score pad, by its digits or its words.
     margins: str = ""  # The sides with bars or headings, such as "right bottom".

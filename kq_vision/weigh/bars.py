@@ -31,8 +31,10 @@ GROUPS = (set("123456"), set(COLUMN_NAMES), set(DIAGONALS))
 SLIP = 0.02  # The chance of one particular wrong number in a bar, relative to the right one.
 ODD_SLIP = 0.004  # The same for a number that no line can score, such as 4 for a full house.
 BLIND_FIT = 0.2  # How often a bar fits a line by luck, which is also what an unread bar is worth.
-# A bar's number is clear from this chance on, given its line. Misread odd forms come close to it.
-CLEARLY_READ = 0.97
+# A bar's number is clear from this chance on, given its line. That chance already leans heavily
+# towards the right points. Among 2,200 simulated bars, no misread number but a 0 came near it.
+CLEARLY_READ = 0.8
+CLEAR_ZERO = 0.97  # A 0 needs more, as the rest of a faint digit can pass for a dash.
 # Bars are believed if so many more agree than disagree. Those of the last game rarely manage that.
 LEAD = 3
 WORTH_WEIGHING = 0.002  # For a cell with less doubt, only two bars together can raise a question.
@@ -43,6 +45,11 @@ SLIGHT_SUPPORT = 0.2
 RUNNER_UP = 0.02  # From this chance on, the second digit of a line's other cell is tried too.
 TOGETHER = 0.5  # The chance that two cells which are read and doubted alike are also wrong alike.
 SUSPICION = 0.2  # This share of a cell's chances goes to a rival digit, to raise a question.
+# A digit with this chance is a plausible other reading of a cell, if it would explain a bar.
+# Against a SLIP, that is a misreading in one such case out of seventy.
+PLAUSIBLE = 3e-4
+MAX_OPEN_CELLS = 2  # A line with more open cells could have nearly any points, and isn't checked.
+MAX_SUSPECTS = 2  # At most so many cells are asked about for one bar.
 # One line of each kind that the rules tell apart.
 KINDS_OF_LINE = (
     *("135790", "113579", "113357", "113355", "111357", "111335", "111333"),
@@ -63,6 +70,9 @@ class Verdict(NamedTuple):
 
     kind: Literal["nothing", "all-right", "miscounted", "most-disagree"]
     miscounted: tuple[Miscount, ...] = ()
+    # With miscounted lines: the written bars that couldn't be checked, so more may be wrong.
+    unchecked: tuple[str, ...] = ()
+    suspects: tuple[int, ...] = ()  # Open cells whose other reading would explain a bar.
 
 
 def _filled_bars(bars: Chances, digits: Sequence[int], rules: Rules) -> dict[str, Chances]:
@@ -106,7 +116,8 @@ def _clear_entry(bar: Chances, points: int, rules: Rules) -> int | None:
     """Give the number in the bar of a line with these points, or None if it isn't clear."""
     support = _support(bar, points, rules)
     entry = int(support.argmax())
-    if entry > LARGER or support[entry] < CLEARLY_READ * support.sum():
+    needed = CLEAR_ZERO if entry == 0 else CLEARLY_READ
+    if entry > LARGER or support[entry] < needed * support.sum():
         return None
     return entry
 
@@ -190,6 +201,16 @@ def _weigh_cell(
     return np.asarray(cell_chances if SLIGHT_SUPPORT < doubt_left < 1 else weighed)
 
 
+def _fits(name: str, written: int, digits: Sequence[int], rules: Rules) -> bool:
+    """Tell whether the line with this name has the points that are written in its bar."""
+    return min(_points(name, digits, rules), LARGER) == written
+
+
+def _with_digit(digits: Sequence[int], cell: int, digit: int) -> list[int]:
+    """Copy a sheet's digits, with one cell changed."""
+    return [*digits[:cell], digit, *digits[cell + 1 :]]
+
+
 def _digits_called_for(
     cell: int, disagreeing: Sequence[Miscount], digits: Sequence[int], rules: Rules
 ) -> list[int]:
@@ -199,13 +220,31 @@ def _digits_called_for(
         return []
     fitting = []
     for digit in range(10):
-        changed = [*digits[:cell], digit, *digits[cell + 1 :]]
-        if all(
-            min(_points(miscount.line, changed, rules), LARGER) == miscount.written
-            for miscount in crossing
-        ):
+        changed = _with_digit(digits, cell, digit)
+        if all(_fits(line, written, changed, rules) for line, written, _ in crossing):
             fitting.append(digit)
     return fitting
+
+
+def _misreadings(
+    miscount: Miscount, chances: Chances, agreeing: Sequence[str], rules: Rules
+) -> list[tuple[int, int]]:
+    """List the plausible misreadings of one cell that would explain a bar, the likeliest first.
+
+    Each is a cell and its other digit. It must leave the `agreeing` lines' points as they are.
+    """
+    digits = chances.argmax(axis=1).tolist()
+    misreadings = []
+    for cell in LINES[miscount.line]:
+        crossing = [name for name in agreeing if cell in LINES[name]]
+        for digit in np.flatnonzero(chances[cell, :EMPTY] > PLAUSIBLE).tolist():
+            changed = _with_digit(digits, cell, digit)
+            harmless = all(
+                _points(name, changed, rules) == _points(name, digits, rules) for name in crossing
+            )
+            if harmless and _fits(miscount.line, miscount.written, changed, rules):
+                misreadings.append((cell, digit))
+    return sorted(misreadings, key=lambda misreading: -chances[misreading])
 
 
 def weigh_with_bars(
@@ -230,12 +269,16 @@ def weigh_with_bars(
     weighed = keep_clear_digits(chances, weighed)
 
     guesses = weighed.argmax(axis=1).tolist()
-    _, disagreeing = _compare(filled, guesses, rules)
-    for cell in set(range(CELLS)) - set(answered):
-        others = _digits_called_for(cell, disagreeing, guesses, rules)
-        if others and weighed[cell].max() > 1 - SUSPICION:
+    agreeing, disagreeing = _compare(filled, guesses, rules)
+    rivals = {cell: _digits_called_for(cell, disagreeing, guesses, rules) for cell in range(CELLS)}
+    # Before the player is blamed for a bar, ask about a cell that may have been misread.
+    for miscount in disagreeing:
+        for cell, digit in _misreadings(miscount, weighed, agreeing, rules)[:MAX_SUSPECTS]:
+            rivals[cell] = rivals[cell] or [digit]
+    for cell, digits in rivals.items():
+        if digits and cell not in answered and weighed[cell].max() > 1 - SUSPICION:
             weighed[cell] *= 1 - SUSPICION
-            weighed[cell, others] += SUSPICION / len(others)
+            weighed[cell, digits] += SUSPICION / len(digits)
     return weighed
 
 
@@ -246,29 +289,53 @@ def _may_be_misread(miscount: Miscount) -> bool:
     return miscount.written == LARGER or written in points or points in written
 
 
+def _may_be_explained(
+    miscount: Miscount, digits: Sequence[int], options: Mapping[int, Sequence[int]], rules: Rules
+) -> bool:
+    """Tell whether some reading of a line's open cells gives the points in its bar."""
+    line = LINES[miscount.line]
+    if sum(cell in options for cell in line) > MAX_OPEN_CELLS:
+        return True
+    readings = itertools.product(*(options.get(cell, [digits[cell]]) for cell in line))
+    totals = (score_line(reading, rules).points for reading in readings)
+    return any(min(points, LARGER) == miscount.written for points in totals)
+
+
 def check_bars(
-    bars: Chances | None, digits: Sequence[int], open_cells: Collection[int], rules: Rules
+    bars: Chances | None,
+    digits: Sequence[int],
+    open_cells: Collection[int],
+    rules: Rules,
+    chances: Chances | None = None,
 ) -> Verdict:
     """Check a player's sums. `digits` are the 36 cells, with EMPTY for an empty one.
 
-    Nothing is said about a bar that isn't clearly read, or about a line with one of the
-    `open_cells`, which are still in question.
+    A player is never blamed for a bar that isn't clearly read, nor for one that another reading of
+    the `open_cells` would explain. An open cell may hold any digit that its `chances` [36, 11]
+    make plausible, and without them any digit at all.
     """
     if bars is None:
         return Verdict("nothing")
+    plausible = np.ones((CELLS, EMPTY), bool) if chances is None else chances[:, :EMPTY] > PLAUSIBLE
+    options = {cell: np.flatnonzero(plausible[cell]).tolist() for cell in open_cells}
     filled = _filled_bars(bars, digits, rules)
     agreeing, disagreeing = _compare(filled, digits, rules)
-    sure = [
-        miscount for miscount in disagreeing if set(LINES[miscount.line]).isdisjoint(open_cells)
-    ]
+    believed = _believed(agreeing, disagreeing)
+
+    sure: list[Miscount] = []
+    suspects: set[int] = set()
+    for miscount in disagreeing:
+        if not _may_be_explained(miscount, digits, options, rules):
+            sure.append(miscount)
+        elif miscount.line in believed:
+            suspects.update(options.keys() & LINES[miscount.line])
     if len(sure) >= len(agreeing) + LEAD:
         return Verdict("most-disagree")
-    believed = _believed(agreeing, disagreeing)
-    miscounted = [
-        miscount for miscount in sure if miscount.line in believed and not _may_be_misread(miscount)
-    ]
+    miscounted = [slip for slip in sure if slip.line in believed and not _may_be_misread(slip)]
     if miscounted:
-        return Verdict("miscounted", tuple(miscounted))
+        checked = {*agreeing, *(slip.line for slip in miscounted)}
+        unchecked = tuple(name for name in filled if name not in checked)
+        return Verdict("miscounted", tuple(miscounted), unchecked, tuple(sorted(suspects)))
     if believed and len(agreeing) == len(filled) and not open_cells:
         return Verdict("all-right")
-    return Verdict("nothing")
+    return Verdict("nothing", suspects=tuple(sorted(suspects)))

@@ -1,0 +1,70 @@
+"""Read digits that lie sideways or upside down, because someone wrote them from another seat.
+
+The reader knows only upright digits, but the survey can tell how a digit lies. It is often unsure,
+and can't tell a 6 from an upside-down 9. So nothing is changed until one cell of the sheet is
+plainly turned. After that, any cell may be turned the same way, and is read both ways.
+"""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from kq_vision.arrays import Chances, Floats, Patches
+from kq_vision.digits.reader import EMPTY, Reader, Reading
+from kq_vision.locate.survey import PRINTED, TURNS
+from kq_vision.networks.models import SHIPPED
+from kq_vision.networks.run import softmax
+from kq_vision.photos.patches import halve
+
+log = logging.getLogger(__name__)
+
+SURVEY_FLOOR = 0.001  # The survey is never believed to be surer than this.
+# A cell's *evidence* is how much likelier its look is if it is turned than if it is upright.
+WORTH_READING = 0.1  # A cell with less evidence from the survey isn't read again.
+SUSPICIOUS = 15  # The sheet is read again only if one cell has this much from the survey,
+PLAINLY_TURNED = 150  # and changed only if one has this much from the survey and both readings.
+LEGIBILITY_FLOOR = 0.02  # Added to a reading's best chance, so that two poor readings are alike.
+LEGIBILITY_POWER = 3  # A turned digit often passes for some digit, so only a clear one counts much.
+TURNED_ODDS = 0.06  # The odds that another cell is turned the same way, before it is looked at.
+CLEARLY_READ = 0.98  # A plainly turned cell must also read as a digit with this chance.
+STILL_ASKED = 4  # Up to these odds, the turned reading is the guess, but stays a question.
+MOST_TURNED = 12  # With more suspicious cells, it is the whole field that lies another way.
+
+
+def _legibility(chances: Chances) -> Floats:
+    """Rate how clearly each cell reads as a digit, as a likelihood [n]."""
+    return np.asarray((chances[:, :EMPTY].max(axis=1) + LEGIBILITY_FLOOR) ** LEGIBILITY_POWER)
+
+
+def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Reading:
+    """Mix into a sheet's reading what its cells read when turned, as far as they seem turned.
+
+    `patches` are the large patches from which `read` made the reading.
+    """
+    ways = softmax(SHIPPED.survey(halve(patches))[0][:, :PRINTED])[:, :TURNS] + SURVEY_FLOOR
+    evidence = ways / ways[:, :1]
+    mixed = reading.chances.copy()
+    total_odds = np.ones(len(patches))
+    for quarters in range(1, TURNS):
+        if not 0 < (evidence[:, quarters] > SUSPICIOUS).sum() <= MOST_TURNED:
+            continue
+        is_digit = (ways[:, quarters] > 2 * SURVEY_FLOOR) & ~reading.twelves
+        cells = np.flatnonzero(is_digit & (evidence[:, quarters] > WORTH_READING))
+        if not (evidence[cells, quarters] > SUSPICIOUS).any():
+            continue
+        turned = read(np.ascontiguousarray(np.rot90(patches[cells], quarters, (1, 2)))).chances
+        odds = evidence[cells, quarters] * _legibility(turned) / _legibility(reading.chances[cells])
+        is_clear = turned[:, :EMPTY].max(axis=1) > CLEARLY_READ
+        plain = is_clear & (evidence[cells, quarters] > SUSPICIOUS) & (odds > PLAINLY_TURNED)
+        if plain.any():
+            log.info("%d digit(s) are plainly turned by %d degrees", plain.sum(), 90 * quarters)
+            odds = TURNED_ODDS * odds
+            # A scribble may read as a digit when turned, so only several plain cells are believed.
+            odds = np.where(plain & (plain.sum() > 1), odds, np.minimum(odds, STILL_ASKED))
+            mixed[cells] += odds[:, None] * turned
+            total_odds[cells] += odds
+    # The shape of a turned digit is no sample of how its writer makes that digit.
+    is_upright = total_odds < 2
+    shapes = reading.shapes * is_upright[:, None]
+    return replace(reading, chances=mixed / total_odds[:, None], shapes=shapes)
