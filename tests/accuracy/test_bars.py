@@ -30,7 +30,7 @@ def counts():
         chances = weigh_with_bars(alone, bars, Rules())
         guesses = chances.argmax(axis=1)
         open_cells = doubtful_cells(chances) | set(np.flatnonzero(seen.contested))
-        verdict = check_bars(bars, guesses.tolist(), open_cells, Rules())
+        verdict = check_bars(bars, guesses.tolist(), open_cells, Rules(), chances)
         told = {(each.line, each.written) for each in verdict.miscounted}
         slips = set(truth["miscounted"].items())
         counts.update(

@@ -1,11 +1,13 @@
 """Digits that don't fit two dice."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from kq_vision.digits import network
 from kq_vision.digits.reader import EMPTY, Reading
-from kq_vision.digits.refusal import FOREIGN, foreign_odds, is_foreign
+from kq_vision.digits.refusal import FOREIGN, foreign_odds, is_foreign, refusal_of
 from kq_vision.errors import NoSheetError
 from kq_vision.locate.field import Field
 from kq_vision.photos.photo import Photo
@@ -33,6 +35,14 @@ def test_one_die_on_a_sheet_is_a_doubt_and_no_refusal():
     digits = np.random.default_rng(0).integers(1, 7, 36).tolist()
     (sighting,) = read_photo(Photo(shoot(page(digits)).jpeg()), network.read)
     assert sighting.foreign
+
+
+def test_single_digits_are_never_refused_even_in_a_larger_form():
+    reading = made_up_photo([1, 2, 3] * 12).sighting.reading
+    reading = replace(reading, numbers=np.zeros((36, 4)))
+    field = Field((), digits=36, clutter=0, lost_cells=0, fit=1, in_larger_form=True)
+    assert refusal_of(field, reading) is None
+    assert is_foreign(field, reading)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -46,7 +46,7 @@ def test_right_sums_are_praised_even_if_only_some_are_written():
 
 @pytest.mark.parametrize("line", ["1", "C", "anti"])
 def test_a_slip_is_marked(line):
-    assert verdict(POINTS | {line: 7}) == ("miscounted", (Miscount(line, 7, POINTS[line]),))
+    assert verdict(POINTS | {line: 7}) == Verdict("miscounted", (Miscount(line, 7, POINTS[line]),))
 
 
 @pytest.mark.parametrize(
@@ -67,8 +67,31 @@ def test_nothing_is_said_without_good_grounds(entries):
 
 
 def test_a_line_with_an_open_or_an_empty_cell_is_not_marked():
-    assert verdict(POINTS | {"1": 3}, open_cells={0}) == Verdict("nothing")
+    assert verdict(POINTS | {"1": 3}, open_cells={0}) == Verdict("nothing", suspects=(0,))
     assert not verdict(POINTS | {"1": 3}, digits=[EMPTY, *DIGITS[1:]]).miscounted
+
+
+def test_a_slip_that_no_reading_of_an_open_cell_explains_is_marked():
+    bars = bars_of(POINTS | {"3": 10})
+    result = check_bars(bars, DIGITS, {B3}, RULES, chances_of({5: 0.6, 1: 0.4}))
+    assert result.miscounted == (Miscount("3", 10, POINTS["3"]),)
+
+
+def test_a_cell_whose_other_reading_explains_one_bar_is_asked_about_before_anyone_is_blamed():
+    entries = {line: points for line, points in WITH_A_ONE.items() if line != "B"}
+    chances = weigh_with_bars(chances_of({5: 0.999, 1: 0.001}), bars_of(entries), RULES)
+    assert doubtful_cells(chances) == {B3}
+    result = check_bars(bars_of(entries), DIGITS, {B3}, RULES, chances)
+    assert result == Verdict("nothing", suspects=(B3,))
+
+
+def test_a_cell_that_its_other_bar_confirms_does_not_excuse_a_slip():
+    bars = bars_of(POINTS | {"3": WITH_A_ONE["3"]})
+    assert not doubtful_cells(weigh_with_bars(chances_of({5: 0.999, 1: 0.001}), bars, RULES))
+
+
+def test_bars_that_could_not_be_read_are_named_beside_a_slip():
+    assert verdict(POINTS | {"1": 7, "C": UNCLEAR, "D": NOTHING}).unchecked == ("C",)
 
 
 def test_the_house_rules_say_what_is_right():
