@@ -32,7 +32,7 @@ OUTSIDE_SHARE = 0.5  # That holds if more of the strip than this lies outside.
 GOES_ON_WEIGHT = -3.5  # The grid goes on beyond the strip, so the real bars are probably there.
 # A player who fills in the bars of one side nearly always fills in the other side's too.
 SIDE_BARS_WEIGHT = 2.5  # The bars along the side are filled in, but none beyond the strip.
-NO_SIDE_BARS_WEIGHT = -2.5  # No bars were found along the side. They can be missed.
+NO_SIDE_BARS_WEIGHT = -3.5  # No bars were found along the side. They can be missed.
 FEWEST_NUMBERS = 3  # With fewer, a strip is empty or unfinished, and not a filled-in bar.
 BARS_FIT = 2.0  # With this much evidence, a side's entries are taken for its lines' points.
 # Only a strip that looks at least this much like points in general is compared with its lines.

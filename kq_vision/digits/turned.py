@@ -19,9 +19,12 @@ from kq_vision.photos.patches import halve
 
 log = logging.getLogger(__name__)
 
+HALF_TURN = 2  # In quarters.
+DIGIT_SHARE = 0.05  # A cell with a lower chance of a digit in any turn is blank or a scribble.
 SURVEY_FLOOR = 0.001  # The survey is never believed to be surer than this.
 # A cell's *evidence* is how much likelier its look is if it is turned than if it is upright.
 WORTH_READING = 0.1  # A cell with less evidence from the survey isn't read again.
+SIX_OR_NINE = 1.5  # A 6 or a 9 has at least this much for being the other one upside down.
 SUSPICIOUS = 15  # The sheet is read again only if one cell has this much from the survey,
 PLAINLY_TURNED = 150  # and changed only if one has this much from the survey and both readings.
 LEGIBILITY_FLOOR = 0.02  # Added to a reading's best chance, so that two poor readings are alike.
@@ -44,12 +47,14 @@ def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Read
     """
     ways = softmax(SHIPPED.survey(halve(patches))[0][:, :PRINTED])[:, :TURNS] + SURVEY_FLOOR
     evidence = ways / ways[:, :1]
+    six_or_nine = np.isin(reading.chances.argmax(axis=1), (6, 9))
+    evidence[six_or_nine, HALF_TURN] = evidence[six_or_nine, HALF_TURN].clip(SIX_OR_NINE)
     mixed = reading.chances.copy()
     total_odds = np.ones(len(patches))
     for quarters in range(1, TURNS):
         if not 0 < (evidence[:, quarters] > SUSPICIOUS).sum() <= MOST_TURNED:
             continue
-        is_digit = (ways[:, quarters] > 2 * SURVEY_FLOOR) & ~reading.twelves
+        is_digit = (ways.sum(axis=1) > DIGIT_SHARE) & ~reading.twelves
         cells = np.flatnonzero(is_digit & (evidence[:, quarters] > WORTH_READING))
         if not (evidence[cells, quarters] > SUSPICIOUS).any():
             continue
@@ -64,7 +69,8 @@ def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Read
             odds = np.where(plain & (plain.sum() > 1), odds, np.minimum(odds, STILL_ASKED))
             mixed[cells] += odds[:, None] * turned
             total_odds[cells] += odds
-    # The shape of a turned digit is no sample of how its writer makes that digit.
-    is_upright = total_odds < 2
+    # A digit that may be turned is no sample of its writer's shapes. An upside-down 6 would
+    # otherwise be settled as a 9, because it looks like the other 9s.
+    is_upright = total_odds < 1 + TURNED_ODDS
     shapes = reading.shapes * is_upright[:, None]
     return replace(reading, chances=mixed / total_odds[:, None], shapes=shapes)

@@ -24,6 +24,9 @@ INK_PX = 5  # Dark marks up to this width are removed from that copy.
 LEVELS = (-0.7, -0.5, -0.35, -0.25, -0.17, -0.1, -0.05, 0.0, 0.06, 0.15)
 # By edges, which works on a white table too: as steps in log brightness within three pixels.
 EDGES = (0.02, 0.035, 0.07)
+# By hue, which a shadow doesn't change: as differences from the known paper's, like MAX_HUE.
+HUES = (0.05, 0.1)
+CHECKS = 0.4  # Patches of that hue below this share of a field's side are a cloth's checks.
 
 # What a region must be like to count as a sheet of paper.
 AREAS = (1.3, 8)  # The range of its area, in areas of a known field.
@@ -124,6 +127,12 @@ class _Table:
         edges = cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, _square(3))
         masks = [brightness > self._paper.mean() + level for level in LEVELS]
         masks += [edges < edge for edge in EDGES]
+        difference = self._light - self._paper - (brightness - self._paper.mean())[..., None]
+        red, green, blue = cv2.split(np.abs(difference))
+        hue = cv2.blur(np.maximum(np.maximum(red, green), blue), (3, 3))
+        checks = _square(CHECKS * np.sqrt(min(self._areas)))
+        for limit in HUES:
+            masks.append(cv2.morphologyEx((hue < limit).view(np.uint8), cv2.MORPH_OPEN, checks) > 0)
         for region in self._regions(masks, AREAS, MAX_ELONGATION):
             inner, outer = _rims(region)
             is_brighter = brightness[inner].mean() > brightness[outer].mean() + BRIGHTER

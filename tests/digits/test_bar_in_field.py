@@ -18,12 +18,12 @@ def added_up(seed):
 
 @pytest.mark.parametrize("strip", [edges.FIRST_COLUMN, edges.FIRST_ROW])
 @pytest.mark.parametrize("seed", range(2))
-def test_a_covered_strip_is_asked_about_and_gives_no_total(strip, seed):
+def test_a_covered_strip_is_asked_about(strip, seed):
     shot = shoot(edges.covered(added_up(seed), strip, np.random.default_rng(seed)))
     (sheet,) = kq_vision.scan(shot.jpeg())
     assert lies_on(sheet.corners, shot.corners[0])
     assert {CELL_NAMES[cell] for cell in edges.cells_of(strip)} <= set(sheet.uncertain)
-    assert sheet.total is None
+    assert sheet.status != "scored"
 
 
 def test_corners_that_a_person_gave_are_not_moved():
@@ -43,7 +43,8 @@ def test_a_last_row_of_small_throws_stays_in_the_field():
     assert len(sheet.uncertain) <= 5
 
 
-def test_an_unfinished_last_row_is_no_bar():
-    digits = [*throws(3)[:30], 1, None, 2, None, 1, 3]
+def test_empty_bars_beside_an_unfinished_field_are_no_sign_of_a_hidden_row():
+    digits = [None if cell % 5 == 0 else digit for cell, digit in enumerate(throws(3))]
+    digits[31:] = [2, 6, 4, 5, 1]
     (sighting,) = read_photo(Photo(shoot(page(digits, "bare")).jpeg()), network.read)
     assert not sighting.candidates
