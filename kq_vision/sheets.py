@@ -80,6 +80,8 @@ class Sheet(SheetSummary):
     # The verdict on its written bars: "nothing", "all-right", "miscounted" or "most-disagree".
     bars: str = "nothing"
     miscounted: list[dict[str, str | int]] = field(default_factory=list)  # line, written, points
+    # If some bars are miscounted: the lines whose bars couldn't be checked.
+    unchecked_bars: list[str] = field(default_factory=list)
     # Of the settled cells: those that couldn't be seen, and those that the written bars settled.
     # The others were settled by the game's other sheets.
     settled_hidden: list[str] = field(default_factory=list)

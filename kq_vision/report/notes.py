@@ -73,6 +73,9 @@ def bar_notes(sheet: Sheet, words: Words) -> list[str]:
     for miscount in sheet.miscounted:
         name = str(miscount["line"])
         notes.append(_miscount(name, lines.get(name), miscount["written"], words))
+    if sheet.unchecked_bars:
+        names = [phrases.line_name(name, words) for name in sheet.unchecked_bars]
+        notes.append(words("note.bars.unchecked", lines=words.join(names)))
     return notes
 
 

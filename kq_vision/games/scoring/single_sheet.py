@@ -21,6 +21,7 @@ WORTH_OFFERING = 0.5
 # Nothing was seen of a cell from this chance that it is unreadable. Below it, a guess is right
 # twice as often as a guess from the dice alone.
 NOTHING_SEEN = 0.9
+WORTH_A_RETAKE = 4  # With fewer questions, answering them is quicker than a new photo.
 MAX_BLIND_CELLS = 5  # a sheet with more blind cells, such as a whole row, gets no total
 
 
@@ -88,10 +89,16 @@ def score_alone(
     confidence[list(photo.answered_cells)] = 1
     uncertain = open_cells(photo, chances) | blind | set(ask)
     changed = cells_in(photo.guesses != chances.argmax(axis=1))
+    complete = EMPTY not in guesses
+    # Where something other than its own chances put a cell in doubt, it may hold any digit.
+    possible = chances.copy()
+    possible[[*ask, *photo.disputed]] = 1
+    bars = check_bars(sighting.bars if complete else None, guesses, uncertain, rules, possible)
     by_importance = sorted(
         uncertain,
         key=lambda cell: (
             cell not in ask,
+            cell not in bars.suspects,
             -questions.stake(cell, chances, rules),
             confidence[cell],
             cell,
@@ -100,8 +107,6 @@ def score_alone(
     options = {cell: questions.likely_digits(chances[cell]) for cell in by_importance}
     for cell in photo.disputed.keys() & photo.answered_cells.keys():
         options[cell] = [guesses[cell], photo.disputed[cell]]
-    complete = EMPTY not in guesses
-    bars = check_bars(sighting.bars if complete else None, guesses, uncertain, rules)
     settled = (open_cells(photo, photo.chances) | changed) - uncertain
     # Did the written bars settle a cell by themselves, or did that take the game's other sheets?
     by_bars = cells_in(from_sheet.argmax(axis=1) == guesses) - open_cells(photo, from_sheet)
@@ -109,6 +114,7 @@ def score_alone(
         "place-in-doubt": uncertain & cells_in(photo.contested),
         "cut": uncertain & cells_in(sighting.cut),
         "beside-cut-sheet": sighting.beside_cut_sheet,
+        "shaken": sighting.shaken and len(uncertain) >= WORTH_A_RETAKE,
     }
     return Sheet(
         id=photo.id,
@@ -133,4 +139,5 @@ def score_alone(
         remarks=[remark for remark, holds in remarks.items() if holds],
         bars=bars.kind,
         miscounted=[bar._asdict() for bar in bars.miscounted],
+        unchecked_bars=list(bars.unchecked),
     )
