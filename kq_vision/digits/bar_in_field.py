@@ -10,6 +10,7 @@ five rows and the bars below them look just like a whole field. What they hold g
 This module weighs those signs for each side of a field. All weights are log odds.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ COLLECTED = 0.4  # The chance that a line's hidden digit was chosen to match ano
 DASHES = 0.15  # The chance that a line without points gets an empty bar; the same for a dash.
 
 
-def _entry_chances(numbers: list[float], nothing: float, unclear: float) -> Floats:
+def _entry_chances(numbers: Sequence[float], nothing: float, unclear: float) -> Floats:
     """Make the chances [ENTRIES] from those of the numbers 0 to 12 and larger, and two more."""
     chances = np.array([*numbers, nothing, unclear])
     return np.asarray(chances / chances.sum())
