@@ -4,8 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date, datetime
 from pathlib import PurePath
 
 from kq_rules.standings import name_key
@@ -15,7 +13,6 @@ from kq_vision.words import printable
 
 MAX_NAME_LENGTH = 40  # Characters. A longer name fits no table.
 MAX_LISTED = 12  # Sheets in a message.
-FIRST_DAY = date(1950, 1, 1)  # An earlier day is a typing slip, such as the year 226 for 2026.
 # Marks that come along when a name is copied from a chat, and "letters" that show nothing.
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\u115f\u1160\u2800\u3164\uffa0"
 
@@ -40,33 +37,6 @@ def clean_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH or not shows_something:
         raise UsageError("error.name", limit=MAX_NAME_LENGTH)
     return name
-
-
-def as_day(text: str) -> date | None:
-    """Read 2026-11-20 or 20.11.2026, or return None.
-
-    A date with slashes is not read, because nobody knows which of its numbers is the month.
-    """
-    plain = "".join(unicodedata.normalize("NFKC", text).split())
-    for form in ("%Y-%m-%d", "%d.%m.%Y", "%d.%m.%y"):
-        with suppress(ValueError):
-            return datetime.strptime(plain, form).date()
-    return None
-
-
-def parse_day(text: str, flag: str) -> date:
-    """Read the day that was given for a flag. Raises `UsageError` if it is none."""
-    if day := as_day(text):
-        return day
-    raise UsageError("error.day", flag=flag, value=text)
-
-
-def check_game_day(day: date, today: date) -> None:
-    """Raise `UsageError` unless a game can have been played on this day."""
-    if day > today:
-        raise UsageError("error.day-in-future", day=day)
-    if day < FIRST_DAY:
-        raise UsageError("error.day-too-early", year=day.year)
 
 
 def parse_total(text: str) -> int:

@@ -1,9 +1,7 @@
-from datetime import date
-
 import pytest
 
 from kq_vision.errors import UsageError
-from kq_vision.parsing import clean_name, find_scanned_sheet, parse_day
+from kq_vision.parsing import clean_name, find_scanned_sheet
 from tests.helpers import made_up_photo, scan_of, throws
 
 
@@ -17,17 +15,6 @@ def test_a_name_must_show_something(name):
 
 def test_a_name_is_tidied():
     assert clean_name("\ufeff Ju\u0308rgen\u00a0 B.\u200b\n") == "Jürgen B."
-
-
-@pytest.mark.parametrize("text", ["2026-11-02", "02.11.2026", "2.11.26", " 2. 11. 2026"])
-def test_a_day(text):
-    assert parse_day(text, "--since") == date(2026, 11, 2)
-
-
-@pytest.mark.parametrize("text", ["02/11/2026", "31.11.2026", "2.11.", "soon"])
-def test_an_unclear_day_is_refused(text):
-    with pytest.raises(UsageError, match=r"20\.11\.2026"):
-        parse_day(text, "--since")
 
 
 def test_a_sheet_goes_by_its_id_player_or_file():

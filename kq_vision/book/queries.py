@@ -11,9 +11,9 @@ from kq_vision.book.lessons import lessons_by_player
 from kq_vision.book.players import colours, find_player, guests
 from kq_vision.book.sheet_rows import games_holding, sheets_holding
 from kq_vision.book.verdicts import encode_rules, load_games, load_summaries
+from kq_vision.days import as_day
 from kq_vision.errors import GoneError, UsageError
 from kq_vision.games.records import Records, records_of
-from kq_vision.parsing import as_day
 from kq_vision.sheets import Game, GameSummary, Sheet, standings_of
 
 LAST = ("last", "letztes")

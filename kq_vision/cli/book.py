@@ -19,9 +19,9 @@ from kq_vision.cli import command, output, review_start, saving
 from kq_vision.cli.book_changes import BookChanges, BookFlags
 from kq_vision.cli.corrections import NEW_GAME, Corrections
 from kq_vision.cli.usage import option
+from kq_vision.days import parse_day
 from kq_vision.errors import KqError, UsageError
 from kq_vision.home import home_folder
-from kq_vision.parsing import parse_day
 from kq_vision.report import analysis, book_terminal, files, standings
 from kq_vision.report.book_json import book_document, book_rows
 from kq_vision.report.book_picture import book_picture

@@ -19,9 +19,9 @@ from kq_vision.actions.opening import open_scorebook
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.cli import output, usage
 from kq_vision.cli.usage import option
+from kq_vision.days import parse_day
 from kq_vision.errors import KqError, UsageError
 from kq_vision.home import home_folder, home_rules, read_rules, unused_rules_files
-from kq_vision.parsing import parse_day
 from kq_vision.photos.times import game_day
 from kq_vision.report.spreadsheet import SEPARATORS
 from kq_vision.words import LANGUAGES, Words, system_language

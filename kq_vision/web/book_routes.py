@@ -28,9 +28,9 @@ from kq_vision.book.queries import (
     years,
 )
 from kq_vision.book.verdicts import load_games
+from kq_vision.days import parse_day
 from kq_vision.errors import UsageError
 from kq_vision.home import home_rules
-from kq_vision.parsing import parse_day
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, standings
 from kq_vision.report.book_json import book_rows

@@ -12,7 +12,8 @@ from kq_vision.actions.step import Change, Step, apply
 from kq_vision.book import page_state
 from kq_vision.book.database import Database
 from kq_vision.book.queries import load_game
-from kq_vision.parsing import clean_name, parse_day, parse_total
+from kq_vision.days import parse_day
+from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import as_csv

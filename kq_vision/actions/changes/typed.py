@@ -16,13 +16,14 @@ from kq_vision.book.queries import last_played_on
 from kq_vision.book.sheet_rows import put_sheet
 from kq_vision.book.sightings import put_sighting, typed_photo
 from kq_vision.book.unscored_games import store_game
+from kq_vision.days import check_game_day
 from kq_vision.errors import ConflictError, UsageError
 from kq_vision.games.grouping.group_photos import Settings
 from kq_vision.games.player_sheet import Naming, PlayerSheet
 from kq_vision.games.scoring.score_game import score_game
 from kq_vision.games.sheet_photo import TYPED, SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
-from kq_vision.parsing import check_game_day, clean_name
+from kq_vision.parsing import clean_name
 from kq_vision.photos.times import game_day
 from kq_vision.sheets import Game, Sheet
 
