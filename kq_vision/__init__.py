@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from os import PathLike
+from typing import IO, TYPE_CHECKING
 
 from kq_rules import Rules
 from kq_vision.errors import (
@@ -15,6 +16,10 @@ from kq_vision.errors import (
     UnreadableError,
 )
 from kq_vision.sheets import Game, ScanResult, Sheet
+
+if TYPE_CHECKING:
+    import numpy as np
+    from PIL.Image import Image
 
 __version__ = "1.2.0"
 __all__ = [
@@ -35,15 +40,18 @@ __all__ = [
 
 
 def scan(
-    path_or_bytes: str | PathLike[str] | bytes,
+    path_or_bytes: "str | PathLike[str] | bytes | IO[bytes] | Image | np.ndarray",
     *,
     rules: Rules | None = None,
     engine: str = "network",
 ) -> list[Sheet]:
-    """The sheets in one photo, in reading order. Nothing is taken from or left in the home folder.
+    """Score the sheets in one photo, and return them in reading order.
 
-    Raises a `ScanError` where the photo can't be scored, and `EngineError` where the engine
-    ("network" or "tesseract") can't run.
+    The photo is a path, a file's bytes, an open binary file, a Pillow image, or a BGR array as
+    OpenCV gives it. Nothing is taken from or left in the home folder.
+
+    Raises a `ScanError` if the photo can't be scored, `EngineError` if the engine ("network" or
+    "tesseract") can't run, and `TypeError` for any other kind of argument.
     """
     from kq_vision import library  # late: the commands explain an OpenCV that fails to load
 
@@ -55,7 +63,7 @@ def scan_games(
     rules: Rules | None = None,
     engine: str = "network",
 ) -> ScanResult:
-    """The sheets in photos and folders, ranked in their games. The home folder is not used.
+    """Score the sheets in photos and folders, and rank each game. The home folder is not used.
 
     A photo that can't be scored is listed in `errors`. Raises `EngineError` as `scan` does.
     """

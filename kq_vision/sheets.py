@@ -8,10 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
+from numbers import Integral
 from typing import TypeVar
 
-from kq_rules import Rules, SheetScore, rank
-from kq_rules.sheet import CELL_NAMES
+from kq_rules import Rules, SheetScore, rank, score_sheet
+from kq_rules.house_rules import DEFAULT_RULES
+from kq_rules.sheet import CELL_NAMES, as_rows, in_reading_order
 from kq_rules.standings import Standing, name_key, standings
 from kq_vision.errors import ScanError
 from kq_vision.words import Words, listing
@@ -69,6 +71,7 @@ class Sheet(SheetSummary):
     settled: list[str]
     corners: list[list[float]]
     score: SheetScore | None
+    rules: Rules = field(default=DEFAULT_RULES, compare=False, repr=False)  # that gave the score
     photo: str = field(default="", compare=False)
     page: int | None = None
     suggested: list[str] = field(default_factory=list)  # known players, the likeliest first
@@ -98,6 +101,69 @@ class Sheet(SheetSummary):
         if self.total is None:
             return "incomplete"
         return "check" if self.uncertain else "scored"
+
+    def corrected(self, cells: Mapping[str, int | None]) -> "Sheet":
+        """Return a copy with some cells set, as in `{"C2": 7}`, and scored by the same rules.
+
+        None makes a cell empty. Nothing is stored. Raises `ValueError` for an unknown cell or a
+        number that is no digit, and `TypeError` for anything of another type.
+        """
+        answers = _checked_answers(cells)
+        digits = digits_by_cell(self) | answers
+        confidence = dict(zip(CELL_NAMES, in_reading_order(self.confidence), strict=True))
+        confidence |= dict.fromkeys(answers, 1.0)
+
+        def unanswered(names: list[str]) -> list[str]:
+            return [name for name in names if name not in answers]
+
+        changed = replace(
+            self,
+            digits=as_rows(list(digits.values())),
+            confidence=as_rows(list(confidence.values())),
+            answered=[name for name in CELL_NAMES if name in answers or name in self.answered],
+            uncertain=unanswered(self.uncertain),
+            unreadable=unanswered(self.unreadable),
+            twelves=unanswered(self.twelves),
+            settled=unanswered(self.settled),
+            settled_hidden=unanswered(self.settled_hidden),
+            settled_by_bars=unanswered(self.settled_by_bars),
+            options={name: self.options[name] for name in unanswered(list(self.options))},
+        )
+        if changed.digits != self.digits:  # The written bars were compared with the old digits.
+            changed = replace(changed, bars="nothing", miscounted=[])
+        return _scored_again(changed)
+
+
+def _checked_answers(cells: Mapping[str, int | None]) -> dict[str, int | None]:
+    """Check what `Sheet.corrected` was given, and spell the cells' names with capitals."""
+    accepted = 'a dict of cells from "A1" to "F6" and digits from 0 to 9 or None, as in {"C2": 7}'
+    if not isinstance(cells, Mapping):
+        raise TypeError(f"corrected() takes {accepted}, not {type(cells).__name__}")
+    answers: dict[str, int | None] = {}
+    for name, digit in cells.items():
+        message = f"corrected() takes {accepted}, not {name!r}: {digit!r}"
+        if not isinstance(name, str) or not (digit is None or isinstance(digit, Integral)):
+            raise TypeError(message)
+        if name.upper() not in CELL_NAMES or digit not in (None, *range(10)):
+            raise ValueError(message)
+        answers[name.upper()] = None if digit is None else int(digit)
+    return answers
+
+
+def _scored_again(sheet: Sheet) -> Sheet:
+    """Work out a sheet's score and the range of its total from the digits that it now has."""
+    # Import this late, so that `import kq_vision` doesn't load NumPy.
+    from kq_vision.total_range import total_range
+
+    digits = [digit for row in sheet.digits for digit in row if digit is not None]
+    if len(digits) < len(CELL_NAMES):
+        return replace(sheet, score=None, total_range=None)
+    options = {CELL_NAMES.index(name): likely for name, likely in sheet.options.items()}
+    return replace(
+        sheet,
+        score=score_sheet(as_rows(digits), sheet.rules),
+        total_range=total_range(digits, options, sheet.rules),
+    )
 
 
 def total_only(sheet_id: str, total: int | None, player: str) -> Sheet:

@@ -33,7 +33,7 @@ def test_the_readmes_commands(tmp_path, monkeypatch):
 def test_the_python_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
     outcome = doctest.testfile(str(ROOT / "docs/programs.md"), False, encoding="utf-8")
-    assert (outcome.failed, outcome.attempted) == (0, 7)
+    assert (outcome.failed, outcome.attempted) == (0, 8)
 
 
 def test_the_rules_page_shows_the_defaults(tmp_path):

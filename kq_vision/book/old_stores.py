@@ -34,7 +34,7 @@ from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import EMPTY, Doubt, Game, Sheet
-from kq_vision.weigh.questions import total_range
+from kq_vision.total_range import total_range
 
 MAX_SHEETS_IN_PHOTO = 20  # An old id was derived from a sheet's index, which is found by trying.
 LESSON_CELL_PX = 72  # The side of a cell in an old lesson's picture.

@@ -29,11 +29,11 @@ from kq_vision.sheets import (
 )
 
 # A verdict stores each field of a `Sheet` under its name, except for these. They are in the tables
-# `sheets` and `sightings`, or follow from the digits.
+# `sheets` and `sightings`, or follow from the digits and the game.
 _NOT_IN_VERDICT = (
     *("player", "named_by", "unnamed", "game"),
     *("photo", "page", "index", "taken", "corners"),
-    "score",
+    *("score", "rules"),
 )
 # Numbers the games of each day from 1, for all days on which one of the given games was played.
 # A game with no time zone gets the day's highest one, which is from before the clocks went back.
@@ -145,6 +145,7 @@ def _decode_photo(
         "index": index,
         "taken": photo_time.taken if photo_time else None,
         "corners": json.loads(corners),
+        "rules": rules,
         "score": score_sheet(values["digits"], rules) if is_complete else None,
         "total_range": tuple(values["total_range"]) if is_complete else None,
         "suggested": [name for name in names if name],

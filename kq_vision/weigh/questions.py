@@ -1,8 +1,6 @@
-"""Choose which cells to ask about, and work out how far they can move the total."""
+"""Choose which cells to ask about, and work out how many points hang on each."""
 
-import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,9 +14,6 @@ from kq_vision.arrays import Chances
 SHEET_RISK = 0.03
 SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a person's time.
 LIKELY_SHARE = 0.03  # A digit with less of a cell's doubt doesn't count for the total's range.
-# Up to so many combinations of digits, the total's range is exact. With more, the ranges of the
-# single lines are added, which gives a wider one.
-MAX_READINGS = 3000
 
 
 def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
@@ -52,33 +47,3 @@ def stake(cell: int, chances: Chances, rules: Rules) -> float:
     likely = likely_digits(chances[cell])
     shifts = [abs(points_with(guesses, cell, digit, rules) - now) for digit in likely]
     return float(chances[cell, likely] @ shifts)
-
-
-def total_range(
-    digits: Sequence[int], options: Mapping[int, Sequence[int]], rules: Rules
-) -> tuple[int, int]:
-    """Give the lowest and highest total, if each cell in `options` may hold any of its digits."""
-    choices = [options.get(cell, [digit]) for cell, digit in enumerate(digits)]
-    if math.prod(map(len, choices)) <= MAX_READINGS:
-        totals = np.zeros([len(cell_options) for cell_options in options.values()], int)
-        for line in counted_lines(rules):
-            fixed = [digits[cell] for cell in line if cell not in options]
-            varied = itertools.product(*(options[cell] for cell in options if cell in line))
-            points = [score_line([*fixed, *combination], rules).points for combination in varied]
-            totals += np.reshape(
-                points, [len(options[cell]) if cell in line else 1 for cell in options]
-            )
-        return int(totals.min()), int(totals.max())
-    low = high = 0
-    for line in counted_lines(rules):
-        held: set[tuple[int, ...]] = {()}
-        for cell in line:
-            held = {
-                tuple(sorted((*combination, digit)))
-                for combination in held
-                for digit in choices[cell]
-            }
-        points = [score_line(combination, rules).points for combination in held]
-        low = low + min(points)
-        high = high + max(points)
-    return low, high

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from kq_rules import Rules, score_sheet
 from kq_vision.games.scoring.single_sheet import score_alone
-from kq_vision.weigh.questions import doubtful_cells, total_range
+from kq_vision.total_range import total_range
+from kq_vision.weigh.questions import doubtful_cells
 from tests.helpers import made_up_photo, throws
 
 

@@ -8,7 +8,7 @@ from kq_vision.games.scoring.score_game import score_game
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import Game, OpenCells, Sheet, digits_by_cell
-from kq_vision.weigh.questions import total_range
+from kq_vision.total_range import total_range
 
 WORTH_A_LOOK = 0.1  # a cell becomes uncertain from this chance that it has the odd form
 

@@ -11,6 +11,7 @@ from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.photos.patches import corners_of
 from kq_vision.sheets import Sheet
+from kq_vision.total_range import total_range
 from kq_vision.weigh import questions
 from kq_vision.weigh.bars import check_bars, weigh_with_bars
 
@@ -128,7 +129,8 @@ def score_alone(
         settled_by_bars=names_of(settled & by_bars),
         corners=corners_of(sighting.crossings).round(1).tolist(),
         score=score_sheet(as_rows(guesses), rules) if complete else None,
-        total_range=questions.total_range(guesses, options, rules) if complete else None,
+        rules=rules,
+        total_range=total_range(guesses, options, rules) if complete else None,
         photo=photo.source.label,
         page=photo.source.page,
         dropped=photo.dropped,
