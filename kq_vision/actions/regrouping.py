@@ -14,6 +14,7 @@ from kq_vision.book.answers import with_answers
 from kq_vision.book.database import Database
 from kq_vision.book.ids import free_game_id, short_id
 from kq_vision.book.nearby_games import games_near, games_with_like_digits, games_within_reach
+from kq_vision.book.players import players_in_use
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.unscored_games import load_unscored_games
@@ -102,6 +103,7 @@ def _with_pins(game: UnscoredGame, unpinned: Collection[str], pin_others: bool) 
 
 
 def _group(
+    db: Database,
     kept: Sequence[UnscoredGame],
     photos: Sequence[SheetPhoto],
     pending: Pending,
@@ -113,6 +115,7 @@ def _group(
         kept,
         unread=pending.unread,
         lessons=lessons,
+        known_players=players_in_use(db),
         edited=pending.games,
         rematch=pending.rematched,
         progress=pending.progress,
@@ -126,7 +129,7 @@ def _with_new_photos(db: Database, pending: Pending, lessons: Sequence[Lesson]) 
     around = _games_around(db, [*photos, *loose], pending.settings.on_page)
     kept = _load(db, around | games_with_like_digits(db, photos), pending)
     kept = [_with_pins(game, pending.moved, pin_others=False) for game in kept]
-    games = _group(kept, photos, pending, lessons)
+    games = _group(db, kept, photos, pending, lessons)
     # Grouping returns the very same object for a kept game that it left as it was.
     return Regrouped(games, [game for game in games if game not in kept])
 
@@ -138,7 +141,7 @@ def _regroup_sheets(
     loose = _photos_of(db, {*free, *pending.rematched})
     stored = {game.id: game for game in _load(db, _games_around(db, loose, False), pending)}
     held = [_with_pins(game, free, pin_others=True) for game in stored.values()]
-    games = _group(held, (), pending, lessons)
+    games = _group(db, held, (), pending, lessons)
     changed = []
     for game in games:
         before = stored.get(game.id)

@@ -33,6 +33,9 @@ class PlayerSheet:
     photos: Photos = ()  # the one that is ranked comes first
     known_total: int | None = None  # what a person typed, for a sheet with no photo
     naming: Naming = Naming()
+    # The players that its file's name, with any counter still on, and its folder's name may give.
+    file_name: str = ""
+    folder_name: str = ""
     game: str = ""  # the id of the kept game that holds the sheet
     pinned: bool = False  # it stays in that game until a person moves it
     handwriting: Handwriting | None = None  # the known handwriting that it is in

@@ -43,6 +43,7 @@ def group_photos(
     *,
     unread: Sequence[UnreadFile] = (),
     lessons: Sequence[Lesson] = (),
+    known_players: Collection[str] = (),
     edited: Collection[str] = (),
     rematch: Collection[str] = (),
     progress: Progress = lambda share: None,
@@ -60,6 +61,7 @@ def group_photos(
         kept: The games of the scorebook that the photos could belong to.
         unread: Files that gave no sheet. A game of their time may be missing one.
         lessons: The samples of the known players' handwriting.
+        known_players: The scorebook's players. A file with such a name is that player's.
         edited: The ids of the kept games that a person's change names.
         rematch: The ids of kept sheets whose photos are to be sorted into sheets anew.
         progress: Is called with the share of the work that is done.
@@ -72,6 +74,7 @@ def group_photos(
     concerned, bystanders = _split_by_reach(kept, photos, open_games)
 
     sheets, copies = make_sheets(photos, concerned, rematch, settings.together)
+    sheets = players.with_file_names(sheets, known_players)
     sheets, odds = players.with_handwriting(sheets, lessons)
     loose = {sheet.id for sheet in sheets if _may_move(sheet, open_games)}
     if settings.one_game:

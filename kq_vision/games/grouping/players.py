@@ -8,7 +8,7 @@ to find the games, and `with_names` then settles them game by game.
 import logging
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -16,7 +16,7 @@ import numpy as np
 
 from kq_rules.standings import name_key
 from kq_vision.arrays import Floats
-from kq_vision.games.grouping.file_names import is_name, without_counter
+from kq_vision.games.grouping.file_names import name_in, without_counter
 from kq_vision.games.grouping.recognition import (
     STATED,
     SUGGESTED,
@@ -27,7 +27,7 @@ from kq_vision.games.grouping.recognition import (
     recognise,
 )
 from kq_vision.games.player_sheet import Naming, PlayerSheet
-from kq_vision.games.sheet_photo import as_text, file_label
+from kq_vision.games.sheet_photo import as_text
 from kq_vision.weigh.handwriting import Lesson
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,23 @@ Games = Sequence[Sequence[PlayerSheet]]  # the sheets of each game
 
 
 # Before the games are known
+
+
+def with_file_names(sheets: Sequence[PlayerSheet], players: Iterable[str]) -> list[PlayerSheet]:
+    """Note on each sheet the names that its file and its folder give. `players` are known ones."""
+    known = set(map(name_key, players)) - {""}
+    noted = []
+    for sheet in sheets:
+        names = []
+        for photo in sheet.photos:
+            # A file that holds several sheets names none of them, except for a PDF's first page.
+            if photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1:
+                name = name_in(as_text(PurePath(photo.source.label).stem), known)
+                names.append(f"{name} 1" if name and photo.source.page else name)
+        file_name = next(filter(None, names), "")
+        folder_name = name_in(as_text(_folder(sheet).name), known)
+        noted.append(replace(sheet, file_name=file_name, folder_name=folder_name))
+    return noted
 
 
 def with_handwriting(
@@ -100,7 +117,7 @@ def _stated_names(sheets: Sequence[PlayerSheet]) -> list[str]:
 
     "Oma 1.jpg" is Oma's. But if all files have the same name, their numbers tell players apart.
     """
-    from_files = [_name_of_file(sheet) for sheet in sheets]
+    from_files = [sheet.file_name for sheet in sheets]
     if len({name_key(without_counter(name)) for name in from_files if name}) > 1:
         from_files = [without_counter(name) for name in from_files]
     return [
@@ -109,24 +126,12 @@ def _stated_names(sheets: Sequence[PlayerSheet]) -> list[str]:
     ]
 
 
-def _name_of_file(sheet: PlayerSheet) -> str:
-    """Return the first of a sheet's file names that is a name, with any counter still on.
-
-    A file that holds several sheets names none of them.
-    """
-    for photo in sheet.photos:
-        is_alone = photo.sheets_in_photo == 1 and (photo.source.page or 1) == 1
-        if is_alone and is_name(as_text(PurePath(photo.source.label).stem)):
-            return file_label(photo)
-    return ""
-
-
 def _settled_naming(sheet: PlayerSheet) -> Naming | None:
     """Return the name that a person gave a sheet, or that its file gave when it was kept."""
     if name := sheet.best.answer("name"):
         return Naming(name, "person")
     # Until the sheet is pinned, the player "Anna 2" may yet turn out to be Anna in a second game.
-    may_lose_counter = not sheet.pinned and sheet.naming.player == _name_of_file(sheet)
+    may_lose_counter = not sheet.pinned and sheet.naming.player == sheet.file_name
     if sheet.naming.player and sheet.naming.by == "file" and not may_lose_counter:
         return sheet.naming
     return None
@@ -187,19 +192,20 @@ def _name_sheets(games: Games, odds: Mapping[str, Odds]) -> dict[str, Naming]:
 
 
 def _folder(sheet: PlayerSheet) -> PurePath:
-    return PurePath(sheet.best.source.label).parent
+    return PurePath(sheet.photos[0].source.label).parent
 
 
 def _player_folders(games: Games) -> set[PurePath]:
     """Find the folders that each hold one player's photos.
 
-    Such a folder is named like a player, never holds two sheets of one game, and lies beside
-    another folder of the same kind.
+    Such a folder is named like a player with no counter, never holds two sheets of one game, and
+    lies beside another folder of the same kind.
     """
     counts = [Counter(map(_folder, game)) for game in games]
     shared = {folder for game in counts for folder, count in game.items() if count > 1}
     folders = {folder for game in counts if len(game) > 1 for folder in game} - shared
-    folders = {f for f in folders if is_name(f.name) and not re.search(r"\d", f.name)}
+    name_of = {_folder(sheet): sheet.folder_name for game in games for sheet in game}
+    folders = {folder for folder in folders if re.fullmatch(r"\D+", name_of[folder])}
     siblings = Counter(folder.parent for folder in folders)
     return {folder for folder in folders if siblings[folder.parent] > 1}
 
@@ -211,12 +217,12 @@ def _named_by_files(
 
     A counter comes off unless it is needed: in one game, "Enkel 1" and "Enkel 2" are two players.
     """
-    namings = [_settled_naming(sheet) or Naming(_name_of_file(sheet)) for sheet in game]
+    namings = [_settled_naming(sheet) or Naming(sheet.file_name) for sheet in game]
     sheets_with = Counter(name_key(without_counter(naming.player)) for naming in namings)
     for index, sheet in enumerate(game):
         short_name = without_counter(namings[index].player)
         if not short_name and _folder(sheet) in player_folders:
-            namings[index] = Naming(as_text(_folder(sheet).name))
+            namings[index] = Naming(sheet.folder_name)
         elif not _settled_naming(sheet) and sheets_with[name_key(short_name)] == 1:
             namings[index] = Naming(short_name)
     return namings
