@@ -67,6 +67,11 @@ class ScanError(KqError):
     code: str
     may_hold_sheet = True
 
+    @property
+    def may_be_missed(self) -> bool:
+        """Whether a game from the photo's time may be missing a sheet because of this error."""
+        return self.may_hold_sheet
+
 
 class NotFoundError(ScanError):
     """The file doesn't exist, or the folder holds no photos."""
@@ -101,6 +106,11 @@ class OtherGridError(NoSheetError):
 
     That judgement can be wrong, so a game from the same time may be missing this sheet.
     """
+
+    @property
+    def may_be_missed(self) -> bool:
+        """Always true, as the grid may be a sheet after all."""
+        return True
 
 
 class CutOffError(ScanError):

@@ -143,7 +143,7 @@ def unread_pages(
     for outcome in outcomes:
         source, error = outcome.source, outcome.error
         # An optional file that plainly shows something else, such as a letter, isn't worth a word.
-        if error and (error.may_hold_sheet or not source.optional):
+        if error and (error.may_be_missed or not source.optional):
             file = UnreadFile(source.label, error, outcome.time, skipped=source.optional)
             unread.append(UnreadPage(file, source.page))
     empty = paths_without_a_sheet((each.source, bool(each.sheet_photos)) for each in outcomes)

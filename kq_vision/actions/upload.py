@@ -85,7 +85,7 @@ def _read(book: Scorebook, upload: Upload) -> tuple[list[SheetPhoto], list[KqErr
     if not sheet_photos:
         errors += [file.error for file in paths_without_a_sheet((s, False) for s in sources)]
         raise max(errors, key=lambda error: error.may_hold_sheet)
-    return sheet_photos, [error for error in errors if error.may_hold_sheet]
+    return sheet_photos, [error for error in errors if error.may_be_missed]
 
 
 class _WrongNamesError(Exception):

@@ -1,6 +1,6 @@
 """A game before it is scored: its sheets, its rules, and what is open about who took part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -59,6 +59,15 @@ class UnscoredGame:
     def closed(self) -> bool:
         """Whether a person said that no sheet is missing."""
         return any("complete" in sheet_photo.answers for sheet_photo in self.photos)
+
+    def absent(self, players: Iterable[str]) -> tuple[str, ...]:
+        """List those of the players who have no sheet here, not even a dropped one.
+
+        The list is empty while the game has enough nameless sheets to be theirs.
+        """
+        present = [name_key(sheet.naming.player) for sheet in self.sheets]
+        absent = {name_key(name): name for name in players if name_key(name) not in ("", *present)}
+        return tuple(absent.values()) if len(absent) > present.count("") else ()
 
 
 def has_everyone_of(game: UnscoredGame, last_decided_players: Sequence[str]) -> bool:

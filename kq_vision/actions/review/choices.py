@@ -109,7 +109,7 @@ def about_doubt(
     moves = _moves(sheet, result.games, games, favourite)
     same_sheet = [_retake(sheet, doubt.other)] if doubt.other and sheet.digits else []
     match doubt.code:
-        case "waiting" | "unread-photo" | "cut-off-sheet":
+        case "waiting" | "unread-photo" | "cut-off-sheet" | "absent-player":
             return [Choice("complete", sheet.id, CompleteGame(sheet.id))]
         case "retake":
             return [*same_sheet, _retake(sheet, OWN)]

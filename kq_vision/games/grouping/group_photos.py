@@ -11,7 +11,7 @@ from kq_vision.games.grouping import players
 from kq_vision.games.grouping.assignment import Assignment, assign_sheets, assign_to_one_game
 from kq_vision.games.grouping.dating import dated, in_order_played
 from kq_vision.games.grouping.membership_doubts import with_membership_doubts
-from kq_vision.games.grouping.missing_sheets import with_missing_sheets
+from kq_vision.games.grouping.missing_sheets import with_absent_players, with_missing_sheets
 from kq_vision.games.grouping.reach import is_within_reach
 from kq_vision.games.grouping.recognition import Odds
 from kq_vision.games.grouping.retakes import make_sheets
@@ -87,7 +87,7 @@ def group_photos(
 
     games = [*bystanders, *_make_games(assignments, members, concerned, settings)]
     games = with_membership_doubts(games, close_calls, copies, scanned, loose)
-    games = with_missing_sheets(in_order_played(games), unread)
+    games = with_absent_players(with_missing_sheets(in_order_played(games), unread))
     games = _with_unchanged_games(games, kept, edited)
     for game in games:
         if game not in kept:

@@ -1,11 +1,12 @@
-"""Find the games that may be missing a sheet, because its photo was not read or was cut off."""
+"""Find the games that may be missing a sheet: a photo was unread or cut off, or never taken."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePath
 
+from kq_rules.standings import name_key
 from kq_vision.games.grouping.circumstances import minutes_apart
 from kq_vision.games.sheet_photo import as_text
 from kq_vision.games.unscored_game import SAME_EVENING, UnscoredGame
@@ -52,9 +53,38 @@ def with_missing_sheets(
     return result
 
 
+def with_absent_players(games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
+    """Raise a doubt where a player is in the games before and after a game, but not in it.
+
+    Their sheet may have been blurred, or forgotten. The `games` are in the order played. Only a
+    game with a new sheet gets the doubt, so that a later photo never unsettles a kept game.
+    """
+    result = list(games)
+    for index in range(1, len(games) - 1):
+        before, game, after = games[index - 1 : index + 2]
+        has_new_sheet = any(not sheet.game for sheet in game.photographed)
+        if not has_new_sheet or not _same_evening(before, game) or not _same_evening(game, after):
+            continue
+        later = {name_key(sheet.naming.player) for sheet in after.sheets if not sheet.dropped}
+        earlier = [sheet.naming.player for sheet in before.sheets if not sheet.dropped]
+        regulars = tuple(player for player in earlier if name_key(player) in later)
+        if absent := game.absent(regulars):
+            log.info("%s played before and after a game, but not in it", absent)
+            doubts = [doubt for doubt in game.doubts if doubt.code != "absent-player"]
+            result[index] = replace(game, doubts=(*doubts, Doubt("absent-player", names=absent)))
+    return result
+
+
+def _same_evening(first: UnscoredGame, second: UnscoredGame) -> bool:
+    """Tell whether the second game is known to follow the first on one evening."""
+    if not first.played or not second.played:
+        return False
+    return timedelta(0) <= second.played - first.played < SAME_EVENING
+
+
 def _games_of_file(file: UnreadFile, games: Sequence[UnscoredGame]) -> list[UnscoredGame]:
     """Find the games whose sheet an unread file may show."""
-    if not file.error.may_hold_sheet:
+    if not file.error.may_be_missed:
         return []
     minutes_to: dict[UnscoredGame, float] = {}
     without_exact_time = []

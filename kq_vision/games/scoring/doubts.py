@@ -1,6 +1,7 @@
 """Find the reasons why a game is not decided. docs/games.md explains each code."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from kq_rules.standings import name_key
 from kq_vision.games.unscored_game import UnscoredGame
@@ -11,6 +12,7 @@ ORDER = (
     "waiting",
     "unread-photo",
     "cut-off-sheet",
+    "absent-player",
     "kept-sheet",
     "foreign-sheet",
     "retake",
@@ -23,7 +25,7 @@ ORDER = (
     "uncertain-cells",
 )
 # The doubts that a person settles by saying that the game is complete.
-MISSING_SHEET = ("waiting", "unread-photo", "cut-off-sheet", "lone-sheet")
+MISSING_SHEET = ("waiting", "unread-photo", "cut-off-sheet", "absent-player", "lone-sheet")
 # The doubts that a person settles by moving a sheet, if only to where it is.
 WHICH_GAME = ("which-game", "stray-sheet", "lone-sheet")
 WAITING = Doubt("waiting")
@@ -63,7 +65,12 @@ def _still_open(game: UnscoredGame) -> list[Doubt]:
     if len(game.sheets) > 1:
         settled.add("lone-sheet")
     dropped = {sheet.id for sheet in game.sheets if sheet.dropped}
-    doubts = [WAITING, *game.doubts] if game.waiting else game.doubts
+    doubts = [WAITING] if game.waiting else []
+    for doubt in game.doubts:
+        if doubt.code != "absent-player":
+            doubts.append(doubt)
+        elif still_absent := game.absent(doubt.names):
+            doubts.append(replace(doubt, names=still_absent))
     return [
         doubt
         for doubt in doubts
