@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 
 from kq_rules import Rules
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.games.scoring.single_sheet import score_alone
+from kq_vision.games.scoring.winner import cells_for_total
 from kq_vision.report.notes import game_notes
 from kq_vision.words import Words
 from tests.games.made_up_games import THROWS, codes, one_game, others
@@ -23,6 +25,15 @@ def test_a_settled_cell_says_whether_it_was_hidden():
     _, unclear = one_game(made_up_photo(THROWS, doubts={0: {1: 0.6, 7: 0.4}}), *others())
     assert (hidden.settled, hidden.settled_hidden, hidden.settled_by_bars) == (["A1"], ["A1"], [])
     assert (unclear.settled, unclear.settled_hidden, unclear.settled_by_bars) == (["A1"], [], [])
+
+
+@pytest.mark.parametrize(("row", "asked"), [([7] * 6, ["A1"]), ([7, 7, 0, 2, 5, 9], [])])
+def test_an_unlikely_digit_is_asked_about_where_many_points_hang_on_it(row, asked):
+    photo = made_up_photo([*row, *THROWS[6:]])
+    chances = np.eye(11)[photo.guesses]
+    chances[0, [7, 1]] = 0.95, 0.05
+    sheet = score_alone(photo, Rules(), chances)
+    assert (sheet.uncertain, cells_for_total(sheet, chances, Rules())) == (["A1"], asked)
 
 
 def test_two_covered_cells_could_be_either_way_round():

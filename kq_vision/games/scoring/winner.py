@@ -13,8 +13,12 @@ from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
 SURE = 0.99  # a game is decided from this chance that its winners are right
-# A cell is asked about from this chance that it puts its total off: one question in five mends one.
-WORTH_ASKING = 0.2
+# An uncertain cell is asked about from this chance that it puts its total off. In simulated seasons
+# with own throws, 0.2 leaves one total in 35 wrong, 0.1 one in 60, and 0.05 one in 95.
+WORTH_ASKING = 0.07
+# It is also asked about from so many points at stake: each error that it could cause, times that
+# error's chance. This catches an unlikely digit that would make or break a long combination.
+POINTS_AT_STAKE = 0.5
 # A digit with less chance in a cell is ignored. All such digits together can't outweigh `SURE`.
 SMALLEST_CHANCE = 1e-4
 
@@ -63,10 +67,13 @@ def deciding_cells(
 
 
 def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules) -> list[str]:
-    """Find the cells whose answers may well put the total right, the likeliest first."""
-    harmless = {cell: spread[0] for cell, spread in _shifts(sheet, chances, rules).items()}
-    worth = [cell for cell in sheet.uncertain if 1 - harmless.get(cell, 1) > WORTH_ASKING]
-    return sorted(worth, key=harmless.__getitem__)
+    """Find the cells whose answers may well put the total right, the most points at stake first."""
+    stakes = {}
+    for cell, spread in _shifts(sheet, chances, rules).items():
+        stake = sum(chance * abs(points) for points, chance in spread.items())
+        if cell in sheet.uncertain and (stake > POINTS_AT_STAKE or 1 - spread[0] > WORTH_ASKING):
+            stakes[cell] = stake
+    return sorted(stakes, key=stakes.__getitem__, reverse=True)
 
 
 def _shifts(sheet: Sheet, chances: Chances, rules: Rules) -> dict[str, Spread]:
