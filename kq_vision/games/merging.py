@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from kq_vision.arrays import Floats
-from kq_vision.digits.reader import EMPTY, Reading
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.games.answers import Answer, Topic
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.throws import digit_chances
@@ -23,6 +23,7 @@ LEAST_SHEET_DOUBT = 0.3
 LEAST_CELL_DOUBT = 0.02
 CONTESTED_DISCOUNT = 100  # a cell counts so many times less if the field's position is in doubt
 RULED_OUT = 0.03  # a photo that leaves a digit less chance than this shows another digit
+LEGIBLE = 0.1  # a cell with less chance of being unreadable shows a digit, and no scribble
 
 Photos = tuple[SheetPhoto, ...]  # all photos of one sheet, beginning with the one that is ranked
 
@@ -142,8 +143,20 @@ def _disputed_cells(merged: SheetPhoto, photos: Sequence[SheetPhoto]) -> dict[in
 def _contradicts_answer(sheet_photo: SheetPhoto, cell: int, photos: Sequence[SheetPhoto]) -> bool:
     """Tell whether a photo that differs from a cell's answer is a reason to ask again.
 
-    It is no reason if the photo only repeats the misreading that the person has put right.
+    It always is if the answer was given on a scribble or a hidden cell. If the person put a
+    misreading right, the photo must be clear, and must not just repeat that misreading.
     """
-    corrected = [other.seen[cell].argmax() for other in photos if cell in other.answers]
+    misread_as = [
+        other.seen[cell].argmax()
+        for other in photos
+        if cell in other.answers and _was_legible(other, cell, sheet_photo)
+    ]
+    if not misread_as:
+        return True
     chances = sheet_photo.seen[cell]
-    return bool(chances.argmax() not in corrected and chances.max() >= CLEAR)
+    return bool(chances.argmax() not in misread_as and chances.max() >= CLEAR)
+
+
+def _was_legible(answered: SheetPhoto, cell: int, challenger: SheetPhoto) -> bool:
+    """Tell whether a cell was answered on ink that could be read, or on the `challenger` itself."""
+    return answered is challenger or answered.sighting.reading.chances[cell, UNREADABLE] < LEGIBLE

@@ -1,7 +1,7 @@
 """One photo of one sheet: what was read in it, where it is from, and what a person said of it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -88,6 +88,19 @@ class SheetPhoto:
         """The digit, or `EMPTY`, that a person gave for each cell that they answered."""
         answers = self.answers.items()
         return {topic: answer.value for topic, answer in answers if isinstance(topic, int)}
+
+    @property
+    def disputed_answers(self) -> set[int]:
+        """The answered cells in which one of the sheet's photos shows another digit."""
+        return self.disputed.keys() & self.answered_cells.keys()
+
+    def with_rivals(self, chances: Chances, cells: Iterable[int]) -> Chances:
+        """Give the rival digit in each of these disputed cells a share of the chances [36, 11]."""
+        chances = chances.copy()
+        for cell in cells:
+            chances[cell] *= 1 - RIVAL_SHARE
+            chances[cell, self.disputed[cell]] += RIVAL_SHARE
+        return chances
 
     @cached_property
     def seen(self) -> Chances:

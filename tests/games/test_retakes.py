@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.sheets import OWN
 from tests.games.made_up_games import THROWS, at, codes, members, one_game, others
-from tests.helpers import flat, made_up_photo, throws
+from tests.helpers import flat, made_up_photo, scan_of, throws
 
 BLURRED = {cell: {(THROWS[cell] + 1) % 10: 0.7, THROWS[cell]: 0.3} for cell in range(0, 36, 3)}
 
@@ -52,9 +53,37 @@ def test_an_answer_is_asked_again_where_the_cell_was_rewritten_since():
     assert (sheet.id, sheet.uncertain, sheet.options) == ("again", ["A1"], {"A1": [4, 1]})
 
 
+@pytest.mark.parametrize("scribble", [{UNREADABLE: 0.9, 7: 0.1}, {UNREADABLE: 0.3, 7: 0.7}])
+@pytest.mark.parametrize("clarity", [1, 0.95])
+def test_an_answer_on_a_scribble_is_asked_again_even_if_the_scribble_hinted_at_the_new_digit(
+    scribble, clarity
+):
+    scribbled = made_up_photo(THROWS, doubts={0: scribble}, answers={0: 2})
+    scan = scan_of(scribbled, made_up_photo(THROWS, "again", {0: {7: clarity, 1: 1 - clarity}}))
+    (game,) = scan.result.games
+    assert (game.counted[0].options, game.questions[0].cells) == ({"A1": [2, 7]}, ["A1"])
+    scan.answer("again", 0, 2)  # the person insists
+    (game,) = scan.result.games
+    assert (game.counted[0].digits[0][0], game.counted[0].uncertain, game.questions) == (2, [], [])
+
+
+def test_a_disputed_answer_that_could_change_the_winner_leaves_the_game_undecided():
+    sevens = [7] * 6 + THROWS[6:]
+    scribbled = made_up_photo(sevens, doubts={0: {UNREADABLE: 1}}, answers={0: 2})
+    game, _ = one_game(
+        scribbled, made_up_photo(sevens, "again"), made_up_photo(sevens[::-1], "ben")
+    )
+    assert [(doubt.code, doubt.cells) for doubt in game.doubts] == [("uncertain-cells", ("A1",))]
+
+
+def test_a_photo_that_repeats_a_corrected_misreading_is_no_reason_to_ask_again():
+    _, sheet = one_game(made_up_photo(THROWS, answers={0: 2}), made_up_photo(THROWS, "again"))
+    assert (sheet.digits[0][0], sheet.uncertain) == (2, [])
+
+
 def test_the_same_digits_in_another_hand_are_asked_about():
     def copied(**said):
-        own, other = np.eye(72)[:36], np.eye(72)[36:]
+        own, other = np.eye(96)[:36], np.eye(96)[36:72]
         return one_game(
             made_up_photo(THROWS, shapes=own), made_up_photo(THROWS, "ben", None, other, said=said)
         )[0]

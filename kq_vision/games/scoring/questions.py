@@ -21,7 +21,7 @@ def cells_to_ask(
     """Choose the cells of a scored sheet to ask about. The winner hangs on the `deciding` cells.
 
     Returns the cells that must be answered before the game is decided, and then further cells
-    whose answers would settle the sheet's total or an odd form.
+    whose answers would settle the sheet's total, an odd form, or an answer that a photo disputes.
     """
     if "place-in-doubt" in sheet.remarks:
         cell = photo.telling_cell
@@ -31,7 +31,12 @@ def cells_to_ask(
     pressing = _one_of_each_shape(photo, sheet, deciding)
     if not sheet.score:
         return pressing, []
-    worthwhile = [*deciding, *odd_form_examples(photo), *cells_for_total(sheet, chances, rules)]
+    worthwhile = [
+        *deciding,
+        *names_of(photo.disputed_answers),
+        *odd_form_examples(photo),
+        *cells_for_total(sheet, chances, rules),
+    ]
     return pressing, _one_of_each_shape(photo, sheet, worthwhile)[len(pressing) :]
 
 
@@ -60,6 +65,8 @@ def _stand_in(photo: SheetPhoto, sheet: Sheet, name: str, chosen: Sequence[str])
     if name in sheet.unreadable or name in sheet.twelves:
         return name
     cell = CELL_NAMES.index(name)
+    if name in sheet.unreadable or name in sheet.twelves or cell in photo.disputed:
+        return name
     for form in photo.forms:
         if form.example is not None and form.shares[cell]:
             return CELL_NAMES[form.example]

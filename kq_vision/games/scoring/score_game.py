@@ -45,7 +45,11 @@ def score_game(game: UnscoredGame) -> Game:
 
     weighed = _weigh([sheet.best for sheet in counted], game.rules, game.prior)
     scored = {photo.id: _score(photo, weighed, game.rules) for photo in weighed.photos}
-    deciding = deciding_cells([*scored.values(), *typed_totals], weighed.chances, game.rules)
+    # An answer stands even if a photo disputes it, but the winner may then hang on it.
+    chances = {
+        p.id: p.with_rivals(weighed.chances[p.id], p.disputed_answers) for p in weighed.photos
+    }
+    deciding = deciding_cells([*scored.values(), *typed_totals], chances, game.rules)
     if game.prior is not None:
         scored = _with_deciding_cells_open(scored, deciding, weighed, game.rules)
     pressing, questions = _choose_questions(scored, deciding, weighed, game.rules)

@@ -106,7 +106,7 @@ def score_alone(
         ),
     )
     options = {cell: questions.likely_digits(chances[cell]) for cell in by_importance}
-    for cell in photo.disputed.keys() & photo.answered_cells.keys():
+    for cell in photo.disputed_answers:
         options[cell] = [guesses[cell], photo.disputed[cell]]
     settled = (open_cells(photo, photo.chances) | changed) - uncertain
     # Did the written bars settle a cell by themselves, or did that take the game's other sheets?
