@@ -322,6 +322,8 @@ class Game(GameSummary):
     disagreements: list[Disagreement]
     kept: bool = False  # it is in the scorebook
     questions: list[OpenCells] = field(default_factory=list)
+    # For each new player, one example of each digit, for a person to check at a glance.
+    digit_checks: list[OpenCells] = field(default_factory=list)
 
     @property
     def counted(self) -> list[Sheet]:

@@ -2,7 +2,8 @@
 
 python -m tools.season DATA/digits/train [--families 12]
 
-The sheets are close-ups in the hands of writers that training holds out, so no field is searched.
+The sheets are written by the writers that training holds out. They are drawn as close-ups, so no
+field has to be found, and the figures say how well reading, learning and asking work together.
 """
 
 from collections import Counter
@@ -45,139 +46,164 @@ from tools.training.close_ups import PAGE_CELL_PX, close_up
 PLAYERS = ("Anna", "Jonas", "Oma", "Paul")
 FIRST_EVENING = datetime(2025, 1, 4, 19)
 GAMES_AN_EVENING = 2
-MAX_ROUNDS = 6  # of answers on one evening
-BLUR = 0.7  # of what training draws
+MAX_ROUNDS = 6  # of questions and answers on one evening
+BLUR = 0.7  # as a share of the blur that training draws
 BLANK = pictures.encode(np.full((576, 576), 255, np.uint8))  # stands in for a sheet's picture
 ODD_FORMS = ((7, 4), (3, 2), (9, 4), (5, 6))  # a digit, and the one that it is written like
 
 
 class Written(NamedTuple):
+    """One simulated sheet: its true digits, and what the network read."""
+
     digits: list[int]
     reading: Reading
 
 
-Season = Sequence[Sequence[Written]]  # by game and player
+Season = Sequence[Sequence[Written]]  # the sheets, by game and then by player
 
 
-def with_odd_form(own: GlyphSource, other: GlyphSource, digit: int, like: int) -> GlyphSource:
-    """A hand that writes `digit` as the `other` writer writes the digit `like`."""
-    return lambda wanted: other(like) if wanted == digit else own(wanted)
+def with_odd_form(writer: GlyphSource, other: GlyphSource, digit: int, like: int) -> GlyphSource:
+    """Make a writer whose `digit` looks like the `other` writer's digit `like`."""
+    return lambda wanted: other(like) if wanted == digit else writer(wanted)
 
 
 def draw_season(
-    hands: Sequence[GlyphSource], games: int, shared: bool, seed: int, skilled: bool = False
+    writers: Sequence[GlyphSource], games: int, shared: bool, seed: int, skilled: bool = False
 ) -> Season:
-    """Draw and read each player's sheets. Their throws are `shared`, or each player's own.
+    """Draw and read each player's sheet for each game.
 
-    Players who aren't `skilled` put them anywhere.
+    The throws are `shared`, or else each player has their own. `skilled` players put their throws
+    where they score, and others put them anywhere.
     """
     rng = np.random.default_rng(seed)
 
-    def write(hand: GlyphSource, throws: list[int]) -> Written:
+    def write(writer: GlyphSource, throws: list[int]) -> Written:
         digits = rng.permutation(throws if shared else throw_digits(rng)).tolist()
         if skilled:
             digits = played(digits, rng)
-        page = draw_page("bars", Filling(digits, hand, Pen.random(rng)), rng, PAGE_CELL_PX)
+        page = draw_page("bars", Filling(digits, writer, Pen.random(rng)), rng, PAGE_CELL_PX)
         return Written(digits, network.read(close_up(page, rng, blur=BLUR).patches))
 
-    every_throws = [throw_digits(rng) for _ in range(games)]
-    return [[write(hand, throws) for hand in hands] for throws in every_throws]
+    throws_by_game = [throw_digits(rng) for _ in range(games)]
+    return [[write(writer, throws) for writer in writers] for throws in throws_by_game]
 
 
 def photo_of(reading: Reading, game: int, player: int) -> SheetPhoto:
-    """A photo that shows this reading. Its id is "GAME.PLAYER"."""
+    """Make a photo that shows this reading. Its id is "GAME.PLAYER", such as "3.0"."""
     evening, number = divmod(game, GAMES_AN_EVENING)
     time = PhotoTime(FIRST_EVENING + timedelta(weeks=evening, minutes=30 * number + player / 4))
-    key, source = f"{game}.{player}", Source(f"IMG_{game:02}{player:02}.jpg")
+    photo_id = f"{game}.{player}"
+    source = Source(f"IMG_{game:02}{player:02}.jpg")
     sighting = Sighting(0, pictures.CROSSINGS, reading)
-    return SheetPhoto(key, key, source, time, sighting, picture=BLANK)
+    return SheetPhoto(photo_id, photo_id, source, time, sighting, picture=BLANK)
 
 
-def _place(sheet: str) -> tuple[int, int]:
-    game, player = sheet.split(".")
+def _game_and_player(sheet_id: str) -> tuple[int, int]:
+    game, player = sheet_id.split(".")
     return int(game), int(player)
 
 
 def _answers(games: Sequence[Game], season: Season) -> Iterator[tuple[str, Change[None]]]:
-    """The true answer to all that is asked, each with its sheet. Names come first, on their own."""
+    """Yield the true answer to everything that is asked, each with its sheet's id.
 
-    def name(sheet: str) -> Change[None]:
-        return changes.SetName(sheet, PLAYERS[_place(sheet)[1]])
-
-    def move(sheet: str) -> Change[None]:
-        game, player = _place(sheet)
-        return changes.MoveSheet(sheet, f"{game}.{0 if player else 1}")
-
-    def fix(sheet: str, cell: int) -> Change[None]:
-        game, player = _place(sheet)
-        return changes.SetCell(sheet, cell, season[game][player].digits[cell])
-
-    if unnamed := [sheet.id for game in games for sheet in game.counted if sheet.unnamed]:
-        yield from ((sheet, name(sheet)) for sheet in unnamed)
+    While a sheet has no name, only names are given, as they may settle the other questions.
+    """
+    nameless = [sheet.id for game in games for sheet in game.counted if sheet.unnamed]
+    for sheet_id in nameless:
+        yield sheet_id, changes.SetName(sheet_id, PLAYERS[_game_and_player(sheet_id)[1]])
+    if nameless:
         return
     for game in games:
+        asked = []
         for doubt in game.doubts:
             if doubt.sheet and doubt.code in WHICH_GAME:
-                yield doubt.sheet, move(doubt.sheet)
-        asked = [(doubt.sheet or "", cell) for doubt in game.doubts for cell in doubt.cells]
-        asked += [(each.sheet, cell) for each in game.questions for cell in each.cells]
-        for sheet, cell in asked:
-            yield sheet, fix(sheet, CELL_NAMES.index(cell))
+                number, player = _game_and_player(doubt.sheet)
+                yield doubt.sheet, changes.MoveSheet(doubt.sheet, f"{number}.{0 if player else 1}")
+            asked += [(doubt.sheet or "", name) for name in doubt.cells]
+        for question in (*game.questions, *game.digit_checks):
+            asked += [(question.sheet, name) for name in question.cells]
+        for sheet_id, name in dict.fromkeys(asked):
+            number, player = _game_and_player(sheet_id)
+            cell = CELL_NAMES.index(name)
+            yield sheet_id, changes.SetCell(sheet_id, cell, season[number][player].digits[cell])
+
+
+def _play_evening(book: Scorebook, season: Season, first_game: int) -> Counter[int]:
+    """Scan an evening's photos, answer the questions, and keep it. Returns the answers by game."""
+    photos = []
+    for number, sheets in list(enumerate(season))[first_game : first_game + GAMES_AN_EVENING]:
+        photos += [photo_of(sheet.reading, number, player) for player, sheet in enumerate(sheets)]
+    scan = Scan(ScanBook(book), photos, [], Settings(Rules(), datetime.now()))
+    answer_counts: Counter[int] = Counter()
+    for _ in range(MAX_ROUNDS):
+        answers = list(_answers(scan.result.games, season))
+        if not answers:
+            break
+        answer_counts.update(_game_and_player(sheet_id)[0] for sheet_id, _ in answers)
+        scan.change(*(answer for _, answer in answers))
+    scan.keep()
+    return answer_counts
 
 
 def _kept_games(book: Scorebook, season: Season, number: int) -> list[Game]:
-    sheets = [f"{number}.{player}" for player in range(len(season[number]))]
+    """Load the kept games that hold the sheets of one true game."""
+    sheet_ids = [f"{number}.{player}" for player in range(len(season[number]))]
     with book.read() as db:
-        return load_games(db, games_holding(db, sheets))
+        return load_games(db, games_holding(db, sheet_ids))
 
 
 def play(season: Season) -> Counter[str]:
-    """Count, for the evenings after the first, what was asked and what the scorebook got right."""
-    book, asked, count = open_scorebook(None), Counter[int](), Counter[str]()
-    for first in range(0, len(season), GAMES_AN_EVENING):
-        photos = []
-        for number, sheets in list(enumerate(season))[first : first + GAMES_AN_EVENING]:
-            photos += [photo_of(each.reading, number, n) for n, each in enumerate(sheets)]
-        scan = Scan(ScanBook(book), photos, [], Settings(Rules(), datetime.now()))
-        for _ in range(MAX_ROUNDS):
-            for sheet, answer in list(_answers(scan.result.games, season)):
-                asked[_place(sheet)[0]] += 1
-                scan.change(answer)
-        scan.keep()
+    """Play a season, and count what was asked and what the scorebook got right.
+
+    The first evening is not counted, as the scanner is only meeting the players then. The counts
+    are of games, sheets, answers, games that needed no answer ("unasked"), games decided for the
+    wrong winners ("misled"), undecided games ("open"), and right totals.
+    """
+    book = open_scorebook(None)
+    answer_counts: Counter[int] = Counter()
+    for first_game in range(0, len(season), GAMES_AN_EVENING):
+        answer_counts += _play_evening(book, season, first_game)
+
+    count: Counter[str] = Counter()
     for number in range(GAMES_AN_EVENING, len(season)):
-        true = [score_sheet(as_rows(each.digits)).total for each in season[number]]
-        winners = {f"{number}.{n}" for n, total in enumerate(true) if total == max(true)}
-        kept = _kept_games(book, season, number)
-        totals = {(sheet.id, sheet.player, sheet.total) for game in kept for sheet in game.counted}
+        totals = [score_sheet(as_rows(sheet.digits)).total for sheet in season[number]]
+        truth = {(f"{number}.{n}", PLAYERS[n], total) for n, total in enumerate(totals)}
+        winners = {sheet_id for sheet_id, _, total in truth if total == max(totals)}
+        games = _kept_games(book, season, number)
+        kept = {(sheet.id, sheet.player, sheet.total) for game in games for sheet in game.counted}
         count.update(
             games=1,
-            sheets=len(true),
-            answers=asked[number],
-            unasked=int(not asked[number]),
-            misled=int(any(game.decided and game.winners != winners for game in kept)),
-            open=int(not all(game.decided for game in kept)),
-            totals=sum((f"{number}.{n}", PLAYERS[n], t) in totals for n, t in enumerate(true)),
+            sheets=len(totals),
+            answers=answer_counts[number],
+            unasked=int(not answer_counts[number]),
+            misled=int(any(game.decided and game.winners != winners for game in games)),
+            open=int(not all(game.decided for game in games)),
+            totals=len(truth & kept),
         )
     return count
 
 
 def figures(count: Counter[str]) -> str:
+    """Put the counts from `play` into one line: answers for each game, and the rest as shares."""
     shares = [f"{key} {count[key] / count['games']:.1%}" for key in ("unasked", "misled", "open")]
-    answers, totals = count["answers"] / count["games"], count["totals"] / count["sheets"]
+    answers = count["answers"] / count["games"]
+    totals = count["totals"] / count["sheets"]
     return f"{count['games']} games: answers {answers:.2f} {' '.join(shares)} totals {totals:.1%}"
 
 
 def main(digits: Path, families: int = 12, games: int = 8, seed: int = 0) -> None:
     """Print the figures with and without shared throws, and with and without an odd form."""
-    rng, sources = np.random.default_rng(seed), held_out(digits)
-    writers = [*sources["swiss"], *sources["pendigits"]]
+    rng = np.random.default_rng(seed)
+    sources = held_out(digits)
+    everybody = [*sources["swiss"], *sources["pendigits"]]
     for odd, shared in ((False, True), (False, False), (True, True), (True, False)):
-        count = Counter[str]()
+        count: Counter[str] = Counter()
         for family in range(families):
-            *hands, other = (writers[n].handwriting(rng) for n in rng.permutation(len(writers))[:5])
+            chosen = rng.permutation(len(everybody))[: len(PLAYERS) + 1]
+            *writers, other = (everybody[index].handwriting(rng) for index in chosen)
             if odd:
-                hands[0] = with_odd_form(hands[0], other, *ODD_FORMS[family % len(ODD_FORMS)])
-            count.update(play(draw_season(hands, games, shared, seed + family, skilled=True)))
+                writers[0] = with_odd_form(writers[0], other, *ODD_FORMS[family % len(ODD_FORMS)])
+            count.update(play(draw_season(writers, games, shared, seed + family, skilled=True)))
         print(f"odd form {odd}, shared throws {shared}, {figures(count)}", flush=True)
 
 

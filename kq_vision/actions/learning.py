@@ -28,7 +28,7 @@ from kq_vision.games.scoring.score_game import beside_the_others, score_game
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import EMPTY, Game, Sheet, digits_by_cell
-from kq_vision.weigh.handwriting import NO_LABEL, Lesson, guesses_of, labels_of
+from kq_vision.weigh.handwriting import NO_LABEL, Lesson, guesses_of, is_checked, labels_of
 from kq_vision.weigh.odd_forms import known_forms
 
 log = logging.getLogger(__name__)
@@ -138,8 +138,12 @@ def _lessons_of(player: str, lessons: Sequence[Lesson]) -> tuple[Lesson, ...]:
 
 
 def _outdated(lessons: Sequence[Lesson]) -> list[Lesson]:
-    """Pick those of a player's lessons that are neither new nor the last example of an odd form."""
+    """Pick those of a player's lessons that are no longer needed.
+
+    The newest stay, and so do the last check of the digits and the last example of each odd form.
+    """
     needed = list(lessons[:MAX_LESSONS])
+    needed += [lesson for lesson in lessons if is_checked([lesson])][:1]
     for read, digit in known_forms(lessons):
         examples = [old for old in lessons if ((old.read == read) & (old.labels == digit)).any()]
         needed.append(examples[0])

@@ -23,7 +23,10 @@ _NEWEST_FIRST = "FROM lessons JOIN players ON players.id = player ORDER BY at DE
 
 
 def _decode_labels(text: str) -> Integers:
-    """Read the column `labels`. Row 0 has what the lesson teaches, and row 1 what was read."""
+    """Read the column `labels`, as rows of 36.
+
+    Row 0 has what the lesson teaches, row 1 what was read, and row 2 what a person confirmed.
+    """
     grids = digits_array([text]).astype(int)
     return np.where(grids == EMPTY, NO_LABEL, grids)
 
@@ -35,12 +38,12 @@ def _decode(
     photo_id: str, player: str, labels: str, shapes: bytes, picture: bytes | None
 ) -> Lesson:
     """Make a lesson from a row. The `picture` is given only if another model made the shapes."""
-    taught, *read = _decode_labels(labels)  # The lessons of release 1.1 have no second row.
+    taught, *further_rows = _decode_labels(labels)  # Earlier releases stored fewer rows.
     if picture is not None:
         shapes = shapes_in(picture).tobytes()
     size = handwriting_model().means.shape[1]
     cell_shapes = np.frombuffer(shapes, np.float16).reshape(CELLS, size)
-    return Lesson(photo_id, player, taught, cell_shapes, *read)
+    return Lesson(photo_id, player, taught, cell_shapes, *further_rows)
 
 
 def load_lessons(db: Database) -> list[Lesson]:
@@ -91,9 +94,10 @@ def put_lesson(
     """Store a photo as a lesson of a player.
 
     `labels` are the 36 digits that it teaches, and `read` those that the scanner saw there. The
-    timestamp `at` orders the player's lessons.
+    timestamp `at` orders the player's lessons. The photo's answered cells count as confirmed.
     """
-    grids = np.concatenate([labels, read])
+    confirmed = np.where(labels == sheet_photo.as_lesson.labels, labels, NO_LABEL)
+    grids = np.concatenate([labels, read, confirmed])
     db.put(
         "lessons",
         id=sheet_photo.id,

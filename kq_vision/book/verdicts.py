@@ -90,6 +90,7 @@ def put_verdict(db: Database, unscored: UnscoredGame, scored: Game) -> None:
         "sheets": [_encode_sheet(db, sheet) for sheet in scored.sheets if sheet.digits],
         "disagreements": list(map(asdict, scored.disagreements)),
         "questions": list(map(asdict, scored.questions)),
+        "digit_checks": list(map(asdict, scored.digit_checks)),
     }
     db.put(
         "verdicts",
@@ -180,6 +181,7 @@ def _with_digits(db: Database, game: GameSummary) -> Game:
         cross_checked=json.loads(matching)["cross_checked"],
         disagreements=[Disagreement(**values) for values in details["disagreements"]],
         questions=[OpenCells(**values) for values in details["questions"]],
+        digit_checks=[OpenCells(**values) for values in details.get("digit_checks", [])],
     )
 
 

@@ -39,6 +39,7 @@ class PlayerSheet:
     game: str = ""  # the id of the kept game that holds the sheet
     pinned: bool = False  # it stays in that game until a person moves it
     handwriting: Handwriting | None = None  # the known handwriting that it is in
+    check_digits: bool = False  # its player is new, and a person is to check their digits on it
     fuse: bool = True  # its photos may improve each other's reading
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kq_vision.games.scoring.doubts import in_order
 from kq_vision.games.sheet_photo import SheetPhoto, file_label
 from kq_vision.photos.patches import corners_of
-from kq_vision.sheets import Doubt, Game, Sheet
+from kq_vision.sheets import Doubt, Game, OpenCells, Sheet
 
 
 def with_copies(photos: Sequence[SheetPhoto]) -> dict[str, list[SheetPhoto]]:
@@ -58,6 +58,9 @@ def _scanned_part(
     def stand_in(sheet: str | None) -> str | None:
         return stand_ins.get(sheet or "", sheet)
 
+    def of_scanned_sheets(questions: Sequence[OpenCells]) -> list[OpenCells]:
+        return [replace(q, sheet=stand_ins[q.sheet]) for q in questions if q.sheet in stand_ins]
+
     doubts = [
         replace(doubt, sheet=stand_in(doubt.sheet), other=stand_in(doubt.other))
         for doubt in game.doubts
@@ -77,11 +80,8 @@ def _scanned_part(
             for disagreement in game.disagreements
             if disagreement.sheet in stand_ins
         ],
-        questions=[
-            replace(question, sheet=stand_ins[question.sheet])
-            for question in game.questions
-            if question.sheet in stand_ins
-        ],
+        questions=of_scanned_sheets(game.questions),
+        digit_checks=of_scanned_sheets(game.digit_checks),
     )
 
 

@@ -18,7 +18,7 @@ from kq_vision.games.answers import Answers
 from kq_vision.games.throws import Fillings
 from kq_vision.photos.sources import Source
 from kq_vision.photos.times import PhotoTime
-from kq_vision.weigh.clues import DICE, keep_clear_digits, weigh
+from kq_vision.weigh.clues import DICE, weigh
 from kq_vision.weigh.handwriting import (
     NO_LABEL,
     Handwriting,
@@ -26,7 +26,7 @@ from kq_vision.weigh.handwriting import (
     Portrait,
     guesses_of,
     shares_of,
-    weigh_with_handwriting,
+    with_handwriting,
 )
 from kq_vision.weigh.odd_forms import OddForm, odd_forms, with_forms
 
@@ -176,12 +176,8 @@ class SheetPhoto:
         if answered and self.engine not in (TYPED, MIGRATED):
             chances = weigh(reading, answered)
         if self.handwriting:
-            helped = weigh_with_handwriting(reading, answered, self.handwriting)
-            chances = keep_clear_digits(chances, helped)
-        chances = with_forms(chances, self.forms)
-        for cell, digit in self.disputed.items():
-            chances[cell] *= 1 - RIVAL_SHARE
-            chances[cell, digit] += RIVAL_SHARE
+            chances = with_handwriting(chances, reading, answered, self.handwriting)
+        chances = self.with_rivals(with_forms(chances, self.forms), self.disputed)
         for cell, value in answered.items():
             chances[cell] = np.arange(EMPTY + 1) == value
         return chances

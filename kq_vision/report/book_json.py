@@ -7,7 +7,7 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.book.queries import BookView
 from kq_vision.games.records import Record
 from kq_vision.report import notes, phrases
-from kq_vision.report.scan_json import VERSION, Json
+from kq_vision.report.scan_json import VERSION, Json, questions_of
 from kq_vision.report.spreadsheet import cells_of, headings, id_as_text, time_as_text, yes_or_no
 from kq_vision.sheets import Game, GameSummary, Sheet
 from kq_vision.words import Words
@@ -44,7 +44,7 @@ def _game(game: GameSummary, rules: Json) -> Json:
     if isinstance(game, Game):  # Only a game that was asked for has its digits loaded.
         dropped = [sheet for sheet in game.sheets if sheet.dropped and not sheet.duplicate_of]
         document["sheets"] = list(map(_sheet, game.counted + dropped))
-        document["questions"] = list(map(asdict, game.questions))
+        document["questions"] = questions_of(game)
     return document
 
 

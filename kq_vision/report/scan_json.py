@@ -12,6 +12,12 @@ VERSION = 1  # New keys may be added within a version, but none may change or go
 Json = dict[str, Any]
 
 
+def questions_of(game: Game) -> list[Json]:
+    """List a game's questions about single cells, and then its checks of new players' digits."""
+    cells = [{**asdict(question), "kind": "cells"} for question in game.questions]
+    return cells + [{**asdict(check), "kind": "digit-check"} for check in game.digit_checks]
+
+
 def _score(score: SheetScore) -> Json:
     diagonals = {"main": score.main, "anti": score.anti}
     return {
@@ -72,7 +78,7 @@ def _game(game: Game, sheets_by_id: Mapping[str, Sheet], words: Words) -> Json:
             for doubt in game.doubts
         ],
         "rules": asdict(game.rules),
-        "questions": list(map(asdict, game.questions)),
+        "questions": questions_of(game),
     }
 
 

@@ -11,6 +11,9 @@ odds.
 Which digit is it? A cell's chance for a digit rises if the cell is more like the player's usual
 shape of that digit than like everybody's. The usual shape is a mean, so one mistyped answer can't
 mislead.
+
+Most samples were never checked by a person, and some may be wrong: 5s that were taken for 3s teach
+that more 5s are 3s. So a doubtful cell is only settled if confirmed samples bear that out.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,13 +27,17 @@ from kq_vision.arrays import Chances, Flags, Floats, Integers, check_shapes
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.networks.handwriting_model import HandwritingModel, handwriting_model
 from kq_vision.networks.models import SHIPPED
-from kq_vision.weigh.clues import NO_RESEMBLANCE, Answers, Weights, weigh
+from kq_vision.weigh.clues import KEPT, NO_RESEMBLANCE, Answers, Weights, keep_clear_digits, weigh
+from kq_vision.weigh.questions import doubtful_cells
 
 NO_LABEL = -1
 HALF_WEIGHT_SAMPLES = 2  # The mean of so many samples of a digit is half habit and half chance.
 ORDINARY_DOUBT = 0.05  # If the true digit had a higher chance, misreading it was no surprise.
 # With fewer lessons, none is dropped: of two that differ, nobody knows which was wrongly named.
 FEWEST_TO_OUTVOTE = 3
+# A handwriting has been checked once a person has confirmed samples of so many different digits.
+# Nearly every full sheet holds at least seven, and a scribble or two may teach nothing.
+FEWEST_CHECKED_DIGITS = 5
 
 
 class Portrait(NamedTuple):
@@ -119,6 +126,8 @@ class Lesson:
     labels: Integers  # [n]: each cell's true digit, or NO_LABEL
     shapes: Floats  # [n, m]
     guesses: Integers | None = None  # [n], from `guesses_of`; None if they weren't stored
+    # [n]: the label of each cell that a person answered, else NO_LABEL; None if that wasn't stored.
+    confirmed: Integers | None = None
 
     def __post_init__(self) -> None:
         check_shapes(self, labels=(None,), shapes=(len(self.labels), None))
@@ -145,6 +154,17 @@ class Lesson:
         return Portrait.of(self.shapes, self.shares)
 
 
+def confirmed_digits(lessons: Sequence[Lesson]) -> set[int]:
+    """Find the digits of which a person has confirmed a sample in these lessons."""
+    grids = [lesson.confirmed for lesson in lessons if lesson.confirmed is not None]
+    return {digit for grid in grids for digit in grid.tolist()} - {NO_LABEL}
+
+
+def is_checked(lessons: Sequence[Lesson]) -> bool:
+    """Tell whether a person has confirmed samples of most digits in one player's lessons."""
+    return len(confirmed_digits(lessons)) >= FEWEST_CHECKED_DIGITS
+
+
 def _unit(vectors: Floats) -> Floats:
     """Scale each row to length 1."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
@@ -160,6 +180,19 @@ class Handwriting:
     def portrait(self) -> Portrait:
         """The portrait of all the lessons together."""
         return Portrait.pooled([lesson.portrait for lesson in self.lessons])
+
+    def confirmed_reading(self, shapes: Floats) -> Integers:
+        """Read each of the shapes [n, m] by just the samples that a person confirmed.
+
+        A shape gets NO_LABEL if it is most like a digit of which no sample was confirmed.
+        """
+        confirmed = tuple(
+            replace(lesson, labels=lesson.confirmed)
+            for lesson in self.lessons
+            if lesson.confirmed is not None
+        )
+        digits = (shapes @ Handwriting(confirmed).usual().T).argmax(axis=1)
+        return np.where(np.isin(digits, list(confirmed_digits(confirmed))), digits, NO_LABEL)
 
     def usual(self, model: HandwritingModel | None = None) -> Floats:
         """Give the player's usual shape of each digit, [10, m].
@@ -215,3 +248,38 @@ def weigh_with_handwriting(reading: Reading, answers: Answers, handwriting: Hand
     """Weigh a sheet as `weigh` does, but with its player's shapes in place of everybody's."""
     adjusted = with_clues(reading, handwriting.clues(reading), np.array(handwriting_model().digits))
     return weigh(adjusted, answers, Weights.of(SHIPPED)._replace(usual=handwriting.usual()))
+
+
+def with_handwriting(
+    alone: Chances, reading: Reading, answers: Answers, handwriting: Handwriting
+) -> Chances:
+    """Improve the chances [n, 11] that a sheet has `alone`, as far as a handwriting is trusted.
+
+    The handwriting may call any cell into doubt. It may overturn or firm up a doubtful cell only
+    if the cell looks most like the confirmed samples of that very digit.
+    """
+    helped = keep_clear_digits(alone, weigh_with_handwriting(reading, answers, handwriting))
+    by_confirmed_samples = handwriting.confirmed_reading(reading.shapes)
+    for cell in doubtful_cells(alone):
+        digit = helped[cell].argmax()
+        if digit == by_confirmed_samples[cell]:
+            continue
+        if digit != alone[cell].argmax():  # the two disagree, so both digits stay likely
+            helped[cell] = KEPT * alone[cell] + (1 - KEPT) * helped[cell]
+        elif helped[cell, digit] > alone[cell, digit]:
+            helped[cell] = alone[cell]
+    return helped
+
+
+def least_usual_cells(reading: Reading, seen: Chances) -> list[int]:
+    """Pick, for each digit on a sheet, the cell that is least like other people's same digit.
+
+    `seen` [n, 11] has the cells' weighed chances. The cells come in the order of their digits.
+    """
+    guesses = np.where(_legible(reading), seen[:, :EMPTY].argmax(axis=1), NO_LABEL)
+    picked = []
+    for digit, usual_shape in enumerate(handwriting_model().means):
+        cells = np.flatnonzero(guesses == digit)
+        if len(cells):
+            picked.append(int(cells[(reading.shapes[cells] @ usual_shape).argmin()]))
+    return picked

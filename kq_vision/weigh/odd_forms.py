@@ -143,9 +143,12 @@ def _odd_share(counts: Integers, read: int, digit: int) -> float:
 def _confirmed(lesson: Lesson, read: int) -> Flags:
     """Among a lesson's cells that are read as `read`, flag those that a person confirmed.
 
-    A lesson from before the form was noticed has that label on nearly all of them, and wrongly. So
-    the labels count only if at most half of the cells have one.
+    An old lesson doesn't say which those are. If it is from before the form was noticed, it has
+    that label on nearly all such cells, and wrongly. So its labels count only if at most half of
+    the cells have one.
     """
+    if lesson.confirmed is not None:
+        return np.asarray(lesson.confirmed[lesson.read == read] == read)
     labelled = lesson.labels[lesson.read == read] == read
     return np.asarray(labelled & (2 * labelled.sum() <= len(labelled)))
 

@@ -22,10 +22,12 @@ LIMITS = {
 @pytest.mark.parametrize(("shared", "odd"), LIMITS)
 def test_a_season_needs_few_answers_and_misleads_nobody(shared, odd):
     rng = np.random.default_rng(11)
-    hands = [writer.handwriting(rng) for writer in load(Path(__file__).parent, "swiss").by_writer()]
+    writers = [
+        writer.handwriting(rng) for writer in load(Path(__file__).parent, "swiss").by_writer()
+    ]
     if odd:
-        hands[0] = with_odd_form(hands[0], hands[1], digit=7, like=4)
-    count = play(draw_season(hands, GAMES, shared, seed=11))
+        writers[0] = with_odd_form(writers[0], writers[1], digit=7, like=4)
+    count = play(draw_season(writers, GAMES, shared, seed=11))
     answers, wrong = LIMITS[shared, odd]
     assert count["misled"] == count["open"] == 0
     assert count["answers"] <= answers and count["sheets"] - count["totals"] <= wrong, count

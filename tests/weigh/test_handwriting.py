@@ -20,9 +20,10 @@ def shapes(digits, odd_sevens=True):
     return (usual / np.linalg.norm(usual, axis=1, keepdims=True))[digits]
 
 
-def sheet_with_one_odd_seven(chances, labels):
+def sheet_with_one_odd_seven(chances, labels, confirmed=True):
     digits = [7, *(3 if digit == 7 else digit for digit in throws(1)[1:])]
-    lessons = (Lesson("", "Anna", np.array(labels), shapes(DIGITS)),) * 2
+    labels = np.array(labels)
+    lessons = (Lesson("", "Anna", labels, shapes(DIGITS), None, labels if confirmed else None),) * 2
     read = made_up_photo(digits, doubts={0: chances}, shapes=shapes(digits))
     return read, replace(read, handwriting=Handwriting(lessons))
 
@@ -34,6 +35,17 @@ def test_the_same_odd_seven_is_not_asked_about_again():
 
 def test_one_mistyped_seven_among_the_lessons_changes_little():
     assert sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, [1, *DIGITS[1:]])[1].chances[0, 7] > 0.9
+
+
+def test_samples_that_nobody_confirmed_overturn_no_doubtful_cell_unasked():
+    _, known = sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, DIGITS, confirmed=False)
+    assert min(known.chances[0, [1, 7]]) > 0.4
+
+
+def test_only_confirmed_samples_firm_up_a_doubtful_cell():
+    stranger, unconfirmed = sheet_with_one_odd_seven({7: 0.93, 1: 0.07}, DIGITS, confirmed=False)
+    _, confirmed = sheet_with_one_odd_seven({7: 0.93, 1: 0.07}, DIGITS)
+    assert unconfirmed.chances[0, 7] == stranger.chances[0, 7] < 0.95 < confirmed.chances[0, 7]
 
 
 def test_a_known_handwriting_changes_no_clear_digit():

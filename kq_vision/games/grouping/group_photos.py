@@ -10,6 +10,7 @@ from kq_rules import Rules
 from kq_vision.games.grouping import players
 from kq_vision.games.grouping.assignment import Assignment, assign_sheets, assign_to_one_game
 from kq_vision.games.grouping.dating import dated, in_order_played
+from kq_vision.games.grouping.digit_checks import with_digit_checks
 from kq_vision.games.grouping.membership_doubts import with_membership_doubts
 from kq_vision.games.grouping.missing_sheets import with_absent_players, with_missing_sheets
 from kq_vision.games.grouping.reach import is_within_reach
@@ -83,7 +84,7 @@ def group_photos(
     else:
         assignments, close_calls = _assign(sheets, loose, odds, concerned, progress)
     members = [[sheets[index] for index in assignment.members] for assignment in assignments]
-    members = players.with_names(members, odds, lessons)
+    members = with_digit_checks(players.with_names(members, odds, lessons), lessons)
 
     games = [*bystanders, *_make_games(assignments, members, concerned, settings)]
     games = with_membership_doubts(games, close_calls, copies, scanned, loose)

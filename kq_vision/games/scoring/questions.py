@@ -9,6 +9,7 @@ from kq_vision.games.scoring.single_sheet import cells_in, names_of
 from kq_vision.games.scoring.winner import cells_for_total
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import Sheet
+from kq_vision.weigh.handwriting import least_usual_cells
 
 # The cosine from which two cells have the same shape. One writer's different digits hardly ever
 # reach it.
@@ -40,6 +41,15 @@ def cells_to_ask(
     return pressing, _one_of_each_shape(photo, sheet, worthwhile)[len(pressing) :]
 
 
+def digits_to_check(photo: SheetPhoto) -> list[str]:
+    """List the cells that show how a new player's digits are read, from 0 to 9.
+
+    There is one for each digit on the sheet, until it has been answered.
+    """
+    cells = least_usual_cells(photo.sighting.reading, photo.seen)
+    return [CELL_NAMES[cell] for cell in cells if cell not in photo.answered_cells]
+
+
 def odd_form_examples(photo: SheetPhoto) -> list[str]:
     """List the cells whose answers would settle the odd forms that are suspected on a sheet."""
     return [CELL_NAMES[form.example] for form in photo.forms if form.example is not None]
@@ -62,8 +72,6 @@ def _stand_in(photo: SheetPhoto, sheet: Sheet, name: str, chosen: Sequence[str])
 
     That is the example of its odd form, or a `chosen` cell of the same shape, or the cell itself.
     """
-    if name in sheet.unreadable or name in sheet.twelves:
-        return name
     cell = CELL_NAMES.index(name)
     if name in sheet.unreadable or name in sheet.twelves or cell in photo.disputed:
         return name

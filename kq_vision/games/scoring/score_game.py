@@ -12,7 +12,7 @@ from kq_vision.arrays import Chances
 from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.games.scoring import shared_throws
 from kq_vision.games.scoring.doubts import find_doubts
-from kq_vision.games.scoring.questions import cells_to_ask, odd_form_examples
+from kq_vision.games.scoring.questions import cells_to_ask, digits_to_check, odd_form_examples
 from kq_vision.games.scoring.shared_throws import beside_the_others
 from kq_vision.games.scoring.single_sheet import chances_with_bars, score_alone
 from kq_vision.games.scoring.winner import deciding_cells
@@ -62,6 +62,7 @@ def score_game(game: UnscoredGame) -> Game:
         sheets += _one_for_each_photo(sheet, ranked, game.rules)
     sheets += typed_totals
     doubts = find_doubts(game, sheets, pressing, weighed.cross_checked)
+    checks = [OpenCells(s.id, digits_to_check(s.best)) for s in counted if s.check_digits]
     log.info(
         "Game %s has the totals %s, %s throws, and the doubts %s",
         game.id or "(new)",
@@ -78,6 +79,7 @@ def score_game(game: UnscoredGame) -> Game:
         disagreements=weighed.disagreements,
         doubts=doubts,
         questions=questions,
+        digit_checks=[check for check in checks if check.cells],
     )
 
 

@@ -1,0 +1,58 @@
+"""Choose the sheets on which a person checks a new player's digits.
+
+Each player is met once: "this is how I read Oma's digits". The answers are the confirmed samples
+without which a learned handwriting may settle no doubtful cell.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kq_rules.standings import name_key
+from kq_vision.games.player_sheet import PlayerSheet
+from kq_vision.sheets import EMPTY
+from kq_vision.weigh.handwriting import FEWEST_CHECKED_DIGITS, Lesson, is_checked
+
+log = logging.getLogger(__name__)
+
+
+def with_digit_checks(
+    games: Sequence[Sequence[PlayerSheet]], lessons: Sequence[Lesson]
+) -> list[list[PlayerSheet]]:
+    """Mark the first suitable sheet of each player whose digits nobody has checked yet.
+
+    `games` holds the sheets of each game. Once a family's digits have been checked, a newcomer is
+    most likely a guest, and is only checked on coming back.
+    """
+    sheets = [sheet for game in games for sheet in game]
+    tonight = {photo_id for sheet in sheets for photo_id in sheet.photo_ids}
+    earlier: dict[str, list[Lesson]] = {}
+    for lesson in lessons:
+        if lesson.sheet not in tonight:
+            earlier.setdefault(name_key(lesson.player), []).append(lesson)
+    checked = {player for player, samples in earlier.items() if is_checked(samples)}
+
+    chosen: dict[str, PlayerSheet] = {}
+    # A sheet that has just been checked goes first, so that no other one is asked about.
+    for sheet in sorted(sheets, key=lambda sheet: not _has_been_checked(sheet)):
+        player = name_key(sheet.naming.player)
+        known_from = sheet.handwriting.lessons if sheet.handwriting else ()
+        has_come_back = any(lesson in earlier.get(player, ()) for lesson in known_from)
+        is_due = player not in checked and (has_come_back or not checked)
+        if is_due and player not in chosen and _is_suitable(sheet):
+            log.info("The digits of %r are checked on sheet %s", sheet.naming.player, sheet.id)
+            chosen[player] = sheet
+    return [[replace(s, check_digits=s in chosen.values()) for s in game] for game in games]
+
+
+def _has_been_checked(sheet: PlayerSheet) -> bool:
+    """Tell whether a person has answered enough cells of a sheet to make a check."""
+    return len(set(sheet.best.answered_cells.values())) >= FEWEST_CHECKED_DIGITS
+
+
+def _is_suitable(sheet: PlayerSheet) -> bool:
+    """Tell whether a sheet has a player, counts, and shows a full field in a sure position."""
+    photo = sheet.best
+    if not sheet.naming.player or sheet.dropped or not photo.sighting.reading.shapes.any():
+        return False
+    return bool((photo.seen.argmax(axis=1) != EMPTY).all() and not photo.contested.any())
