@@ -161,6 +161,15 @@ def _players_to_plot(view: BookView) -> dict[str, str]:
     return plotted
 
 
+def _small_print(view: BookView, words: Words) -> list[str]:
+    """Say what the table leaves out, and explain a question mark in it."""
+    notes = standings.left_out(view, words)
+    best_column = standings.COLUMNS.index("best")
+    if any(row[best_column].endswith("?") for row in standings.rows(view, words)[:MAX_ROWS]):
+        notes.append(words("picture.unsure"))
+    return notes
+
+
 def book_picture(view: BookView, words: Words) -> Image.Image:
     """Draw the standings, the records and the plot. The view must have at least one player."""
     canvas = Canvas(0, distinct_names((standing.player for standing in view.standings), words))
@@ -174,6 +183,8 @@ def book_picture(view: BookView, words: Words) -> Image.Image:
     canvas.add_space(16)
     for record in standings.records(view, words):
         canvas.add_paragraph(record, NOTE_PX)
+    for note in _small_print(view, words):
+        canvas.add_paragraph(note, NOTE_PX, MUTED)
     canvas.add_space(24)
     _add_plot(canvas, view, plotted, words)
     return canvas.image

@@ -152,6 +152,10 @@ class Canvas:
         line = "  ·  ".join(filter(None, ["Kreuz & Quer", *details]))
         self.text((EDGE, middle), line, 26, MUTED, "lm", room=INNER_WIDTH)
 
+    def width_of(self, text: str, size: int, bold: bool = False) -> float:
+        """Measure how many pixels a line of text needs in order to be drawn at its full size."""
+        return font(size, bold).getlength(drawable(self._respelt(text)))
+
     def _respelt(self, text: str) -> str:
         # The longest name comes first, because a shorter one may be a part of it.
         for name in sorted(self._spellings, key=len, reverse=True):

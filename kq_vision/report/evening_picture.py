@@ -1,6 +1,7 @@
 """An evening as one picture for the family chat: its winner, what is new, and each game."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -28,15 +29,25 @@ ROW_HEIGHT = 52
 GAP = 24
 TEXT_LEFT = EDGE + 20
 TEXT_RIGHT = WIDTH - EDGE - 20
-BAR_LEFT = 440
-LONGEST_BAR = 470
+NAME_PX = 32
+MAX_NAME_WIDTH = 360
+BARS_RIGHT = 910  # The longest bar ends here.
 MAX_GAMES = 12  # More would make a strip so long that no chat app shows it.
 
 
+class _Scale(NamedTuple):
+    """What makes the bars of all games comparable."""
+
+    name_width: float  # In pixels. The bars begin beside the longest name.
+    highest_total: int  # This total gets the longest bar.
+
+
 def _add_game(
-    canvas: Canvas, game: GameSummary, view: BookView, highest: int, words: Words
+    canvas: Canvas, game: GameSummary, view: BookView, scale: _Scale, words: Words
 ) -> None:
-    """Add a card with a bar for each player's total. The `highest` total gets the longest bar."""
+    """Add a card with a bar for each player's total."""
+    bar_left = TEXT_LEFT + scale.name_width + GAP
+    pixels_per_point = (BARS_RIGHT - bar_left) / scale.highest_total
     sheets = notes.counted_in_order(game)
     height = TITLE_HEIGHT + ROW_HEIGHT * len(sheets) + 12
     top = canvas.add_space(height + GAP)
@@ -47,10 +58,10 @@ def _add_game(
     for position, sheet in enumerate(sheets):
         y = top + TITLE_HEIGHT + ROW_HEIGHT * (position + 0.5)
         has_won = sheet.id in game.winners
-        canvas.text((TEXT_LEFT, y), sheet.player, 32, INK, "lm", has_won, BAR_LEFT - TEXT_LEFT - 20)
-        bar_right = BAR_LEFT + LONGEST_BAR * (sheet.total or 0) / highest + 1
+        canvas.text((TEXT_LEFT, y), sheet.player, NAME_PX, INK, "lm", has_won, scale.name_width)
+        bar_right = bar_left + pixels_per_point * (sheet.total or 0) + 1
         colour = MUTED if sheet.unnamed else colour_of(sheet.player, view)
-        canvas.draw.rounded_rectangle((BAR_LEFT, y - 14, bar_right, y + 14), 6, colour)
+        canvas.draw.rounded_rectangle((bar_left, y - 14, bar_right, y + 14), 6, colour)
         canvas.text((TEXT_RIGHT, y), phrases.points(sheet), 34, INK, "rm", has_won, 100)
 
 
@@ -75,12 +86,15 @@ def evening_picture(view: BookView, words: Words, news: Sequence[str] = ()) -> I
         canvas.add_paragraph(sentence, 34, ACCENT, bold=True)
     canvas.add_space(GAP)
 
-    highest = max(sheet.total or 1 for sheet in sheets)
+    name_width = max(canvas.width_of(sheet.player, NAME_PX, bold=True) for sheet in sheets)
+    scale = _Scale(min(name_width, MAX_NAME_WIDTH), max(sheet.total or 1 for sheet in sheets))
     for game in view.games[-MAX_GAMES:]:
-        _add_game(canvas, game, view, highest, words)
+        _add_game(canvas, game, view, scale, words)
     if earlier := view.games[:-MAX_GAMES]:
         canvas.add_paragraph(words("evening.earlier-games", count=len(earlier)), NOTE_PX)
     for rules in dict.fromkeys(game.rules for game in view.games):
         canvas.add_paragraph(phrases.house_rules(rules, words), NOTE_PX)
+    if any(sheet.unsure for sheet in sheets):
+        canvas.add_paragraph(words("picture.unsure"), NOTE_PX, MUTED)
     canvas.add_space(EDGE - GAP)
     return canvas.image

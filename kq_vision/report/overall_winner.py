@@ -15,7 +15,7 @@ class Tally:
 
     player: str
     unnamed: bool  # `player` is only the name of a file
-    wins: int = 0  # including undecided games in which the player leads
+    wins: int = 0
     points: int = 0
     lowest_points: int = 0  # what `points` could be, depending on the uncertain cells
     highest_points: int = 0
@@ -29,7 +29,7 @@ def tallies_of(games: Sequence[GameSummary]) -> list[Tally]:
             if sheet.total is None or not sheet.total_range:
                 continue
             tally = tallies.setdefault(name_key(sheet.player), Tally(sheet.player, sheet.unnamed))
-            tally.wins += game.rank_of(sheet) == 1
+            tally.wins += sheet.id in game.winners
             tally.points += sheet.total
             tally.lowest_points += sheet.total_range[0]
             tally.highest_points += sheet.total_range[1]
@@ -44,31 +44,45 @@ def _tie_break_is_sure(best: Tally, rivals: Sequence[Tally], everyone: Sequence[
     return all_exact or all(rival.highest_points < best.lowest_points for rival in rivals)
 
 
-def verdict_sentences(games: Sequence[GameSummary], words: Words) -> list[str]:
-    """Say who wins the games together, or who leads while anything that matters is in doubt.
-
-    A second sentence explains the tie-break, if there was one. The list is empty if there are fewer
-    than two games with someone to beat, or if the best sheet of a game has no player yet.
-    """
-    contests = [game for game in games if len(game.ranking) > 1]
-    tallies = tallies_of(contests)
-    if len(contests) < 2 or any(tally.unnamed and tally.wins for tally in tallies):
-        return []
-    best, *rivals = (tally for tally in tallies if tally.wins == tallies[0].wins)
-    leaders = [best, *(rival for rival in rivals if rival.points == best.points)]
-    is_sure = all(game.decided for game in contests)
-    if rivals and not _tie_break_is_sure(best, rivals, tallies):
-        is_sure = False
-
-    days = {game_day(game.played) for game in contests if game.played}
+def _headline(
+    games: Sequence[GameSummary], leaders: Sequence[Tally], is_sure: bool, words: Words
+) -> str:
+    days = {game_day(game.played) for game in games if game.played}
     span = "all" if len(days) > 1 else "evening"
     verb = "wins" if is_sure else "leads"
     players = words.join(leader.player for leader in leaders)
-    verdict = words(f"overall.{span}.{verb}", count=len(leaders), players=players)
+    return words(f"overall.{span}.{verb}", count=len(leaders), players=players)
+
+
+def _points_text(tally: Tally) -> str:
+    mark = "" if tally.lowest_points == tally.highest_points else "?"
+    return f"{tally.player} {tally.points}{mark}"
+
+
+def verdict_sentences(games: Sequence[GameSummary], words: Words) -> list[str]:
+    """Say who wins the games together, or who leads while anything that matters is in doubt.
+
+    As in the standings, an undecided game is nobody's win. A second sentence mentions such games,
+    or else explains a tie-break. The list is empty if there are fewer than two games with someone
+    to beat, if none of them is decided, or if a winning sheet has no player yet.
+    """
+    contests = [game for game in games if len(game.ranking) > 1]
+    tallies = tallies_of(contests)
+    winners = [tally for tally in tallies if tally.wins]
+    if len(contests) < 2 or not winners or any(winner.unnamed for winner in winners):
+        return []
+    best, *rivals = (winner for winner in winners if winner.wins == winners[0].wins)
+    if undecided_count := sum(not game.decided for game in contests):
+        headline = _headline(contests, [best, *rivals], False, words)
+        return [headline, words("left-out.undecided", count=undecided_count)]
+
+    leaders = [best, *(rival for rival in rivals if rival.points == best.points)]
+    is_sure = not rivals or _tie_break_is_sure(best, rivals, tallies)
+    headline = _headline(contests, leaders, is_sure, words)
     if rivals and len(leaders) == 1:
-        points = ", ".join(f"{tally.player} {tally.points}" for tally in (best, *rivals))
-        return [verdict, words("overall.points", points=points)]
-    return [verdict]
+        points = ", ".join(map(_points_text, (best, *rivals)))
+        return [headline, words("overall.points", points=points)]
+    return [headline]
 
 
 def evening_winner(games: Sequence[GameSummary], words: Words) -> str:

@@ -153,5 +153,7 @@ def ranking_picture(
         phrases.house_rules(game.rules, words),
     ):
         canvas.add_paragraph(note, NOTE_PX)
-    canvas.add_space(GAP // 2)
+    if any(sheet.unsure for sheet in sheets):
+        canvas.add_paragraph(words("picture.unsure"), NOTE_PX, MUTED)
+    canvas.add_space(GAP)
     return canvas.image

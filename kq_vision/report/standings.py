@@ -84,6 +84,15 @@ def leader(view: BookView, words: Words) -> str:
     return words(key, count=len(names), players=words.join(names), year=year)
 
 
+def left_out(view: BookView, words: Words) -> list[str]:
+    """Say what the standings don't count: undecided games, and sheets without a player."""
+    counts = {
+        "left-out.undecided": sum(not game.decided for game in view.games),
+        "left-out.nameless": sum(sheet.unnamed for game in view.games for sheet in game.counted),
+    }
+    return [words(key, count=count) for key, count in counts.items() if count]
+
+
 def records(view: BookView, words: Words) -> list[str]:
     """Write a line for each record: the best game, the best line and the longest run of wins."""
     return [

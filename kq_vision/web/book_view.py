@@ -1,16 +1,17 @@
 """The standings and the list of games as the page shows them, a page at a time."""
 
 from dataclasses import asdict, replace
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 
 from kq_rules.standings import name_key
 from kq_vision.book import page_state
 from kq_vision.book.queries import BookView, Filter, look_up, years
 from kq_vision.book.scorebook import Scorebook
+from kq_vision.photos.times import game_day
 from kq_vision.report import phrases, standings
 from kq_vision.report.book_picture import MAX_JOINED_GAMES, ticks, unbroken_runs
-from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.overall_winner import verdict_sentences
 from kq_vision.report.scan_json import Json
 from kq_vision.web.after_game import record_of_player
 from kq_vision.web.view import summary, with_labels
@@ -52,15 +53,6 @@ def _plot(view: BookView, words: Words) -> Json | None:
     }
 
 
-def _left_out(view: BookView, words: Words) -> list[str]:
-    """Say what the standings don't count."""
-    counts = {
-        "page.left-out.undecided": sum(not game.decided for game in view.games),
-        "page.left-out.nameless": sum(s.unnamed for game in view.games for s in game.counted),
-    }
-    return [words(key, count=count) for key, count in counts.items() if count]
-
-
 @lru_cache(maxsize=4)
 def _overview(
     book: Scorebook, chosen: Filter, words: Words, _version: object
@@ -83,7 +75,7 @@ def _overview(
             for each, row in zip(view.standings, standings.rows(view, words), strict=True)
         ],
         "records": standings.records(view, words),
-        "left_out": _left_out(view, words),
+        "left_out": standings.left_out(view, words),
         "plot": _plot(view, words),
         "player_record": record_of_player(view, words),
         "count": len(view.games),
@@ -97,8 +89,15 @@ def _overview(
 
 def _evening(view: BookView, day: date | None, words: Words) -> Json:
     games = [with_labels(game, words) for game in view.games if game.day == day]
-    winner = "" if view.filter.player else evening_winner(games, words)  # A filter hides games.
-    return {"day": str(day), "title": phrases.day(day, words), "winner": winner}
+    # One player's view lacks the games that they missed, so it can't tell who won the evening.
+    sentences = [] if view.filter.player else verdict_sentences(games, words)
+    winner, *explanation = sentences or [""]
+    return {
+        "day": str(day),
+        "title": phrases.day(day, words),
+        "winner": winner,
+        "note": " ".join(explanation),
+    }
 
 
 def book_page(book: Scorebook, chosen: Filter, skipped: int, count: int, words: Words) -> Json:
@@ -109,4 +108,5 @@ def book_page(book: Scorebook, chosen: Filter, skipped: int, count: int, words: 
     return overview | {
         "games": [summary(with_labels(game, words), words) for game in games],
         "evenings": [_evening(view, day, words) for day in dict.fromkeys(g.day for g in games)],
+        "today": str(game_day(datetime.now())),
     }

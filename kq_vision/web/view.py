@@ -19,7 +19,7 @@ from kq_vision.games.scoring.doubts import WAITING
 from kq_vision.photos.times import game_day
 from kq_vision.report import notes, phrases
 from kq_vision.report.files import file_stem
-from kq_vision.report.overall_winner import evening_winner
+from kq_vision.report.overall_winner import verdict_sentences
 from kq_vision.report.scan_json import Json
 from kq_vision.sheets import (
     AnyGame,
@@ -183,14 +183,17 @@ def _evening(games: Sequence[Game], words: Words) -> Json:
     """Describe an evening. Its table counts only the decided games, and `note` names the others."""
     day = games[0].day if games else None
     open_numbers = [str(game.number) for game in games if game.counted and not game.decided]
-    note = words("page.evening-open", count=len(open_numbers), numbers=words.join(open_numbers))
+    winner, *notes_below = verdict_sentences(games, words) or [""]
+    if open_numbers:  # The evening goes on, so it is too early for a headline.
+        winner = ""
+        numbers = words.join(open_numbers)
+        notes_below = [words("page.evening-open", count=len(open_numbers), numbers=numbers)]
     return {
         "day": day and day.isoformat(),
         "title": phrases.day(day, words),
         "is_tonight": day in (None, game_day(datetime.now())),
-        # The headline would count the leader of an open game, and so contradict the table.
-        "winner": "" if open_numbers else evening_winner(games, words),
-        "note": note if open_numbers else "",
+        "winner": winner,
+        "note": " ".join(notes_below),
     }
 
 

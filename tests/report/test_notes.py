@@ -1,10 +1,13 @@
 """The sentences about sheets and games."""
 
+from dataclasses import replace
+
 import pytest
 
 from kq_rules import score_line
 from kq_vision.report import notes, phrases
 from kq_vision.report.overall_winner import evening_winner
+from kq_vision.sheets import Doubt
 from kq_vision.words import Words
 from tests.report.scored import game_of, sheet_of
 
@@ -37,6 +40,15 @@ def test_the_tie_break_says_whose_points_these_are():
         "Oma gewinnt den Abend! Bei gleich vielen Siegen entscheiden die Punkte aus allen "
         "Spielen: Oma 126, Max 120."
     )
+
+
+def test_leading_an_undecided_game_is_no_win_of_the_evening():
+    won = game_of(("Oma", 60), ("Max", 50))
+    undecided = replace(game_of(("Oma", 30), ("Max", 90), number=2), doubts=[Doubt("waiting")])
+    assert evening_winner([won, undecided, undecided], EN) == (
+        "Oma leads the evening so far. 2 games aren't decided yet, so nobody has a win from them."
+    )
+    assert evening_winner([undecided, undecided], EN) == ""
 
 
 def test_a_settled_cell_is_told_as_what_happened():

@@ -15,6 +15,7 @@ from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.sheet_picture import result_picture
 from kq_vision.report.standings import colour_of
 from kq_vision.report.why_panel import MARK_COLOURS, add_why_panel
+from kq_vision.sheets import Doubt, total_only
 from kq_vision.words import Words
 from tests.report.scored import DIGITS, game_of, sheet_of, view_of
 
@@ -96,6 +97,22 @@ def test_a_players_line_breaks_at_a_missed_game():
     middle = book_picture(view, EN).crop((300, 0, 900, 2000))
     assert has_colour(middle, colour_of("Max", view)).any(axis=0).all()
     assert not has_colour(middle, colour_of("Oma", view)).any()
+
+
+@pytest.mark.parametrize("kind", ["ranking", "evening", "standings"])
+def test_a_picture_with_a_question_mark_has_a_line_that_explains_it(kind):
+    sure = total_only("oma", 40, player="Oma")
+    unsure = replace(sure, total_range=(40, 45))
+    short, long = (PICTURES[kind](game_of(("Max", 99), sheet)) for sheet in (sure, unsure))
+    assert long.height > short.height
+
+
+def test_the_standings_picture_has_a_line_for_what_it_leaves_out():
+    won = game_of(("Oma", 50), ("Max", 30))
+    second = game_of(("Oma", 20), ("Max", 30), number=2)
+    undecided = replace(second, doubts=[Doubt("waiting")])
+    short, long = (book_picture(view_of([won, game]), EN) for game in (second, undecided))
+    assert long.height > short.height
 
 
 def test_the_evenings_picture_makes_room_for_news():

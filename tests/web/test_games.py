@@ -190,3 +190,4 @@ def test_the_evening_counts_only_decided_games_and_says_so(phone, server):
     expect(tab.locator("#evening-table td.games")).to_have_text(["2", "2"])
     tap(tab, "Scorebook")
     expect(tab.locator("#records")).to_contain_text("One game isn't decided yet")
+    expect(tab.locator("#evenings .muted")).to_contain_text("One game isn't decided yet")

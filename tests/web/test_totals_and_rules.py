@@ -1,8 +1,11 @@
 """Typed totals and the house rules, in real Chromium at a phone's size."""
 
+from datetime import datetime
+
 from playwright.sync_api import expect
 
 from kq_rules import Rules, load_rules
+from kq_vision.photos.times import game_day
 from tests.web.sheets import TWO
 from tests.web.touch import choose, fill_form, kept_players, play, see_players, tap
 
@@ -44,6 +47,13 @@ def test_a_game_is_entered_with_all_its_players_at_once(phone, server):
 def save_points(tab, combination, points):
     tab.get_by_label(combination, exact=True).fill(points)
     tab.locator("#save-rules").tap()
+
+
+def test_the_day_that_is_suggested_for_a_game_is_the_laptops(phone, server):
+    tab = phone(address=f"{server.address}#book")
+    tab.clock.set_fixed_time("2001-02-03T01:00")
+    choose(tab, "book", "Enter a game")
+    expect(tab.locator("#form [name=day]")).to_have_value(str(game_day(datetime.now())))
 
 
 def test_house_rules_are_undone_and_lead_back_to_the_usual_ones(phone, server, home):

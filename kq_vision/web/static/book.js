@@ -56,10 +56,11 @@ export function gameLink(game) {
 
 function showGames(book) {
   const skip = Number(new URLSearchParams(location.hash.split("?")[1]).get("skip"));
-  redraw("evenings", book.evenings.map(({ day, title, winner }) => element(
+  redraw("evenings", book.evenings.map(({ day, title, winner, note }) => element(
     "section", { className: "card" },
     element("h3", {}, title),
     element("p", { className: "verdict" }, winner),
+    element("p", { className: "muted" }, note),
     ...book.games.filter((game) => game.day === day).map(gameLink).reverse(),
   )).reverse());
   const pageLink = (key, to) => link(queryFor(book, { skip: to }), { className: "button" }, words(key));
@@ -109,14 +110,15 @@ export function showBook(book) {
   showPlayerRecord(book);
   showPlot(book.plot);
   showGames(book);
+  byId("book-more").onclick = () => showMenu(book);
   byId("share-book").hidden = book.table.length === 0;
   byId("share-book").onclick = () => showPicture(`/api/book.jpg?${queryFor(book)}`);
 }
 
-function showMenu() {
+function showMenu(book) {
   /** @type {Choice[]} */
   const menu = [
-    { label: words("page.enter-game"), run: enterGame },
+    { label: words("page.enter-game"), run: () => enterGame(book.today) },
     { label: words("page.import"), run: () => byId("import").click() },
     { label: words("page.book-csv"), file: "/api/book.csv" },
   ];
@@ -137,7 +139,6 @@ async function importFile(file) {
   }
 }
 
-byId("book-more").onclick = showMenu;
 byId("import").onchange = async () => {
   const input = inputById("import");
   if (input.files.length) await importFile(input.files[0]);

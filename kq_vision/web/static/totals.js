@@ -37,9 +37,11 @@ function playerRow(isRequired = false) {
   return row;
 }
 
-/** Ask for the day and the totals of a game that isn't in the scorebook yet. */
-export function enterGame() {
-  const today = new Date().toLocaleDateString("sv"); // Swedish writes a date as 2026-11-07.
+/**
+ * Ask for the day and the totals of a game that isn't in the scorebook yet.
+ * @param {string} today The day to suggest. The laptop's day runs until five in the morning.
+ */
+export function enterGame(today) {
   const dayField = formField(words("column.date"), { name: "day", type: "date", value: today });
   const rows = element("div", { className: "stack" }, playerRow(true), playerRow());
   const addButton = element("button", { type: "button", className: "quiet" }, words("page.add-player"));
