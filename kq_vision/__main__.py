@@ -1,9 +1,11 @@
 """Start a command: `python -m kq_vision PHOTO`, or with book, score, sheet or serve in front."""
 
+import gc
 import importlib
 import os
 import sys
 from functools import partial
+from types import ModuleType
 from typing import NoReturn
 
 from kq_vision.words import Words, system_language
@@ -12,12 +14,25 @@ INTERRUPTED = 130
 COMMANDS = ("scan", "book", "score", "sheet", "serve")
 
 
+def _import_quickly(name: str) -> ModuleType:
+    """Import a module, and keep the garbage collector away from all that the import creates.
+
+    Those objects live until the command ends. Searching them again and again for garbage would
+    take about a tenth of a single scan's time.
+    """
+    gc.disable()
+    module = importlib.import_module(name)
+    gc.freeze()
+    gc.enable()
+    return module
+
+
 def start(command: str) -> NoReturn:
     """Import a command and run it. Ctrl-C or a broken OpenCV gives no traceback."""
     # The matrices are tiny, and the workers of a folder already use every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        status = importlib.import_module(f"kq_vision.cli.{command}").main()
+        status = _import_quickly(f"kq_vision.cli.{command}").main()
     except KeyboardInterrupt:
         status = INTERRUPTED
     except ImportError as error:

@@ -1,13 +1,22 @@
+import compileall
+
 import pytest
 from hypothesis import settings
 
 from tests.family import Family
+from tests.helpers import ROOT
 from tests.server import Server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Compile the source once. Where Python writes no bytecode, each command would do it anew."""
+    for package in ("kq_rules", "kq_vision"):
+        compileall.compile_dir(ROOT / package, quiet=1)
 
 
 @pytest.fixture(autouse=True)
