@@ -24,6 +24,7 @@ _SIGNS = "0123456789-?"  # the digits, an empty cell, and one that nobody can re
 
 
 def _photos(folder: Path) -> Iterator[tuple[str, bytes, list[Truth]]]:
+    """Give each photo of a set as its name, its file and the truth of its sheets."""
     for name, truths in json.loads((folder / "truth.json").read_bytes()).items():
         yield name, (folder / name).read_bytes(), truths
 
@@ -43,9 +44,11 @@ def _misses(outcome: Outcome) -> Iterator[str]:
 def main(
     folders: list[Path],
     engine: str = "network",
-    misses: Annotated[bool, typer.Option(help="list what went wrong")] = False,
-    risk: Annotated[list[float] | None, typer.Option(help="in place of SHEET_RISK")] = None,
-    picture: Annotated[Path | None, typer.Option(help="draw the plots into this file")] = None,
+    misses: Annotated[bool, typer.Option(help="List what went wrong.")] = False,
+    risk: Annotated[
+        list[float] | None, typer.Option(help="Use this in place of SHEET_RISK.")
+    ] = None,
+    picture: Annotated[Path | None, typer.Option(help="Draw the plots into this file.")] = None,
 ) -> None:
     """Print the figures for each folder of photos."""
     if lacking := [str(folder) for folder in folders if not (folder / "truth.json").is_file()]:

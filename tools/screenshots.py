@@ -21,6 +21,7 @@ GAP_PX = 24
 
 
 def _side_by_side(pictures: list[Image.Image], height: int) -> Image.Image:
+    """Scale pictures to one height, and join them from left to right."""
     scaled = [
         p.resize((p.width * height // p.height, height), Image.Resampling.LANCZOS) for p in pictures
     ]
@@ -31,6 +32,7 @@ def _side_by_side(pictures: list[Image.Image], height: int) -> Image.Image:
 
 
 def _add(tab: Page, name: str) -> None:
+    """Send a player's sample photo to the page, and enter the player's name."""
     tab.locator("#camera").set_input_files(SAMPLES / "evening" / f"{name}.jpg")
     tab.locator("#total").wait_for()
     tab.wait_for_timeout(800)
@@ -43,6 +45,7 @@ def _add(tab: Page, name: str) -> None:
 
 
 def _phone(browser: Browser, address: str) -> list[Image.Image]:
+    """Play one game on a phone's screen. Give pictures of a question, a sheet and the winner."""
     size = {"width": 360, "height": 740}
     tab = browser.new_page(viewport=size, device_scale_factor=2, locale="en", has_touch=True)
     tab.goto(address)
@@ -68,6 +71,7 @@ def _phone(browser: Browser, address: str) -> list[Image.Image]:
 
 
 def _laptop(browser: Browser, address: str, path: Path) -> None:
+    """Save a picture of Anna's sheet on a laptop's screen."""
     tab = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en")
     tab.goto(address)
     tab.get_by_role("button", name="Anna").click()

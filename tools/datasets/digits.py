@@ -61,8 +61,9 @@ RETRACED_SHARE = 0.25  # of the real samples; see `retrace.py`
 REPROPORTIONED_SHARE = 0.55  # of all samples
 FEWEST_SAMPLES = 6  # of each digit; a writer with fewer would repeat them all over a sheet
 HELD_OUT_EVERY = 6  # every sixth writer of swiss and pendigits, and every sixth stretch of runs
-# Krastovski names no writers, but neighbouring files tend to share one. So a run of files
-# stands in for a writer. Runs are held out in whole stretches, as a writer may fill several.
+# Krastovski names no writers, but neighbouring files tend to share one. So a run of `RUN_FILES`
+# files stands in for a writer. One writer may have filled several runs, so a whole stretch of
+# `STRETCH_RUNS` neighbouring runs is held out together.
 RUN_FILES = 20
 STRETCH_RUNS = 5
 _TYPEFACES = ("DejaVuS*", "STIXGeneral*", "cmr10*", "cmss10*", "cmb10*", "cmtt10*")

@@ -28,7 +28,8 @@ from tools.synth.photos import photograph, save_set, throw_digits, truth
 CELL_PX = 100
 DASH = "-"
 USUAL_POINTS = (0, 1, 2, 3, 5, 6, 7, 10, 20)
-Entries = Mapping[str, int | str]  # by line: a number or DASH; other lines' bars stay empty
+# What is written into each line's bar: a number or DASH. A line that is left out has an empty bar.
+Entries = Mapping[str, int | str]
 
 
 def _strips(x: float, y: float, depth: float) -> list[Box]:
@@ -64,6 +65,7 @@ def _cell_sides(page: Page) -> Points:
 
 
 def _centre(page: Page, box: Box) -> Points:
+    """Give the pixel at the centre of a box."""
     from_middle = np.array([box.x + box.width / 2, box.y + box.height / 2]) - 3
     return np.asarray(page.crossings.mean(axis=(0, 1)) + from_middle * _cell_sides(page))
 

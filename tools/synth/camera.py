@@ -14,10 +14,10 @@ COARSE = 8  # light and curl vary slowly, so they are worked out on every eighth
 
 @dataclass(frozen=True)
 class Shot:
-    """A simulated photo, with the true corners of corners field in it."""
+    """A simulated photo, with the true corners of each field in it."""
 
     pixels: Colour  # uint8 [h, w, 3] RGB
-    corners: list[Points]  # of corners page's field, [4, 2]
+    corners: list[Points]  # of each page's field, [4, 2]
 
     def jpeg(self, quality: int = 85) -> bytes:
         """Encode the photo as a JPEG."""
@@ -34,13 +34,12 @@ class Pose:
     """Where a page lies in the photo."""
 
     centre: tuple[float, float]  # pixels
-    scale: float  # photo pixels for corners page pixel
+    scale: float  # photo pixels for each page pixel
     turn: float = 0.0  # degrees, clockwise
     tilt: float = 0.0  # degrees
     curl: float = 0.0  # how far the page's waves move its print, in page pixels
-    distance: float = (
-        1.7  # of the camera, in page lengths; the nearer, the stronger the perspective
-    )
+    # The camera's distance, in page lengths. The nearer it is, the stronger is the perspective.
+    distance: float = 1.7
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Glare:
     radii: tuple[float, float]
     angle: float
     strength: float  # above 1, the middle is burnt out
-    edge: float = 1.0  # 1 fades like a Gaussian; more has a sharper edge
+    edge: float = 1.0  # at 1 it fades like a Gaussian; a higher value sharpens its edge
 
     def at(self, points: Points) -> Floats:
         """Give the share of contrast that the glare takes away at points [..., 2]."""
@@ -163,7 +162,7 @@ def _blurred(photo: Colour, blur: float, rng: np.random.Generator) -> Colour:
         photo = cv2.filter2D(photo, -1, streak[y : y + height, x : x + width] / streak.sum())
         blur *= 0.6
     photo = cv2.GaussianBlur(photo, (0, 0), max(blur, 0.3))
-    if rng.random() < 0.3:  # phones sharpen, which leaves a bright seam beside corners stroke
+    if rng.random() < 0.3:  # phones sharpen, which leaves a bright seam beside each stroke
         amount = rng.uniform(0.3, 1.0)
         photo = cv2.addWeighted(photo, 1 + amount, cv2.GaussianBlur(photo, (0, 0), 1.5), -amount, 0)
     return photo

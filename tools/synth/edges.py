@@ -12,7 +12,9 @@ from kq_vision.photos.patches import cell_size
 from tools.synth.camera import Shot
 from tools.synth.page import Page
 
-FIRST_COLUMN, FIRST_ROW = 0, 1  # also the axis, x or y, that runs across that strip of cells
+# The two strips of cells. Each value is also the axis, x or y, that runs across its strip.
+FIRST_COLUMN = 0
+FIRST_ROW = 1
 
 
 def cells_of(strip: int) -> range:

@@ -46,20 +46,18 @@ class Filling:
 
     # The bars.
     bars_filled: bool = False
-    true_points: bool = (
-        False  # the bars of rows and columns hold their real points, not random ones
-    )
+    true_points: bool = False  # the rows' and columns' bars hold their real points, not random ones
     caption: Caption | None = None
 
     # Cells that hold something else in place of their plain digit.
-    spoiled: Mapping[int, str] = field(default_factory=dict)  # of `spoil.INKED` or `spoil.COVERS`
+    spoiled: Mapping[int, str] = field(default_factory=dict)  # one of `spoil.INKED` or `COVERS`
     printed: Mapping[int, str] = field(default_factory=dict)  # a text, set in the `typeface`
     typeface: Callable[[str], Grey] = plain_type
     numbers: Mapping[int, int] = field(default_factory=dict)  # a number of two digits
-    signs: Mapping[int, str] = field(default_factory=dict)  # a joker, of `signs.SIGN_FORMS`
+    signs: Mapping[int, str] = field(default_factory=dict)  # a key of `signs.SIGN_FORMS`
 
     # Cells whose digit is written in an unusual way.
-    marks: Mapping[int, str] = field(default_factory=dict)  # of `habits.MARKS`
+    marks: Mapping[int, str] = field(default_factory=dict)  # one of `habits.MARKS`
     back_to_front: frozenset[int] = frozenset()  # written in mirror image
     turned: Mapping[int, float] = field(default_factory=dict)  # degrees anticlockwise
 

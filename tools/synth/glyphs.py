@@ -58,7 +58,7 @@ def from_text(text: str, font: Font) -> Grey:
 def invented_handwriting(
     rng: np.random.Generator, sloppiness: float = 1.0, rare: bool = False
 ) -> GlyphSource:
-    """Invent a writer. One with `rare` may also use the less common forms of the digits."""
+    """Invent a writer. With `rare`, the writer may also use the less common forms of the digits."""
     forms = {digit: FORMS[digit] + RARE_FORMS[digit] for digit in FORMS} if rare else FORMS
     writer = StrokeWriter(rng, sloppiness, forms)
     return lambda digit: from_strokes(writer.write(digit))
@@ -112,8 +112,8 @@ class Pen:
     wobble: float = 0.0  # how far each glyph is bent at random, in its pixels; for training
     colour: tuple[float, float, float] = (25, 45, 150)
     opacity: float = 0.95
-    grain: float = 0.0  # how much of the ink beads up, or misses the paper's tooth
-    roam: float = 0.0  # share of a cell's free room, within which a digit may stand anywhere
+    grain: float = 0.0  # how much of the ink is missing, as it beads up or skips over rough paper
+    roam: float = 0.0  # how far a digit may stray from the middle; at 1, up to its cell's edge
 
     @property
     def darkness(self) -> float:

@@ -1,6 +1,7 @@
 """What people do with a pen besides writing a plain digit: rings, ticks, corrections, a full "10".
 
-Unlike in `spoil.py`, the digit stays readable. All ink is shaped like the result of `write`.
+Unlike in `spoil.py`, the digit stays readable. Each piece of ink is a mask that is two cells wide
+and high, as `glyphs.write` makes it.
 """
 
 from dataclasses import replace
@@ -30,6 +31,7 @@ def _moved(ink: Grey, centre: Points) -> Grey:
 
 
 def _ring(half: Points, cell_px: int, rng: np.random.Generator) -> list[Points]:
+    """Make a ring around a digit. `half` is half the digit's width and height, in pixels."""
     radii = np.maximum(half, 0.7 * half.max()) * rng.uniform(1.1, 1.45) + 0.04 * cell_px
     if rng.random() < 0.4:  # as large as the cell, whatever the digit's size
         radii = cell_px * rng.uniform(0.38, 0.5, 2)
@@ -40,11 +42,13 @@ def _ring(half: Points, cell_px: int, rng: np.random.Generator) -> list[Points]:
 
 
 def _box(half: Points, cell_px: int, rng: np.random.Generator) -> list[Points]:
+    """Make a freehand box around a digit."""
     square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) + rng.normal(0, 0.07, (5, 2))
     return [square * (np.maximum(half, 0.7 * half.max()) + cell_px * rng.uniform(0.06, 0.14))]
 
 
 def _underline(half: Points, cell_px: int, rng: np.random.Generator) -> list[Points]:
+    """Make one or two lines under a digit."""
     reach = cell_px * rng.uniform(0.18, 0.42)
     below = half[1] + cell_px * rng.uniform(0.04, 0.14)
     line = np.array([[-reach, below], [0, below], [reach, below]])

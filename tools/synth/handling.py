@@ -14,7 +14,7 @@ from tools.synth.page import Page
 from tools.synth.wear import washed_out
 
 CROPPED_PX = 900
-# The arrangements of a collage: for each of its photos the column, the row and the side.
+# The arrangements of a collage: for each of its photos the column, the row and the size, in tiles.
 COLLAGES = (
     [(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)],
     [(0, 0, 2), (2, 0, 2), (0, 2, 2), (2, 2, 2)],
@@ -79,7 +79,10 @@ def cropped(shot: Shot, rng: np.random.Generator) -> Shot:
 
 
 def on_a_pile(page: Page, below: Page, rng: np.random.Generator) -> Page:
-    """End the page just above or left of its field, so that a strip of the page `below` shows."""
+    """Lay a page on another, so that a row or column of the page `below` shows beside its field.
+
+    The upper page is cut off just above or left of its field.
+    """
     axis = int(rng.integers(2))
     cell = cell_size(page.crossings)
     edge = int(page.crossings[..., axis].min() - cell * rng.uniform(0.03, 0.4))

@@ -183,6 +183,7 @@ def _after_the_shot(shot: Shot, kind: str, pen: Pen, rng: np.random.Generator) -
 
 
 def _random_collage(handwriting: GlyphSource, rng: np.random.Generator) -> tuple[Shot, list[Truth]]:
+    """Join four photos into one, and give the truth of each sheet in it."""
     kinds = ("everyday", "everyday", "everyday", "hard")
     parts = [random_photo(handwriting, kind, rng) for kind in kinds]
     collage = handling.collage([shot for shot, _ in parts], rng)

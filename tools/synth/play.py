@@ -1,4 +1,4 @@
-"""A simulated player, who puts other throw where it promises the most points."""
+"""A simulated player, who puts each throw where it promises the most points."""
 
 from functools import cache
 
@@ -9,7 +9,8 @@ from kq_rules.dice import DIGIT_CHANCES
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELLS, counted_lines
 
-CARELESSNESS = 0.3  # points by which a cell's worth is misjudged; such a player totals about 70
+# The points by which the player misjudges what a cell is worth. Such a player totals about 70.
+CARELESSNESS = 0.3
 
 
 @cache
@@ -22,7 +23,7 @@ def _worth(digits: tuple[int, ...]) -> float:
 
 
 def _gain(sheet: dict[int, int], cell: int, digit: int) -> float:
-    """Give the points that a digit in this cell adds to what can be expected of the sheet."""
+    """Give the points by which writing `digit` into `cell` raises the sheet's expected total."""
     gain = 0.0
     for line in counted_lines(Rules()):
         if cell in line:

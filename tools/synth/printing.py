@@ -17,7 +17,8 @@ from tools.synth.layouts import FIELD, Box
 from tools.synth.paper import ORIGIN, Paper
 
 _SHADES = [(250, 235, 130), (190, 225, 170), (190, 215, 240), (200, 200, 200), (250, 200, 170)]
-# A title and a note on the rules: the text, its position in cells, and what divides its size.
+# A title and a note on the rules: the text, its x and y in cells, and the height of a cell in
+# pixels at which the text is set at scale 1.
 _MARGIN_TEXTS = [("Kreuz & Quer", 0, -1.3, 70), ("Zwilling 1  Drilling 3", 0, 8.4, 130)]
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _FONT_PX = 22  # the height of that font at scale 1
@@ -39,7 +40,7 @@ def _dashes(outlines: list[Points], dash: float, gap: float, cell_px: int) -> li
 
 @dataclass(frozen=True)
 class Printer:
-    """Prints on one piece of paper. What a method isn't told, it chooses at random."""
+    """Prints on one piece of paper. Colours and widths that aren't given are chosen at random."""
 
     paper: Paper
     rng: np.random.Generator
@@ -129,10 +130,11 @@ class Printer:
                 pen = Pen(height=paper.type_height * box.width, width=0, scatter=0.012)
                 ink = write(filling.typeface(box.text), pen, paper.cell_px, self.rng)
                 stamp(mask, ink, paper.centre(box))
-        for text, x, y, divisor in _MARGIN_TEXTS:
+        for text, x, y, full_scale_px in _MARGIN_TEXTS:
             if self.rng.random() < 0.7:
                 start = paper.pixel_at(x, y).astype(int).tolist()
-                cv2.putText(mask, text, start, _FONT, paper.cell_px / divisor, 255, 1, cv2.LINE_AA)
+                scale = paper.cell_px / full_scale_px
+                cv2.putText(mask, text, start, _FONT, scale, 255, 1, cv2.LINE_AA)
         if filling.caption:
             self._set_caption(mask, filling.caption, filling.typeface(filling.caption.text))
         return mask

@@ -21,9 +21,8 @@ from tools.synth.page import draw_page
 from tools.synth.photos import photograph, throw_digits, truth
 
 FOLDER = Path("samples")
-SINGLE_SHEET = (
-    "777322 456789 858858 664966 730107 598413"  # played with some care, as a real sheet is
-)
+# The rows of sheet.jpg. The digits are placed with some care, as on a real sheet.
+SINGLE_SHEET = "777322 456789 858858 664966 730107 598413"
 # Path, layout, ink, table, turn in degrees, and what spoils a cell.
 PHOTOS = [
     ("sheet.jpg", "diagonal-box", (25, 45, 160), "wood", -6, {}),
@@ -40,8 +39,8 @@ TWO_GAMES = [
     ("IMG_2043", 26, 2, (20, 110, 60), 2.4),
     ("Oma 2", 27, 2, (20, 110, 60), 0.7),
 ]
-ADDED_UP = "964588 767727 555995 345678 884608 173617"
-SLIP = {"5": 1}  # three eights, taken for a pair
+ADDED_UP = "964588 767727 555995 345678 884608 173617"  # the rows of added-up.jpg
+SLIP = {"5": 1}  # the player took the three eights in row 5 for a pair, and wrote 1 point
 EVENING = datetime(2026, 11, 7, 19, 30)
 
 

@@ -11,6 +11,7 @@ from tools.synth.strokes import smooth
 
 INKED = ("scribbled", "overwritten", "two-digits")  # spoiled with the pen
 COVERS = ("thumb", "die")  # spoiled by something that lies on the cell
+# The pips on each face of a die, as x and y from its middle.
 _PIPS = [
     [(0, 0)],
     [(-1, -1), (1, 1)],
@@ -75,6 +76,7 @@ def spoiled_ink(
 def _paint_thumb(
     image: Colour, centre: Points, angle: float, cell_px: float, rng: np.random.Generator
 ) -> Grey:
+    """Paint a thumb whose tip lies on `centre`, and give the mask of what it hides."""
     mask = np.zeros(image.shape[:2], np.uint8)
     length = cell_px * rng.uniform(0.9, 1.8)
     width = cell_px * rng.uniform(0.42, 0.65)
@@ -92,6 +94,7 @@ def _paint_thumb(
 def _paint_die(
     image: Colour, centre: Points, angle: float, cell_px: float, rng: np.random.Generator
 ) -> Grey:
+    """Paint a die that lies on `centre`, and give the mask of what it hides."""
     mask = np.zeros(image.shape[:2], np.uint8)
     along, across = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     half = cell_px * rng.uniform(0.33, 0.6)

@@ -122,6 +122,7 @@ class Scribe:
             stamp(mask, ink, self.centre(bar))
 
     def _points_for(self, bar: Box) -> int:
+        """Give the points to write into a bar: those of its row or column, or random ones."""
         cells = zip(FIELD, self.filling.digits, strict=True)
         line = [digit for cell, digit in cells if cell.x == bar.x or cell.y == bar.y]
         if self.filling.true_points and len(line) == SIZE:

@@ -23,7 +23,8 @@ from tools.training.held_out_sheets import HeldOutSheet, draw_sheets, report
 
 # On every second sheet, the most doubtful cells are answered, to learn what an answer tells.
 ANSWERED_CELLS = 2
-# Left free, the weight of "hard_writing" comes out near 0. To be safe, it must cost some trust.
+# An unbounded fit puts the weight of the clue "hard_writing" near 0. This bound makes sure that the
+# reader is trusted less on a sheet that it finds hard to read.
 HARD_WRITING_AT_MOST = -0.2
 PENALTY = 0.05  # on a weight's square; it keeps a weight small where few errors speak for it
 # For each argument of `network.calibrated`: the value at which the fit starts, and its bounds.
@@ -58,7 +59,10 @@ def _clues(
     direct: Floats | None,
     usual: Floats | None = None,
 ) -> tuple[Floats, Integers]:
-    """Give the clues [cells, 10, k] of all legible, unanswered cells, and their true digits."""
+    """Give the clues [cells, 10, k] of all legible, unanswered cells, and their true digits.
+
+    `clues.clues` explains `direct` and `usual`.
+    """
     clue_rows = []
     truths = []
     for index, (sheet, reading) in enumerate(zip(sheets, readings, strict=True)):

@@ -37,7 +37,7 @@ STRONG_GHOSTS = 0.2  # opacity; alone in a cell, such a ghost can't be told from
 
 # Shares of the sheets.
 TIDY_SHARE = 0.25  # with few habits and little blur, so that only the handwriting is hard to read
-WORN_TIDY_SHARE = 0.7  # the same for worn sheets, which are hard enough already
+WORN_TIDY_SHARE = 0.7  # of the worn sheets; more of those are tidy, as they are hard enough already
 BLURRED_SHARE = 0.2
 DESIGNED_SHARE = 0.45  # of the sheets that aren't tidy
 CAPTIONED_SHARE = 0.05
@@ -68,7 +68,7 @@ _WEAR_SHARES = {
 
 # Shares of the cells.
 _SPOIL_SHARES = {"overwritten": 0.025, "scribbled": 0.012, "thumb": 0.002, "die": 0.004}
-MORE_OVERWRITTEN_SHARE = 0.04  # added on the sheets without wear, in a run that has worn ones
+MORE_OVERWRITTEN_SHARE = 0.04  # a run with worn sheets adds these to its other sheets
 # Ones and sevens, fours and nines are mistaken most, so they are drawn more often.
 _DIGIT_SHARES = np.array([1, 1.25, 1, 1, 1.1, 1.05, 1, 1.15, 1, 1.25]) / 10.8
 
@@ -80,7 +80,7 @@ CELL = np.dtype(
         ("patch", np.uint8, (2 * PATCH_PX, 2 * PATCH_PX)),
         ("label", np.int64),  # one of the reader's outputs, or DROPPED
         ("ink", np.float32, 3),  # where the ink is, as `framing.find_ink` should give it
-        ("framed_ink", np.float32, 3),  # as it does give it, once there is a framer
+        ("framed_ink", np.float32, 3),  # where the trained framer really finds the ink
         ("printed", bool),  # set in type, not written
         ("novel", bool),  # worn or overwritten, so an earlier reader is no guide to it
     ],
@@ -135,6 +135,7 @@ def _random_filling(
 
 
 def _with_more_overwritten(filling: Filling, rng: np.random.Generator) -> Filling:
+    """Overwrite `MORE_OVERWRITTEN_SHARE` of a filling's handwritten digits."""
     spoiled = {}
     for cell, digit in enumerate(filling.digits):
         is_written = digit is not None and cell not in filling.printed
@@ -144,6 +145,7 @@ def _with_more_overwritten(filling: Filling, rng: np.random.Generator) -> Fillin
 
 
 def _with_wear(filling: Filling, wear_kind: str, rng: np.random.Generator) -> Filling:
+    """Give a filling a kind of wear. In school script, each digit is by another writer."""
     if wear_kind != "school-script":
         return worn_filling(filling, wear_kind, rng)
 

@@ -23,8 +23,10 @@ DIGIT_PX = 13  # a smaller digit in a photo isn't legible
 PHOTO_FIELDS = 1.4  # a close-up's side, in sides of the field
 # Up to the first share of a digit's ink may be covered, and it is still readable. Beyond the second
 # it is unreadable. In between it is arguable. The same goes for the contrast that glare takes.
-COVERED_READABLE, COVERED_UNREADABLE = 0.1, 0.3
-GLARE_READABLE, GLARE_UNREADABLE = 0.8, 0.94
+COVERED_READABLE = 0.1
+COVERED_UNREADABLE = 0.3
+GLARE_READABLE = 0.8
+GLARE_UNREADABLE = 0.94
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ def close_up(
         photo = wear.washed_out(photo, wear.sleeve_glints(photo.shape[:2], centres, cell_px, rng))
     grey = _as_scanner_sees(photo, rng)
 
-    cell_sides = np.array([width, height]) / 8.4  # the photo is 6 × PHOTO_FIELDS cells across
+    cell_sides = np.array([width, height]) / (6 * PHOTO_FIELDS)
     crossings = _as_located(crossings, cell_sides, rng)
     lost = 1 - np.prod([np.ones(36), *(1 - glare.at(centres) for glare in glares)], axis=0)
     offsets = (centres - cell_centres(crossings).reshape(36, 2)) / cell_sides

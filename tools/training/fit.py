@@ -52,13 +52,14 @@ def distilling(teacher: Path) -> Plan:
 def adapting(parent: Path) -> Plan:
     """Plan a slim reader that learns worn sheets, and otherwise stays like its slim `parent`."""
     loss = partial(losses.adapting_loss, run.Network(parent))
-    return Plan(networks.slim_reader, loss, 0.1, (0.03, 0.6), frozen_norms=True)
+    return Plan(networks.slim_reader, loss, 0.15, (0.03, 0.6), frozen_norms=True)
 
 
 def _batches(hardness: Floats, new: Integers, passes: float, rng: np.random.Generator) -> Integers:
     """Mix the `new` cells with repeats of hard ones, and give their indices as [steps, BATCH].
 
-    A cell counts as hard against the rest of its sheet. If all are hard, the photo is just poor.
+    A cell's hardness is measured against the rest of its sheet. If all cells of a sheet are hard,
+    the photo is just poor, and repeating them would teach little.
     """
     sheets = hardness.reshape(-1, 36)
     weights = (sheets / (sheets.mean(axis=1, keepdims=True) + SHEET_LOSS_SLACK)).ravel()

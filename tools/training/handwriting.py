@@ -51,11 +51,11 @@ MAX_WRITERS = 40  # from each source
 # The sources that tell who wrote each digit. MNIST's American forms would all pass for one writer.
 NAMED_SOURCES = ("swiss", "pendigits")
 MIXED_SOURCE = "semeion"  # the held-out source that counts all its writers as one
-DIGIT_SCATTER_SHARE = 0.5  # how far a digit's whitening rests on its own samples, and not on all
+DIGIT_SCATTER_SHARE = 0.5  # how far a digit's whitening rests on that digit's samples alone
 SHRINKAGE = 0.1  # of the mean variance, added so that no direction looks steady by mere chance
 CHANGED_SHARE = 0.25  # of the trials, in which the writer has since changed the form of some digits
 CHANGED_DIGITS = 2  # in such a trial
-HIDDEN_WEIGHT = 0.3  # of a hidden cell in the fit, as these close-ups have far more than a game
+HIDDEN_WEIGHT = 0.3  # a hidden cell counts less in the fit, as a game has far fewer of them
 MISTYPED_SHARE = 0.05  # of the answers
 PENALTY = 0.02  # on a weight's square; it keeps a weight small where few errors speak for it
 
@@ -170,7 +170,7 @@ def _comparisons(
 ) -> tuple[Floats, Floats]:
     """Compare learnt handwriting with its writer's sheets, and with others' from the same source.
 
-    The two results hold the `Portrait.clues` of the first kind of comparison, and of the second.
+    The first result holds the `Portrait.clues` for the same writer, and the second for others.
     """
 
     def portrait(sheet: ReadSheet) -> Portrait:

@@ -21,7 +21,9 @@ from tools.training.close_ups import close_up, random_page
 
 DIRECTIONS = 96
 SHEETS_EACH = 3  # for each writer
-PEN_WEIGHT = 3.0  # of what differs between a writer's sheets, against what differs within one
+# A difference between two sheets of a writer counts so much more than one within a sheet, because
+# the shapes must not change with the pen.
+PEN_WEIGHT = 3.0
 SHRINKAGE = 0.5  # of the mean variance, added so that no direction looks steady by mere chance
 
 

@@ -19,13 +19,13 @@ from tools.training.cells import Cells
 from tools.training.muon import BFLOAT16
 from tools.training.networks import Network
 
-LABEL_NOISE = (
-    0.002  # the share of labels that are taken to be wrong, as some in the public sets are
-)
+# The share of the labels that are taken to be wrong, because some in the public sets are.
+LABEL_NOISE = 0.002
 WARP_PX = 2  # how far a large patch is bent at random, for ink that is as large as its cell
 # These two are for a reader that learns from another, its teacher.
 TEMPERATURE = 2.0  # softens the teacher's chances, so that the order of unlikely digits counts too
-FEATURE_WEIGHT = 0.5  # of the difference in features, against that in chances
+FEATURE_WEIGHT = 0.5  # what a difference in features costs, where one in chances costs 1
+FRAMER_LOSS_SCALE = 5  # the framer's errors are small parts of a cell; this makes them easy to read
 _PIXELS = np.dstack(np.meshgrid(*[np.arange(2 * PATCH_PX, dtype=np.float32)] * 2))
 
 Loss = Callable[[Network, Cells, np.random.Generator], Tensor]
@@ -96,7 +96,10 @@ def distilling_loss(
 def adapting_loss(
     parent: run.Network, network: Network, cells: Cells, rng: np.random.Generator
 ) -> Tensor:
-    """Teach a reader the labels, and hold it to its parent on all cells that aren't novel."""
+    """Teach a reader the labels, and keep it close to its parent on the cells that aren't novel.
+
+    The features count too, so that what was fitted on the parent's features stays valid.
+    """
     patches = _all_framed(cells, rng)
     logits, features = _outputs(network, patches)
     familiar = ~cells["novel"]
@@ -131,4 +134,4 @@ def framer_loss(network: Network, cells: Cells, _: np.random.Generator) -> Tenso
     guessed_inks = _outputs(network, halve(cells["patch"]))[0]
     inks = torch.tensor(cells["ink"])
     errors = functional.smooth_l1_loss(guessed_inks, inks, reduction="none", beta=0.03)
-    return 5 * errors.mean(dim=1)
+    return FRAMER_LOSS_SCALE * errors.mean(dim=1)

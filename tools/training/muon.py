@@ -26,6 +26,7 @@ class Muon(torch.optim.Optimizer):
     """Optimises matrices, in steps that are as large as AdamW's at the same learning rate."""
 
     def __init__(self, matrices: list[Tensor], weight_decay: float) -> None:
+        """Take charge of the `matrices`. The training loop sets the learning rate for each step."""
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()

@@ -20,9 +20,10 @@ from tools.training import stem
 
 
 class Convolution(nn.Module):
-    """A 3×3 convolution with batch norm. Its weights are a matrix, as Muon takes nothing else."""
+    """A 3×3 convolution with batch norm. Its weights are kept as a matrix, which Muon needs."""
 
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        """Make random weights for so many input and output channels."""
         super().__init__()
         self.matrix = nn.Parameter(torch.randn(outputs, 9 * inputs) / (9 * inputs) ** 0.5)
         self.norm = nn.BatchNorm2d(outputs)
@@ -36,12 +37,13 @@ class Convolution(nn.Module):
 
 
 class Stage(nn.Module):
-    """Halves the resolution, and then refines the result with a residual block.
-
-    `block_widths` has the output channels of each convolution in the block. It may be empty.
-    """
+    """Halves the resolution, and then refines the result with a residual block."""
 
     def __init__(self, inputs: int, outputs: int, block_widths: list[int]) -> None:
+        """Build a stage with so many input and output channels.
+
+        `block_widths` has the output channels of each convolution in the block. It may be empty.
+        """
         super().__init__()
         self.shrink = Convolution(inputs, outputs, 2)
         self.block = nn.ModuleList(
@@ -58,10 +60,7 @@ class Stage(nn.Module):
 
 
 class Network(nn.Module):
-    """A first convolution of a `stride` and `width`, some stages, and two dense layers.
-
-    Each of the `stages` is given as its channels and the widths inside its block.
-    """
+    """A first convolution, some stages, and two dense layers."""
 
     def __init__(
         self,
@@ -71,6 +70,15 @@ class Network(nn.Module):
         outputs: int,
         dropout: float = 0.1,
     ) -> None:
+        """Build a network with random weights.
+
+        Args:
+            stride: The step of the first convolution, in pixels.
+            width: The output channels of the first convolution.
+            stages: For each `Stage`, its output channels and its `block_widths`.
+            outputs: The number of logits.
+            dropout: The share of the last hidden layer that each step of training leaves out.
+        """
         super().__init__()
         layers: list[nn.Module] = [
             nn.Conv2d(2, width, stem.SIDE, stride, 2, bias=False),

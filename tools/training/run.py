@@ -17,7 +17,7 @@ from tools.training import calibrate, handwriting, likeness, manifest
 from tools.training.cells import CELL, Cells, draw_cells
 
 SHEETS_PER_ROUND = 500  # between two checkpoints
-FITTING_SHEETS = 3300  # at most, for the stages after the networks, which fit few weights
+FITTING_SHEETS = 3300  # the most that a stage after the networks draws, as it fits few weights
 WORN_SHARE = 0.5  # of the sheets, when a reader is adapted
 NETWORKS = ("framer", "survey", "reader")
 # The stages in order, each with the entry that it makes in the manifest.

@@ -33,10 +33,10 @@ NETWORK = f"[1,{PAGE_PX},{PAGE_PX},1 Cr5,5,24 Mp2,2 Cr3,3,48 Mp3,3 Ft128 O1s1]"
 # The learning rate falls by the same factor from round to round.
 FIRST_RATE = 3e-4
 LAST_RATE = 1.5e-5
-# Under 10,000 cells. After so many without a new best, lstmtraining 5.3 tries other learning
-# rates, and crashes on this network.
+# A round must stay under 10,000 cells. After so many cells without a new best result,
+# lstmtraining 5.3 tries other learning rates, and crashes on this network.
 SHEETS_PER_ROUND = 275
-WEIGHT_RANGE = "0.05"  # of the random start
+WEIGHT_RANGE = "0.05"  # the largest random weight that a new network starts with
 SHEETS_PER_FILE = 25  # their cells make one column, and Tesseract takes 32,767 pixels at most
 PADDING_PX = 4  # Tesseract widens a line's box by so much
 STARTER = f"{LANGUAGE}/{LANGUAGE}.traineddata"  # the symbols, without a network
@@ -150,11 +150,15 @@ def calibrate(out: Path, digits: Path | None, count: int, seed: int) -> None:
 
 
 def main(
-    out: Annotated[Path, typer.Argument(help="the folder for the model and its calibration")],
-    digits: Annotated[Path | None, typer.Option(help="without it, invented writers only")] = None,
-    start_from: Annotated[Path | None, typer.Option(help="an earlier model")] = None,
-    rounds: Annotated[int, typer.Option(min=1, help=f"of {SHEETS_PER_ROUND} sheets")] = 25,
-    rate: Annotated[float, typer.Option(help="of learning, in the first round")] = FIRST_RATE,
+    out: Annotated[Path, typer.Argument(help="The folder for the model and its calibration.")],
+    digits: Annotated[
+        Path | None, typer.Option(help="The digit sets. Without them, all writers are invented.")
+    ] = None,
+    start_from: Annotated[Path | None, typer.Option(help="An earlier model to go on from.")] = None,
+    rounds: Annotated[
+        int, typer.Option(min=1, help=f"How many rounds of {SHEETS_PER_ROUND} sheets to train.")
+    ] = 25,
+    rate: Annotated[float, typer.Option(help="The learning rate in the first round.")] = FIRST_RATE,
     calibration_sheets: Annotated[int, typer.Option(min=3)] = 450,
     seed: int = 0,
 ) -> None:

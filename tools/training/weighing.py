@@ -15,7 +15,7 @@ LEARNING_RATE = 0.015
 WEIGHT_DECAY = 0.05
 # Most cells are beyond doubt. They are drawn less often, and count for more when they are.
 PLAIN = 0.997  # the true digit's chance, above which a cell is beyond doubt
-PLAIN_SHARE = 0.1  # how often such a cell is drawn, against any other
+PLAIN_SHARE = 0.1  # such a cell is drawn a tenth as often as any other
 
 
 def fit_layer(
