@@ -1,7 +1,7 @@
 """Draw sheets as a game would fill them, by writers whom no network has seen."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from tools.synth.filling import Filling
 from tools.synth.glyphs import GlyphSource, Pen, invented_handwriting
 from tools.synth.photos import throw_digits
 from tools.synth.players import HABITS, with_habit
+from tools.synth.worn_sheets import worn_filling, worn_page
 from tools.training.cells import DROPPED, label_cells
 from tools.training.close_ups import close_up, random_page
 
@@ -60,6 +61,7 @@ def ways_to_spoil(cells: list[int], rng: np.random.Generator) -> dict[int, str]:
 
 
 def _random_filling(handwriting: GlyphSource, rng: np.random.Generator) -> Filling:
+    """Fill a sheet with thrown digits. Habits and spoiled cells are about as rare as in a game."""
     cells = spoiled_cells(rng)
     pen = Pen.random(rng)
     spoiled = ways_to_spoil(cells, rng)
@@ -73,8 +75,13 @@ def _random_filling(handwriting: GlyphSource, rng: np.random.Generator) -> Filli
     return filling
 
 
-def draw_sheets(folder: Path | None, count: int, seed: int) -> Iterator[HeldOutSheet]:
-    """Draw sheets by one writer each. The held-out sources and the invented writers take turns."""
+def draw_sheets(
+    folder: Path | None, count: int, seed: int, wear_kind: str = ""
+) -> Iterator[HeldOutSheet]:
+    """Draw sheets by one writer each. The held-out sources and the invented writers take turns.
+
+    With one of the `worn_sheets.WEAR_KINDS`, all the sheets have that kind of wear.
+    """
     rng = np.random.default_rng(seed)
     writers = held_out(folder)
     sources = [*writers, INVENTED]
@@ -84,24 +91,45 @@ def draw_sheets(folder: Path | None, count: int, seed: int) -> Iterator[HeldOutS
             handwriting = odd_handwriting(rng)
         else:
             handwriting = writers[source][rng.integers(len(writers[source]))].handwriting(rng)
-        filling = _random_filling(handwriting, rng)
-        page = random_page(filling, rng, DESIGNED_SHARE)
-        photographed = close_up(page, rng)
+        filling = worn_filling(_random_filling(handwriting, rng), wear_kind, rng)
+        page = worn_page(random_page(filling, rng, DESIGNED_SHARE), wear_kind, filling.pen, rng)
+        photographed = close_up(page, rng, wear_kind=wear_kind, pen=filling.pen)
         labels = label_cells(filling, page, photographed.glare)
         yield HeldOutSheet(source, photographed.patches, np.array(filling.digits), labels)
 
 
-def report(title: str, sheets: list[HeldOutSheet], chances: list[Chances]) -> None:
-    """Print `cells`, `asked` and `silent` for each source, as docs/accuracy.md defines them."""
-    rows = []
-    for sheet, sheet_chances in zip(sheets, chances, strict=True):
-        hidden = np.isin(sheet.labels, (UNREADABLE, network.SIGN))
-        wrong = (sheet_chances.argmax(axis=1) != sheet.digits) | hidden
-        asked = questions.doubtful_cells(sheet_chances)
-        silent = not set(np.flatnonzero(wrong).tolist()) <= asked
-        rows.append((100 - 100 * wrong[~hidden].mean(), len(asked), 100 * silent))
+@dataclass(frozen=True)
+class Figures:
+    """How well some sheets were read. docs/accuracy.md explains the first three figures."""
+
+    cells: float
+    asked: float
+    silent: float
+    overlooked: float  # the percentage of the illegible cells that are not asked about
+
+    def __str__(self) -> str:
+        """Give the figures on one line, in columns of a fixed width."""
+        return " ".join(f"{name} {value:6.2f}" for name, value in asdict(self).items())
+
+
+def figures(sheets: Sequence[HeldOutSheet], chances: Sequence[Chances]) -> Figures:
+    """Compare the weighed `chances` of each sheet with its truth."""
+    illegible = np.isin([sheet.labels for sheet in sheets], (UNREADABLE, network.SIGN))
+    wrong = (np.argmax(chances, axis=2) != [sheet.digits for sheet in sheets]) | illegible
+    asked = np.zeros_like(wrong)
+    for index, sheet_chances in enumerate(chances):
+        asked[index, list(questions.doubtful_cells(sheet_chances))] = True
+    return Figures(
+        cells=100 - 100 * wrong[~illegible].mean(),
+        asked=asked.sum() / len(sheets),
+        silent=100 * (wrong & ~asked).any(axis=1).mean(),
+        overlooked=100 * (illegible & ~asked).sum() / max(illegible.sum(), 1),
+    )
+
+
+def report(title: str, sheets: Sequence[HeldOutSheet], chances: Sequence[Chances]) -> None:
+    """Print the `Figures` for the writers of each source, and for all together."""
     for source in [*dict.fromkeys(sheet.source for sheet in sheets), "all"]:
-        chosen = [source in (sheet.source, "all") for sheet in sheets]
-        right, asked_mean, silent_share = np.array(rows)[chosen].mean(axis=0)
-        figures = f"cells {right:.2f} asked {asked_mean:.2f} silent {silent_share:.1f}"
-        print(f"{title:16} {source:12} {figures}")
+        chosen = [index for index, sheet in enumerate(sheets) if source in (sheet.source, "all")]
+        result = figures([sheets[index] for index in chosen], [chances[index] for index in chosen])
+        print(f"{title:16} {source:12} {result}")
