@@ -1,6 +1,6 @@
 """Put the web application together: the page's files and all routes, behind the gate.
 
-docs/phone.md lists the routes.
+docs/routes.md lists the routes.
 """
 
 import io

@@ -82,7 +82,7 @@ class RulesBody(RuleValues):
 
 
 class SheetBody(Body):
-    """A change to a sheet. docs/phone.md explains each key."""
+    """A change to a sheet. docs/routes.md explains each key."""
 
     name: str | None = None
     player: str | UnsetType = UNSET

@@ -138,6 +138,8 @@ async def change_sheet(request: Request) -> Response:
         game_holding(step.db, sheet)  # This refuses a sheet that is gone, even for an empty body.
         for change in wanted:
             apply(step, change)
+        if len(body.cells) > 1:  # Otherwise the history would name only the last cell.
+            step.describe_on(sheet, "step.cells", count=len(body.cells))
 
     return await in_step(request, work)
 

@@ -138,6 +138,7 @@ def _sheet(sheet: Sheet, game: Game, players: Sequence[str], words: Words) -> Js
         "digits": digits_by_cell(sheet),
         "uncertain": sheet.uncertain,
         "open_cells": open_cells(sheet, game),
+        "digit_check": next((c.cells for c in game.digit_checks if c.sheet == sheet.id), []),
         "unreadable": sheet.unreadable,
         "corners": sheet.corners,
         "bars": with_reasons(_bars(sheet, game.rules, words), sheet, game.rules),
@@ -173,6 +174,8 @@ def _sheets(db: Database, game: Game, evening: ScanResult, words: Words) -> list
     for sheet, in_sentence in zip(game.sheets, in_sentences, strict=True):
         described = _sheet(sheet, game, players, words)
         described["notes"] = notes.sheet_notes(in_sentence, words)
+        if cells := ", ".join(described["least_sure"]):
+            described["notes"].append(words("page.less-sure", cells=cells))
         described["moves"] = moves(sheet, game, evening, words)
         described["has_photo"] = sheet.id in held
         sheets.append(described)

@@ -103,10 +103,13 @@ def test_unsure_totals_are_marked_and_asked_about_after_the_doubts(phone, server
     expect(tab.locator("#ranking .points")).to_have_text(["200", re.compile(r"^\d+\?$")])
     tap(tab, "That's everyone")
     expect(tab.locator("#winner")).to_have_text("Opa wins!")
-    expect(tab.locator("#questions")).to_contain_text("isn't quite sure yet: Anna")
+    expect(tab.locator("#questions")).to_contain_text("Anna's handwriting is new")
+    tap(tab, "Skip")
+    expect(tab.locator("#questions")).to_contain_text("Anna's total isn't quite sure yet")
     tap(tab, "Skip")
     expect(tab.locator("#questions")).to_be_hidden()
     tab.reload()
+    tap(tab, "Skip")
     tab.locator("#questions").get_by_text("Check", exact=True).tap()
     expect(tab.locator("#question")).to_contain_text(server.game()["questions"][0]["cells"][0])
 
@@ -158,7 +161,7 @@ def test_each_game_has_its_own_csv_and_a_lone_sheet_wins_nothing(phone, server):
     expect(tab.locator("#winner")).to_be_hidden()
     expect(tab.locator("#ranking .won")).to_have_count(0)
     with tab.expect_download() as saving:
-        choose(tab, "game", "Save as CSV")
+        choose(tab, "game", "Save for Excel")
     rows = csv.DictReader(io.StringIO(saving.value.path().read_text("utf-8-sig")))
     assert [(row["Game"], row["Player"]) for row in rows] == [("2", "Anna")]
 

@@ -135,6 +135,19 @@ def test_quick_taps_each_go_to_the_cell_that_was_on_show(phone, server):
     assert [server.sheets()[0]["digits"][cell] for cell in empty] == [1, 2, 2, 4]
 
 
+def test_news_from_another_phone_costs_the_keypad_no_tap(phone, server, doubtful):
+    tab = phone(address=doubtful)
+    tab.locator("#check").tap()
+    key(tab, 4).tap(trial=True)
+    # Look at the keys in the very moment in which the news appears.
+    tab.evaluate("""() => new MutationObserver(() => {
+        window.keysThen ??= getComputedStyle(document.querySelector(".key")).pointerEvents;
+    }).observe(document.getElementById("news"), {attributes: true})""")
+    server.client.delete("/api/game")
+    expect(tab.locator("#news")).to_be_visible()
+    assert tab.evaluate("window.keysThen") == "auto"
+
+
 def test_an_answer_that_is_not_stored_is_named_and_asked_again(phone, server, doubtful):
     tab = phone(address=doubtful)
     first = server.sheets()[0]["open_cells"][0]

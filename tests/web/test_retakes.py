@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import encode, page, throws
-from tests.web.sheets import TWO, digits, photo, total
-from tests.web.touch import choose, kept_players, play, see_players, send, tap
+from tests.web.sheets import TWO, UNDER_DICE, digits, photo, total
+from tests.web.touch import choose, kept_players, key, play, see_players, send, tap
 
 
 def retake(tab, data):
@@ -86,6 +86,23 @@ def test_a_rewritten_digit_counts_or_is_asked_about(phone, server):
     right = re.compile(f"uncertain|: {written[14]}$")
     expect(tab.locator("#cell-C3")).to_have_attribute("aria-label", right)
     assert kept_players(server) == [["Anna"]]
+
+
+def test_a_retake_that_contradicts_an_answer_asks_again(phone, server):
+    (sheet,) = server.upload(photo(1, "Anna", UNDER_DICE[:1]), name="Anna").json()["added"]
+    hidden = digits(1, "Anna")[UNDER_DICE[0]]
+    guessed = (hidden + 1) % 10
+    tab = phone(address=f"{server.address}#{sheet}")
+    tap(tab, "Cell C1")
+    key(tab, guessed).tap()
+    expect(tab.locator("#keypad")).to_be_hidden()
+    retake(tab, photo(1, "Anna", again=True))
+    expect(tab.locator("#question")).to_have_text("What is written in C1?")
+    expect(tab.locator("#cell-hint")).to_contain_text(f"The answer was {guessed}, but another")
+    expect(tab.locator("#keys .primary")).to_have_count(0)
+    key(tab, hidden).tap()
+    expect(tab.locator("#total")).to_have_text(str(total(1, "Anna")))
+    expect(tab.locator("#cell-C1")).to_have_class("answered")
 
 
 def test_a_wrong_retake_is_taken_back_after_later_changes(phone, server):

@@ -40,6 +40,7 @@ interface Sheet extends Result {
   bars: Record<string, Bar>;
   uncertain: string[];
   open_cells: string[]; // the cells to ask about, in the best order
+  digit_check: string[]; // for a new player, one cell with each digit, to be confirmed
   least_sure: string[];
   unreadable: string[];
   twelves: string[]; // the cells that hold a joker's sign

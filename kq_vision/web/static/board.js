@@ -6,7 +6,7 @@ import { askAbout, CELLS, emptyCellAfter } from "./keypad.js";
 import { tell, tellDone } from "./notices.js";
 import { showCell } from "./pictures.js";
 import { refresh, setCell, shownSheet } from "./state.js";
-import { markOf } from "./why.js";
+import { markClasses } from "./why.js";
 import { words } from "./words.js";
 
 const LETTERS = [..."ABCDEF"];
@@ -35,7 +35,7 @@ function cellButton(sheet, cell, litBar, photo) {
   button.classList.toggle("answered", isAnswered);
   button.classList.toggle("photo", Boolean(photo));
   button.classList.toggle("lit", Boolean(litBar?.cells.includes(cell)));
-  button.className += ` ${markOf(litBar, cell)}`;
+  button.classList.add(...markClasses(litBar, cell));
   showCell(button, photo, cell);
   return button;
 }

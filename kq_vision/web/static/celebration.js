@@ -3,7 +3,7 @@
 import { byId, element, setMessage } from "./dom.js";
 import { fetchJson } from "./requests.js";
 import { current } from "./state.js";
-import { shield } from "./taps.js";
+import { shieldPage } from "./taps.js";
 
 const CONFETTI_COUNT = 24;
 const CONFETTI_MS = 2500; // By then the last piece has fallen; see after-game.css.
@@ -27,7 +27,7 @@ function throwConfetti() {
 
 /** @param {string} text */
 function showWhatIsNew(text) {
-  if (byId("what-is-new").hidden === Boolean(text)) shield(); // The buttons below it move.
+  if (byId("what-is-new").hidden === Boolean(text)) shieldPage(); // The buttons below it move.
   setMessage("what-is-new", text);
 }
 

@@ -88,8 +88,9 @@ export function formField(label, properties) {
  * @param {(values: FormData, isConfirmed: boolean) => Promise<unknown>} submit If it rejects, the
  *   form stays open and says why. If that is a question, with the code "confirm", then the next
  *   call has `isConfirmed` set, unless the person changes a field first.
+ * @param {string} submitLabel
  */
-export function showForm(title, fields, submit) {
+export function showForm(title, fields, submit, submitLabel = words("page.save")) {
   const form = /** @type {HTMLFormElement} */ (byId("form"));
   let isBusy = false;
   let isAsking = false;
@@ -97,7 +98,7 @@ export function showForm(title, fields, submit) {
   function showFailure({ message, code }) {
     isAsking = code === "confirm";
     setMessage("form-message", message);
-    setText("form-submit", words(isAsking ? "page.confirm-save" : "page.save"));
+    setText("form-submit", isAsking ? words("page.confirm-save") : submitLabel);
   }
   setText("form-title", title);
   showFailure({ message: "" });
@@ -115,7 +116,7 @@ export function showForm(title, fields, submit) {
   };
   openDialog("form");
   const inputs = [...form.querySelectorAll("input")];
-  (inputs.find((input) => !input.value) ?? inputs[0]).focus();
+  (inputs.find((input) => !input.value) ?? inputs[0])?.focus();
 }
 
 /**

@@ -3,7 +3,7 @@
 import { byId, element, redraw } from "./dom.js";
 import { attempt, undoStep } from "./notices.js";
 import { change } from "./state.js";
-import { shield } from "./taps.js";
+import { shieldPage } from "./taps.js";
 import { words } from "./words.js";
 
 /** @param {HistoryStep} step */
@@ -27,5 +27,5 @@ export function showHistory({ steps }) {
   redraw("steps", steps.map(stepItem));
   byId("no-steps").hidden = steps.length > 0;
   // Another phone's change pushes every button down by one step.
-  if (steps.map(({ id }) => `step-${id}`).join() !== idsBefore) shield();
+  if (steps.map(({ id }) => `step-${id}`).join() !== idsBefore) shieldPage();
 }

@@ -65,8 +65,11 @@ function draw() {
   const { source, instead } = handwriting(sheet);
   const isJoker = sheet.twelves.includes(cell);
   const isUnseen = sheet.unreadable.includes(cell);
+  const isDisputed = sheet.answered.includes(cell) && sheet.uncertain.includes(cell); // By another photo.
+  let hint = isUnseen && !isJoker ? words("page.unseen-hint") : "";
+  if (isDisputed) hint = words("page.disputed-hint", { answer: sheet.digits[cell] ?? words("empty") });
   setMessage("question", words(isJoker ? "page.joker" : "page.question", { cell }));
-  setMessage("unseen-hint", isUnseen && !isJoker ? words("page.unseen-hint") : "");
+  setMessage("cell-hint", hint);
   setMessage("left", openCells().includes(cell) ? words("page.left", { count: openCells().length }) : "");
   showCell(byId("cell-picture"), source, cell, PICTURE_MARGIN);
   byId("cell-picture").textContent = instead;
@@ -75,8 +78,8 @@ function draw() {
   byId("reset").hidden = !sheet.answered.includes(cell);
   byId("keypad-undo").hidden = round.stored.length === 0;
   inputById("skip").disabled = !isOpenOrEmpty(cell);
-  // A cell that can't be read gets no guess, which would be tapped out of habit.
-  const guess = isJoker || isUnseen || sheet.place_in_doubt ? null : String(sheet.digits[cell] ?? "");
+  // A cell that can't be read, or whose answer is in dispute, gets no guess. It would be tapped out of habit.
+  const guess = isJoker || isUnseen || isDisputed || sheet.place_in_doubt ? null : String(sheet.digits[cell] ?? "");
   for (const key of keys) key.classList.toggle("primary", key.value === guess);
 }
 

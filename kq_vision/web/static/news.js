@@ -5,7 +5,7 @@
 
 import { byId, setText } from "./dom.js";
 import { current, onNews, onRefresh, sheetOf, shown, shownGame, shownSheet } from "./state.js";
-import { shield } from "./taps.js";
+import { shieldPage } from "./taps.js";
 import { words } from "./words.js";
 
 let ownSheetId = ""; // The sheet that was open last on this device.
@@ -15,7 +15,7 @@ let ownSheetId = ""; // The sheet that was open last on this device.
  * @param {string} message "" takes the news away.
  */
 export function showNews(message) {
-  if (byId("news").hidden === Boolean(message)) shield(); // The page below it moves.
+  if (byId("news").hidden === Boolean(message)) shieldPage(); // The page below it moves.
   setText("news-text", message);
   byId("news").hidden = !message;
 }

@@ -1,15 +1,18 @@
-// Asks about what keeps a game from being decided, and then about cells that could move a total.
+// Asks about what keeps a game from being decided, then about a new player's digits, and
+// then about cells that could move a total.
 
 import { correctCorners } from "./corners.js";
+import { checkDigits } from "./digit-check.js";
 import { byId, questionItem, redraw } from "./dom.js";
 import { askAboutDoubts } from "./keypad.js";
 import { attempt } from "./notices.js";
 import { change, go, refresh, sheetOf, shownSheet } from "./state.js";
-import { shield } from "./taps.js";
+import { shieldPage } from "./taps.js";
 import { words } from "./words.js";
 
 const DOUBTS_ON_A_SHEET = ["retake", "same-player"]; // A sheet's own screen asks about these too.
-const skippedGames = new Set(); // The games whose cells somebody on this device has put off.
+// The ids of the games in which somebody on this device has put off each kind of question.
+const skipped = { digits: new Set(), cells: new Set() };
 
 /**
  * Go to a sheet's screen.
@@ -41,21 +44,39 @@ function aboutDoubt({ message, sheet, choices }) {
 
 /**
  * @param {Game} game
+ * @param {keyof typeof skipped} kind
+ * @returns {Choice}
+ */
+function skipChoice(game, kind) {
+  function run() {
+    skipped[kind].add(game.id);
+    refresh();
+  }
+  return { label: words("page.skip"), run };
+}
+
+/**
+ * @param {Game} game
+ * @param {Sheet} sheet
+ * @returns {Question}
+ */
+function aboutDigits(game, sheet) {
+  return {
+    message: words("page.new-handwriting", { player: sheet.player }),
+    choices: [{ label: words("page.check"), run: () => checkDigits(sheet) }, skipChoice(game, "digits")],
+  };
+}
+
+/**
+ * @param {Game} game
  * @returns {Question}
  */
 function aboutCells(game) {
   const { sheet, cells } = game.questions[0];
   const { player, unsure } = sheetOf(sheet);
-  function skip() {
-    skippedGames.add(game.id);
-    refresh();
-  }
   return {
-    message: words(unsure ? "page.settle-total" : "page.teach-hand", { player, count: cells.length }),
-    choices: [
-      { label: words("page.check"), run: () => openSheet(sheet, "cells") },
-      { label: words("page.skip"), run: skip },
-    ],
+    message: words(unsure ? "page.settle-total" : "page.teach-handwriting", { player, count: cells.length }),
+    choices: [{ label: words("page.check"), run: () => openSheet(sheet, "cells") }, skipChoice(game, "cells")],
   };
 }
 
@@ -64,22 +85,32 @@ function draw(id, questions) {
   const labelsBefore = labels();
   redraw(id, questions.map(questionItem));
   const isOnScreen = Boolean(byId(id).offsetParent);
-  if (labels() !== labelsBefore && isOnScreen) shield();
+  if (labels() !== labelsBefore && isOnScreen) shieldPage();
+}
+
+/**
+ * Choose what to ask about a game now.
+ * @param {Game} game
+ * @returns {Question[]}
+ */
+function questionsOf(game) {
+  // Each row of the ranking tells of its sheet's cells, so they are a question only if they come first.
+  const doubts = game.doubts.filter((doubt, index) => index === 0 || doubt.code !== "uncertain-cells");
+  // Two sheets under one name raise other doubts too, which the answer may well settle.
+  const sameName = doubts.find((doubt) => doubt.code === "same-player");
+  if (sameName) return [aboutDoubt(sameName)];
+  if (doubts.length) return doubts.map(aboutDoubt);
+  // A checked handwriting often settles the cells, so it comes before them.
+  const unchecked = game.sheets.find((sheet) => sheet.digit_check.length);
+  if (unchecked && !skipped.digits.has(game.id)) return [aboutDigits(game, unchecked)];
+  return game.questions.length && !skipped.cells.has(game.id) ? [aboutCells(game)] : [];
 }
 
 /**
  * Draw the questions above a game's ranking.
  * @param {Game} game
  */
-export function showGameQuestions(game) {
-  // Each row of the ranking tells of its sheet's cells, so they are a question only if they come first.
-  const doubts = game.doubts.filter((doubt, index) => index === 0 || doubt.code !== "uncertain-cells");
-  // Two sheets under one name raise other doubts too, which the answer may well settle.
-  const sameName = doubts.find((doubt) => doubt.code === "same-player");
-  if (sameName) return draw("questions", [aboutDoubt(sameName)]);
-  const asksAboutCells = doubts.length === 0 && game.questions.length > 0 && !skippedGames.has(game.id);
-  draw("questions", asksAboutCells ? [aboutCells(game)] : doubts.map(aboutDoubt));
-}
+export const showGameQuestions = (game) => draw("questions", questionsOf(game));
 
 /**
  * Draw the questions at the top of a sheet's screen.

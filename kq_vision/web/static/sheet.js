@@ -4,6 +4,7 @@ import { offerAnalysis } from "./analysis.js";
 import { showBoard } from "./board.js";
 import { correctCorners } from "./corners.js";
 import { showChoices, showPicture } from "./dialogs.js";
+import { checkDigits } from "./digit-check.js";
 import { byId, element, redraw, setMessage, setText, showNotes } from "./dom.js";
 import { askAboutDoubts } from "./keypad.js";
 import { showName } from "./names.js";
@@ -54,6 +55,9 @@ function showDigits(sheet) {
   showWhy(sheet);
   offerAnalysis(sheet);
   setMessage("check", count ? words("page.to-check", { count }) : "");
+  // This takes the place of the button above, so that the board below them never moves.
+  byId("check-digits").hidden = count > 0 || sheet.digit_check.length === 0;
+  byId("check-digits").onclick = () => checkDigits(sheet);
   // The bars of the columns may be below the first screen, so name the wrong ones above the board.
   const miscounted = Object.values(sheet.bars).filter((bar) => "written" in bar).map((bar) => bar.label);
   setMessage("miscounts", miscounted.length ? words("page.miscounts", { lines: miscounted.join(", ") }) : "");

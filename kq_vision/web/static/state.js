@@ -125,7 +125,7 @@ export const isChanging = () => ownChangesUnderWay > 0;
 /**
  * Change a sheet.
  * @param {string} id
- * @param {object} body Its keys are listed in docs/phone.md.
+ * @param {object} body Its keys are listed in docs/routes.md.
  */
 export const changeSheet = (id, body) => change("PATCH", `/api/sheets/${id}`, body);
 

@@ -1,6 +1,8 @@
 // Guards against taps that weren't meant: the second half of a double tap, and a tap that was
 // aimed at something which has just left the screen.
 
+import { byId } from "./dom.js";
+
 const SHIELD_MS = 400; // Longer than a double tap, and shorter than it takes to read what is new.
 const BOUNCE_MS = 250; // Two taps on one key within this time are a double tap, and not two digits.
 
@@ -13,6 +15,11 @@ export function shield() {
   document.body.classList.add("shielded");
   clearTimeout(shieldTimer);
   shieldTimer = setTimeout(() => document.body.classList.remove("shielded"), SHIELD_MS);
+}
+
+/** Shield the buttons because the page has moved. An open dialog stays where it is, and loses no tap. */
+export function shieldPage() {
+  if (byId("backdrop").hidden) shield();
 }
 
 // Times are those when the finger fell. A busy phone may get to a second tap after the shield is gone.

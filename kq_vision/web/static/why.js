@@ -5,11 +5,11 @@ import { byId, element, redraw } from "./dom.js";
 import { words } from "./words.js";
 
 /**
- * Return the CSS classes that mark a cell as part of one of a line's combinations, or "".
+ * Return the CSS classes that mark a cell as part of one of a line's combinations, if it is one.
  * @param {Bar | null} bar
  * @param {string} cell
  */
-export const markOf = (bar, cell) => (bar?.why && cell in bar.why.marks ? `mark mark-${bar.why.marks[cell]}` : "");
+export const markClasses = (bar, cell) => (bar?.why && cell in bar.why.marks ? ["mark", `mark-${bar.why.marks[cell]}`] : []);
 
 /**
  * @param {Sheet} sheet
@@ -19,7 +19,7 @@ export const markOf = (bar, cell) => (bar?.why && cell in bar.why.marks ? `mark 
 function digitTile(sheet, bar, cell) {
   const isUnseen = sheet.unreadable.includes(cell) || sheet.twelves.includes(cell);
   const digit = isUnseen ? "" : sheet.digits[cell];
-  const className = markOf(bar, cell);
+  const className = markClasses(bar, cell).join(" ");
   return element(className ? "mark" : "span", { className }, `${digit}${sheet.uncertain.includes(cell) ? "?" : ""}`);
 }
 
