@@ -5,24 +5,23 @@ a trial, which is a transaction that is rolled back. Only the person's answers a
 them are committed. No transaction is open while the person is being asked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from typing import NamedTuple
 
-from kq_vision.actions.changes import AddPhotos
+from kq_vision.actions.changes import AddPhotos, SetGuest
 from kq_vision.actions.learning import learn_from_games
 from kq_vision.actions.photo_job import Job
 from kq_vision.actions.reading import DEFAULT_ENGINE, best_picture, suits_engine, with_source
 from kq_vision.actions.regrouping import Pending, no_progress, regroup
 from kq_vision.actions.scan_book import ScanBook
-from kq_vision.actions.selection import Selection
+from kq_vision.actions.selection import Result, Selection
 from kq_vision.actions.step import Change, Step, apply, new_step
 from kq_vision.actions.undo import undo
 from kq_vision.book.answers import field_positions, put_answer
 from kq_vision.book.database import Database
 from kq_vision.book.lessons import load_lessons
-from kq_vision.book.players import recent_players
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.verdicts import load_games, load_summaries
@@ -145,9 +144,13 @@ class Scan(Selection):
 
         return self._book.read(find)
 
-    def known_players(self) -> list[str]:
-        """List the players to offer for a sheet."""
-        return self._book.read(recent_players)
+    def read(self, query: Callable[[Database], Result]) -> Result:
+        """Look something up in the scorebook."""
+        return self._book.read(query)
+
+    def is_kept(self) -> bool:
+        """Tell whether all the scanned photos are in the scorebook."""
+        return self.read(lambda db: all(games_holding(db, [photo.id]) for photo in self._photos))
 
     def leave_out_before(self, day: date) -> None:
         """Go on without the games and the unread files from before a day. No game is cut in two."""
@@ -181,6 +184,9 @@ class Scan(Selection):
             for change in changes:
                 apply(trial, change)
         step.repeat_answers(trial)
+        for change in changes:
+            if isinstance(change, SetGuest):  # This is said of a player, and is no photo's answer.
+                apply(step, change)
 
         # To call a new photo the retake of a kept sheet is a change to that sheet, so it is kept.
         retakes = {

@@ -1,12 +1,13 @@
 """The games that a person is looking at and correcting."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import TypeVar
 
 from kq_vision.actions.reading import best_picture
 from kq_vision.actions.step import Change, apply, new_step
 from kq_vision.actions.undo import undo
-from kq_vision.book.players import recent_players
+from kq_vision.book.database import Database
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import load_sightings
@@ -15,6 +16,8 @@ from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import GoneError, UnreadableError
 from kq_vision.photos.photo import Photo
 from kq_vision.sheets import ScanResult, Sheet, numbered
+
+Result = TypeVar("Result")
 
 
 class Selection(ABC):
@@ -38,8 +41,8 @@ class Selection(ABC):
         """Open the best picture of a sheet. Raises a `ScanError` if there is none."""
 
     @abstractmethod
-    def known_players(self) -> list[str]:
-        """List the players to offer for a sheet."""
+    def read(self, query: Callable[[Database], Result]) -> Result:
+        """Look something up in the scorebook."""
 
     @abstractmethod
     def change(self, *changes: Change[object]) -> int:
@@ -70,10 +73,10 @@ class KeptGames(Selection):
                 return best_picture(db, sheet_photo)
         raise UnreadableError("error.no-photo-kept")
 
-    def known_players(self) -> list[str]:
-        """List the players to offer for a sheet."""
+    def read(self, query: Callable[[Database], Result]) -> Result:
+        """Look something up in the scorebook."""
         with self._book.read() as db:
-            return recent_players(db)
+            return query(db)
 
     def change(self, *changes: Change[object]) -> int:
         """Apply changes as one step, update the result, and return the step's id."""

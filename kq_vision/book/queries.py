@@ -29,7 +29,7 @@ class Filter:
     since: date | None = None
     until: date | None = None
     player: str | None = None
-    game: str | None = None  # As a person typed it. See `find_game`.
+    game: str | None = None  # As a person typed it. See `find_games`.
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class BookView:
     """The part of the scorebook that a person asked for."""
 
     filter: Filter
-    games: Sequence[GameSummary]  # The earliest first. One that is asked for alone is a `Game`.
+    games: Sequence[GameSummary]  # The earliest first. With `filter.game`, each is a `Game`.
     standings: list[Standing]
     records: Records
     known: dict[str, int]  # For each player, from how many sheets the handwriting was learned.
@@ -101,20 +101,33 @@ def _last_game_id(db: Database) -> str:
     return ""
 
 
-def find_game(db: Database, text: str) -> Game:
-    """Find the game that a person means: "last", an id, a day, or a day with a number ("…/2")."""
-    game_id = name_key(text).lstrip("#")
-    written_day, _, number = game_id.partition("/")
-    if game_id in LAST:
-        game_id = _last_game_id(db)
+def find_games(db: Database, text: str) -> list[Game]:
+    """Find the games that a person means: "last", an id, a day with a number ("…/2"), or a day.
+
+    Only a day can mean several games. Raises `UsageError` if there is none.
+    """
+    key = name_key(text).lstrip("#")
+    written_day, _, number = key.partition("/")
+    ids = [key]
+    if key in LAST:
+        ids = [_last_game_id(db)]
     elif day := as_day(written_day):
-        games = load_summaries(db, game_ids(db, day, day))
-        if len(games) > 1 and not number:
-            raise UsageError("book.game-unclear", day=written_day, count=len(games))
-        game_id = next((game.id for game in games if str(game.number) == (number or "1")), "")
-    for game in load_games(db, [game_id]):
-        return game
+        of_day = load_summaries(db, game_ids(db, day, day))
+        if number:
+            ids = [game.id for game in of_day if str(game.number) == number]
+        else:
+            ids = [game.id for game in of_day if game.counted] or [game.id for game in of_day]
+    if games := load_games(db, ids):
+        return games
     raise UsageError("book.game-unknown" if game_ids(db) else "book.no-games", game=text)
+
+
+def find_game(db: Database, text: str) -> Game:
+    """Find the one game that a person means. Raises `UsageError` if there are none or several."""
+    game, *others = find_games(db, text)
+    if others:
+        raise UsageError("book.game-unclear", day=game.day, count=len(others) + 1)
+    return game
 
 
 def find_sheet(db: Database, text: str, within: Game | None) -> tuple[Game, Sheet]:
@@ -148,8 +161,7 @@ def chosen_games(db: Database, chosen: Filter) -> list[GameSummary]:
     if chosen.game is None:
         games = [game for game in load_summaries(db, ids) if game.counted]
     else:
-        game = find_game(db, chosen.game)
-        games = [game] if game.id in ids else []
+        games = [game for game in find_games(db, chosen.game) if game.id in ids]
     if chosen.player is not None:
         games = [game for game in games if game.sheets_of(chosen.player)]
     return games

@@ -12,36 +12,34 @@ from kq_vision.actions.step import new_step
 from kq_vision.actions.undo import redo as redo_last_step
 from kq_vision.actions.undo import undo as undo_last_step
 from kq_vision.book.backup import write_backup
-from kq_vision.book.queries import BookView, Filter, chosen_games, look_up
+from kq_vision.book.queries import Filter, chosen_games
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.verdicts import load_games
 from kq_vision.cli import command, output, review_start, saving
 from kq_vision.cli.book_changes import BookChanges, BookFlags
+from kq_vision.cli.book_output import Outputs, show_and_save
 from kq_vision.cli.corrections import NEW_GAME, Corrections
+from kq_vision.cli.review.ending import Ending
 from kq_vision.cli.usage import option
 from kq_vision.days import parse_day
-from kq_vision.errors import KqError, UsageError
+from kq_vision.errors import UsageError
 from kq_vision.home import home_folder
-from kq_vision.report import analysis, book_terminal, files, standings
-from kq_vision.report.book_json import book_document, book_rows
-from kq_vision.report.book_picture import book_picture
-from kq_vision.report.evening_picture import evening_picture
-from kq_vision.report.news import load_news
-from kq_vision.report.spreadsheet import csv_bytes
+from kq_vision.report import files
 from kq_vision.sheets import GameSummary
 from kq_vision.words import Words
 
 Text = str | None
 Texts = list[str] | None
-MAX_REVIEWED = 12  # The last games that have questions. Each answer loads them all again.
+MAX_REVIEWED = 12  # Games in one review. More would be slow, as each answer loads them all again.
 
 
 def _flag(name: str, group: str, value: str | None = None) -> object:
+    """Declare the flag --`name`, whose explanation has the key "help.book.`name`"."""
     return option(f"--{name}", f"help.book.{name}", value, group)
 
 
 def _days(since: Text, until: Text, today: bool, year: Text) -> tuple[date | None, date | None]:
-    """Read the flags that say which days count."""
+    """Read the flags that say which days count. Returns the first day and the last, if any."""
     first = command.first_day(since, today)
     last = None if until is None else parse_day(until, "--until")
     if year is None:
@@ -54,76 +52,38 @@ def _days(since: Text, until: Text, today: bool, year: Text) -> tuple[date | Non
 
 
 def _has_questions(game: GameSummary) -> bool:
+    """Tell whether a game's winner, one of its totals or one of its players is still open."""
     return not game.decided or any(sheet.unsure or sheet.unnamed for sheet in game.counted)
 
 
 def _review(book: Scorebook, chosen: Filter, warnings: review_start.Warnings) -> None:
-    """Look through the chosen games that have questions, or else through the last of them."""
+    """Open the review on the games that --game names.
+
+    Without --game, it opens on the chosen games that have questions, or else on the last game.
+    """
     with book.read() as db:
         summaries = chosen_games(db, chosen)
-        unsure = list(filter(_has_questions, summaries))
-        games = load_games(db, [game.id for game in unsure[-MAX_REVIEWED:] or summaries[-1:]])
+        if chosen.game is None:
+            summaries = list(filter(_has_questions, summaries))[-MAX_REVIEWED:] or summaries[-1:]
+        games = load_games(db, [game.id for game in summaries])
     sheets = [sheet for game in games for sheet in game.sheets]
     if not any(sheet.digits for sheet in sheets):
         raise UsageError("book.nothing-to-review")
     if review_start.has_terminal(asked_for=True):
-        review_start.run(KeptGames(book, [sheet.id for sheet in sheets]), warnings, "leave")
+        review_start.run(KeptGames(book, [sheet.id for sheet in sheets]), warnings, Ending.LEAVE)
     else:
         output.tell(warnings.words("book.review-needs-terminal"))
 
 
-def _save_pictures(folder: Path, book: Scorebook, view: BookView, words: Words) -> None:
-    """Draw one game, one evening, or else the standings."""
-    if view.filter.game is not None and view.games:
-        saving.save_pictures(folder, KeptGames(book, [s.id for s in view.games[0].sheets]), words)
-        return
-    if not view.standings:
-        raise KqError("book.no-picture")
-    day = view.games[-1].day
-    if view.filter.since == day and not view.filter.player:
-        with book.read() as db:
-            news = load_news(db, [game.id for game in view.games], words)
-        stem = files.file_stem(day, words("book.evening"))
-        image = evening_picture(view, words, news)
-    else:
-        stem, image = files.file_stem(day, standings.title(view, words)), book_picture(view, words)
-    files.write_picture(folder, stem, "", image)
-    saving.tell_saved(folder, words)
+def _undo(book: Scorebook, words: Words) -> list[str]:
+    """Take back the last step, and return the lines that say so."""
+    action = undo_last_step(book).describe(words)
+    return [words("undo.done", action=action), words("undo.redo-hint")]
 
 
-def _show(
-    book: Scorebook,
-    chosen: Filter,
-    rules: Rules,
-    words: Words,
-    as_json: bool,
-    every_game: bool,
-    analyse: bool,
-) -> BookView:
-    with book.read() as db:
-        view = look_up(db, chosen)
-        analysed = load_games(db, [game.id for game in view.games]) if analyse else []
-    if as_json:
-        document = book_document(view)
-        if analyse:
-            sheets = [sheet for game in document["games"] for sheet in game["sheets"]]
-            output.tell(*analysis.add_analyses(sheets, analysed, words))
-        output.show_json(document)
-    else:
-        output.show(book_terminal.report(view, rules, words, every_game))
-        output.show(analysis.games_analysed(analysed, words))
-    return view
-
-
-def _save(
-    book: Scorebook, view: BookView, words: Words, csv: Text, separator: Text, out: Text
-) -> None:
-    if csv is not None:
-        with book.read() as db:
-            rows = book_rows(load_games(db, [game.id for game in view.games]), words)
-        saving.save_file(Path(csv), csv_bytes(rows, words, separator), words)
-    if out is not None:
-        _save_pictures(Path(out), book, view, words)
+def _redo(book: Scorebook, words: Words) -> list[str]:
+    """Put back the step that was last undone, and return the line that says so."""
+    return [words("redo.done", action=redo_last_step(book).describe(words))]
 
 
 def _todays_rules(needed: bool, words: Words) -> Rules:
@@ -205,11 +165,8 @@ def book(
     warnings = review_start.Warnings(words)
     scorebook = open_scorebook(home_folder(), warnings)
     done = []
-    if undo:
-        done = [words("undo.done", action=undo_last_step(scorebook).describe(words))]
-        done.append(words("undo.redo-hint"))
-    if redo:
-        done = [words("redo.done", action=redo_last_step(scorebook).describe(words))]
+    if undo or redo:
+        done = _undo(scorebook, words) if undo else _redo(scorebook, words)
     if wanted:
         with new_step(scorebook, create=bool(imports or total)) as step:
             changes = BookChanges(step, chosen, home_folder(), rules, words, new_day)
@@ -222,17 +179,9 @@ def book(
     if backup is not None:
         files.write_whole(Path(backup), lambda path: write_backup(scorebook, path))
         saving.tell_saved(Path(backup), words)
-    if as_json or analyse or csv is not None or out is not None or not (done or backup is not None):
-        view = _show(
-            scorebook,
-            chosen,
-            rules,
-            words,
-            as_json,
-            every_game,
-            analyse and chosen.game is not None,
-        )
-        _save(scorebook, view, words, csv, separator, out)
+    outputs = Outputs(as_json, every_game, analyse, csv, separator, out)
+    if outputs.are_asked_for or not (done or backup is not None):
+        show_and_save(scorebook, chosen, outputs, rules, words)
     return 0
 
 

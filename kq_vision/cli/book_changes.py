@@ -7,19 +7,20 @@ from datetime import date
 from pathlib import Path
 
 from kq_rules import Rules
-from kq_rules.sheet import CELL_NAMES
+from kq_rules.standings import name_key
 from kq_vision.actions import changes
 from kq_vision.actions.step import Change, Step, apply
-from kq_vision.book.players import find_player
-from kq_vision.book.queries import Filter, chosen_games, find_game, find_sheet
+from kq_vision.book.players import find_player, players_in_use
+from kq_vision.book.queries import Filter, chosen_games, find_game, find_games, find_sheet
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.verdicts import load_summaries
-from kq_vision.cli.corrections import NEW_GAME, Corrections
-from kq_vision.cli.news import news_of_step
+from kq_vision.cli.corrections import NEW_GAME, Corrections, fixed_cells
+from kq_vision.cli.news import news_of_step, what_changed
 from kq_vision.errors import UsageError
 from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report import notes
 from kq_vision.report.book_terminal import game_line
+from kq_vision.report.corrections import changed_cells
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
@@ -41,11 +42,12 @@ class BookFlags:
     forgets: Sequence[str]
 
     def __bool__(self) -> bool:
+        """Tell whether any of the flags was given."""
         return any(vars(self).values())
 
 
 def _split(flag: str, text: str) -> tuple[str, str]:
-    """Read "LEFT=RIGHT"."""
+    """Split a flag's value at its "=", as in "Oma=41". Raises `UsageError` if it has none."""
     left, equals, right = text.partition("=")
     if not equals or not left.strip():
         raise UsageError(f"book.form.{flag}", value=text)
@@ -63,19 +65,23 @@ class BookChanges:
         self._home = home
         self._rules = rules  # Today's house rules.
         self._words = words
-        self._day = day  # Of a new game that is made of totals.
-        self._sheets: dict[str, tuple[Game, Sheet]] = {}  # Those that the flags name, as they were.
+        self._day = day  # The value of --on: the day of a new game that is made of totals.
+        # The sheets that the flags name, each with its game, as they were before the changes.
+        self._sheets: dict[str, tuple[Game, Sheet]] = {}
         # Hold on to the game's id, because "last" or a number may mean another after a change.
         self.chosen = chosen
         if chosen.game is not None and chosen.game.lower() not in NEW_GAME:
-            self.chosen = replace(chosen, game=find_game(self._db, chosen.game).id)
+            first, *others = find_games(self._db, chosen.game)
+            self.chosen = replace(chosen, game=str(first.day) if others else first.id)
 
     def apply_all(self, flags: BookFlags) -> list[str]:
         """Make all changes, and return what to print: a line for each, then the changed games."""
-        lines = [
-            *self._import(flags.imports),
-            *self._enter_totals(flags.totals),
-            *self._correct(flags.corrections),
+        lines = list(self._import(flags.imports))
+        known_players = players_in_use(self._db)
+        lines += [*self._enter_totals(flags.totals), *self._correct(flags.corrections)]
+        if flags.totals or flags.corrections:
+            lines += what_changed(self._step, known_players, self._words)
+        lines += [
             *(self._rescore() if flags.rescore else ()),
             *self._accept(flags.accepts, accepted=True),
             *self._accept(flags.reopens, accepted=False),
@@ -91,11 +97,18 @@ class BookChanges:
         if flags.totals:
             game_ids.add(str(self.chosen.game))
         games = [game for game in load_summaries(self._db, game_ids) if game.counted]
-        if self.chosen.game is not None and not load_summaries(self._db, [self.chosen.game]):
-            self.chosen = replace(self.chosen, game=None)  # The changes have removed that game.
+        self._forget_removed_game()
         lines += [game_line(game, self._words).plain for game in games]
         # What happened in the games of an old list is no news.
         return lines if flags.imports else lines + news_of_step(self._step, self._words)
+
+    def _forget_removed_game(self) -> None:
+        """Stop choosing the game that --game named, if the changes have removed it."""
+        try:
+            if self.chosen.game is not None:
+                find_games(self._db, self.chosen.game)
+        except UsageError:
+            self.chosen = replace(self.chosen, game=None)
 
     def _import(self, files: Sequence[str]) -> Iterator[str]:
         for file in files:
@@ -115,6 +128,7 @@ class BookChanges:
             game_id = apply(self._step, changes.AddGame(self._day, self._rules, totals))
             self.chosen = replace(self.chosen, game=game_id)
         else:
+            game_id = find_game(self._db, game_id).id
             for player, points in totals:
                 apply(self._step, changes.SetTotal(game_id, player, points))
         label = self._step.game(game_id).label
@@ -123,10 +137,21 @@ class BookChanges:
             yield self._words("book.done.total", player=player, total=points, game=label)
 
     def _find_sheet(self, text: str) -> str:
-        within = None if self.chosen.game is None else find_game(self._db, self.chosen.game)
-        game, sheet = find_sheet(self._db, text, within)
+        """Return the id of the sheet that a flag means, and remember how it was before."""
+        game, sheet = find_sheet(self._db, text, self._game_to_search(text))
         self._sheets[sheet.id] = game, sheet
         return sheet.id
+
+    def _game_to_search(self, sheet_text: str) -> Game | None:
+        """Return the game of --game. Of a day's several games, just one may have the sheet."""
+        if self.chosen.game is None:
+            return None
+        games = find_games(self._db, self.chosen.game)
+        key = name_key(sheet_text)
+        fitting = [g for g in games if any(name_key(sheet.player) == key for sheet in g.sheets)]
+        if len(fitting) > 1:
+            raise UsageError("book.game-unclear", day=games[0].day, count=len(games))
+        return (fitting or games)[0]
 
     def _find_target(self, text: str) -> str:
         """Find where a sheet is to go. That may be a game, or a sheet outside the chosen game."""
@@ -144,14 +169,19 @@ class BookChanges:
         for change in wanted:
             apply(self._step, change)
         self._step.update_games()
-        yield from map(self._describe_correction, wanted)
+        for change in wanted:
+            if not isinstance(change, changes.SetCell):
+                yield self._describe_correction(change)
+        for sheet_id, cells in fixed_cells(wanted).items():
+            _, before = self._sheets[sheet_id]
+            _, after = find_sheet(self._db, sheet_id, None)
+            change_text = changed_cells(before, after, cells, self._words)
+            yield self._sheet_line("fix", sheet_id, change=change_text)
 
     def _describe_correction(self, change: Change[None]) -> str:
         match change:
             case changes.SetName():
                 return self._sheet_line("name", change.sheet)
-            case changes.SetCell():
-                return self._sheet_line("fix", change.sheet, cell=CELL_NAMES[change.cell])
             case changes.MoveSheet():
                 return self._sheet_line("move", change.sheet)
             case changes.RestoreSheet():

@@ -21,8 +21,8 @@ from kq_vision.errors import UsageError
 from kq_vision.parsing import clean_name
 from kq_vision.sheets import EMPTY, OWN
 
-NEW_GAME = ("new", "neu")
-NO_RETAKE = ("none", "keins")
+NEW_GAME = ("new", "neu")  # In place of a game or another sheet, this means a game of its own.
+NO_RETAKE = ("none", "keins")  # After --retake, this says that the photo repeats no other.
 _FIX = re.compile(r"(?i)(?:(.*):)?\s*([A-F][1-6])\s*=\s*([0-9]|10|11|empty|leer|-|auto)\s*")
 
 # Returns the id of the sheet that a text means, or raises `UsageError`.
@@ -57,6 +57,17 @@ def parse_pair(flag: str, text: str, no_other: Sequence[str]) -> tuple[str, str 
     if not equals or not other.strip():
         raise UsageError("error.pair", flag=flag, value=text, own=no_other[0])
     return sheet, None if other.strip().lower() in no_other else other
+
+
+def fixed_cells(changes: Sequence[Change[None]]) -> dict[str, list[str]]:
+    """List the names of the cells that some changes set, keyed by their sheet's id."""
+    cells: dict[str, list[str]] = {}
+    for change in changes:
+        if isinstance(change, SetCell):
+            names = cells.setdefault(change.sheet, [])
+            if CELL_NAMES[change.cell] not in names:
+                names.append(CELL_NAMES[change.cell])
+    return cells
 
 
 @dataclass(frozen=True)
@@ -94,6 +105,7 @@ class Corrections:
         )
 
     def __bool__(self) -> bool:
+        """Tell whether any of the flags was given."""
         return any(vars(self).values())
 
     def changes(
@@ -107,6 +119,7 @@ class Corrections:
         new_names = {find_sheet(sheet): name for sheet, name in self.names}
 
         def find(text: str, find_by_old_name: FindSheet = find_sheet) -> str:
+            """Find a sheet. Where two sheets swap their names, the new name counts."""
             renamed = [
                 sheet for sheet, name in new_names.items() if name_key(name) == name_key(text)
             ]

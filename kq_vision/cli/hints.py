@@ -3,12 +3,13 @@
 from kq_vision.actions.changes import CompleteGame, DropSheet, MarkRetake, MoveSheet
 from kq_vision.actions.review import choices, questions
 from kq_vision.actions.review.choices import Choice
-from kq_vision.report.phrases import unknown_cells
+from kq_vision.report.phrases import has_a_guess
 from kq_vision.sheets import OWN, ScanResult, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
-MAX_FIXES = 3  # Flags to paste. A longer line of guesses would be pasted without being read.
-HINTED_GAMES = 3  # For a move: the sheet's own game, and those before and after it.
+# So many --fix flags are listed at most. A longer row of guesses would be pasted unread.
+MAX_FIXES = 3
+HINTED_GAMES = 3  # A move is offered into the sheet's own game and its two neighbours.
 
 
 def _flag(choice: Choice) -> str:
@@ -30,14 +31,15 @@ def _fixes(sheet: Sheet, cells: list[str], words: Words) -> str:
     digits = digits_by_cell(sheet)
 
     def value(cell: str) -> object:
-        if cell in unknown_cells(sheet) or "place-in-doubt" in sheet.remarks:
+        if not has_a_guess(sheet, cell) or "place-in-doubt" in sheet.remarks:
             return "?"
         return words("empty") if digits[cell] is None else digits[cell]
 
     return " ".join(f"--fix {sheet.id}:{cell}={value(cell)}" for cell in cells)
 
 
-def _game_hints(result: ScanResult, words: Words) -> list[str]:
+def about_games(result: ScanResult, words: Words) -> list[str]:
+    """List each doubt about who played which game, with the flags that would settle it."""
     sheets = {sheet.id: sheet for sheet in result.sheets}
     lines = []
     for question in questions.pressing(result):
@@ -49,7 +51,11 @@ def _game_hints(result: ScanResult, words: Words) -> list[str]:
     return [words("game-hint"), *lines] if lines else []
 
 
-def _cell_hints(result: ScanResult, words: Words, only_deciding: bool) -> list[str]:
+def about_cells(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
+    """List the --fix flags for the uncertain cells, or with many cells give one as an example.
+
+    With `only_deciding`, sheets whose cells can't change a winner are left out.
+    """
     pressing = questions.pressing(result)
     deciding = {question.sheet for question in pressing if question.kind in ("cell", "field")}
     asked = []
@@ -65,8 +71,3 @@ def _cell_hints(result: ScanResult, words: Words, only_deciding: bool) -> list[s
         f"  {printable(sheet.player)}:  {_fixes(sheet, cells, words)}" for sheet, cells in asked
     ]
     return [words("fix-hint"), *fixes] if fixes else []
-
-
-def hints(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
-    """Say which flags settle the games' doubts and the uncertain cells."""
-    return _game_hints(result, words) + _cell_hints(result, words, only_deciding)

@@ -1,9 +1,12 @@
-"""The line that says what is new, after a command has kept or decided a game."""
+"""The lines that say what is new, after a command has kept or decided a game."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from kq_vision.actions.confirmations import players_added
 from kq_vision.actions.step import Step
 from kq_vision.book.scorebook import Scorebook
+from kq_vision.report import phrases
+from kq_vision.report.corrections import moved_wins
 from kq_vision.report.news import load_news
 from kq_vision.sheets import Game
 from kq_vision.words import Words
@@ -25,3 +28,15 @@ def news_of_step(step: Step, words: Words) -> list[str]:
         after.id for before, after in step.changed_games() if before.winners != after.winners
     }
     return _as_one_line(load_news(step.db, step.new_games | changed, words))
+
+
+def what_changed(step: Step, known_players: Collection[str], words: Words) -> list[str]:
+    """Say which wins a step has moved so far, and which players it has added to the known ones."""
+    pairs = step.changed_games()
+    lines = moved_wins([before for before, _ in pairs], [after for _, after in pairs], words)
+    return lines + new_player_lines(players_added(step, known_players), words)
+
+
+def new_player_lines(names: Sequence[str], words: Words) -> list[str]:
+    """Say which players were added without a question, so that a wrong name gets noticed."""
+    return [words("players-added", names=phrases.some_names(names, words))] if names else []

@@ -20,13 +20,15 @@ from rich.console import Console, RenderableType
 
 # What to print where the encoding lacks a character, as it does when Windows redirects the output
 # to a file. Python's own errors="replace" would print "?", which here marks a doubtful digit.
-_STAND_INS = dict(zip("─│┌┐└┘↗↘–…·×„“”", '-|++++/\\-.-x"""', strict=True))
+_STAND_INS = dict(zip("─│┌┐└┘↗↘↑↓–…·×„“”", '-|++++/\\^v-.-x"""', strict=True))
 _STAND_INS |= {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"}
+_YES = ("", "y", "yes", "j", "ja")
 
 _failures: list[OSError] = []
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """Replace the characters that can't be encoded. This is an error handler for `codecs`."""
     assert isinstance(error, UnicodeEncodeError)
     missing = error.object[error.start : error.end]
     return "".join(_STAND_INS.get(character, "?") for character in missing), error.end
@@ -67,6 +69,8 @@ def failure() -> OSError | None:
 
 
 class _Console(Console):
+    """A rich console that survives a closed pipe."""
+
     def on_broken_pipe(self) -> None:
         """Carry on, where rich would end the program."""
         _give_up(self.file, BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)))
@@ -103,3 +107,14 @@ def tell(*messages: str) -> None:
     for message in messages:
         with writing_to(sys.stderr):
             print(message, file=sys.stderr)
+
+
+def ask_yes_or_no(question: str) -> bool:
+    """Ask a question on standard error, and read a line. Enter alone means yes."""
+    with writing_to(sys.stderr):
+        print(question, end=" ", file=sys.stderr)
+    answer = sys.stdin.readline()
+    if not answer:  # The input has ended, with no Enter to end the question's line.
+        tell("")
+        return False
+    return answer.strip().lower() in _YES

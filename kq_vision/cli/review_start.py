@@ -6,6 +6,7 @@ import sys
 from kq_vision.actions.review.session import Review
 from kq_vision.actions.selection import Selection
 from kq_vision.cli import output
+from kq_vision.cli.review.ending import Ending
 from kq_vision.errors import KqError
 from kq_vision.words import Words
 
@@ -33,17 +34,21 @@ def has_terminal(asked_for: bool) -> bool:
     return all(stream and stream.isatty() for stream in streams) and os.getenv("TERM") != "dumb"
 
 
-def run(selection: Selection, warnings: Warnings, ending: str) -> bool:
+def run(selection: Selection, warnings: Warnings, ending: Ending, cells_only: bool = False) -> bool:
     """Hold a review, and return whether the person asks to keep the games.
 
-    `ending` picks the text that says how to leave: "keep", "keep-anyway" or "leave".
+    `cells_only` is for unrelated sheets, of which neither names nor games are asked.
     """
-    # Import this late, because prompt_toolkit is slow to load and most runs ask nothing.
-    from kq_vision.cli import review_terminal
+    # Import this late, because prompt_toolkit is slow to load and many runs ask nothing.
+    from kq_vision.cli.review import terminal
 
-    warnings.held = held = list[KqError]()
+    review = Review(selection, cells_only)
+    if ending.keeps_by_default and not review.waiting():
+        review.turn_to("ranking")  # The only question is whether to keep the games.
+    held: list[KqError] = []
+    warnings.held = held
     try:
-        return review_terminal.run(Review(selection), warnings.words, ending, held)
+        return terminal.run(review, warnings.words, ending, held)
     finally:
         warnings.held = None
         for warning in held:

@@ -7,6 +7,7 @@ from typing import Annotated
 from kq_vision.actions.scan import ScanOptions
 from kq_vision.cli import command, scan_run
 from kq_vision.cli.corrections import Corrections
+from kq_vision.cli.scan_request import Request
 from kq_vision.cli.usage import option
 from kq_vision.errors import UsageError
 from kq_vision.games.grouping.group_photos import Settings
@@ -67,7 +68,7 @@ def scan(
         forget=forget,
         parallel=True,
     )
-    request = scan_run.Request(
+    request = Request(
         paths=paths,
         words=words,
         options=options,

@@ -5,46 +5,29 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from kq_vision.actions.opening import open_scorebook
-from kq_vision.actions.review.questions import worth_asking
-from kq_vision.actions.scan import ScanOptions, Watcher, scan_photos
+from kq_vision.actions.review.newcomers import new_players
+from kq_vision.actions.review.questions import everything, worth_asking
+from kq_vision.actions.scan import Watcher, scan_photos
 from kq_vision.actions.scanned_games import Scan
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.cli import output, review_start, saving
-from kq_vision.cli.corrections import Corrections
-from kq_vision.cli.hints import hints
-from kq_vision.cli.news import news_of_games
+from kq_vision.cli import output, review_start, saving, scan_output
+from kq_vision.cli.corrections import fixed_cells
+from kq_vision.cli.news import new_player_lines, news_of_games
 from kq_vision.cli.progress import ScanProgress
+from kq_vision.cli.review.ending import Ending
+from kq_vision.cli.scan_request import Request
 from kq_vision.errors import KqError, NotFoundError
 from kq_vision.home import home_folder
 from kq_vision.parsing import find_scanned_sheet
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source
-from kq_vision.report import analysis, files, notes, terminal
-from kq_vision.report.scan_json import scan_document
+from kq_vision.report import corrections, files
+from kq_vision.report.sheet_table import is_mostly_unrelated, is_part_of_a_game
 from kq_vision.report.spreadsheet import as_csv
 from kq_vision.sheets import Problem, ScanResult
-from kq_vision.words import Words
-
-
-class Request(NamedTuple):
-    """What the flags ask for."""
-
-    paths: list[str]
-    words: Words
-    options: ScanOptions
-    corrections: Corrections
-    keep: bool
-    review: bool | None  # None opens a review if there is something to ask.
-    as_json: bool
-    summary: bool
-    csv: Path | None
-    separator: str | None
-    out: Path | None
-    debug: Path | None
-    analyse: bool
+from kq_vision.words import Words, printable
 
 
 def run(request: Request) -> int:
@@ -58,29 +41,37 @@ def run(request: Request) -> int:
     scan = _scan(book, request)
     output.tell(*(failure.message(words.language) for failure in scan.stage_failures[:1]))
     succeeded = [not scan.stage_failures]
+    what_changed = _correct(scan, request)
 
-    if request.corrections and scan.result.sheets:
-        find_sheet = partial(find_scanned_sheet, sheets=scan.result.sheets)
-        scan.change(*request.corrections.changes(find_sheet), continues=True)
-
+    as_table = is_mostly_unrelated(scan.result)
+    ending = _ending(scan, request)
+    is_reviewed = _opens_review(scan, request, ending)
+    was_asked = is_reviewed and bool(request.review or everything(scan.result, as_table))
     wants_keeping = request.keep
-    reviewed = _opens_review(scan.result, request)
-    if reviewed:
-        wants_keeping |= review_start.run(scan, warnings, "keep-anyway" if request.keep else "keep")
+    if is_reviewed:
+        wants_keeping |= review_start.run(scan, warnings, ending, cells_only=as_table)
 
-    kept = False
+    # The review's last screen has named the new players. Without it, they are named afterwards.
+    unconfirmed = new_players(scan) if wants_keeping and not is_reviewed else []
+    is_kept = False
     if wants_keeping and scan.result.games:
-        kept = _succeeds(lambda: scan.keep(continues=not reviewed), words)
-        succeeded.append(kept)
+        is_kept = _succeeds(lambda: scan.keep(continues=not is_reviewed), words)
+        succeeded.append(is_kept)
 
     result = scan.result
-    _show(result, request, reviewed)
-    if request.analyse and not request.as_json:
-        output.show(analysis.games_analysed(result.games, words))
-    if kept:
+    last_line = scan_output.show(result, request, was_asked)
+    output.tell(*what_changed)
+    if is_kept:
         output.tell(words("kept", count=sum(game.kept for game in result.games)))
+        output.tell(*new_player_lines(unconfirmed, words))
         output.tell(*news_of_games(book, result.games, words))
+    elif ending is Ending.ASK_TO_KEEP and not wants_keeping and not request.as_json:
+        output.tell(words("not-kept", count=len(result.games)))
+
     succeeded += _save(scan, request)
+    if is_kept and _is_an_evening(result):
+        succeeded.append(_save_evening_picture(book, result, request, may_ask=is_reviewed))
+    output.tell(*last_line)
     succeeded += [sheet.total is not None for game in result.games for sheet in game.counted]
     return 0 if all(succeeded) and not result.errors else 1
 
@@ -101,43 +92,49 @@ def _scan(book: Scorebook, request: Request) -> Scan:
     return scan
 
 
-def _opens_review(result: ScanResult, request: Request) -> bool:
-    if request.review is False or request.as_json or not result.sheets:
+def _correct(scan: Scan, request: Request) -> list[str]:
+    """Apply --fix and its kin. Returns lines that say which digits, totals and wins changed."""
+    before = scan.result
+    if not request.corrections or not before.sheets:
+        return []
+    changes = request.corrections.changes(partial(find_scanned_sheet, sheets=before.sheets))
+    scan.change(*changes, continues=True)
+
+    lines = []
+    old_sheets = {sheet.id: sheet for sheet in before.sheets}
+    for sheet_id, cells in fixed_cells(changes).items():
+        old = old_sheets[old_sheets[sheet_id].duplicate_of or sheet_id]
+        new = scan.sheet(scan.sheet(sheet_id).duplicate_of or sheet_id)
+        whose = f"{printable(new.player)}: " if len(before.sheets) > 1 else ""
+        lines.append(whose + corrections.changed_cells(old, new, cells, request.words))
+    return lines + corrections.moved_wins(before.games, scan.result.games, request.words)
+
+
+def _is_an_evening(result: ScanResult) -> bool:
+    """Tell whether the photos make games, as opposed to one sheet or a pile of unrelated ones."""
+    return any(map(is_part_of_a_game, result.games)) and not is_mostly_unrelated(result)
+
+
+def _ending(scan: Scan, request: Request) -> Ending:
+    """Choose what a review would ask at its end."""
+    if scan.is_kept():
+        return Ending.LEAVE
+    if request.keep:
+        return Ending.KEEP
+    return Ending.ASK_TO_KEEP if _is_an_evening(scan.result) else Ending.OFFER_TO_KEEP
+
+
+def _opens_review(scan: Scan, request: Request, ending: Ending) -> bool:
+    """Tell whether a person is at the terminal, and there is something to ask them."""
+    if request.review is False or request.as_json or not scan.result.sheets:
         return False
     if not review_start.has_terminal(asked_for=bool(request.review)):
         return False
-    return request.review or worth_asking(result)
-
-
-def _show(result: ScanResult, request: Request, reviewed: bool) -> None:
-    """Print the result. What matters most comes last: a single sheet's hints, or the rankings."""
-    words = request.words
-    rules = request.options.settings.rules
-    if request.as_json:
-        document = scan_document(result, rules, words)
-        if request.analyse:
-            output.tell(*analysis.add_analyses(document["sheets"], result.games, words))
-        output.show_json(document)
-        output.tell(*notes.problems(result, words))
-        return
-    shows_ranking = request.summary or len(result.sheets) > 1
-    # After a review the ranking is enough, because the person has just seen the sheets.
-    if request.summary or (reviewed and shows_ranking):
-        output.show(note for game in result.games for note in notes.miscounts(game, words))
-    else:
-        output.show(terminal.grids(result, words))
-    output.show(terminal.rules_notes(result.games, rules, words))
-    messages = notes.problems(result, words)
-    if not reviewed:
-        messages += hints(result, words, request.summary)
-    output.tell(*messages)
-    if shows_ranking:
-        if messages and result.games:
-            output.tell("")
-        output.show(terminal.rankings(result, words))
-    elif result.games:
-        game = result.games[0]
-        output.tell(*notes.other_totals(game, words), *notes.rest_of_game(game, words))
+    if request.review or ending is Ending.ASK_TO_KEEP:
+        return True
+    if ending is Ending.KEEP and new_players(scan):
+        return True
+    return worth_asking(scan.result, cells_only=is_mostly_unrelated(scan.result))
 
 
 def _save(scan: Scan, request: Request) -> list[bool]:
@@ -150,6 +147,26 @@ def _save(scan: Scan, request: Request) -> list[bool]:
     if request.out and scan.result.games:
         succeeded.append(_succeeds(partial(saving.save_pictures, request.out, scan, words), words))
     return succeeded
+
+
+def _save_evening_picture(
+    book: Scorebook, result: ScanResult, request: Request, may_ask: bool
+) -> bool:
+    """Draw the last day of the games that were just kept, if that is wanted.
+
+    --out wants it where there are several games, as a single game has its ranking's picture.
+    Otherwise the person is asked, and it goes into the current folder. Returns False on a failure.
+    """
+    words = request.words
+    if request.out:
+        is_wanted = len(result.games) > 1
+    else:
+        is_wanted = may_ask and output.ask_yes_or_no(words("offer-picture"))
+    if not is_wanted:
+        return True
+    day = max(game.day for game in result.games if game.day)
+    folder = request.out or Path()
+    return _succeeds(lambda: saving.save_evening_picture(folder, book, day, words), words)
 
 
 def _succeeds(work: Callable[[], object], words: Words) -> bool:

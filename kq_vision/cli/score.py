@@ -8,9 +8,10 @@ import typer
 from kq_rules import Rules, score_sheet
 from kq_vision.actions.changes import AddTypedSheet
 from kq_vision.actions.step import apply, new_step
+from kq_vision.book.players import players_in_use
 from kq_vision.book.queries import find_game
 from kq_vision.cli import command, output, typed_digits
-from kq_vision.cli.news import news_of_step
+from kq_vision.cli.news import news_of_step, what_changed
 from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
 from kq_vision.parsing import clean_name
@@ -61,9 +62,10 @@ def _join(file: str, text: str, name: str, as_json: bool, analyse: bool, words: 
     digits = typed_digits.parse_digits(_read(file, words))
     with new_step(book) as step:
         cells = [digit for row in digits for digit in row]
+        known_players = players_in_use(step.db)
         replaced = apply(step, AddTypedSheet(game_id, name, cells))
         game = step.game(game_id)
-        news = news_of_step(step, words)
+        news = what_changed(step, known_players, words) + news_of_step(step, words)
     if as_json:
         document = _document(digits, game.rules, analyse)
         output.show_json(document | {"game": game_id, "sheet": game.sheets_of(name)[0].id})

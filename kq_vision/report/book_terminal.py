@@ -70,6 +70,19 @@ def _game_in_full(game: Game, in_force: Rules, words: Words) -> Iterator[Rendera
         yield from terminal.sheet_report(sheet, words)
     yield from game_ranking(game, words)
     yield from map(Text, terminal.rules_notes([game], in_force, words))
+    if any(sheet.digits for sheet in game.counted):
+        yield Text(words("book.wrong-digit", game=game.label))
+
+
+def _games_of_a_day(games: list[Game], in_force: Rules, words: Words) -> Iterator[RenderableType]:
+    """Show the ranking of each of a day's games, and who wins the evening."""
+    for game in games:
+        yield from game_ranking(game, words)
+        yield Text()
+    yield from map(Text, terminal.rules_notes(games, in_force, words))
+    if overall := evening_winner(games, words):
+        yield Text(overall, terminal.WINNER_STYLE)
+    yield Text(words("book.day-hint", game=games[0].label))
 
 
 def _standings(view: BookView, words: Words) -> Iterator[RenderableType]:
@@ -134,14 +147,17 @@ def _book_hints(view: BookView, in_force: Rules, words: Words) -> list[str]:
 def report(
     view: BookView, in_force: Rules, words: Words, every_game: bool
 ) -> Iterator[RenderableType]:
-    """Show what `kq-book` was asked for: a game with its sheets, or the standings and the games.
+    """Show what `kq-book` was asked for: a game, a day's games, or the standings and the games.
 
     `in_force` are today's house rules. Without `every_game`, only the last games are listed.
     """
     if view.games and view.filter.game is not None:
-        (game,) = view.games
-        assert isinstance(game, Game)  # A game that is asked for alone comes with its digits.
-        yield from _game_in_full(game, in_force, words)
+        # The games that are asked for by --game come with their digits.
+        games = [game for game in view.games if isinstance(game, Game)]
+        if len(games) == 1:
+            yield from _game_in_full(games[0], in_force, words)
+        else:
+            yield from _games_of_a_day(games, in_force, words)
         return
     if view.games:
         if view.standings:

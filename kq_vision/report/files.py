@@ -94,15 +94,15 @@ def file_stem(*parts: object) -> str:
     return re.sub(r"[\W_]+", "-", " ".join(map(str, parts))).strip("-")[:MAX_STEM_LENGTH] or "sheet"
 
 
-def write_picture(folder: Path, stem: str, subject: str, image: Image.Image) -> None:
+def write_picture(folder: Path, stem: str, subject: str, image: Image.Image) -> Path:
     """Write a picture as `stem`.jpg, or as `stem`-2.jpg and so on if that name is taken.
 
-    `subject` says what the picture shows, such as a sheet's id, and is stored in the file. Only an
-    earlier picture of the same subject is replaced.
+    Returns the path that was written. `subject` says what the picture shows, such as a sheet's id,
+    and is stored in the file. Only an earlier picture of the same subject is replaced.
     """
     mark = kinds.OWN_PICTURE_MARK + subject.encode()
-    for suffix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
-        path = folder / f"{stem}{suffix}.jpg"
-        if not os.path.lexists(path) or mark in _start_of(path):
-            write_file(path, as_jpeg(image, subject))
-            return
+    numbered = (folder / f"{stem}-{number}.jpg" for number in itertools.count(2))
+    paths = itertools.chain([folder / f"{stem}.jpg"], numbered)
+    path = next(path for path in paths if not os.path.lexists(path) or mark in _start_of(path))
+    write_file(path, as_jpeg(image, subject))
+    return path

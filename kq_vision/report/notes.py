@@ -4,6 +4,7 @@ Each function returns plain text, so that the terminal, the pictures and the pag
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import overload
 
@@ -217,6 +218,15 @@ def miscounts(game: Game, words: Words) -> list[str]:
     for sheet in game.counted:
         if sheet.miscounted:
             lines += [f"{printable(sheet.player)}, {note}" for note in bar_notes(sheet, words)]
+    return lines
+
+
+def hidden_cells(game: Game, words: Words) -> list[str]:
+    """Say which hidden cells were worked out. Like `miscounts`, this stands in for the sheets."""
+    lines = []
+    for sheet in game.counted:
+        hidden_only = replace(sheet, settled=sheet.settled_hidden)
+        lines += [f"{printable(sheet.player)}: {n}" for n in settled_notes(hidden_only, words)]
     return lines
 
 

@@ -1,6 +1,7 @@
 """Short phrases that all reports share: combinations, rules, totals, names and days."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import date
 from itertools import chain
@@ -8,7 +9,7 @@ from itertools import chain
 from kq_rules import LineScore, Rules, SheetScore
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.sheets import GameSummary, Sheet, SheetSummary, digits_by_cell
-from kq_vision.words import Words, printable
+from kq_vision.words import Words, listing, printable
 
 ROW_NAMES = tuple("123456")
 # The 14 lines of a sheet, by the names that they have in the JSON's "miscounted".
@@ -16,6 +17,7 @@ LINE_NAMES = (*ROW_NAMES, *COLUMN_NAMES, "main", "anti")
 RECOGNISED = "*"  # Follows a name that the handwriting gave. `notes.recognised` is its footnote.
 SURE_CELL = 0.998  # A cell that is read with at least this chance isn't worth a second glance.
 MAX_LESS_SURE = 2  # Cells marked as less sure on one sheet. With more, none would stand out.
+MAX_LISTED_NAMES = 12  # In one sentence. No table seats more players.
 
 
 def lines_by_name(score: SheetScore | None) -> dict[str, LineScore]:
@@ -74,6 +76,18 @@ def unknown_cells(sheet: Sheet) -> set[str]:
     return {*sheet.unreadable, *sheet.twelves}
 
 
+def disputed_digit(sheet: Sheet, cell: str) -> int | None:
+    """Return the digit that a later photo shows in a cell, where a person had answered another."""
+    if cell in sheet.answered and cell in sheet.uncertain:
+        return sheet.options[cell][-1]
+    return None
+
+
+def has_a_guess(sheet: Sheet, cell: str) -> bool:
+    """Tell whether a cell's digit may be offered for a person to simply accept."""
+    return cell not in unknown_cells(sheet) and disputed_digit(sheet, cell) is None
+
+
 def less_sure_cells(sheet: Sheet) -> list[str]:
     """Pick the least sure of the cells that are not asked about.
 
@@ -106,6 +120,11 @@ def player(sheet: SheetSummary) -> str:
     """Write the name of a sheet's player, with a mark if it was recognised by the handwriting."""
     mark = RECOGNISED if sheet.named_by == "handwriting" else ""
     return printable(sheet.player) + mark
+
+
+def some_names(names: Sequence[str], words: Words) -> str:
+    """List names as in a sentence. A very long list ends with an ellipsis."""
+    return words.join(names) if len(names) <= MAX_LISTED_NAMES else listing(names, MAX_LISTED_NAMES)
 
 
 def day(when: date | None, words: Words) -> str:

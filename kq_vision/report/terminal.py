@@ -45,6 +45,9 @@ def sheet_report(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
             yield Text(total_line(sheet, words), "bold")
         if sheet.uncertain:
             yield Text(words("note.uncertain", cells=", ".join(sheet.uncertain)), DOUBT_STYLE)
+        for cell in sheet.uncertain:
+            if (digit := phrases.disputed_digit(sheet, cell)) is not None:
+                yield Text(words("note.disputed", cell=cell, other=digit), DOUBT_STYLE)
         if cells := phrases.less_sure_cells(sheet):
             yield Text(words("note.less-sure", cells=", ".join(cells)), "dim")
         if sheet.answered:
@@ -66,7 +69,7 @@ def new_table(words: Words, *columns: str) -> Table:
     for column in columns:
         table.add_column(
             words(f"column.{column}"),
-            justify="left" if column in ("player", "rival", "open") else "right",
+            justify="left" if column in ("player", "rival", "open", "photo") else "right",
             overflow="fold",
         )
     return table

@@ -1,13 +1,19 @@
 """Draw a sheet's ink with characters, so that a person can check a digit in the terminal."""
 
+import colorsys
+
 import cv2
 import numpy as np
 from rich.text import Text
 
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
-from kq_vision.arrays import Floats, Grey, Patches
+from kq_vision.arrays import Floats, Grey
 from kq_vision.digits.framing import find_ink, frame
+from kq_vision.digits.sighting import Sighting
+from kq_vision.photos.patches import CELL_PX, cell_size, flatten
+from kq_vision.photos.photo import Photo
+from kq_vision.pipeline import straighten
 from kq_vision.report.text_grid import marked_cell
 from kq_vision.sheets import Sheet
 
@@ -19,6 +25,9 @@ INKED = 0.45  # A dot is set where the ink is at least this share of the cell's 
 # A dark stroke that crosses this share of a patch is a gridline. The cell is only 0.75 of its
 # patch, so no stroke of a digit is that long.
 GRIDLINE_SHARE = 0.8
+INK_SHARE = 0.03  # Even a fine pen covers this share of a cell's middle.
+MIN_SATURATION = 0.22  # Ink with less colour than this, from 0 to 1, is black or grey.
+INK_BRIGHTNESS = 0.7  # A colour of this brightness, from 0 to 1, can be read on white.
 _SHADES = "@#*+-. "  # from dark to light, for a terminal without Unicode
 _BLACK = 232  # A terminal's 256 colours end with 24 greys, from this number on.
 _GREY_STEPS = 23
@@ -27,9 +36,11 @@ _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
 
 class SheetInk:
-    """The ink of one sheet, ready to be drawn. It is made from the cells' patches [36, 96, 96]."""
+    """The ink of one sheet in a photo, ready to be drawn."""
 
-    def __init__(self, patches: Patches) -> None:
+    def __init__(self, photo: Photo, sighting: Sighting) -> None:
+        self._style = ink_style(photo, sighting)
+        patches = straighten(photo, sighting.crossings)
         inks = list(zip(patches, find_ink(patches), strict=True))
         self._wide = [frame(patch, ink, WIDE_ZOOM) for patch, ink in inks]
         self._tight = [frame(_without_gridlines(patch), ink, TIGHT_ZOOM) for patch, ink in inks]
@@ -67,9 +78,9 @@ class SheetInk:
         return ["".join(chr(_BRAILLE + code) if code else " " for code in row) for row in codes]
 
     def field(self, sheet: Sheet, height: int, cursor: str = "") -> list[Text]:
-        """Draw the whole field. Each cell is `height` lines high, with its digit to the right.
+        """Draw the whole field in the ink's colour, with the digit that was read beside each cell.
 
-        `cursor` names a cell to highlight.
+        Each cell is `height` lines high. `cursor` names a cell to highlight.
         """
         heads = "".join(name.center(2 * height + 2) for name in COLUMN_NAMES)
         lines = [Text(f" {heads}", "dim")]
@@ -84,7 +95,7 @@ class SheetInk:
                 marking = "reverse" if has_cursor else ""
                 for number, dots in enumerate(self._dots(cell, height)):
                     beside = {0: pointer, height // 2: label}.get(number, "")
-                    block[number].append(dots, marking)
+                    block[number].append(dots, f"{self._style} {marking}")
                     block[number].append(f"{beside:2}", f"{style or 'bold cyan'} {marking}")
                     block[number].append(" ")
             lines += block
@@ -94,6 +105,32 @@ class SheetInk:
 def field_width(height: int) -> int:
     """Return how many characters wide `SheetInk.field` is, with cells of this `height`."""
     return 2 + SIZE * (2 * height + 2)
+
+
+def ink_style(photo: Photo, sighting: Sighting) -> str:
+    """Return the style for a sheet's ink on its paper, such as "rgb(0,40,178) on grey100".
+
+    The pen's colour is the quickest way to tell whose sheet it is. Only its hue is taken from the
+    photo, because a terminal has too few colours for a dull one.
+    """
+    view = photo.colour(CELL_PX / cell_size(sighting.crossings))
+    field = flatten(view.pixels, view.from_photo(sighting.crossings), CELL_PX, 0)
+    middle = slice(CELL_PX // 5, -CELL_PX // 5)  # This leaves out the gridlines.
+    cells = field.reshape(SIZE, CELL_PX, SIZE, CELL_PX, 3)[:, middle, :, middle]
+    pixels = cells.swapaxes(1, 2).reshape(SIZE * SIZE, -1, 3).astype(float)
+    paper = np.median(pixels, axis=1, keepdims=True) + 1
+    if not sighting.inverted:
+        pixels /= paper  # This removes shadows, and the tint of the lamp.
+    contrast = np.abs(pixels - np.median(pixels, axis=1, keepdims=True)).sum(axis=2)
+    ink = np.median(pixels[contrast >= np.quantile(contrast, 1 - INK_SHARE)], axis=0)
+
+    hue, saturation, _ = colorsys.rgb_to_hsv(*(ink + 1e-6))
+    if saturation < MIN_SATURATION:
+        rgb = (1.0, 1.0, 1.0) if sighting.inverted else (0.0, 0.0, 0.0)
+    else:
+        rgb = colorsys.hsv_to_rgb(hue, 1, 1 if sighting.inverted else INK_BRIGHTNESS)
+    red, green, blue = (round(255 * part) for part in rgb)
+    return f"rgb({red},{green},{blue}) on {'grey0' if sighting.inverted else 'grey100'}"
 
 
 def _grey(lightness: float) -> str:

@@ -4,17 +4,15 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-from rich.console import Console
 
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.actions.review import questions
 from kq_vision.actions.review.session import Review
-from kq_vision.cli.keys import commands
-from kq_vision.cli.screens import Screens
+from kq_vision.cli.review.keys import commands
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.errors import KqError, UsageError
 from kq_vision.sheets import EMPTY, OWN
-from kq_vision.words import Words
+from tests.cli.screens import controls_of, shown
 from tests.helpers import SHEET, TRUTH, made_up_photo, scan_files, scan_of, shuffled, throws
 
 HIGH = [7] * 18 + [5] * 18  # beyond any other sheet's reach
@@ -37,10 +35,6 @@ def game(seed, *names, minutes=0, **more):
         made_up_photo(shuffled(throws(seed), number), name, taken=taken, **more)
         for number, name in enumerate(names)
     ]
-
-
-def screens_of(review):
-    return Screens(review, Console(width=80, height=24), Words("en"), "keep")
 
 
 def choose(review, kind, other=None):
@@ -70,8 +64,7 @@ def test_no_guess_is_accepted_for_an_unknown_cell(twelve):
     with pytest.raises(UsageError, match="no guess"):
         review.accept()
     assert (up(review), review.sheet.answered) == (("cell", "anna", "C2"), [])
-    (asked,) = screens_of(review).current().question
-    assert ("was the joker" if twelve else "can't read this") in asked.plain
+    assert ("was the joker" if twelve else "can't read this") in shown(controls_of(review))
 
 
 def test_a_stray_enter_confirms_no_cell_that_was_not_asked_about():
@@ -202,9 +195,9 @@ def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
     )
     scan = scan_of(*game(1, "IMG_1", "ben", "eva"), *game(2, "IMG_2", minutes=30), doubtful)
     before, review, rng = scan.result, Review(scan), random.Random(seed)
-    screens = screens_of(review)
+    controls = controls_of(review)
     for _ in range(100):
-        screens.current()
+        shown(controls)
         with suppress(KqError):  # these sheets have no photo to read a field from
             rng.choice(list(commands(review).values()))()
     with suppress(UsageError):

@@ -5,22 +5,21 @@ import os
 import re
 import shutil
 import signal
-import time
 
 import numpy as np
-import pexpect
-import pyte
 import pytest
+from PIL import Image
 
+from kq_vision.sheets import digits_by_cell
+from tests.cli.terminal import CTRL_Z, ESC, LEFT, RIGHT, UP, Terminal
 from tests.family import Family
 from tests.helpers import (
     SAMPLES,
     SCRIBBLED,
     SHEET,
     TRUTH,
-    need,
+    flat,
     page,
-    program,
     run,
     scan_json,
     shoot,
@@ -31,55 +30,8 @@ from tools.synth.filling import Filling
 from tools.synth.glyphs import Pen, invented_handwriting
 from tools.synth.page import draw_page
 
-UP, LEFT, ESC, CTRL_Z = "\x1b[A", "\x1b[D", "\x1b", "\x1a"
-RANKING = "k keep in the scorebook"
-
-
-class Terminal:
-    def __init__(self, *arguments, command="kq-scan", **environment):
-        need(os.name == "posix", "needs a POSIX pseudo-terminal")
-        self.screen = pyte.Screen(80, 24)
-        self.stream = pyte.ByteStream(self.screen)
-        self.written = b""
-        environment = {
-            **os.environ,
-            "TERM": "xterm-256color",
-            "PYTHONIOENCODING": "utf-8",
-            **environment,
-        }
-        self.process = pexpect.spawn(
-            program(command), list(map(str, arguments)), env=environment, dimensions=(24, 80)
-        )
-
-    def see(self, *texts):
-        deadline = time.monotonic() + 60
-        while not all(text in "\n".join(self.screen.display) for text in texts):
-            assert time.monotonic() < deadline, "\n".join(self.screen.display)
-            try:
-                data = self.process.read_nonblocking(65536, 1)
-            except pexpect.TIMEOUT:
-                continue
-            self.written += data
-            self.stream.feed(data)
-        return "\n".join(self.screen.display)
-
-    def press(self, keys, *then):
-        self.process.send(keys)
-        return self.see(*then)
-
-    def resize(self, columns, rows):
-        self.screen.resize(rows, columns)
-        self.screen.reset()
-        self.process.setwinsize(rows, columns)
-
-    def finish(self, keys=""):
-        self.process.send(keys)
-        self.process.expect(pexpect.EOF, timeout=60)
-        self.written += self.process.before
-        echoes = self.process.getecho()
-        self.process.close()
-        assert b"Traceback" not in self.written
-        return self.process.exitstatus, echoes
+RED_PEN = Pen(colour=(190, 30, 30))
+RANKING = "Tab: look at it"
 
 
 @pytest.fixture
@@ -158,7 +110,7 @@ def test_any_cell_can_be_reached_and_the_player_named():
 def test_asked_for_it_opens_on_a_clean_sheet_where_a_cell_is_set_and_taken_back():
     terminal = Terminal(SHEET, "--review")
     assert has_braille(terminal.see("A1: I read 7", "all keys"))
-    terminal.press("1", "A1: you set this to 1", "1!")
+    terminal.press("1", "A1: you set this to 1", "1!", "A1 was 7 and is now 1. The total was 38")
     terminal.press("x", "A1: I read 7")
     terminal.press("u", "A1: you set this to 1")
     terminal.press("u", "A1: I read 7")
@@ -199,8 +151,9 @@ def test_an_evening_is_named_and_kept(evening, home):
     terminal.press(CTRL_Z, "IMG_1 · ")
     terminal.press("x" * 41 + "\r", "1 to 40 characters")
     terminal.press("\x15Jonas 2\r", "IMG_2", "2 Jonas 2")
-    terminal.press("Oma\rr", "Jonas 2 wins!", RANKING)
-    assert terminal.finish("k") == (0, True)
+    terminal.press("Oma\rr", "Jonas 2 wins!", "New in the scorebook: Anna, Jonas 2 and Oma.")
+    terminal.press("\r", "picture of the evening")
+    assert terminal.finish("n\r") == (0, True)
     assert kept(home)
     assert b"The game is in the scorebook" in terminal.written
     assert [s["player"] for s in scan_json(evening)["sheets"]] == ["Anna", "Jonas 2", "Oma"]
@@ -209,8 +162,7 @@ def test_an_evening_is_named_and_kept(evening, home):
 def test_a_sheet_is_dropped_and_moved_in_german(evening):
     terminal = Terminal(evening, "--lang", "de")
     terminal.see("Wem gehört dieses Blatt?")
-    terminal.press(ESC, "q ")
-    shown = terminal.press("r", "Das Blatt „IMG_1“ gewinnt!", "Pfeile Blatt")
+    shown = terminal.press(ESC, "Das Blatt „IMG_1“ gewinnt!", "Blatt wählen")
     terminal.press(UP * (int(re.search(r"> +(\d)", shown)[1]) - 1) + "d", "herausgenommen")
     terminal.press("u", "Das Blatt „IMG_1“ gewinnt!")
     terminal.press("m", "Wohin gehört das Blatt von IMG_1?", "2 in ein eigenes Spiel")
@@ -222,7 +174,7 @@ def test_a_sheet_is_dropped_and_moved_in_german(evening):
 def test_a_turned_field_is_remembered_and_turned_back():
     terminal = Terminal(SHEET, "--review")
     terminal.see("A1:")
-    terminal.press("f", "Does the field lie right")
+    terminal.press("f", "Are these the sheet's 36 cells")
     assert terminal.finish("tq")[0] in (0, 1)
     turned = json.loads(run("kq-scan", "--json", SHEET).stdout)
     assert turned["sheets"][0]["digits"] != TRUTH["sheet.jpg"]["digits"]
@@ -257,8 +209,8 @@ def test_a_photo_that_changes_still_shows_the_handwriting_that_was_read(evening,
     (evening / "IMG_1.jpg").unlink()
     if mishap == "changed":
         shutil.copy(SHEET, evening / "IMG_1.jpg")
-    assert has_braille(terminal.press("\r", "IMG_1 · Total: 31", "Esc no more names"))
-    terminal.press(ESC, "q leave")
+    assert has_braille(terminal.press("\r", "IMG_1 · Total: 31", "no more names"))
+    terminal.press(ESC, RANKING)
     assert terminal.finish("q") == (0, True)
     assert len(list((evening / "out").iterdir())) == 4
 
@@ -281,7 +233,7 @@ def test_a_home_folder_that_cannot_be_written_is_told_and_fails_the_keeping(home
     terminal.press("7r", RANKING)
     assert terminal.finish("k") == (1, True)
     assert b"KQ_HOME" in terminal.written
-    assert b"is in the scorebook" not in terminal.written
+    assert b"game is in the scorebook" not in terminal.written
 
 
 def test_a_known_hand_costs_no_key_and_one_action_corrects_it(tmp_path):
@@ -302,3 +254,61 @@ def test_a_known_hand_costs_no_key_and_one_action_corrects_it(tmp_path):
     assert terminal.finish("q") == (0, True)
     named = sorted(sheet["named_by"] for sheet in scan_json(tmp_path / "2")["sheets"])
     assert named == ["handwriting", "person"]
+
+
+def test_the_keys_at_the_name_prompt_work_and_make_no_player(evening, family):
+    terminal = Terminal(evening)
+    terminal.see("IMG_0", "Whose sheet is this?", "u and Enter: undo", "no more names")
+    terminal.press("Anne\r", "IMG_1")
+    terminal.press("u", "Press Enter to use the key u")
+    terminal.press("\r", "IMG_0 · ")
+    terminal.press("w\r", "I ask only what could change who wins")
+    terminal.press("x\r", '"x" does nothing here')
+    terminal.press("?", "Any key goes back")
+    terminal.press(" uwe\r", "1 uwe")
+    terminal.press("g\r", "What is the guest's name?")
+    terminal.press("Kim\r", "2 Kim")
+    shown = terminal.press("Oma\r", "New in the scorebook: uwe, Kim and Oma.", RANKING)
+    assert re.search(r"Kim +31 +guest", shown)
+    terminal.press("\r", "picture of the evening")
+    assert terminal.finish("n\r") == (0, True)
+    assert (family.games, family.view().guests) == ([["Kim", "Oma", "uwe"]], ["Kim"])
+
+
+def test_the_ink_has_its_colour_and_a_key_opens_the_photo(tmp_path):
+    filling = Filling(throws(1), invented_handwriting(np.random.default_rng(0), 0.4), RED_PEN)
+    drawn = draw_page("bars", filling, np.random.default_rng(0), 80)
+    (tmp_path / "a.jpg").write_bytes(shoot(drawn).jpeg())
+    # This stands in for the system's viewer, and keeps the picture that it is asked to show.
+    for name in ("xdg-open", "open"):
+        (tmp_path / name).write_text(f'#!/bin/sh\nfor a; do :; done\ncp "$a" {tmp_path}/shown\n')
+        (tmp_path / name).chmod(0o755)
+    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
+    terminal = Terminal(tmp_path / "a.jpg", "--review", PATH=path)
+    terminal.see("p: open the photo")
+    cells = [cell for line in terminal.screen.buffer.values() for cell in line.values()]
+    inks = {cell.fg for cell in cells if has_braille(cell.data)}
+    ((red, green, blue),) = map(bytes.fromhex, inks)
+    assert red > 2 * max(green, blue)
+    terminal.press("p", "opens in a window of its own")
+    assert terminal.finish("q") == (0, True)
+    assert Image.open(tmp_path / "shown").size == (1200, 900)
+
+
+def test_a_new_players_digits_are_checked_on_one_screen(family):
+    terminal = Terminal(SAMPLES / "evening")
+    shown = terminal.see("This is how I read the digits of anna.", "type the right digit")
+    examples = re.findall(r"(\d)\?? \(([A-F][1-6])\)", shown)
+    digits = [int(digit) for digit, _ in examples]
+    assert digits == sorted(set(flat(TRUTH["evening/anna.jpg"]["digits"])))
+    assert shown.count("▀") == len(examples) * 14 * 7
+    terminal.press("5", "First pick the wrong one")
+    terminal.press(RIGHT + RIGHT + "9", "[9!]")
+    terminal.press("\r", "digits of jonas")
+    terminal.press("r", RANKING)
+    terminal.press("\r", "picture of the evening")
+    terminal.finish("n\r")
+    (anna,) = family.game.sheets_of("anna")
+    stored = [digits_by_cell(anna)[cell] for _, cell in examples]
+    assert stored == [digits[0], 9, *digits[2:]]
+    assert set(anna.answered) == {cell for _, cell in examples}

@@ -222,9 +222,9 @@ def test_photos_without_a_sheet_take_one_line_and_the_ranking_comes_last(tmp_pat
         (folder / f"wall{shade}.jpg").write_bytes(encode(np.full((900, 1200), 200 + shade, "B")))
     lines = together(folder)
     assert next(line for line in lines if "wall" in line).startswith("No sheet in 5 photos: wall0")
-    assert (sum("wall" in line for line in lines), lines[-2]) == (1, "jonas wins!")
+    assert (sum("wall" in line for line in lines), lines[-5]) == (1, "jonas wins!")
     summary = together(folder, "--summary")
-    assert (len(summary) < 12, summary[-2:]) == (True, lines[-2:])
+    assert (len(summary) < 15, summary[-5:]) == (True, lines[-5:])
 
 
 def test_a_summary_of_one_sheet_has_its_total():

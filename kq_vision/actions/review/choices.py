@@ -15,8 +15,8 @@ from kq_vision.actions.step import Change
 from kq_vision.sheets import OWN, Doubt, Game, ScanResult, Sheet
 from kq_vision.words import Words
 
-MAX_CHOICES = 9  # Each has a digit's key.
-NEARBY_GAMES = 5  # So many are offered for a move, which leaves keys for the other choices.
+MAX_CHOICES = 9  # A choice is picked with one of the keys 1 to 9.
+NEARBY_GAMES = 5  # So many games are offered for a move, which leaves keys for the other choices.
 
 
 @dataclass(frozen=True)
@@ -51,19 +51,25 @@ class Choice:
 
 
 def _move(sheet: Sheet, to: str, kind: str = "move") -> Choice:
+    """Offer to move a sheet into the game of the sheet `to`."""
     return Choice(kind, sheet.id, MoveSheet(sheet.id, to), to)
 
 
 def _retake(sheet: Sheet, of: str) -> Choice:
+    """Offer to call a sheet's photo a retake of the sheet `of`."""
     return Choice("retake", sheet.id, MarkRetake(sheet.id, of), of)
 
 
 def _drop(sheet: Sheet) -> Choice:
+    """Offer to leave a sheet out of its game."""
     return Choice("drop", sheet.id, DropSheet(sheet.id))
 
 
 def _companion(sheet: Sheet, game: Game) -> str:
-    """Return another sheet that stands for the game in a move, or OWN if the game has no other."""
+    """Return the id of another sheet in a game, or OWN if the game has no other.
+
+    A move names its target by a sheet, because a game that isn't kept has no lasting id.
+    """
     return next((other.id for other in game.counted if other.id != sheet.id), OWN)
 
 

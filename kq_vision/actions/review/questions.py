@@ -1,10 +1,12 @@
 """What a review asks, and in which order."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.actions.review import choices
+from kq_vision.report.phrases import unknown_cells
 from kq_vision.sheets import Doubt, Game, OpenCells, ScanResult, Sheet, digits_by_cell
 
 
@@ -12,15 +14,17 @@ from kq_vision.sheets import Doubt, Game, OpenCells, ScanResult, Sheet, digits_b
 class Question:
     """One thing to ask about a sheet."""
 
-    # The review asks about a "field", a "name", a "doubt" or a "cell". A person can also turn to
-    # where the sheet "belongs", to which sheet it "repeats", and to the "ranking".
+    # The review asks about a "field", a "name", a "doubt", a new player's "digits" or a "cell".
+    # A person can also turn to where the sheet "belongs", to which sheet it "repeats", and to the
+    # "ranking".
     kind: str
-    sheet: str
-    cell: int = 0
+    sheet: str  # The sheet's id.
+    cell: int = 0  # From 0 for A1 to 35 for F6.
     doubt: Doubt | None = None
 
 
 def _about_cells(sheet: Sheet, cells: list[str]) -> list[Question]:
+    """Make a question for each of a sheet's `cells`, which are given by their names."""
     # While the field's position is in doubt, the picture may show another cell than is asked for.
     if "place-in-doubt" in sheet.remarks:
         return []
@@ -53,11 +57,12 @@ def _doubts(result: ScanResult) -> Iterator[Question]:
             sheet = sheets.get(doubt.sheet or game.counted[0].id)
             if sheet is None:  # The sheet is in a game that isn't being looked at.
                 continue
-            asked_anyway = set(blank_questions(sheet)) <= set(_about_cells(sheet, sheet.uncertain))
-            if doubt.code == "incomplete-sheet" and asked_anyway:
-                continue
+            uncertain = _about_cells(sheet, sheet.uncertain)
+            if doubt.code == "incomplete-sheet" and set(blank_questions(sheet)) <= set(uncertain):
+                continue  # Each of its empty cells gets a question of its own anyway.
             if choices.about_doubt(doubt, sheet, result):
-                # Leave out what a name or an answer changes, so that it stays the same question.
+                # The doubt's message and cells change with each name or answer. Without them,
+                # the question stays equal to itself, and isn't asked again once it was skipped.
                 yield Question("doubt", sheet.id, doubt=replace(doubt, message="", cells=()))
 
 
@@ -78,26 +83,50 @@ def _deciding_cells(game: Game) -> Iterator[Question]:
         yield from _about_cells(sheet, [c for c in sheet.uncertain if is_alone or c in deciding])
 
 
-def pressing(result: ScanResult) -> list[Question]:
+def pressing(result: ScanResult, cells_only: bool = False) -> list[Question]:
     """List all questions, except about cells that can't change a winner.
 
     What can settle later questions goes first. That is a field's position, and then a name, because
     a known handwriting is read better and tells games apart. Only for a single sheet does the name
-    come last, as the person wants the total before all else.
+    come last, as the person wants the total before all else. With `cells_only`, names and doubts
+    about games are left out.
     """
     sheets = [sheet for game in result.games for sheet in game.counted]
     fields = [Question("field", sheet.id) for sheet in sheets if "place-in-doubt" in sheet.remarks]
     names = [Question("name", sheet.id) for sheet in sheets if sheet.unnamed and sheet.digits]
-    others = list(_doubts(result))
+    names = [] if cells_only else names
+    others = [] if cells_only else list(_doubts(result))
     for game in result.games:
         others += _deciding_cells(game)
     return list(dict.fromkeys(fields + (names + others if len(sheets) > 1 else others + names)))
 
 
-def everything(result: ScanResult) -> list[Question]:
-    """List all questions: the pressing ones, those that settle a total, and then the rest."""
+def cells_to_check(sheet_id: str, result: ScanResult) -> list[str]:
+    """List the cells that show how a new player's digits are read, if this is the sheet for it."""
+    checks = (check for game in result.games for check in game.digit_checks)
+    return next((check.cells for check in checks if check.sheet == sheet_id), [])
+
+
+def _digit_checks(sheets: Sequence[Sheet], result: ScanResult) -> list[Question]:
+    """Ask for the check of each new player's digits.
+
+    A single sheet that only its file has named gets none, because that name may be nobody's.
+    """
+    named = [sheet for sheet in sheets if len(sheets) > 1 or sheet.named_by != "file"]
+    return [Question("digits", sheet.id) for sheet in named if cells_to_check(sheet.id, result)]
+
+
+def everything(result: ScanResult, cells_only: bool = False) -> list[Question]:
+    """List all questions: the pressing ones, those that settle a total, and then the rest.
+
+    A new player's digits are checked before any cell is asked about, as that may settle cells.
+    """
     sheets = {sheet.id: sheet for game in result.games for sheet in game.counted}
-    questions = pressing(result)
+    questions = pressing(result, cells_only)
+    if not cells_only:
+        kinds = [question.kind for question in questions]
+        first_cell = kinds.index("cell") if "cell" in kinds else len(kinds)
+        questions[first_cell:first_cell] = _digit_checks(list(sheets.values()), result)
     for game in result.games:
         for question in game.questions:
             questions += _about_cells(sheets[question.sheet], question.cells)
@@ -106,7 +135,37 @@ def everything(result: ScanResult) -> list[Question]:
     return list(dict.fromkeys(questions))
 
 
-def worth_asking(result: ScanResult) -> bool:
-    """Tell whether a review should open by itself. The name of a single sheet is no reason to."""
-    several = sum(len(game.counted) for game in result.games) > 1
-    return any(several or question.kind != "name" for question in everything(result))
+def likely_count(waiting: Sequence[Question], result: ScanResult, is_first_evening: bool) -> int:
+    """Estimate how many questions will really be asked, given those that are waiting now.
+
+    The scanner learns from the answers, so many questions answer themselves. Once the players of
+    one game are named, their other sheets are recognised. And an answer on a cell mostly settles
+    the other cells of its sheet that hold the same digit. On a family's first evening, though,
+    each name brings a check of that player's digits.
+    """
+    sheets = {sheet.id: sheet for sheet in result.sheets}
+    names_by_game = Counter[int]()
+    unclear_digits = set[tuple[str, int | None]]()
+    others = 0
+    for question in waiting:
+        sheet = sheets[question.sheet]
+        cell = CELL_NAMES[question.cell]
+        if question.kind == "name":
+            names_by_game[sheet.game] += 1
+        elif question.kind == "cell" and cell in set(sheet.uncertain) - unknown_cells(sheet):
+            unclear_digits.add((sheet.id, digits_by_cell(sheet)[cell]))
+        else:
+            others += 1
+    names = max(names_by_game.values(), default=0)
+    checks = names if is_first_evening else 0
+    return names + checks + len(unclear_digits) + others
+
+
+def worth_asking(result: ScanResult, cells_only: bool = False) -> bool:
+    """Tell whether a review should open by itself.
+
+    A check of a player's digits is no reason to, and neither is the name of a single sheet.
+    """
+    kinds = {question.kind for question in everything(result, cells_only)}
+    has_several_sheets = sum(len(game.counted) for game in result.games) > 1
+    return bool(kinds - ({"digits"} if has_several_sheets else {"digits", "name"}))

@@ -6,15 +6,18 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES
 from kq_rules.standings import name_key
-from kq_vision.actions.changes import DropSheet, MoveField, SetCell, SetName
+from kq_vision.actions.changes import DropSheet, MoveField, SetCell, SetGuest, SetName
 from kq_vision.actions.review import choices, questions
 from kq_vision.actions.review.choices import MAX_CHOICES, Choice
+from kq_vision.actions.review.digit_check import DigitCheck
 from kq_vision.actions.review.questions import Question
 from kq_vision.actions.selection import Selection
 from kq_vision.actions.step import Change
+from kq_vision.book.players import guests, recent_players
 from kq_vision.errors import UsageError
+from kq_vision.parsing import clean_name
 from kq_vision.report.notes import in_order
-from kq_vision.report.phrases import unknown_cells
+from kq_vision.report.phrases import has_a_guess
 from kq_vision.sheets import EMPTY, Sheet, digits_by_cell
 
 # The corners of a field, measured in cells, clockwise from A1.
@@ -25,21 +28,29 @@ class Review:
     """A walk through the questions about some games.
 
     Every answer is stored at once. If a method raises a `KqError`, nothing has changed.
+    `cells_only` is for sheets that make no games: nobody is asked for their names or their games.
     """
 
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: Selection, cells_only: bool = False) -> None:
         self.selection = selection
+        self.cells_only = cells_only
+        self.asks_for_guest = False  # The name that is asked for will be marked as a guest's.
         self._only_deciding = False  # The person wants no questions that can't change a winner.
         self._skipped: set[Question] = set()
         self._filling: set[str] = set()  # The sheets whose empty cells are asked for.
         self._history: list[Question] = []  # The questions that were up, for going back.
-        self._steps: list[tuple[int, Question]] = []  # What can be undone, and where it was done.
-        self._players: dict[str, str] = {}  # Their order never changes, so each keeps its key.
+        # For undoing: the id of each answer's step, with the question that it answered.
+        self._steps: list[tuple[int, Question]] = []
+        # All players offered so far, by `name_key`. They stay in order, so each keeps its number.
+        self._players: dict[str, str] = {}
+        self._digit_checks: dict[str, DigitCheck] = {}  # Keyed by the sheet's id.
         self._return_to: Question | None = None  # The question that waits, if the person left it.
+        self._is_first_evening = not selection.read(recent_players)
         first, *others = self._sheets_in_order()
         start = Question("ranking" if others else "cell", first)
         self.question = next(iter(self.waiting()), start)
-        self._browsing = self.question is start  # The person went here, and was not asked.
+        # True if the person is looking around, as opposed to being led from question to question.
+        self._browsing = self.question is start
 
     # What is up
 
@@ -54,7 +65,26 @@ class Review:
         """True if the person has turned away from another question, which waits."""
         return self._return_to is not None
 
+    @property
+    def answer_count(self) -> int:
+        """How many answers were given in this review, and not undone."""
+        return len(self._steps)
+
+    def is_guest(self, sheet: Sheet) -> bool:
+        """Tell whether a sheet's player is left out of the standings."""
+        return not sheet.unnamed and name_key(sheet.player) in self.selection.read(guests)
+
+    @property
+    def digit_check(self) -> DigitCheck:
+        """The examples to look at, while the question is about a new player's digits."""
+        sheet_id = self.question.sheet
+        if sheet_id not in self._digit_checks:
+            cells = questions.cells_to_check(sheet_id, self.selection.result)
+            self._digit_checks[sheet_id] = DigitCheck(cells)
+        return self._digit_checks[sheet_id]
+
     def _sheets_in_order(self) -> list[str]:
+        """List the ids of the sheets that have digits, game by game and rank by rank."""
         games = self.selection.result.games
         return [sheet.id for game in games for sheet in in_order(game) if sheet.digits]
 
@@ -65,8 +95,22 @@ class Review:
             if not sheet.dropped:
                 asked += questions.blank_questions(sheet)
         list_questions = questions.pressing if self._only_deciding else questions.everything
-        asked += list_questions(self.selection.result)
+        asked += list_questions(self.selection.result, self.cells_only)
         return [question for question in dict.fromkeys(asked) if question not in self._skipped]
+
+    def questions_left(self) -> tuple[int, bool]:
+        """Count the questions that will still be asked, and tell whether that count is exact."""
+        waiting = self.waiting()
+        if self.cells_only:  # Without players, nothing is learned from an answer.
+            return len(waiting), True
+        count = questions.likely_count(waiting, self.selection.result, self._is_first_evening)
+        has_names = any(question.kind == "name" for question in waiting)
+        return count, count == len(waiting) and not has_names
+
+    def has_minor_questions(self) -> bool:
+        """Tell whether any waiting question can't change who wins a game."""
+        pressing = questions.pressing(self.selection.result)
+        return not self.cells_only and any(question not in pressing for question in self.waiting())
 
     def choices(self) -> list[Choice]:
         """List the answers to pick from, for a question that is about where a sheet belongs."""
@@ -77,9 +121,13 @@ class Review:
         return offer(self.sheet, result)
 
     def players(self) -> list[str]:
-        """List the players who get a key. Those whose handwriting it may be are always there."""
-        here = [sheet.player for sheet in self.selection.result.sheets if not sheet.unnamed]
-        names = [*here, *self.selection.known_players(), *self.sheet.suggested]
+        """List the players whom a number's key picks at the name prompt.
+
+        There are only nine such keys. They go first to those whose handwriting the sheet may be in,
+        then to the players of these games, and then to those who played last.
+        """
+        present = [sheet.player for sheet in self.selection.result.sheets if not sheet.unnamed]
+        names = [*present, *self.selection.read(recent_players), *self.sheet.suggested]
         self._players |= {name_key(name): name for name in names}
         offered = list(dict.fromkeys(map(name_key, [*self.sheet.suggested, *names])))[:MAX_CHOICES]
         return [name for key, name in self._players.items() if key in offered]
@@ -87,10 +135,12 @@ class Review:
     # Moving between questions
 
     def _go(self, question: Question, browsing: bool = False) -> None:
+        """Put another question up, and remember this one for going back."""
         self._history.append(self.question)
         self.question = question
         self._browsing = browsing
         self._return_to = None
+        self.asks_for_guest = False
 
     def turn_to(self, kind: str) -> None:
         """Turn to another kind of question about this sheet. Afterwards, go on where we were."""
@@ -127,6 +177,7 @@ class Review:
             self.question = self._history.pop()
             self._browsing = False
             self._return_to = None
+            self.asks_for_guest = False
 
     def move_cursor(self, right: int, down: int) -> None:
         """Go to another cell of this sheet. At an edge, go on at the opposite edge."""
@@ -153,13 +204,14 @@ class Review:
     def ask_only_deciding(self) -> None:
         """From now on, ask only what could change a winner."""
         self._only_deciding = True
-        if self.question.kind == "cell" and self.question not in self.waiting():
+        if self.question.kind in ("cell", "digits") and self.question not in self.waiting():
             self.go_on()
 
     # Answers
 
-    def _apply(self, change: Change[None]) -> None:
-        self._steps.append((self.selection.change(change), self.question))
+    def _apply(self, *changes: Change[None]) -> None:
+        """Store one answer, which may take several changes, as a step that can be undone."""
+        self._steps.append((self.selection.change(*changes), self.question))
         if self.question.sheet not in (sheet.id for sheet in self.selection.result.sheets):
             # The sheet was only typed, so dropping it has removed it.
             self._history = []
@@ -188,7 +240,7 @@ class Review:
     def accept(self) -> None:
         """Confirm the scanner's guess for the cell. Raises `UsageError` if it has none."""
         cell = CELL_NAMES[self.question.cell]
-        if cell in unknown_cells(self.sheet):
+        if not has_a_guess(self.sheet, cell):
             raise UsageError("review.no-guess")
         digit = digits_by_cell(self.sheet)[cell]
         if cell in self.sheet.uncertain:
@@ -196,10 +248,35 @@ class Review:
         else:
             self.skip()
 
+    def confirm_digits(self) -> None:
+        """Store the digit of each example in the check of a new player's digits."""
+        sheet = self.sheet
+        check = self.digit_check
+        digits = check.digits(sheet)
+        self._apply(*(SetCell(sheet.id, CELL_NAMES.index(cell), digits[cell]) for cell in digits))
+        check.corrections.clear()
+        self.skip()  # A correction may bring up further examples, but one check is enough.
+
     def name(self, name: str | None) -> None:
         """Say whose sheet it is, or with None take that back."""
-        self._apply(SetName(self.sheet.id, name))
+        as_guest = [SetGuest(clean_name(name))] if name and self.asks_for_guest else []
+        self._apply(SetName(self.sheet.id, name), *as_guest)
         self.go_on()
+
+    def toggle_asking_for_guest(self) -> None:
+        """Ask for a guest's name in place of a regular player's, or the other way round."""
+        self.asks_for_guest = not self.asks_for_guest
+
+    def toggle_guest(self) -> None:
+        """Mark the sheet's player as a guest, or take that back. Without a player, ask for one."""
+        sheet = self.sheet
+        if sheet.unnamed:
+            self.turn_to("name")
+            self.asks_for_guest = True
+        else:
+            # A name that only a file gave is not in the scorebook yet, so store it too.
+            naming = [SetName(sheet.id, sheet.player)] if sheet.named_by == "file" else []
+            self._apply(*naming, SetGuest(sheet.player, not self.is_guest(sheet)))
 
     def toggle_dropped(self) -> None:
         """Leave the sheet out of its game, or count it again."""
@@ -225,6 +302,8 @@ class Review:
     def move_field(self, right: int = 0, down: int = 0, turns: int = 0, flip: bool = False) -> None:
         """Read the field again: some cells further, turned clockwise by quarters, or mirrored."""
         to_photo = cv2.getPerspectiveTransform(_SQUARE, np.array(self.sheet.corners, np.float32))
+        # The wanted field's corners, in cells of the present one. Swapping the left corners with
+        # the right ones mirrors it, and beginning at another corner turns it.
         wanted = np.roll(_SQUARE[[1, 0, 3, 2]] if flip else _SQUARE, turns, axis=0)
         corners = cv2.perspectiveTransform(wanted[None] + (right, down), to_photo)
         self._apply(MoveField(self.sheet.id, corners.ravel().tolist(), as_given=True))

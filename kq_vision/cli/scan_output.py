@@ -1,0 +1,87 @@
+"""Print a scan's result: as one sheet, as games, as a table of unrelated sheets, or as JSON."""
+
+from kq_vision.cli import hints, output
+from kq_vision.cli.scan_request import Request
+from kq_vision.report import analysis, notes, terminal
+from kq_vision.report.scan_json import scan_document
+from kq_vision.report.sheet_table import is_mostly_unrelated, sheet_table
+from kq_vision.sheets import ScanResult
+
+
+def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
+    """Print the result, with what matters most at its end.
+
+    `was_asked` is True if the person has just gone through the sheets in a review, and so needs no
+    flags for answering. Returns the line on what to do about a wrong digit, which the caller prints
+    last of all. There is none if the output has said that already.
+    """
+    if request.as_json:
+        _show_json(result, request)
+        return []
+    if is_mostly_unrelated(result):
+        has_said_how = _show_table(result, request, was_asked)
+    elif request.summary or len(result.sheets) > 1:
+        _show_games(result, request, was_asked)
+        has_said_how = False
+    else:
+        has_said_how = _show_one_sheet(result, request, was_asked)
+    if request.analyse:
+        output.show(analysis.games_analysed(result.games, request.words))
+    if has_said_how or not result.sheets:
+        return []
+    return [request.words("wrong-digit", count=len(result.sheets))]
+
+
+def _show_json(result: ScanResult, request: Request) -> None:
+    words = request.words
+    document = scan_document(result, request.options.settings.rules, words)
+    if request.analyse:
+        output.tell(*analysis.add_analyses(document["sheets"], result.games, words))
+    output.show_json(document)
+    output.tell(*notes.problems(result, words))
+
+
+def _show_rules(result: ScanResult, request: Request) -> None:
+    output.show(terminal.rules_notes(result.games, request.options.settings.rules, request.words))
+
+
+def _show_table(result: ScanResult, request: Request, was_asked: bool) -> bool:
+    """Print unrelated sheets. Returns True if that ends with how to answer their cells."""
+    words = request.words
+    output.show(sheet_table(result, words))
+    _show_rules(result, request)
+    how_to_answer = [] if was_asked else hints.about_cells(result, words)
+    output.tell(*notes.problems(result, words), *how_to_answer)
+    return bool(how_to_answer)
+
+
+def _show_one_sheet(result: ScanResult, request: Request, was_asked: bool) -> bool:
+    """Print a single sheet, or why there is none. Returns True as `_show_table` does."""
+    words = request.words
+    output.show(terminal.grids(result, words))
+    _show_rules(result, request)
+    how_to_answer = [] if was_asked else hints.about_cells(result, words)
+    output.tell(*notes.problems(result, words))
+    output.tell(*([] if was_asked else hints.about_games(result, words)), *how_to_answer)
+    for game in result.games:
+        output.tell(*notes.other_totals(game, words), *notes.rest_of_game(game, words))
+    return bool(how_to_answer)
+
+
+def _show_games(result: ScanResult, request: Request, was_asked: bool) -> None:
+    """Print the sheets and then the rankings. After a review, the rankings are enough."""
+    words = request.words
+    if request.summary or was_asked:
+        output.show(note for game in result.games for note in notes.miscounts(game, words))
+        if not request.summary:
+            output.show(note for game in result.games for note in notes.hidden_cells(game, words))
+    else:
+        output.show(terminal.grids(result, words))
+    _show_rules(result, request)
+    messages = notes.problems(result, words)
+    if not was_asked:
+        messages += hints.about_games(result, words)
+        messages += hints.about_cells(result, words, only_deciding=request.summary)
+    if messages:
+        output.tell(*messages, *([""] if result.games else []))
+    output.show(terminal.rankings(result, words))
