@@ -87,8 +87,10 @@ def test_arguments_keep_their_place_and_new_ones_are_optional(function):
         for name, each in inspect.signature(function).parameters.items()
     ]
     released = SIGNATURES[function].split()
-    assert now[: len(released)] == released
-    assert all(name.endswith("=") for name in now[len(released) :])
+    positional = [name for name in released if not name.startswith("*")]
+    assert now[: len(positional)] == positional
+    assert set(released) <= set(now)  # Arguments that must be named have no order.
+    assert all(name.endswith("=") for name in set(now) - set(released))
 
 
 def test_a_sheet_is_plain_data():

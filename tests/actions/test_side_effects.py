@@ -177,3 +177,12 @@ def test_verbose_logs_the_steps_and_leaves_the_output_alone():
     quiet, verbose = (run("kq-scan", TWO_GAMES, "--json", *flags) for flags in ([], ["--verbose"]))
     assert (verbose.stdout, quiet.stderr) == (quiet.stdout, "")
     assert all(text in verbose.stderr for text in (" ms ", "pipeline", "AddPhotos", "2 games"))
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_two_sheets_that_are_moved_to_each_other_stay_in_their_game(family, kept):
+    scan = (family.keep if kept else family.scan)(*sheets(1), *sheets(2))
+    scan.move("anna2", "ben1")
+    scan.move("ben1", "anna2")
+    games = [sorted(each.id for each in game.counted) for game in scan.result.games]
+    assert games == [["anna1", "anna2", "ben1", "cleo1"], ["ben2", "cleo2"]]

@@ -3,6 +3,7 @@
 Most of them are stored as answers on the sheet's photos.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from kq_rules.sheet import CELL_NAMES
@@ -12,6 +13,7 @@ from kq_vision.book import sheet_rows
 from kq_vision.book.answers import delete_answers
 from kq_vision.book.players import known_player
 from kq_vision.book.sheet_rows import game_holding
+from kq_vision.book.unscored_games import load_unscored_games
 from kq_vision.digits.candidates import position_after_answer
 from kq_vision.errors import ConflictError
 from kq_vision.games.sheet_photo import TYPED
@@ -111,9 +113,25 @@ class MoveSheet:
             self._move_row(step, target_game)
             return
         photo_ids = [photo.id for photo in photos]
-        if any(photo.answer("game") in photo_ids for photo in target_photos):
-            step.answer(target_photos, "game", None)  # Or each sheet would point at the other.
-        step.answer(photos, "game", None if self.to in photo_ids else self.to)
+        if self.to in photo_ids:
+            step.answer(photos, "game", None)
+        elif self.to == OWN:
+            step.answer(photos, "game", OWN)
+        else:
+            step.answer(photos, "game", self._anchor(step, target_game, photo_ids))
+
+    def _anchor(self, step: Step, game_id: str, photo_ids: Collection[str]) -> str:
+        """Choose the photo that the answer names. That is `to`, unless `to` follows this sheet.
+
+        Two sheets that were moved to each other would be tied to no other sheet of their game. So
+        the answer then names a sheet of that game which doesn't follow this one.
+        """
+        (game,) = load_unscored_games(step.db, [game_id])
+        moved_to = {photo.id: photo.answer("game") for photo in game.photos}
+        followers = set(photo_ids)
+        while more := {photo for photo, to in moved_to.items() if to in followers} - followers:
+            followers |= more
+        return next((photo for photo in (self.to, *moved_to) if photo not in followers), self.to)
 
     def _move_row(self, step: Step, game_id: str) -> None:
         """Move the sheet directly. No answer can say it, as one of the sheets has no photo."""
