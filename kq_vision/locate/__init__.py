@@ -9,6 +9,6 @@
 4. `window` ranks every 6×6 *window* of the lattice, in each *way* (orientation) that it may lie.
 5. `field` turns the best window and its close rivals into a `Field`.
 
-A grid is always given by its *crossings*: the points where its gridlines meet, as an array [rows +
-1, columns + 1, 2] of x and y in pixels.
+A *strip* is one row or column of cells. A grid is always given by its *crossings*, the points where
+its gridlines meet. They are an array [rows + 1, columns + 1, 2] of x and y in pixels.
 """

@@ -32,7 +32,7 @@ STROKE_PX = 7  # No marker's stroke is as wide as this.
 SLACK_PX = 3  # The print of a side's six bars coincides to within a square of this size.
 RIM_PX = 3  # This rim of a bar is ignored, as gridlines and the neighbours' digits run there.
 NUMBER_WIDTH = 0.6  # The width of a written number, in cells.
-FURTHEST = 1.25  # Writing more cells from the field than this is a title, a legend or the table.
+FURTHEST = 1.25  # In cells from the field. Marks further away are a title, a legend or the table.
 NARROWEST_BAR = 0.6  # In cells.
 FAINTEST_INK = 0.4  # A share of the darkness of the field's ink. Wiped points stay below it.
 BLANK_FIELD = 0.05  # This darkness stands in for the ink of a blank field. It is above the noise.
@@ -83,7 +83,7 @@ class Surroundings:
         self._grey = ~view.pixels if inverted else view.pixels
         inner = view.from_photo(crossings)
         plane = extend(inner, REACH, REACH, REACH, REACH)
-        # A bowed sheet goes on as it is at the field's edge.
+        # Beyond the field, the sheet is taken to have the same bow as at the field's edge.
         bow = inner - plane[REACH:-REACH, REACH:-REACH]
         self._crossings = plane + np.pad(bow, ((REACH, REACH), (REACH, REACH), (0, 0)), "edge")
 
@@ -156,7 +156,7 @@ def _distance(profiles: Floats) -> float:
 
 
 def _span(side: Side, distance: float) -> list[float]:
-    """Give where a box at this distance begins and ends. It never reaches into the field."""
+    """Give where a box at this distance from the field begins and ends, along the side's axis."""
     half = float(np.clip(distance, NARROWEST_BAR / 2, 0.5))
     middle = SIZE / 2 + side.direction * (SIZE / 2 + distance)
     return [middle - half, middle + half]

@@ -1,4 +1,4 @@
-"""Pick out the playing fields in a lattice, each with the positions that it may have."""
+"""Pick out the playing fields in a lattice. Each field lists the positions where it may lie."""
 
 from dataclasses import dataclass, replace
 
@@ -35,12 +35,12 @@ MIN_VISIBLE_CELLS = 3  # A cut-off sheet shows at least so many cells in both di
 LOST_SHARE = 0.3  # A cell is lost if more of its middle than this lies beyond the edge.
 
 # Telling a sheet from other grids.
-MAX_CLUTTER_CELLS = 16  # With more, it is a keyboard, a calendar or a page of text.
+MAX_CLUTTER_CELLS = 16  # A window with more is a keyboard, a calendar or a page of text.
 MIN_WRITTEN_CELLS = 3  # With fewer digits, a field is blank.
 MAX_BLANK_LATTICE = 9  # A lattice with more cells along a side may be tiles or cloth.
-MIN_DIGITS_IN_DOUBT = 15  # So a large or ragged lattice needs this many digits to be a sheet.
+MIN_DIGITS_IN_DOUBT = 15  # A field in a large or ragged lattice needs at least so many digits.
 # Stray cells are written cells beyond the fields and their bars.
-MAX_STRAY_CELLS = 11  # Two whole strips of them make it a larger form.
+MAX_STRAY_CELLS = 11  # With more, which is two whole strips, the lattice is a larger form.
 FEW_STRAY_CELLS = 2  # A total and a name are to be expected.
 FULL_SHARE = 0.93  # A lattice that is this full has no gap that would part two fields.
 # The digits of a sudoku spread over at least so many rows and columns. A field with headings and
@@ -50,9 +50,10 @@ SUDOKU_SPAN = (8, 9)
 # How well the gridlines fit; see `lattice.fit_of`.
 GOOD_FIT = 0.82  # Below this, the lattice may have taken digits for gridlines.
 SNUG_FIT = 0.95  # Below this, tracing the gridlines again is worth its time.
-SLIGHT_BOW = 0.08  # So it is with a larger bow, in cells, as a bow can hide a wrong gridline.
+# In cells. A field that is bowed more is traced again too, as a bow can hide a wrong gridline.
+SLIGHT_BOW = 0.08
 USUAL_MOVE = 0.05  # Tracing a sound lattice again moves its crossings by so many cells.
-MOVED_WEIGHT = 0.5  # What the fit loses for each cell by which they move further.
+MOVED_WEIGHT = 0.5  # What the fit loses for each cell that they move beyond USUAL_MOVE.
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,12 @@ class Field:
     lost_cells: int  # How many lie beyond the photo's edge.
     fit: float  # 1 if every gridline is seen, straight and evenly spaced.
     inverted: bool = False  # The ink is light although the gridlines are dark, or the reverse.
-    # Set if only its digits can tell this field from cloth or tiles. It is the error to raise if
-    # the reader then finds too few.
+    # This is set if the field may be just cloth or tiles, so that its digits must decide. It is the
+    # error to raise if the reader then finds too few digits.
     doubt: NoSheetError | None = None
     in_larger_form: bool = False  # The lattice or the writing goes on beyond the field's bars.
     beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
-    given: bool = False  # A person gave its corners, so it is never moved by a strip.
+    given: bool = False  # A person gave its corners, so it is never shifted by a row or column.
 
     @property
     def written(self) -> bool:
@@ -151,10 +152,10 @@ def _set_on_gridlines(grey: Grey, crossings: Points, ordinary: float) -> tuple[P
 def as_field(
     view: View, windows: list[Window], ordinary: float | None = None, inverted: bool = False
 ) -> Field:
-    """Make a field from ranked windows: the first, and those that come close to it.
+    """Make a field whose positions are the best window and those that are nearly as likely.
 
-    If `ordinary`, the strength of the gridlines, is given, each window's lines are traced once
-    more.
+    `ordinary` is the strength of a typical gridline. If it is given, each window's gridlines are
+    traced once more.
     """
     best = windows[0]
     positions = []
@@ -187,9 +188,8 @@ def fields_in(view: View, lattice: Lattice, from_digits: bool = False) -> list[F
     cells = survey(view.pixels, gridlines.crossings)
     large = max(lattice.shape) > MAX_BLANK_LATTICE or min(lattice.shape) == MAX_BLANK_LATTICE
     most_digits = max(digit_counts(cells, way).max() for way in range(WAYS))
-    hopeless = (
-        large and most_digits < MIN_DIGITS_IN_DOUBT
-    )  # Ranking a cloth's many windows is slow.
+    # Ranking a cloth's many windows is slow, so it is skipped if no window has enough digits.
+    hopeless = large and most_digits < MIN_DIGITS_IN_DOUBT
     windows = [] if hopeless else rank_windows(gridlines, lattice.ordinary, cells)
     groups: list[list[Window]] = []
     while windows:

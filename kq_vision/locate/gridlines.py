@@ -69,7 +69,8 @@ def ordinary_strength(*strengths: Floats) -> float:
 def presence(strength: Floats, ordinary: float) -> Floats:
     """Rate from 0 to 1 whether there is a gridline where these strengths were measured.
 
-    The faint printed lines of squared paper get 0 beside the lines that were drawn on it.
+    The rating is relative to `ordinary`. So where a field is drawn on squared paper, the paper's
+    own faint lines get 0.
     """
     low = max(0.2 * ordinary, FAINTEST_GRIDLINE / 2)
     return np.asarray(np.clip((strength - low) / (0.4 * ordinary), 0, 1))
@@ -140,8 +141,9 @@ def follow_gridlines(
 ) -> Gridlines:
     """Move the crossings [rows + 1, columns + 1, 2] onto the nearest gridlines in `grey`.
 
-    `ordinary` is estimated if it isn't given. A dark line attracts the crossings more than a faint
-    one, but only up to `strongest` times the ordinary strength.
+    `ordinary` is the strength of a typical gridline, and is estimated if it isn't given. A dark
+    gridline attracts the crossings more than a faint gridline, but only up to `strongest` times the
+    ordinary strength.
     """
     flat = flatten_smoothly(grey, crossings, STEP_PX, BORDER_PX, ROUGH_STRIDE).astype(np.float32)
     upright = _responses(flat, crossings, grey.shape)

@@ -22,9 +22,10 @@ from kq_vision.photos.patches import cell_size
 
 # The most cells along one side: two fields with their bars and headings. More is squared paper.
 MAX_CELLS = 19
-# A strip joins the lattice if its far gridline and the lines across it both have this presence.
+# A strip joins the lattice if its far gridline, and the lines between its cells, both have a higher
+# mean `gridlines.presence` than this.
 MIN_STRIP_PRESENCE = 0.4
-MIN_SEEN = 0.6  # With a lower mean presence of its gridlines, it is no lattice.
+MIN_SEEN = 0.6  # A lattice is dropped unless the mean presence of its gridlines is above this.
 # How far a seed's cells may lie off one plane, in cells. A bar that stands apart lies further off.
 SEED_TOLERANCE = 0.15
 EDGE_CELLS = 0.2  # A gridline this close to the photo's edge may be missed.
@@ -128,12 +129,12 @@ def is_sane(crossings: Points) -> bool:
 
 
 def _judge_top_strip(gridlines: Gridlines, ordinary: float, grey: Grey) -> tuple[bool, bool]:
-    """Judge a strip that was added on top on trial.
+    """Judge the top strip of cells, which `grow` has added tentatively.
 
-    Returns whether it belongs to the lattice, and whether it seems to but is cut by the photo's
-    edge.
+    Returns two flags: whether the strip belongs to the lattice, and whether the lattice seems to go
+    on there but is cut off by the photo's edge.
     """
-    # The strip's two end cells are left out, as they belong to the trial strips on the sides.
+    # The strip's two end cells are left out, as they belong to the tentative strips beside it.
     far = presence(gridlines.level[0, 1:-1], ordinary)
     crossing = presence(gridlines.upright[0, 1:-1], ordinary)
     far_seen = far[~np.isnan(far)]

@@ -19,19 +19,24 @@ from kq_vision.photos.photo import Photo, View, shrink
 COPY_PX = 360  # The longer side of the copy that is used. Outlines need no more.
 INK_PX = 5  # Dark marks up to this width are removed from that copy.
 
-# Light and tables vary, so paper is parted from the table in many ways, and one success is enough.
+# Light and tables vary, so paper is told from the table by many thresholds, and one success is
+# enough. The *known paper* is the paper inside the fields that were found.
 # By brightness: as differences from the known paper's log brightness.
 LEVELS = (-0.7, -0.5, -0.35, -0.25, -0.17, -0.1, -0.05, 0.0, 0.06, 0.15)
 # By edges, which works on a white table too: as steps in log brightness within three pixels.
 EDGES = (0.02, 0.035, 0.07)
 # By hue, which a shadow doesn't change: as differences from the known paper's, like MAX_HUE.
 HUES = (0.05, 0.1)
-CHECKS = 0.4  # Patches of that hue below this share of a field's side are a cloth's checks.
+# A share of a field's side. Narrower patches of the paper's hue are the squares of a chequered
+# cloth.
+CHECKS = 0.4
 
 # What a region must be like to count as a sheet of paper.
 AREAS = (1.3, 8)  # The range of its area, in areas of a known field.
 MAX_ELONGATION = 1.9  # Its longest side over its shortest. A4 seen at a tilt stays below this.
-FILLED = 0.88  # The share of its four corners' outline that it fills. A plate fills less.
+# Its area over that of the quadrilateral between its corners must be between this and its inverse.
+# That rules out a plate.
+FILLED = 0.88
 MAX_ON_EDGE = 0.2  # The share of its outline that may lie on the photo's edge.
 MAX_HUE = 0.09  # How far its colour may be from the known paper's, in log brightness of a channel.
 BRIGHTER = 0.015  # It is brighter than what is around it by this much, so it is no shadow.
@@ -42,8 +47,8 @@ RIM_PX = 9  # The width of the band along its outline in which that is measured.
 # around it.
 SMUDGE_LEVELS = (0.025, 0.05, 0.1)  # The darknesses at which its outline is looked for.
 SMUDGE_AREAS = (0.6, 2.2)  # In areas of a known field. With bars and headings, it is larger.
-SMUDGE_ELONGATION = 1.5  # The shadow of a phone or an arm is longer,
-DARKEST_SMUDGE = 0.3  # or darker.
+SMUDGE_ELONGATION = 1.5  # Its longest side over its shortest. An arm's shadow is longer.
+DARKEST_SMUDGE = 0.3  # Anything darker is a shadow, such as that of a phone.
 SAME_LIGHT = 0.3  # The paper around it is about as bright as the known paper.
 
 
@@ -156,6 +161,9 @@ class _Table:
 
 
 def has_other_paper(photo: Photo, fields: Sequence[Points]) -> bool:
-    """Tell whether a photo shows a sheet of paper apart from those with these fields' crossings."""
+    """Tell whether a photo shows a sheet of paper on which none of the `fields` lies.
+
+    Each of the `fields` is given by its crossings in the photo.
+    """
     table = _Table(photo, fields)
     return table.has_paper() or table.has_smudge()

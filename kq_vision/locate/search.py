@@ -42,11 +42,11 @@ GAP_PX = 4  # The gap between two dashes of a gridline, in the halved search cop
 
 # Any picture has a few holes or blobs in a row, which grow into something ragged. So only a few
 # seeds are grown on each copy, until a *promising* lattice shows that the photo is worth more.
-PROMISING_CELLS = 5  # Such a lattice has at least so many cells in both directions,
-PROMISING_FIT = 0.55  # and a better fit than this.
-FIRST_SEEDS = 4  # The seeds that are grown on each copy until then.
+PROMISING_CELLS = 5  # A promising lattice has at least so many cells in both directions.
+PROMISING_FIT = 0.55  # It also has a better fit than this.
+FIRST_SEEDS = 4  # So many seeds are grown on each copy until a lattice is promising.
 FIRST_SMALL_SEEDS = 1  # The same for seeds of fewer than PROMISING_CELLS cells.
-MAX_SEEDS = 40  # The seeds that are grown on each copy afterwards. Ten sheets need about a dozen.
+MAX_SEEDS = 40  # So many are grown on each copy afterwards. Ten sheets need about a dozen.
 
 # Seeds that gave no field are tried again by their digits, if they have at least so many cells.
 UNLINED_CELLS = 3
@@ -55,8 +55,8 @@ UNLINED_SEEDS = 3  # After so many of them have failed, the others aren't tried.
 # A lattice with more cells in both directions, and a worse fit, is the weave of a cloth.
 CLOTH_CELLS = 12
 CLOTH_FIT = 0.7
-# A lattice without a field is part of a sheet if it has so many cells, and so many handwritten
-# digits that lie the same way.
+# A lattice that holds no field counts as a partly visible sheet if it has so many cells, and so
+# many handwritten digits that lie the same way.
 PART_CELLS = 18
 PART_DIGITS = 9
 
@@ -66,7 +66,7 @@ DIGIT_MERIT = 0.005  # When two fields overlap, each digit is worth so much fit.
 # may hide one strip of another.
 MAX_OVERLAP = 0.2
 MAX_LOST_CELLS = 5  # With a whole row beyond the edge, a new photo is quicker than typing.
-MAX_LOST_CELLS_BESIDE_OTHERS = 12  # With more, it is a neighbour's sheet that peeps in.
+MAX_LOST_CELLS_BESIDE_OTHERS = 12  # A field that has lost more is a neighbour's, and is left out.
 
 
 @dataclass
@@ -143,14 +143,16 @@ class _Search:
         self.grey = _copy(photo, SEARCH_PX)
         self.fields: list[Field] = []
         self.refusal: NoSheetError | None = None
-        self._is_filled_by_other_grid = False  # Such as a sudoku, with no room for a sheet.
+        self._is_filled_by_other_grid = False  # True if a sudoku, say, leaves no room for a sheet.
         self._light = False  # True while looking for light gridlines on dark paper.
         self._promising = False  # True once anything like a sheet's lattice has been seen.
         self._grown: list[Seed] = []  # The same seed often turns up at several levels of ink.
         # The next four hold the crossings of lattices.
         self._taken: list[Points] = []  # These are dealt with, so seeds inside them are skipped.
         self._refused: list[Points] = []  # These seem to be another kind of grid.
-        self._squared: list[Points] = []  # Squared paper, on which larger cells may be drawn.
+        # Squared paper, cloth and blank fields. Seeds inside them are skipped unless their cells
+        # are larger, as those of a field drawn on squared paper are.
+        self._patterns: list[Points] = []
         self._parts: list[Points] = []  # These hold no field, but may be part of a sheet.
         self._views: dict[tuple[float, bool], View] = {}  # Copies, by their scale and `_light`.
 
@@ -172,8 +174,8 @@ class _Search:
         size = seed.cell_size
         if any(seed.repeats(other) for other in self._grown):
             return False
-        paper = (crossings for crossings in self._squared if size < 1.5 * cell_size(crossings))
-        return not any(_covers(crossings, centres) for crossings in (*self._taken, *paper))
+        patterns = (crossings for crossings in self._patterns if size < 1.5 * cell_size(crossings))
+        return not any(_covers(crossings, centres) for crossings in (*self._taken, *patterns))
 
     def _examine(self, view: View, lattice: Lattice, from_digits: bool) -> None:
         """Look for fields in a lattice, and note what it means for the rest of the search."""
@@ -186,7 +188,7 @@ class _Search:
             min(lattice.shape) >= PROMISING_CELLS and fit > PROMISING_FIT and not pattern
         )
         if pattern or (min(lattice.shape) > CLOTH_CELLS and fit < CLOTH_FIT):
-            self._squared.append(crossings)
+            self._patterns.append(crossings)
             return
         try:
             fields = [] if max(lattice.shape) > MAX_CELLS else fields_in(view, lattice, from_digits)
@@ -211,7 +213,7 @@ class _Search:
         if any(field.written and field.fit > SURE_FIT for field in fields):
             self._taken.append(crossings)
         elif min(lattice.shape) > MAX_BLANK_LATTICE or (fields and not fields[0].written):
-            self._squared.append(crossings)
+            self._patterns.append(crossings)
 
     @property
     def _is_sure(self) -> bool:
@@ -300,7 +302,7 @@ class _Search:
                 return
             known = [*self._taken, *(field.crossings for field in self.fields if field.written)]
             is_known = any(_covers(crossings, seed.centres) for crossings in known)
-            is_pattern = any(_covers(crossings, seed.centres) for crossings in self._squared)
+            is_pattern = any(_covers(crossings, seed.centres) for crossings in self._patterns)
             if is_known or is_pattern or seed.indices.max() >= MAX_BLANK_LATTICE - 1:
                 continue
             view = self._grey(WORKING_CELL_PX / seed.cell_size)
@@ -312,7 +314,7 @@ class _Search:
                 failures += 1
 
     def _try_unlined(self, ink: View) -> None:
-        """Look for fields that lack some gridlines, once the ordinary search has had its turn."""
+        """Look for fields that lack some gridlines. This is the last attempt of the search."""
         self._grow_by_digits(self._grown)
         # Large digits merge with the lines between the rows, and so give no seeds. Erasing the
         # lines is slow, so it is done only if something about as long as a field was seen.
@@ -323,7 +325,7 @@ class _Search:
             self._grow_by_digits([Seed(seed.indices, ink.to_photo(seed.corners)) for seed in seeds])
 
     def _saw_part_of_a_sheet(self) -> bool:
-        """Tell whether part of a sheet lies apart from the fields, hidden or too small."""
+        """Tell whether a lattice that gave no field is a partly hidden or too small sheet."""
         known = [*self._taken, *(part.crossings for part in self.fields)]
         for crossings in sorted(self._parts, key=lambda part: -part.size):
             if not any(_overlap(crossings, other) for other in known):
@@ -337,7 +339,7 @@ class _Search:
 
     def saw_another_sheet(self) -> bool:
         """Tell whether the photo shows a grid or a sheet of paper that gave no field to score."""
-        # A field that is plainly blank is a spare sheet, and nobody's.
+        # A plainly blank field is a spare sheet, so it doesn't mean that a player is missing.
         known = [
             field.crossings
             for field in self.fields
@@ -354,15 +356,15 @@ class _Search:
         """Search for dark gridlines, and then if necessary for light ones on the negative."""
         self._try_copies()
         if not self._is_done or any(field.inverted for field in self.fields):
-            doubted = [field.crossings[3, 3:4] for field in self.fields if field.inverted]
+            inverted_centres = [field.crossings[3, 3:4] for field in self.fields if field.inverted]
             self._taken = [
                 taken
                 for taken in self._taken
-                if not any(_covers(taken, centre) for centre in doubted)
+                if not any(_covers(taken, centre) for centre in inverted_centres)
             ]
             self._light = True
             self._promising = False
-            self._squared = []
+            self._patterns = []
             self._grown = []
             self._try_copies()
 

@@ -19,7 +19,7 @@ _USUAL_TERMS = np.array([0.3, 0.1, 0.03, 0.003])[_POWERS.sum(axis=0)]
 # So many points count as one independent measurement, because a whole gridline is drawn askew or
 # traced wrongly at once.
 POINTS_PER_ERROR = 12
-BOW_ROUNDS = 3  # Each round fits the bow, and then trusts the points that it misses less.
+BOW_ROUNDS = 3  # Each round fits the bow, and then gives less weight to the points that it misses.
 # If a smaller share of the points fits one plane, the others are taken to be bowed and not wrong.
 FLAT_SHARE = 0.7
 LEAST_NOISE = 0.01  # No point is taken to be more exact than this, in cells.

@@ -16,8 +16,8 @@ from kq_vision.networks.run import softmax
 from kq_vision.photos.patches import MARGIN_PX, cut_patches, dark_on_light, paper_level
 
 MAX_HIDDEN = 0.3  # A cell tells nothing if a larger share of it lies beyond the photo's edge.
-# The chance from which a cell surely holds something. The paper's edge in a cell looks like a 1,
-# but seldom as much as this.
+# A cell surely holds something if the chance of that is above this. The paper's edge can look like
+# a 1, but seldom gets so high a chance.
 PLAINLY_INKED = 0.95
 # A *way* is an orientation. In the ways 0 to 3, a digit is turned clockwise by so many quarters.
 # The ways 4 to 7 are the same in a mirror.
@@ -40,7 +40,7 @@ class Survey:
     ways: Floats  # [rows, columns, WAYS]: the chance of a digit that lies in each way
     blank: Floats  # The chance that the cell is empty.
     clutter: Floats  # The chance of something else, such as letters, two digits or a thumb.
-    printed: Floats  # The chance that its content is in type, and not handwritten.
+    printed: Floats  # The chance that its content is printed, and not handwritten.
     # How much brighter the cell's paper is than that of the cell to its left, and of the cell above
     # it, as a logarithm. NaN beyond the photo's edge.
     step_right: Floats

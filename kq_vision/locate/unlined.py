@@ -25,8 +25,8 @@ from kq_vision.photos.photo import View
 
 ROUNDS = 7  # A seed in a corner needs five strips to cross the field, and one more for the bars.
 STRIP_SHARE = 0.5  # A strip belongs to the lattice if this share of its cells holds digits.
-# The digits' mean chance of lying in their likeliest orientation. A cloth's pattern can pass for
-# digits, but they lie every way.
+# The cells' mean chance of a digit in their likeliest orientation must be at least this. A cloth's
+# pattern can pass for digits, but those point in all directions.
 ONE_WAY = 0.27
 FEWEST_DIGITS = 28  # With no lines to go by, only a field that is mostly filled in is believed.
 SCATTER = 0.3  # A digit further than this from the middle of its cell, in cells, is ignored.
@@ -38,7 +38,7 @@ MAX_PRINTED = 0.5  # A table in which more of the digits are printed is a timeta
 
 
 def without_long_lines(ink: Grey) -> Grey:
-    """Erase the long straight lines from an ink picture, so that digits which touch them part."""
+    """Erase the long straight lines from an ink picture, to separate the digits that touch them."""
     mask = (ink > 255 * INK_LEVELS[1]).view(np.uint8)
     lines = cv2.HoughLinesP(mask, 1, np.pi / 360, LINE_PX, None, LINE_PX, LINE_GAP_PX)
     erased = ink.copy()

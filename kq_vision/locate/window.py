@@ -29,17 +29,19 @@ CLUTTER_ODDS = 0.6
 BEGUN_DIGITS = (3, 8)
 
 # The weights of the other clues, in log odds.
-HEADING_WEIGHT = -22.0  # An outer strip of the window is in type, while the rest is not.
+HEADING_WEIGHT = -22.0  # An outer strip of the window is printed, while the rest is not.
 NO_BAR_WEIGHT = -0.6  # For each handwritten cell near the window where no bar would be.
-# For each cell beyond the photo's edge. It is above 0 so that a field rather runs off the photo
-# than takes in an empty bar.
+# For each cell beyond the photo's edge. It is above 0 so that a window which runs off the photo
+# beats a window which includes an empty bar.
 UNSEEN_WEIGHT = 0.1
 # This replaces UNSEEN_WEIGHT in a photo that is cropped to 6×6 cells: those cells are the field.
 CROPPED_WEIGHT = -1.5
 UNLINED_WEIGHT = -0.6  # For each side of a cell that has no gridline.
 BORDER_WEIGHT = 1.5  # For each side of the window that is twice as heavy as an ordinary line.
 SHADED_WEIGHT = -6.0  # An outer strip of the window is shaded differently from the next strip.
-SHADE_STEP = (0.03, 0.09)  # Steps in log brightness: from what light alone does, to plain shading.
+# Steps in log brightness. Uneven light can cause a step up to the first, and a step from the second
+# on is surely shading.
+SHADE_STEP = (0.03, 0.09)
 
 # Choosing the orientation. A cell's vote against a way is ignored up to WAY_SLACK log odds, because
 # one writer's 6s and 9s all lean the same way, and would add up.
@@ -62,7 +64,8 @@ _MARGIN_WEIGHTS = {
     "right bottom left": -2.5,  # on a pile, a strip of the sheet below may show on any side
     "left": -4.0,
     "top": -4.0,
-    "top left": -4.0,  # Headings without bars. Their print has to make up for this weight.
+    # Headings without bars. HEADING_WEIGHT makes up for this if they are printed.
+    "top left": -4.0,
 }
 OTHER_MARGINS_WEIGHT = -6.0
 # A cell with gridlines on more of its sides than this is a real cell. Bare paper beside the field
