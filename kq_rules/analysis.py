@@ -19,16 +19,17 @@ from kq_rules.lines import SIZE, STRAIGHTS, score_line
 from kq_rules.sheet import CELL_NAMES, CELLS, as_rows, counted_lines, in_reading_order, score_sheet
 
 SEED = 0  # Any fixed number will do. It makes the same sheet give the same result every time.
-# The search takes a fixed number of steps, and no fixed time, so that every computer agrees.
+# The search is limited by a number of steps, not by time, so every computer gets the same result.
 SEARCHES = 3
 SWEEPS = 160  # In one sweep, every pair of cells is tried once.
-# The temperature is in points: an exchange that loses so many is accepted one time in three.
-# This range did best on sheets of random throws.
+# The temperature is measured in points. An exchange that loses as many points as the temperature is
+# accepted about one time in three. This range did best on sheets of random throws.
 FIRST_TEMPERATURE = 2.3
 LAST_TEMPERATURE = 0.6
 
-# A line's "tally" counts each of its digits in one place of a base-8 number. Order drops out, and
-# replacing a digit is a single addition. This is what one of each digit adds to a tally.
+# A line's "tally" is one number that says how often the line holds each digit: every digit d adds
+# 8**d to it. Lines with the same digits in any order have the same tally, and replacing a digit
+# takes a single addition.
 _TALLY_OF_DIGIT = tuple(8**digit for digit in range(10))
 
 
@@ -55,7 +56,7 @@ class Analysis:
 
 
 def analyse(rows: Iterable[Iterable[int]], rules: Rules = DEFAULT_RULES) -> Analysis:
-    """Find the best exchange of two cells, and the best arrangement that a short search can.
+    """Find the best exchange of two cells, and search briefly for the best arrangement.
 
     The same sheet and rules always give the same result. Raises `ValueError` unless `rows` is six
     rows of six digits.
@@ -97,10 +98,11 @@ def _tallies(digits: Sequence[int], rules: Rules) -> list[int]:
 
 
 def _points_by_tally(rules: Rules) -> dict[int, int]:
-    """Make a table of the points of all 5,005 possible lines.
+    """Make a table of the points of all 5,005 possible lines, by their tallies.
 
-    Scoring each would take longer than the search. But the points depend only on a line's pattern:
-    how often its digits repeat, and which straights it holds. So one line of a pattern is scored.
+    Scoring every line would take longer than the search. But the points depend only on a line's
+    pattern: how often its digits repeat, and how long its longest straight is. So only one line of
+    each pattern is scored, and the others get the same points.
     """
     straights = [set(straight) for kind in STRAIGHTS.values() for straight in kind]
     points_by_pattern = {}
@@ -138,7 +140,7 @@ def _anneal(
     total = _total(digits, rules)
     best_total = total
     best_digits = digits.copy()
-    # Where house rules give more points, the temperatures must be higher by as much.
+    # The temperatures suit the default points, so scale them by what the best line is worth here.
     scale = max(1, *points.values()) / DEFAULT_RULES.points.six
     for sweep in range(SWEEPS):
         cooling = (LAST_TEMPERATURE / FIRST_TEMPERATURE) ** (sweep / (SWEEPS - 1))

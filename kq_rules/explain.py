@@ -53,8 +53,8 @@ def _explain_line(
     name: str, cells: range, digits: Sequence[int | None], rules: Rules
 ) -> ExplainedLine:
     score = score_line((digit for cell in cells if (digit := digits[cell]) is not None), rules)
-    # A cell goes to the back of the queue once it is used. It is so used a second time only where
-    # no other cell has its digit, which is the case for a pair that overlaps a straight.
+    # A cell goes to the back of the queue once it is used, so unused cells are always taken first.
+    # A cell is used twice only for a pair that shares a digit with a straight.
     queue = list(cells)
     combinations = []
     for combination in score.combinations:

@@ -1,4 +1,4 @@
-"""The choices that the written rules leave open, and the TOML file that makes them."""
+"""The house rules, which settle what the written rules leave open, and their TOML file."""
 
 import codecs
 import re
@@ -87,7 +87,10 @@ DEFAULT_RULES = Rules()
 
 
 def _refuse_unknown(table: Mapping[str, Any], shape: type[Rules | Points], prefix: str) -> None:
-    """Raise `RulesError` for a key that `shape` lacks. `prefix` goes before it in the message."""
+    """Raise `RulesError` if the table has a key that is no field of the dataclass `shape`.
+
+    The message names the key with `prefix` in front, as in "points.pair".
+    """
     known = [entry.name for entry in fields(shape)]
     for key in table:
         if key not in known:

@@ -13,7 +13,7 @@ from kq_rules.house_rules import DEFAULT_RULES, Rules
 
 SIZE = 6  # The number of cells in a line.
 _NAME_BY_EQUAL_DIGITS = {2: "pair", 3: "triple", 4: "four", 5: "five", 6: "six"}
-# A straight is a stretch of this ladder. So 0 stands below 1 or above 9, but never between them.
+# A straight is a stretch of this ladder. A 0 can start or end it, but 9, 0, 1 doesn't wrap around.
 _LADDER = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0)
 # The digits of every possible straight, by the name of its combination.
 STRAIGHTS = {
@@ -50,8 +50,8 @@ def score_line(digits: Iterable[int], rules: Rules = DEFAULT_RULES) -> LineScore
     return _best_split(tuple(sorted(map(int, line))), rules)
 
 
-# Weighing doubtful cells scores the same lines again and again. With the digits sorted there are
-# only 5,005 different lines, so the cache holds them all.
+# The scanner tries many digits for each uncertain cell, and so scores the same lines again and
+# again. With the digits sorted there are only 5,005 different lines, and the cache holds them all.
 @lru_cache(maxsize=8192)
 def _best_split(sorted_digits: tuple[int, ...], rules: Rules) -> LineScore:
     """Pick the split with the most points, and among equals that with the fewest combinations."""
@@ -72,7 +72,7 @@ def _splits(digits: tuple[int, ...], rules: Rules) -> Iterator[tuple[Combination
         for digit in used:
             unused.remove(digit)
         if name == "short_straight" and rules.pair_with_straight and unused[0] in used:
-            # The sixth digit may pair up with its twin in the straight, which so counts twice.
+            # The sixth digit may pair up with its twin in the straight. The twin then counts twice.
             unused.append(unused[0])
         first = Combination(name, used, getattr(rules.points, name))
         for rest in _splits(tuple(unused), rules):

@@ -11,7 +11,7 @@ _INVISIBLE = "Cf"  # Unicode's category for soft hyphens, direction marks and th
 
 @dataclass(frozen=True)
 class Standing:
-    """One player's row in the table of standings. `best` and `average` are totals."""
+    """One player's row in the table of standings. `best` and `average` are points per game."""
 
     player: str
     games: int

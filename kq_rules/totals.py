@@ -12,7 +12,8 @@ from kq_rules.sheet import counted_lines
 LOWEST_REAL_TOTAL = 10
 HIGHEST_REAL_TOTAL = 150
 
-# One line for each way to score. Every other line has the points of one of these, or none.
+# An example of each way in which a line can score. Any other line scores the same as one of these
+# examples, or scores nothing.
 _KINDS_OF_LINE = (
     *("113579", "113357", "113355"),  # pairs
     *("111357", "111335", "111333"),  # triples
