@@ -4,7 +4,7 @@ If the first row is covered, lies outside the photo or was lost to a scanner's s
 five rows and the bars below them look just like a whole field. What they hold gives them away:
 
 - The last strip holds the points of its lines, and not throws.
-- The bars along the side have five fitting entries, and then a corner that is empty.
+- The bars along the side fit five lines, and the sixth is really the bars' empty corner.
 - No further bars fit the lines that end in that strip.
 
 This module weighs those signs for each side of a field. All weights are log odds.
@@ -24,7 +24,7 @@ from kq_vision.locate.field import FieldPosition
 from kq_vision.locate.lattice import extend
 from kq_vision.locate.survey import hidden_share
 
-# By the side on which the bar would lie: the weight before anything is read. A strip is seldom
+# The weight of a bar on each side of the field, before anything is read. A strip is seldom
 # hidden, and bars mostly lie below the field and to its right.
 SIDE_WEIGHTS = {"bottom": -6.0, "right": -6.0, "left": -7.5, "top": -9.0}
 OPPOSITE = {"bottom": "top", "top": "bottom", "right": "left", "left": "right"}
@@ -39,14 +39,20 @@ BARS_FIT = 2.0  # With this much evidence, a side's entries are taken for its li
 # Only a strip that looks at least this much like points in general is compared with its lines.
 # Most rows of throws are far below it, which saves scoring their lines.
 WORTH_COMPARING = -6.0
-HOPELESS = -8.0  # A side with less weight after that is dropped, as nothing could make up for it.
+# A side with less weight after that comparison is dropped, as no further sign could make up for it.
+HOPELESS = -8.0
 SLIPS = 0.15  # The share of written points that are miscounted, misread or follow a house rule.
 COLLECTED = 0.4  # The chance that a line's hidden digit was chosen to match another in the line.
-DASHES = 0.15  # The chance that a line without points gets an empty bar; the same for a dash.
+# The chance that the bar of a line without points is left empty. The same chance is given to a dash
+# that is read as unclear.
+DASHES = 0.15
 
 
 def _entry_chances(numbers: Sequence[float], nothing: float, unclear: float) -> Floats:
-    """Make the chances [ENTRIES] from those of the numbers 0 to 12 and larger, and two more."""
+    """Scale the frequencies of the entries to chances [ENTRIES] that add up to 1.
+
+    `numbers` has the frequencies of the numbers 0 to 12, and then that of any larger number.
+    """
     chances = np.array([*numbers, nothing, unclear])
     return np.asarray(chances / chances.sum())
 
@@ -59,7 +65,7 @@ IN_CORNER = 0.65 * _entry_chances([0] * LARGER + [10], 75, 15) + 0.35 * IN_BAR
 
 
 class Shift(NamedTuple):
-    """A field moved by one strip, away from the bar that it had taken in."""
+    """A field moved by one strip, away from the bar that was mistaken for part of it."""
 
     side: str  # Where that bar lies: "top", "right", "bottom" or "left".
     crossings: Points  # [7, 7, 2] in the photo
@@ -93,19 +99,23 @@ def _is_filled(entries: Chances) -> bool:
 
 
 def _evidence(entries: Chances, one: Floats, other: Floats) -> float:
-    """Weigh entries [..., ENTRIES] as drawn from `one` set of chances, against the `other`."""
+    """Give the log odds that entries [..., ENTRIES] are distributed as `one` and not as `other`."""
     return float(np.log((entries * one).sum(axis=-1) / (entries * other).sum(axis=-1)).sum())
 
 
 def _fit(entries: Chances, lines: Chances) -> float:
-    """Weigh entries [n, ENTRIES] as the points of these lines [n, cells, 12], against throws."""
+    """Give the log odds that the entries are the points of these lines, and not throws.
+
+    `entries` is [n, ENTRIES], and `lines` is [n, cells, 12].
+    """
     return _evidence(entries, np.array([_bar_chances(line) for line in lines]), IN_FIELD)
 
 
 def _bottom_row_weight(cells: Chances, row: Chances, beside: Chances, below: Chances) -> float:
     """Weigh the signs that the bottom row of `cells` [6, 6, 12] is a bar.
 
-    The others are entries [6, ENTRIES]: what that row holds, and the bars of the rows and columns.
+    The other arguments are entries [6, ENTRIES]. `row` is what the bottom row holds, `beside` is
+    the bars of the rows, and `below` is the bars of the columns.
     """
     columns = cells.swapaxes(0, 1)
     weight = _fit(row, columns[:, :-1])
@@ -131,7 +141,10 @@ def _moved(crossings: Points, side: str) -> Points:
 
 
 def _is_outside(crossings: Points, side: str, strip: int, photo_size: tuple[int, int]) -> bool:
-    """Tell whether one of a field's strips lies outside the photo. They count towards `side`."""
+    """Tell whether one of a field's strips lies outside the photo.
+
+    Strip 0 is the furthest from `side`, and strip -1 lies along it.
+    """
     hidden = _turned(hidden_share(crossings, photo_size[::-1]), side)
     return bool(hidden[strip].mean() > OUTSIDE_SHARE)
 
@@ -161,7 +174,8 @@ def likeliest_shift(
         if weight < HOPELESS:
             continue
         moved = _moved(position.crossings, side)
-        # A photo that ends on both sides was cropped to the field, which says nothing.
+        # If the photo ends just beyond the supposed bar, it may have been cropped to the field.
+        # Then what lies around the field is no evidence.
         beyond = _moved(position.crossings, OPPOSITE[side])
         if not _is_outside(beyond, side, -1, photo_size):
             weight += OUTSIDE_WEIGHT * _is_outside(moved, side, 0, photo_size)

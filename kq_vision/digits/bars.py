@@ -14,8 +14,10 @@ NOTHING = 14
 UNCLEAR = 15
 ENTRIES = UNCLEAR + 1
 ROW_HEADINGS = list(range(1, SIZE + 1))  # Bars that read like this are the rows' numbers.
-SURE_NUMBER = 0.9  # From this chance on, the reader is believed even if the writing is flat.
-DASH_CHANCE = 0.999  # The chance that flat writing is a dash, and not the rest of a faint digit.
+SURE_NUMBER = 0.9  # A number with this chance is believed even if it has the shape of a dash.
+# The chance that writing in the shape of a dash really is a dash, and not what remains of a faint
+# digit.
+DASH_CHANCE = 0.999
 _CERTAINLY = np.eye(ENTRIES, dtype=np.float32)  # Row n has the chances of a certain entry n.
 
 

@@ -1,8 +1,9 @@
 """Choose between the positions that a field may have.
 
-Where a lattice has more than 6×6 cells, the field could be one of several windows. Each serious one
-is read, and `position_chances` compares the readings. If doubt remains, the sighting keeps them all
-as its `candidates`, and `settle_position` later weighs in answers and the other sheets.
+Where a lattice has more than 6×6 cells, the field could be one of several windows. Each likely
+window is read, and `position_chances` compares the readings. If doubt remains, the sighting keeps
+the rival positions as its `candidates`. Later, `settle_position` chooses between them with the help
+of answers and of the game's other sheets.
 
 A *weight* is always in log odds.
 """
@@ -26,20 +27,21 @@ from kq_vision.photos.photo import Photo
 # Roughly how often a line is worth 0 to 9 points. Bars hold mostly small numbers, and fields don't.
 BAR_DIGITS = np.array([0.1, 0.3, 0.17, 0.14, 0.02, 0.14, 0.05, 0.04, 0.02, 0.02])
 FIELD_ODDS = np.array(DIGIT_CHANCES) / BAR_DIGITS  # How much each digit speaks for a field's cell.
-# The same for an empty cell. The survey has counted those, but can take small print for a digit.
+# The same odds for an empty cell. The survey has already weighed empty cells, but it can take small
+# print for a digit.
 EMPTY_ODDS = 0.4
 DICE_TRUST = 0.7  # This is below 1, as a strip outside the field need not be a bar.
 # The chance that a written strip holds its lines' points, if it is right of the field or below it.
 ADDED_UP = 0.8
 ADDED_UP_LEFT = 0.4  # The same for a strip on the left.
 BAR_SLIPS = 0.2  # The share of written points that are miscounted, or follow a house rule.
-HEADING_WEIGHT = -6.0  # For a position that takes in headings which the survey saw as handwriting.
+HEADING_WEIGHT = -6.0  # For a position that includes headings which the survey saw as handwriting.
 UNUSUAL_WEIGHT = -5.0  # For each side on which a position leaves no room for the family's bars.
 LEGIBILITY_TRUST = 1.5  # How much legibility counts. Turned and mirrored digits read badly.
 # A digit that is back to front counts as this share of a legible one. Otherwise a mirrored photo
 # would read as well as the true one.
 REVERSED_WORTH = 0.6
-SETTLED = 0.9999  # The colours of the pens can't overturn a position with this chance.
+SETTLED = 0.9999  # If a position has this chance, the colours of the pens aren't compared.
 SERIOUS = 0.02  # A position with a higher chance stays a candidate, and raises questions.
 ANSWER_SLACK = 2e-4  # The chance of an answer that the cell doesn't look like at all.
 
@@ -132,7 +134,11 @@ def position_chances(
 
 
 def at_likeliest_candidate(sighting: Sighting, candidates: Sequence[FieldCandidate]) -> Sighting:
-    """Move a sighting to the likeliest candidate, and keep the doubt that the others leave."""
+    """Move a sighting to its likeliest candidate.
+
+    The cells' chances become an average over all serious candidates, so a cell on which the
+    candidates disagree stays in doubt.
+    """
     serious = sorted(
         (candidate for candidate in candidates if candidate.chance > SERIOUS),
         key=lambda candidate: -candidate.chance,
@@ -164,8 +170,9 @@ def settle_position(
 ) -> Sighting:
     """Weigh a sighting's candidates by answers, and by further log odds for each candidate.
 
-    `answers` gives digits by the cells of the real sheet, wherever that lies in the photo. Always
-    pass the sighting as it was read: on a settled one, the same evidence would count twice.
+    `answers` maps cells to their values. The cells are those of the real sheet, whichever candidate
+    turns out to be right. Always pass the sighting as it was read. If you pass a result of this
+    function, the same evidence counts twice.
     """
     if not sighting.candidates:
         return sighting
@@ -191,7 +198,10 @@ def position_after_answer(sighting: Sighting, cell: int, value: int) -> Points |
 
 
 def telling_cell(sighting: Sighting) -> int | None:
-    """Find the cell whose answer best shows the true position, or None if that isn't in doubt."""
+    """Find the cell whose answer would best tell the field's candidates apart.
+
+    Returns None if the field's position isn't in doubt.
+    """
     if not sighting.candidates:
         return None
     prior = np.array([candidate.chance for candidate in sighting.candidates])

@@ -8,7 +8,8 @@ from kq_vision.networks.models import SHIPPED, Models
 from kq_vision.photos.patches import CELL_PX, PATCH_PX, halve
 
 ROOM = 1.4  # A frame is so much larger than its ink, so a faint stroke that was missed still shows.
-# The range of a frame's side, in cells: from finer than a photo resolves, to the whole patch.
+# The range of a frame's side, in cells. A smaller frame would show no more detail, and the largest
+# is the whole patch.
 FRAME_CELLS = (0.5, PATCH_PX / CELL_PX)
 
 

@@ -13,10 +13,11 @@ from kq_vision.photos.patches import MARGIN_PX, halve, paper_level
 
 INSET_PX = MARGIN_PX + 5  # This rim of an ordinary patch is left out, as the gridlines run there.
 INK_PIXELS = 12  # A cell's ink is judged by so many darkest pixels. The thinnest digit has more.
-# Each of these three ranges runs from "surely a ghost" to "surely not".
+# Each of these three ranges runs from "surely a ghost" to "surely not". A sheet's *strong ink* is
+# the darkness that the darkest sixth of its cells reach.
 FAINT = (0.13, 0.17)  # A cell's ink, as a share of the paper's brightness. Light pencil has 0.2.
 FAINT_BESIDE_OTHERS = (0.2, 0.3)  # A cell's ink, as a share of the sheet's strong ink.
-FAINT_SHEET = (0.095, 0.125)  # The sheet's strong ink. Blur takes pencil down to the upper end.
+FAINT_SHEET = (0.095, 0.125)  # The sheet's strong ink. Blurred pencil is at the upper end.
 MANY_EMPTY_CELLS = 6  # A sheet with so many empty cells is wiped or half filled.
 # A cell whose paper is so much brighter than the sheet's is under glare, which makes ink faint too.
 GLARE_BRIGHTNESS = 1.08

@@ -14,8 +14,9 @@ from kq_vision.networks.run import softmax
 TEN, ELEVEN, TWELVE, OTHER_NUMBER, SIGN, REVERSED = range(12, 18)
 # For each output, the class of a reading that it counts as.
 COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE, UNREADABLE, *REVERSIBLE])
-# The range in which a sheet's untidiness counts, as log odds that a cell is spoiled. Above it, a
-# quarter of the cells may really be spoiled.
+# A cell is *spoiled* if it is unreadable. A sheet's *untidiness* is the log odds of being spoiled
+# that the worst quarter of its cells reach. It is clipped to this range, because above the range
+# those cells may really be spoiled.
 UNTIDY = (-8, -3)
 SECOND_LOOK_BELOW = 0.99  # A cell that is surer than this doesn't change on a second look.
 MAX_SECOND_LOOKS = 5  # Cells on one sheet. This bounds the time that a poor photo takes.
@@ -67,11 +68,12 @@ def calibrated(
     reversed_bias: float,
     reversal_trust: float,
 ) -> Chances:
-    """Turn a sheet's logits into chances, both [..., n, outputs]. Calibration fits the arguments.
+    """Turn a sheet's logits into chances, both [..., n, outputs].
 
-    The biases are needed because training shows far more spoiled cells, numbers and signs than a
-    game does. On a badly wiped or blurred sheet all cells look a little overwritten, so there
-    `untidy_weight` makes such a look count for less.
+    All arguments after `logits` are fitted by calibration. The biases are needed because training
+    shows far more spoiled cells, numbers and signs than a game does. On a badly wiped or blurred
+    sheet all cells look a little overwritten, so there `untidy_weight` makes such a look count for
+    less.
     """
     spoiled = np.sort(logits[..., UNREADABLE] - logits[..., :EMPTY].max(axis=-1))
     untidy = spoiled[..., 3 * spoiled.shape[-1] // 4, None, None].clip(*UNTIDY)

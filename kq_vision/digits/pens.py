@@ -15,7 +15,7 @@ INK_PIXELS = 25  # A cell's ink is judged by so many darkest pixels.
 # How much the light alone changes one ink's darkness and its three hues, in log brightness.
 SAME_PEN = np.array([0.05, 0.01, 0.01, 0.01])
 # How much a strip's ink differs from the next strip's, in multiples of the scatter among cells. The
-# range runs from chance to plainly another pen.
+# first value can happen by chance, and the second plainly means another pen.
 ODD_STRIP = (1.2, 3.0)
 ODD_STRIP_WEIGHT = -10.0  # Log odds. Hardly anybody fills just one outer strip with another pen.
 
@@ -34,7 +34,7 @@ def _ink_colours(view: View, crossings: Points) -> Floats:
 
 
 def _one_pen_weight(colours: Floats) -> float:
-    """Give the log odds against a field by its outer strip with the most unusual ink."""
+    """Weigh a field by the outer strip whose ink is most unusual, as log odds of 0 or less."""
     # How dark a digit comes out varies far more than its hue, so each is judged on its own.
     darkness = colours.mean(axis=2, keepdims=True)
     inks = np.concatenate([darkness, colours - darkness], axis=2)

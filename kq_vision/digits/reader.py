@@ -16,8 +16,8 @@ class Reading:
     """What a reader made of n cells, before the dice and the other cells are weighed in."""
 
     chances: Chances  # [n, 12], as if every digit were as likely as any other
-    # Each cell's *shape*, float16 [n, m]: a unit vector that is close to that of a cell which looks
-    # alike. It is all zeros where the reader gives none.
+    # Each cell's *shape*, float16 [n, m]: a unit vector. Cells that look alike have similar
+    # vectors. A shape is all zeros where the reader gives none.
     shapes: Floats
     # The next three are None from a reader that can't tell them.
     # [n, 4]: the chances of "10", "11", "12" and any other number of two digits. `chances` counts

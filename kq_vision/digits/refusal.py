@@ -15,13 +15,13 @@ from kq_vision.locate.field import Field
 # A field is a score pad or a calendar if it has many numbers from 12 up. A few don't count: a game
 # has one twelve on average, and a struck digit can pass for a number.
 MIN_NUMBERS = 4
-NUMBER_SHARE = 0.17  # They must also be this share of the written cells,
-MIN_BEYOND_TWELVE = 2  # and so many of them must be above 12.
+NUMBER_SHARE = 0.17  # Those numbers must also make up this share of the written cells.
+MIN_BEYOND_TWELVE = 2  # At least so many of them must be above 12.
 FEWEST_DIGITS = 8  # A doubtful grid needs so many legible digits, as wood and cloth give a few.
 LEGIBLE = 0.7  # A cell is legible if its likeliest digit has a higher chance than this.
 # Log odds that the digits are another game's. Fewer than one true sheet in a thousand reaches
 # FOREIGN, which raises a doubt. With a second sign of another game, the lower value is enough.
-# Single digits never get a field refused: dice can fall any way.
+# These odds alone never get a field refused, because dice can fall any way.
 FOREIGN = 3.5
 FOREIGN_WITH_ANOTHER_SIGN = 2.0
 FEWEST_WORDS = 6  # A row of headings has so many cells. A thumb on a sheet covers fewer.
@@ -88,7 +88,8 @@ def refusal_of(field: Field, reading: Reading, shaken: bool = False) -> NoSheetE
     digits = reading.chances[:, :EMPTY]
     empty = reading.chances[:, EMPTY]
     if reading.numbers is None:
-        # Such a reader is never sure of one digit, so a cell is legible if it holds any.
+        # A reader that can't tell numbers is never sure of a digit either. So a cell counts as
+        # legible if it probably holds some digit.
         legible = digits.sum(axis=1) > 0.5
     elif _has_many_numbers(reading, reading.numbers):
         return OtherGridError("error.other-numbers")

@@ -45,7 +45,7 @@ class Sighting:
     # Empty unless the field's position is in doubt. Then it has every serious candidate, the
     # likeliest first, and `reading` is a mix of their readings.
     candidates: tuple[FieldCandidate, ...] = ()
-    bars: Chances | None = None  # [14, 16]: what the player wrote into the bars, if anything
+    bars: Chances | None = None  # [BARS, ENTRIES]: what is written in the bars, if anything
 
     def __post_init__(self) -> None:
         cells = dict.fromkeys(("contested", "cut", "twelves"), (CELLS,))

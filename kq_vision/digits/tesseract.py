@@ -1,7 +1,7 @@
 """The second reader: Tesseract, with a small model of our own in `tessdata`.
 
 Only this module knows Tesseract. The cells go to it in one call, as the pages of a TIFF. The model
-takes a page for one symbol, and has the default reader's outputs up to the numbers.
+reads each page as one symbol. Its `SYMBOLS` match the default reader's first 16 outputs.
 `tools.training.tesseract` makes the model and calibrates it.
 """
 

@@ -24,14 +24,18 @@ DIGIT_SHARE = 0.05  # A cell with a lower chance of a digit in any turn is blank
 SURVEY_FLOOR = 0.001  # The survey is never believed to be surer than this.
 # A cell's *evidence* is how much likelier its look is if it is turned than if it is upright.
 WORTH_READING = 0.1  # A cell with less evidence from the survey isn't read again.
-SIX_OR_NINE = 1.5  # A 6 or a 9 has at least this much for being the other one upside down.
-SUSPICIOUS = 15  # The sheet is read again only if one cell has this much from the survey,
-PLAINLY_TURNED = 150  # and changed only if one has this much from the survey and both readings.
+SIX_OR_NINE = 1.5  # Every 6 or 9 gets at least this much evidence of being upside down.
+SUSPICIOUS = 15  # Cells are read again only if the survey gives some cell more evidence than this.
+# The reading is changed only if some cell has more evidence than this, from the survey and from its
+# upright and turned readings together.
+PLAINLY_TURNED = 150
 LEGIBILITY_FLOOR = 0.02  # Added to a reading's best chance, so that two poor readings are alike.
 LEGIBILITY_POWER = 3  # A turned digit often passes for some digit, so only a clear one counts much.
 TURNED_ODDS = 0.06  # The odds that another cell is turned the same way, before it is looked at.
 CLEARLY_READ = 0.98  # A plainly turned cell must also read as a digit with this chance.
-STILL_ASKED = 4  # Up to these odds, the turned reading is the guess, but stays a question.
+# The odds of a turned reading are capped at this, unless the cell is one of several that are
+# plainly turned. The turned digit can then be the guess, but the cell stays a question.
+STILL_ASKED = 4
 MOST_TURNED = 12  # With more suspicious cells, it is the whole field that lies another way.
 
 
@@ -41,9 +45,10 @@ def _legibility(chances: Chances) -> Floats:
 
 
 def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Reading:
-    """Mix into a sheet's reading what its cells read when turned, as far as they seem turned.
+    """Read again the cells that seem to be turned, and mix the results into a sheet's reading.
 
-    `patches` are the large patches from which `read` made the reading.
+    The likelier a cell is to be turned, the more its new result counts. `patches` are the large
+    patches from which `read` made the reading.
     """
     ways = softmax(SHIPPED.survey(halve(patches))[0][:, :PRINTED])[:, :TURNS] + SURVEY_FLOOR
     evidence = ways / ways[:, :1]
