@@ -34,6 +34,7 @@ GOES_ON_WEIGHT = -3.5  # The grid goes on beyond the strip, so the real bars are
 # A player who fills in the bars of one side nearly always fills in the other side's too.
 SIDE_BARS_WEIGHT = 2.5  # The bars along the side are filled in, but none beyond the strip.
 NO_SIDE_BARS_WEIGHT = -3.5  # No bars were found along the side. They can be missed.
+NO_SIDE_GRID_WEIGHT = -2.0  # There aren't even boxes for them, which is a rare design.
 FEWEST_NUMBERS = 3  # With fewer, a strip is empty or unfinished, and not a filled-in bar.
 BARS_FIT = 2.0  # With this much evidence, a side's entries are taken for its lines' points.
 # Only a strip that looks at least this much like points in general is compared with its lines.
@@ -166,8 +167,12 @@ def likeliest_shift(
         if not _is_filled(strip) or _evidence(strip, IN_BAR, IN_FIELD) < WORTH_COMPARING:
             continue
         beside, below = bars[:SIZE], bars[SIZE : 2 * SIZE]
-        if side in ("left", "right"):
+        flanks = {"left", "right"}
+        if side in flanks:
             beside, below = below, beside
+            flanks = {"top", "bottom"}
+        if not _is_filled(beside) and flanks.isdisjoint(position.margins):
+            weight += NO_SIDE_GRID_WEIGHT
         if side in ("left", "top"):
             beside = beside[::-1]
         weight += _bottom_row_weight(_turned(cells, side), strip, beside, below)

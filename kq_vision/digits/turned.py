@@ -33,6 +33,8 @@ LEGIBILITY_FLOOR = 0.02  # Added to a reading's best chance, so that two poor re
 LEGIBILITY_POWER = 3  # A turned digit often passes for some digit, so only a clear one counts much.
 TURNED_ODDS = 0.06  # The odds that another cell is turned the same way, before it is looked at.
 CLEARLY_READ = 0.98  # A plainly turned cell must also read as a digit with this chance.
+# It must be less sure than this when it is read upright, as some people's 8 looks upside down.
+CLEAR_UPRIGHT = 0.99
 # The odds of a turned reading are capped at this, unless the cell is one of several that are
 # plainly turned. The turned digit can then be the guess, but the cell stays a question.
 STILL_ASKED = 4
@@ -66,6 +68,7 @@ def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Read
         turned = read(np.ascontiguousarray(np.rot90(patches[cells], quarters, (1, 2)))).chances
         odds = evidence[cells, quarters] * _legibility(turned) / _legibility(reading.chances[cells])
         is_clear = turned[:, :EMPTY].max(axis=1) > CLEARLY_READ
+        is_clear &= reading.chances[cells, :EMPTY].max(axis=1) < CLEAR_UPRIGHT
         plain = is_clear & (evidence[cells, quarters] > SUSPICIOUS) & (odds > PLAINLY_TURNED)
         if plain.any():
             log.info("%d digit(s) are plainly turned by %d degrees", plain.sum(), 90 * quarters)
