@@ -12,9 +12,11 @@ from kq_vision.digits import network
 from kq_vision.digits.bar_in_field import Shift, likeliest_shift
 from kq_vision.digits.bars import read_bars
 from kq_vision.digits.candidates import SERIOUS, at_likeliest_candidate, position_chances
+from kq_vision.digits.cutting import cut_cells, straighten
 from kq_vision.digits.ghosts import without_ghosts
-from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader
+from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader, Reading
 from kq_vision.digits.refusal import LEGIBLE, is_foreign, refusal_of
+from kq_vision.digits.retouching import Retouch, best_retouch, with_first_reading
 from kq_vision.digits.shaking import is_shaken
 from kq_vision.digits.sighting import FieldCandidate, Sighting
 from kq_vision.digits.turned import with_turned_digits
@@ -25,7 +27,6 @@ from kq_vision.locate.paper import has_other_paper
 from kq_vision.locate.search import Trace, find_fields
 from kq_vision.locate.survey import hidden_share
 from kq_vision.networks.run import softmax
-from kq_vision.photos.patches import cell_size, cut_patches, dark_on_light
 from kq_vision.photos.photo import Photo
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,6 @@ HARMLESS_CUT = 0.1  # A crop that takes no more of a cell's middle than this lea
 # A strip that the search missed is believed if it has so many legible digits. With fewer it is
 # hidden, and what shows there may be the edge of whatever covers it.
 LEGIBLE_STRIP = 5
-READING_CELL_PX = 54  # Cells are cut from a copy in which they are this large, if the photo allows.
 
 
 def reader_for(engine: str) -> Reader:
@@ -51,21 +51,15 @@ def reader_for(engine: str) -> Reader:
     return tesseract.read
 
 
-def _cut(photo: Photo, crossings: Points) -> tuple[Patches, bool]:
-    """Cut out a field's cells dark on light, and tell whether they had to be inverted for that."""
-    view = photo.grey(READING_CELL_PX / cell_size(crossings))
-    return dark_on_light(cut_patches(view.pixels, view.from_photo(crossings), large=True))
-
-
-def straighten(photo: Photo, crossings: Points) -> Patches:
-    """Cut out a field's cells in reading order, uint8 [36, 96, 96], always dark on light."""
-    return _cut(photo, crossings)[0]
-
-
-def _read_position(photo: Photo, crossings: Points, read: Reader) -> tuple[Sighting, Patches]:
+def _read_position(
+    photo: Photo, crossings: Points, read: Reader, retouch: Retouch | None
+) -> tuple[Sighting, Patches]:
     """Read the 36 cells between these crossings. Return the sighting, and the cells' patches."""
-    patches, inverted = _cut(photo, crossings)
+    patches, inverted = cut_cells(photo, crossings)
     reading = without_ghosts(read(patches), patches)
+    if retouch:
+        patches = retouch(photo, crossings)
+        reading = with_first_reading(without_ghosts(read(patches), patches), reading)
     # What shows of a cut digit can look like another: half an 8 is a clear 3.
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)
     hidden = np.where(hidden > HARMLESS_CUT, hidden, 0)
@@ -75,9 +69,9 @@ def _read_position(photo: Photo, crossings: Points, read: Reader) -> tuple[Sight
     return Sighting(0, crossings, reading, cut=hidden[:, 0] > 0, inverted=inverted), patches
 
 
-def _read_shifted(photo: Photo, shift: Shift, read: Reader) -> Sighting:
+def _read_shifted(photo: Photo, shift: Shift, read: Reader, retouch: Retouch | None) -> Sighting:
     """Read a field that was moved off a bar. If its new strip is hidden, that is unreadable."""
-    sighting, _ = _read_position(photo, shift.crossings, read)
+    sighting, _ = _read_position(photo, shift.crossings, read, retouch)
     chances = sighting.reading.chances.copy()
     if (chances[shift.new_cells, :EMPTY].max(axis=1) > LEGIBLE).sum() < LEGIBLE_STRIP:
         chances[shift.new_cells] = np.arange(UNREADABLE + 1) == UNREADABLE
@@ -90,10 +84,16 @@ def _candidate(sighting: Sighting, chance: float) -> FieldCandidate:
 
 
 def _choose_position(
-    photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
+    photo: Photo,
+    field: Field,
+    read: Reader,
+    usual_margins: Collection[str],
+    retouch: Retouch | None = None,
 ) -> Sighting:
     """Read a field at each position that it may have, and return it at the likeliest, with bars."""
-    results = [_read_position(photo, position.crossings, read) for position in field.positions]
+    results = [
+        _read_position(photo, position.crossings, read, retouch) for position in field.positions
+    ]
     readings = [sighting.reading for sighting, _ in results]
     chances = position_chances(photo, field.positions, readings, usual_margins)
     log.info("field with fit %.2f; chances of its positions: %s", field.fit, chances.round(3))
@@ -113,7 +113,7 @@ def _choose_position(
         stays, moves = (chances[first] * softmax(np.array([0, shift.weight]))).tolist()
         log.info("its strip at the %s is a bar with a chance of %.3f", shift.side, moves)
         if moves > SERIOUS:
-            shifted = _read_shifted(photo, shift, read)
+            shifted = _read_shifted(photo, shift, read, retouch)
             candidates[first] = _candidate(best, stays)
             candidates.append(_candidate(shifted, moves))
             if moves == max(candidate.chance for candidate in candidates):
@@ -122,12 +122,19 @@ def _choose_position(
     return replace(at_likeliest_candidate(best, candidates), margins=margins, bars=bars)
 
 
+def _likeliest_reading(sighting: Sighting) -> Reading:
+    """Give what was read at a sighting's likeliest position, with no other candidate mixed in."""
+    return sighting.candidates[0].reading if sighting.candidates else sighting.reading
+
+
 def _read_field(
     photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
 ) -> tuple[Sighting, NoSheetError | None]:
     """Read a field. Return its sighting, and the reason not to score it if there is one."""
     sighting = _choose_position(photo, field, read, usual_margins)
-    reading = sighting.candidates[0].reading if sighting.candidates else sighting.reading
+    if retouch := best_retouch(photo, sighting.crossings, _likeliest_reading(sighting), read):
+        sighting = _choose_position(photo, field, read, usual_margins, retouch)
+    reading = _likeliest_reading(sighting)
     foreign = is_foreign(field, reading)
     sighting = replace(sighting, beside_cut_sheet=field.beside_cut_sheet, foreign=foreign)
     # Ragged gridlines and a poor reading together mean that the cells were cut out wrongly.

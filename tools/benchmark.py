@@ -31,10 +31,10 @@ import kq_vision
 from kq_rules import Rules
 from kq_rules.dice import DIGIT_CHANCES
 from kq_rules.sheet import CELLS, as_rows
-from kq_vision import pipeline
 from kq_vision.actions.learning import MAX_LESSONS
 from kq_vision.actions.photo_job import Job
 from kq_vision.digits import network
+from kq_vision.digits.cutting import straighten
 from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.locate.search import find_fields
 from kq_vision.photos.photo import SEARCH_PX, Photo
@@ -243,7 +243,7 @@ def stages(photos: Sequence[Path]) -> None:
         with stage("locate"):
             fields = find_fields(photo)
         with stage("straighten"):
-            patches = pipeline.straighten(photo, fields[0].crossings)
+            patches = straighten(photo, fields[0].crossings)
         with stage("read"):
             network.read(patches)
         sheet_photo, *_ = Job(Source(str(path))).run().sheet_photos

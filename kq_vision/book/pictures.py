@@ -11,10 +11,10 @@ import numpy as np
 from kq_rules.lines import SIZE
 from kq_vision.arrays import Colour, Floats, Grey
 from kq_vision.digits import network
+from kq_vision.digits.cutting import READING_CELL_PX, straighten
 from kq_vision.digits.sighting import Sighting
 from kq_vision.photos.patches import ROUGH_STRIDE, cell_size, flatten, flatten_smoothly, ink_grey
 from kq_vision.photos.photo import SEARCH_PX, Photo
-from kq_vision.pipeline import READING_CELL_PX, straighten
 
 # These two are part of the scorebook's format.
 CELL_PX = 64  # enough to read the cells again with a later model

@@ -8,11 +8,11 @@ from PIL import Image
 
 from kq_rules.sheet import as_rows
 from kq_vision.arrays import Chances, Colour, Grey, Points
+from kq_vision.digits.cutting import straighten
 from kq_vision.digits.sighting import Sighting
 from kq_vision.locate.search import Trace
 from kq_vision.photos.patches import corners_of
 from kq_vision.photos.photo import Photo, View, shrink
-from kq_vision.pipeline import straighten
 from kq_vision.weigh.clues import CLEAR, weigh
 
 LONGER_SIDE_PX = 1600  # The photo is shrunk to this size, at which single gridlines still show.

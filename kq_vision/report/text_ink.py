@@ -9,11 +9,11 @@ from rich.text import Text
 from kq_rules.lines import SIZE
 from kq_rules.sheet import CELL_NAMES, COLUMN_NAMES
 from kq_vision.arrays import Floats, Grey
+from kq_vision.digits.cutting import straighten
 from kq_vision.digits.framing import find_ink, frame
 from kq_vision.digits.sighting import Sighting
 from kq_vision.photos.patches import CELL_PX, cell_size, flatten
 from kq_vision.photos.photo import Photo
-from kq_vision.pipeline import straighten
 from kq_vision.report.text_grid import marked_cell
 from kq_vision.sheets import Sheet
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from kq_vision.digits import network
+from kq_vision.digits.cutting import straighten
 from kq_vision.errors import NoSheetError
 from kq_vision.photos.patches import corners_of
 from kq_vision.photos.photo import Photo
-from kq_vision.pipeline import read_photo, straighten
+from kq_vision.pipeline import read_photo
 from kq_vision.weigh.clues import weigh
 from kq_vision.weigh.questions import doubtful_cells
 from tests.helpers import lies_on, page, shoot, throws

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from kq_vision.digits.cutting import straighten
 from kq_vision.digits.shaking import is_shaken
 from kq_vision.locate.lattice import from_corners
 from kq_vision.photos.photo import Photo
-from kq_vision.pipeline import straighten
 from tests.helpers import encode, page, shoot, throws
 
 

@@ -1,0 +1,105 @@
+"""Give a sheet that reads poorly a second chance, by retouching its cells.
+
+Some faults spoil all cells in the same way: a shaken phone, a trembling pen, the hollow strokes of
+a scanner app, or paper that has slipped in the sleeve which bears the ink. Each has a *retouch*
+that undoes it. The scanner doesn't diagnose the fault. It tries every retouch, and uses the one
+after which the sheet reads most clearly.
+
+A retouch can also make a wrong digit look clear. So the first reading keeps a share, and a cell
+that was read differently before stays in doubt.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from kq_vision.arrays import Patches, Points
+from kq_vision.digits.cutting import straighten
+from kq_vision.digits.framing import find_ink
+from kq_vision.digits.hollow import with_filled_strokes
+from kq_vision.digits.reader import UNREADABLE, Reader, Reading
+from kq_vision.digits.shaking import without_echo
+from kq_vision.photos.photo import Photo
+
+log = logging.getLogger(__name__)
+
+# A sheet's *doubt* is the number of cells that are expected to be misread.
+SPOILED_CELLS = 3  # So many of the worst cells don't count, as each may have a fault of its own.
+WORTH_RETOUCHING = 0.5  # With less doubt, a retouch does harm as often as good.
+DOUBT_LEFT = 0.6  # A retouch must leave less than this share of the doubt, or its gain may be luck.
+# What the first reading counts for against the retouched one. Its own doubt makes that less.
+FIRST_READING_WEIGHT = 0.6
+
+# The sigma of a blur that evens out a stroke's wiggles and keeps its loops open, in pixels of a
+# large patch.
+TREMOR_PX = 1.7
+CENTRING_ROUNDS = 2  # Ink that lies partly outside its patch is only seen whole after one move.
+
+# A retouch cuts out the cells between some crossings as large patches, and improves them.
+Retouch = Callable[[Photo, Points], Patches]
+
+
+def steadied(photo: Photo, crossings: Points) -> Patches:
+    """Cut out the cells, and undo the blur of a shaken phone."""
+    return without_echo(straighten(photo, crossings))
+
+
+def smoothed(photo: Photo, crossings: Points) -> Patches:
+    """Cut out the cells, and even out trembling or ragged strokes."""
+    patches = straighten(photo, crossings)
+    return np.array([cv2.GaussianBlur(patch, (0, 0), TREMOR_PX) for patch in patches])
+
+
+def filled(photo: Photo, crossings: Points) -> Patches:
+    """Cut out the cells, and fill in strokes of which a scanner app has left only the outline."""
+    return with_filled_strokes(straighten(photo, crossings))
+
+
+def centred(photo: Photo, crossings: Points) -> Patches:
+    """Cut out the cells around their ink, for a sheet on which all of it lies off the grid."""
+    for _ in range(CENTRING_ROUNDS):
+        right, down = np.median(find_ink(straighten(photo, crossings))[:, :2], axis=0)
+        move = right * np.gradient(crossings, axis=1) + down * np.gradient(crossings, axis=0)
+        crossings = crossings + move
+    return straighten(photo, crossings)
+
+
+RETOUCHES = (steadied, smoothed, filled, centred)
+
+
+def _doubt(reading: Reading) -> float:
+    """Give the number of cells that are expected to be misread, leaving out the very worst."""
+    doubts = 1 - reading.chances[:, :UNREADABLE].max(axis=1)
+    return float(np.sort(doubts)[:-SPOILED_CELLS].sum())
+
+
+def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader) -> Retouch | None:
+    """Find the retouch that makes a field clearest. Return None if none is needed, or none helps.
+
+    `reading` is what was read between the `crossings` so far.
+    """
+    # A reader that knows no numbers is Tesseract, which is slow, and unsure of every sheet.
+    if _doubt(reading) < WORTH_RETOUCHING or reading.numbers is None:
+        return None
+    # Read the plain cells again, as `reading` may also doubt turned digits and cut-off cells.
+    before = _doubt(read(straighten(photo, crossings)))
+    if before < WORTH_RETOUCHING:
+        return None
+    after = {retouch: _doubt(read(retouch(photo, crossings))) for retouch in RETOUCHES}
+    best = min(RETOUCHES, key=after.__getitem__)
+    if after[best] >= DOUBT_LEFT * before:
+        return None
+    log.info("%s, the cells' doubt falls from %.1f to %.1f", best.__name__, before, after[best])
+    return best
+
+
+def with_first_reading(retouched: Reading, first: Reading) -> Reading:
+    """Mix a share of a sheet's first reading into the reading of its retouched cells."""
+    earlier = first.chances.copy()
+    # The sheet's fault makes every cell look a little spoiled. Only the worst may really be.
+    earlier[np.argsort(earlier[:, UNREADABLE])[:-SPOILED_CELLS], UNREADABLE] = 0
+    mixed = retouched.chances + FIRST_READING_WEIGHT / (1 + _doubt(first)) * earlier
+    return replace(retouched, chances=mixed / mixed.sum(axis=1, keepdims=True))
