@@ -76,7 +76,8 @@ def open_zip(content: str | bytes) -> zipfile.ZipFile:
 def open_member(archive: zipfile.ZipFile, index: int) -> IO[bytes]:
     """Open the member that has this index in the ZIP's table of contents."""
     member = archive.infolist()[index]
-    # Python unpacks the other methods all at once, whatever memory that takes, or not at all.
+    # With any other compression method, Python either can't unpack the member or can't limit the
+    # memory that unpacking takes.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise UnreadableError("error.archive")
     return archive.open(member)

@@ -45,7 +45,7 @@ def find_photos(paths: Sequence[str], since: date | None = None) -> list[Source 
 
 
 class _Search:
-    """The search under one path. It notes what it left alone, to explain an empty result."""
+    """The search for photos under one path. It notes what it skips, to explain an empty result."""
 
     def __init__(self, since: date | None) -> None:
         self._since = since
@@ -57,7 +57,7 @@ class _Search:
         """Return the photos in a folder or file, or an error that says why it has none."""
         if os.path.isdir(path):
             items = list(self._walk(path))
-            if not self._since:  # With a first day, the error is that no photo is new enough.
+            if not self._since:  # With `since`, `find_photos` reports that no photo is new enough.
                 items = expect_a_sheet(items, path)
             key = "error.photo-library" if self.met_library else "error.no-photos"
         else:
@@ -125,7 +125,8 @@ def _identity(item: Source | UnreadFile) -> object:
 def _time(item: Source | UnreadFile, named_paths: set[str]) -> PhotoTime | None:
     """Return a photo's time, or else when its file was last written.
 
-    A file that the user named gets no such stand-in, so it is never left out for its file's date.
+    For a file that the user named, the time of writing is not used. If its photo has no time of its
+    own, the result is None, and the photo is always read.
     """
     time = item.time() if isinstance(item, Source) else item.time
     path = item.path if isinstance(item, Source) else item.photo

@@ -43,7 +43,8 @@ def orientation(image: Image.Image) -> object:
 def exif_time(image: Image.Image) -> times.PhotoTime | None:
     """Return the time in an opened picture's EXIF, if it has one."""
     with suppress(Exception):
-        # Call the base class's method. That of a PNG would decode all pixels to look behind them.
+        # Call the base class's method. A PNG's own `getexif` would decode the whole picture, to
+        # look for EXIF after the pixels.
         return times.from_exif(_tags(Image.Image.getexif(image)))
     return None
 

@@ -16,7 +16,7 @@ _ACCEPTED = (
     "scan() takes a path, a file's bytes, a file opened in binary mode, a Pillow image, "
     "or a uint8 array as OpenCV gives it (BGR, BGRA or grey)"
 )
-# For an array with so many channels: Pillow's mode, and its name for the order of the bytes.
+# By an array's number of channels: Pillow's mode, and Pillow's name for the order of the bytes.
 _MODES = {1: ("L", "L"), 3: ("RGB", "BGR"), 4: ("RGBA", "BGRA")}
 _PNG_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
 
@@ -51,7 +51,7 @@ def _as_image(pixels: np.ndarray) -> Image.Image:
 
 
 def _as_png(image: Image.Image) -> bytes:
-    """Write an image as a file's bytes with its EXIF, so that it takes the path of any photo."""
+    """Encode an image as a PNG with its EXIF, so that it can be handled like any photo file."""
     decoding.check_size(image.size)
     file = io.BytesIO()
     with decoding.as_scan_error():  # Pillow decodes an opened image only now.

@@ -1,12 +1,12 @@
 """Decode a JPEG that is untidy but whole, and refuse one with a part missing.
 
 libjpeg doesn't stop at damage. It paints on, and the rows after the damage slip sideways, which
-would put digits into the wrong cells. It does warn, but it also warns of harmless things, and only
-its first warning can be had, through simplejpeg. So a file that gets a warning is rebuilt without
-its padding and decoded again. Any warning that is left is then about the picture itself.
+would put digits into the wrong cells. It does warn, but it also warns of harmless things such as
+padding, and simplejpeg reports only the first warning. So a file that gets a warning is rebuilt
+without its padding and decoded again. Any warning that is left is then about the picture itself.
 
 A JPEG is a series of segments, each of which starts with a marker of two bytes. A "scan" here is
-JPEG's word for the compressed pixels, which follow a segment of their own.
+JPEG's word for the compressed pixels, which come after a "start of scan" segment.
 """
 
 import io
@@ -31,7 +31,8 @@ _SCAN = b"\xff\xda"
 _SEGMENT = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 # Restart markers lie inside a scan, and count from 0 to 7 over and over.
 _RESTART = re.compile(rb"\xff([\xd0-\xd7])")
-# Padding is one byte repeated. A scan's last real bytes may look the same, so this many stay.
+# Padding is one byte repeated at the end of a scan. The scan's last real bytes may have the same
+# value, so this many of the repeated bytes are kept.
 _PADDING_BYTES_TO_KEEP = 8
 _FILLER = bytes(range(1, 255))  # Arbitrary bytes with no marker among them.
 # The warnings that mean damage. A few stray bytes are harmless, and some cameras write them, but a

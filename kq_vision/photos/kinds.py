@@ -84,7 +84,10 @@ def _shot(name: str) -> str:
 
 
 def shots(names: Iterable[str]) -> set[str]:
-    """Return the shots for which there is a readable photo among these file names."""
+    """Return the names of the readable photos among these files, shortened as by `_shot`.
+
+    A raw file whose shortened name is among them is only another version of one of those photos.
+    """
     return {_shot(name) for name in names if by_name(name) == "photo"}
 
 

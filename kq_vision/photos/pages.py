@@ -12,7 +12,8 @@ from kq_vision.errors import TooLargeError, UnreadableError
 from kq_vision.photos import decoding, times
 
 MAX_PAGES = 200  # That is a year of games. A file with more pages is some other document.
-# A TIFF holds frames. This tag says what a frame is, and these of its bits mean that it is no page.
+# A TIFF holds frames, and not every frame is a page. This tag says what a frame is, and two of its
+# bits mark a thumbnail and a mask.
 _SUBFILE_TYPE = 254
 _THUMBNAIL_OR_MASK = 0b101
 _MAX_FRAMES_PER_PAGE = 3  # The page itself, a thumbnail and a mask.

@@ -11,15 +11,16 @@ import numpy as np
 from kq_vision.arrays import Colour, Floats, Grey, Patches, Points
 
 CELL_PX = 36
-MARGIN_PX = 6  # A sixth of a cell. Digits stray so far over the gridlines, and so do bowed lines.
+MARGIN_PX = 6  # A sixth of a cell. Digits and bowed gridlines stray up to this far out of a cell.
 PATCH_PX = CELL_PX + 2 * MARGIN_PX
-# Pixels between samples when finding gridlines and orientations. It is half the work of reading.
+# The most pixels between samples when finding gridlines and orientations. Reading uses a stride of
+# 1, which takes twice as many samples.
 ROUGH_STRIDE = 1.4
 PAPER_QUANTILE = 0.75  # Even a fat marker leaves a quarter of a patch's pixels blank.
 INK_QUANTILE = 0.03  # Even a fine pen covers more than this share of a cell's middle.
 PLAIN_INK = 8  # Ink differs from the paper by more grey levels than this, and noise by fewer.
 LIGHT_INK = 160  # Light ink on dark paper is brightened to this grey level.
-STRAY_LIGHTS = 3  # In so many cells, glare may pass for light ink.
+STRAY_LIGHTS = 3  # Glare may look like light ink in up to this many cells of a field.
 CONTRAST_FLOOR = 0.02  # A share of the paper's brightness. It keeps noise on blank paper small.
 
 
@@ -120,7 +121,8 @@ def dark_on_light(patches: Patches) -> tuple[Patches, bool]:
     dark = (below > 2 * above + PLAIN_INK).sum()
     if light <= 2 * dark + STRAY_LIGHTS:
         return patches, False
-    # Brightened first, or the ink of a dim photo would come out as faint as a ghost.
+    # Brighten before inverting. Otherwise the ink of a dim photo would come out as faint as the
+    # trace of a digit that was wiped off.
     gain = max(LIGHT_INK / max(float(np.quantile(middles[:, ranks[2]], 0.75)), 1), 1)
     return np.asarray((255 - gain * patches).clip(0), np.uint8), True
 
@@ -128,10 +130,11 @@ def dark_on_light(patches: Patches) -> tuple[Patches, bool]:
 def network_input(patches: Patches) -> Floats:
     """Turn patches, uint8 [n, h, w], into the networks' input, float32 [n, 2, h, w].
 
-    The first channel is darkness against the paper, which tells ink from a wiped digit's ghost. The
-    second is stretched to a common contrast, so that pencil and marker look alike.
+    The first channel is the darkness compared with the paper. It tells ink from a "ghost", the
+    faint trace of a digit that was wiped off. The second channel is the same darkness stretched to
+    a common contrast, so that pencil and marker look alike.
     """
-    # Only the cell's own paper counts, as its neighbours may be tinted otherwise.
+    # Only the cell's own paper counts, as its neighbours may have another tint.
     paper = paper_level(patches[:, MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX])
     darkness = np.maximum(1 - patches / paper[:, None, None], -1)
     middle = darkness[:, MARGIN_PX + 2 : -MARGIN_PX - 2, MARGIN_PX + 2 : -MARGIN_PX - 2]

@@ -151,7 +151,10 @@ class Photo:
         log.info("Opened %r, page %d: %d×%d pixels, time %s.", name, page, *self.size, when)
 
     def _reduction(self, scale: float) -> int:
-        """Return the largest reduction that leaves `scale` of the size, or enough for any stage."""
+        """Return the largest reduction that leaves a copy at least `scale` times the photo's size.
+
+        `scale` is first limited to the photo's own size, and to a longer side of `ENOUGH_PX`.
+        """
         scale = min(scale, 1, ENOUGH_PX / max(self.size))
         return next(step for step in jpeg.REDUCTIONS if 1 / step >= scale)
 
@@ -187,12 +190,13 @@ class Photo:
     def grey_of_about(self, longer_side: int) -> View:
         """Return a grey copy whose longer side has about this many pixels, or more.
 
-        Copies come in steps of two, so one that is a tenth too small is preferred to the next.
+        The next larger copy has twice the width and height, so a copy that is up to a tenth too
+        small is accepted instead.
         """
         return self.grey(0.9 * longer_side / max(self.size))
 
     def colour(self, scale: float) -> View:
-        """Return an RGB copy, [height, width, 3], of the size that `grey` describes."""
+        """Return an RGB copy, [height, width, 3]. `scale` has the same meaning as in `grey`."""
         wanted = self._reduction(scale)
         if ready := [reduction for reduction in self._small_colours if reduction <= wanted]:
             return self._upright(self._small_colours[max(ready)])

@@ -1,4 +1,7 @@
-"""Which photos to read for the games from a certain day on, so that no game is cut in two."""
+"""Choose the photos to read when only the games from a certain day on are wanted.
+
+Some photos from before that day are read too, so that no game loses part of its sheets.
+"""
 
 import os
 from collections.abc import Sequence
@@ -44,10 +47,11 @@ def is_ruled_out(path: str, since: date) -> bool:
 
 
 def which_to_read(photo_times: Sequence[PhotoTime | None], since: date) -> list[bool]:
-    """Tell for each photo whether it is from the day `since` on, or may share a game with such.
+    """Tell for each photo whether it must be read to find the games from the day `since` on.
 
-    A photo without a time is always read. After the photos are grouped into games, the caller drops
-    the games from before that day, each as a whole.
+    A photo is read if it is from that day or later, if it may share a game with such a photo, or if
+    it has no time. After the photos are grouped into games, the caller drops the games from before
+    that day, each as a whole.
     """
     known_times = [when for when in photo_times if when]
     recent_clocks = [when.clock for when in known_times if when.day >= since]
@@ -55,8 +59,9 @@ def which_to_read(photo_times: Sequence[PhotoTime | None], since: date) -> list[
         return [when is None for when in photo_times]
     first_recent = min(recent_clocks)
 
-    # The time of an edit doesn't date a game, so an old game of such photos could not be dropped
-    # later. They are therefore read only if they were saved in one go with the first recent photo.
+    # Some photos have only the time at which their file was edited. A game of such photos gets no
+    # date, so the caller could not drop it as too old. An earlier photo of this kind is therefore
+    # read only if it was saved in one go with the first recent photo.
     batch_start = first_recent
     edit_clocks = [when.clock for when in known_times if when.origin == "edit"]
     for clock in sorted(edit_clocks, reverse=True):

@@ -22,18 +22,18 @@ from kq_vision.photos.times import PhotoTime
 
 log = logging.getLogger(__name__)
 
-# The most that the photos of one ZIP may unpack to, which is twice a cloud's usual download. Videos
-# and other files are never unpacked, and don't count.
+# The most that the photos of one ZIP may unpack to. This is twice the usual size of a ZIP that a
+# cloud service offers for download. Videos and other files are never unpacked, and don't count.
 MAX_UNPACKED_GB = 4
 MAX_NESTING = 2  # ZIPs inside each other, such as a chat's export in a cloud's download.
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where one photo is."""
+    """Where one photo is: a file, perhaps inside ZIPs, and perhaps one page of that file."""
 
     path: str  # The file's path, as the user gave it.
-    load: Callable[[], bytes] | None = None  # This gives the bytes if they are in no file.
+    load: Callable[[], bytes] | None = None  # Gives the bytes of a photo that isn't on disk.
     page: int | None = None  # The page of a PDF or TIFF, counted from 1.
     # True if it is no error that the photo shows no sheet. This holds for the PDFs and ZIPs that
     # are met in a folder, as most of those have nothing to do with the game.
@@ -234,7 +234,7 @@ def _expand(source: Source, content: str, tally: _Tally) -> list[Source | Unread
 
 
 def photos_in(source: Source) -> list[Source | UnreadFile]:
-    """List the photos in a file that the user named. One of no known kind is tried as a photo."""
+    """List the photos in a file that the user named. A file of unknown kind is tried as a photo."""
     items = _expand(source, kinds.by_content(_head(source)), _Tally())
     return expect_a_sheet(items, source.label)
 
@@ -267,11 +267,11 @@ def photos_among(files: Iterable[Source], tally: _Tally | None = None) -> list[S
 
 
 def expect_a_sheet(items: list[Source | UnreadFile], path: str) -> list[Source | UnreadFile]:
-    """Mark the photos of the folder or ZIP at `path`, if none of them would report an error.
+    """Set `sheet_expected_in` on the photos of a folder or ZIP, if all of them are optional.
 
     An optional photo without a sheet is passed over in silence. But whoever names a folder expects
     a sheet in it, and must be told if there is none. That is known only once the photos have been
-    read, when `paths_without_a_sheet` finds these marks.
+    read. `paths_without_a_sheet` then uses `sheet_expected_in` to report the folder.
     """
     if not all(item.optional if isinstance(item, Source) else item.skipped for item in items):
         return items

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, get_args
 # - "name": the file's name has a date and a time.
 # - "day": the file's name has only a date. The clock is then midnight.
 # - "edit": the file was edited or made then, which may be any time after the photo was taken.
-# - "sent": a photo without a time reached the page then. No file gives this origin.
+# - "sent": the photo has no time of its own, and was uploaded to the web page then.
 Origin = Literal["camera", "name", "day", "edit", "sent"]
 DAY_STARTS = timedelta(hours=5)  # After midnight. Even the longest evening is over by then.
 
@@ -43,7 +43,7 @@ _CLOCKS = (
 def game_day(clock: datetime) -> date:
     """Return the day that a moment counts for. A day runs until five in the morning.
 
-    Midnight to the second stands for a date without a time, which counts for itself.
+    Exactly 00:00:00 stands for a date without a time, so it doesn't count for the day before.
     """
     if clock.time() == datetime.min.time():
         return clock.date()
@@ -71,8 +71,8 @@ class PhotoTime(NamedTuple):
 def on_one_clock(times: Sequence[PhotoTime]) -> list[datetime]:
     """Convert times to moments that can be compared and subtracted, whatever their zones.
 
-    When clocks go back, 2:50 in summer time comes before 2:10. A photo that names no zone is
-    taken to be in that of the photo before it, or else of the first that names one.
+    When clocks go back, 2:50 in summer time comes before 2:10 in winter time. A photo that names no
+    zone takes the zone of the photo before it, or else that of the first photo that names one.
     """
     by_clock = sorted(range(len(times)), key=lambda index: times[index].clock)
     offsets = (times[index].offset for index in by_clock)
