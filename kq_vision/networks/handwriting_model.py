@@ -13,15 +13,17 @@ FILE_NAME = "handwriting.npy"
 
 
 class HandwritingModel(NamedTuple):
-    """What all writers' digits have in common, and how much a likeness between two is worth.
+    """The average shapes of digits, and the weights for comparing one handwriting with another.
 
-    m is the length of a cell's shape vector.
+    A "shape" is a vector of length m that describes how the digit in a cell is written. It comes
+    from the reader's features, through `Models.likeness`.
     """
 
     table: Floats  # [10, 1 + m, m]: for each digit, its row of `means` and then its `whitening`
     same_writer: tuple[float, ...] = ()  # The weights for `Portrait.clues`.
     digits: tuple[float, ...] = ()  # The weights for `Handwriting.clues`.
-    key: str = ""  # Identifies the models that make the shapes. Other models' shapes don't compare.
+    # Identifies the models that make the shapes. Shapes from different models can't be compared.
+    key: str = ""
 
     @property
     def means(self) -> Floats:

@@ -23,8 +23,8 @@ def sha256_of(path: Path) -> str:
 class Models:
     """The models in one folder. Each file is loaded once, on first use.
 
-    `survey` takes a quick look at a lattice's cells, `framer` finds the ink in a cell, and `reader`
-    reads it.
+    There are three networks. `survey` takes a quick look at the cells of a grid while the field is
+    searched for. `framer` finds where the ink lies in a cell, and `reader` reads the digit there.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -54,7 +54,9 @@ class Models:
 
     @cached_property
     def calibration(self) -> dict[str, dict[str, float]]:
-        """The numbers that turn the reader's logits and the weighing's clues into honest chances.
+        """The fitted numbers that turn the reader's logits and the clues of `weigh` into chances.
+
+        They are fitted so that, of the cells that get a chance of 90%, about 90% are right.
 
         Raises `EngineError` if they were fitted for other model files, as the chances would then
         mean nothing.
