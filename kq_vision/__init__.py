@@ -53,7 +53,9 @@ def scan(
     Raises a `ScanError` if the photo can't be scored, `EngineError` if the engine ("network" or
     "tesseract") can't run, and `TypeError` for any other kind of argument.
     """
-    from kq_vision import library  # late: the commands explain an OpenCV that fails to load
+    # This loads OpenCV, which can fail. At the top of the module, it would fail before
+    # `__main__.start` could catch the error and explain it.
+    from kq_vision import library
 
     return library.scan(path_or_bytes, rules or Rules(), engine)
 
@@ -67,6 +69,6 @@ def scan_games(
 
     A photo that can't be scored is listed in `errors`. Raises `EngineError` as `scan` does.
     """
-    from kq_vision import library  # late: the commands explain an OpenCV that fails to load
+    from kq_vision import library  # Imported late for the same reason as in `scan`.
 
     return library.scan_games(paths, rules or Rules(), engine)

@@ -29,7 +29,8 @@ def _import_quickly(name: str) -> ModuleType:
 
 def start(command: str) -> NoReturn:
     """Import a command and run it. Ctrl-C or a broken OpenCV gives no traceback."""
-    # The matrices are tiny, and the workers of a folder already use every core.
+    # Keep NumPy to one thread. Its matrices here are tiny, and a folder is read by worker processes
+    # that already use every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = _import_quickly(f"kq_vision.cli.{command}").main()

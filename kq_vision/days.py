@@ -23,7 +23,7 @@ def _most_recent(day: int, month: int, today: date) -> date | None:
 
 
 def as_day(text: str, now: datetime | None = None) -> date | None:
-    """Read a day, or return None if the text is none. `now` is by default the clock's time.
+    """Read a day, or return None if the text isn't a day. `now` defaults to the current time.
 
     "Today" runs until five in the morning. A day without its year is the most recent one. A date
     with slashes is not read, because nobody knows which of its numbers is the month.
@@ -41,7 +41,7 @@ def as_day(text: str, now: datetime | None = None) -> date | None:
 
 
 def parse_day(text: str, flag: str) -> date:
-    """Read the day that was given for a flag. Raises `UsageError` if it is none."""
+    """Read the day that was given for a flag. Raises `UsageError` if the text isn't a day."""
     if day := as_day(text):
         return day
     raise UsageError("error.day", flag=flag, value=text)

@@ -69,7 +69,10 @@ class ScanError(KqError):
 
     @property
     def may_be_missed(self) -> bool:
-        """Whether a game from the photo's time may be missing a sheet because of this error."""
+        """Whether a game from the photo's time may be missing a sheet because of this error.
+
+        This differs from `may_hold_sheet` only for an `OtherGridError`.
+        """
         return self.may_hold_sheet
 
 

@@ -18,7 +18,7 @@ Path = str | os.PathLike[str]
 
 
 def _scan(files: Sequence[Source | UnreadFile], rules: Rules, engine: str) -> ScanResult:
-    # Whether to start processes is for a program to decide, so a library doesn't.
+    # Start no worker processes. Whether to use any is the calling program's decision.
     options = ScanOptions(Settings(rules, datetime.now()), engine=engine, parallel=False)
     return scan_photos(open_scorebook(None), files, options).result
 

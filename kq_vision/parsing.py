@@ -12,7 +12,7 @@ from kq_vision.sheets import Sheet
 from kq_vision.words import printable
 
 MAX_NAME_LENGTH = 40  # Characters. A longer name fits no table.
-MAX_LISTED = 12  # Sheets in a message.
+MAX_LISTED = 12  # An error message lists at most this many sheets to choose from.
 # Marks that come along when a name is copied from a chat, and "letters" that show nothing.
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\u115f\u1160\u2800\u3164\uffa0"
 
@@ -47,14 +47,18 @@ def parse_total(text: str) -> int:
 
 
 def _file_names(sheet: Sheet) -> set[str]:
-    """List what a person may call a sheet's file. The last form is for one of several sheets."""
+    """Return the `name_key` of each name by which a person may refer to a sheet's file.
+
+    These are the path, the file's name with and without its suffix, and a numbered form such as
+    "table2" for the second sheet in table.jpg.
+    """
     path = PurePath(sheet.photo)
     names = sheet.photo, path.name, path.stem, f"{path.stem}{sheet.index + 1}"
     return set(map(name_key, names))
 
 
 def _first_copy(sheet_id: str) -> str:
-    """Return the id of the photo itself, where a second copy of its file has "-2" added."""
+    """Remove the "-2" or "-3" that an id gets if the same photo is in the scan more than once."""
     return sheet_id.partition("-")[0]
 
 

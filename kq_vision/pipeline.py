@@ -32,10 +32,12 @@ from kq_vision.photos.photo import Photo
 log = logging.getLogger(__name__)
 
 MAX_MISREAD = 4  # A reading is poor if more cells than this are expected to be wrong.
-WORTH_ADVICE = 0.5  # With fewer, the photo is good enough, and isn't checked for shaking.
+# A photo is checked for camera shake only if more cells than this are expected to be wrong.
+WORTH_ADVICE = 0.5
 HARMLESS_CUT = 0.1  # A crop that takes no more of a cell's middle than this leaves its digit whole.
-# A strip that the search missed is believed if it has so many legible digits. With fewer it is
-# hidden, and what shows there may be the edge of whatever covers it.
+# When a field is moved off a bar, it gains a new row or column. That strip's reading is believed if
+# it has at least this many legible digits. With fewer, the strip counts as covered, and what shows
+# there may be the edge of whatever covers it.
 LEGIBLE_STRIP = 5
 
 
@@ -60,7 +62,8 @@ def _read_position(
     if retouch:
         patches = retouch(photo, crossings)
         reading = with_first_reading(without_ghosts(read(patches), patches), reading)
-    # What shows of a cut digit can look like another: half an 8 is a clear 3.
+    # A digit that the photo's edge cuts can look like another: half an 8 is a clear 3. So the more
+    # of a cell lies outside the photo, the more of its chances go to "unreadable".
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)
     hidden = np.where(hidden > HARMLESS_CUT, hidden, 0)
     lost = np.minimum(2 * hidden, 1)
@@ -70,7 +73,10 @@ def _read_position(
 
 
 def _read_shifted(photo: Photo, shift: Shift, read: Reader, retouch: Retouch | None) -> Sighting:
-    """Read a field that was moved off a bar. If its new strip is hidden, that is unreadable."""
+    """Read a field again, moved by one row or column because it had taken in a bar.
+
+    If the row or column that it gains seems to be covered, those six cells count as unreadable.
+    """
     sighting, _ = _read_position(photo, shift.crossings, read, retouch)
     chances = sighting.reading.chances.copy()
     if (chances[shift.new_cells, :EMPTY].max(axis=1) > LEGIBLE).sum() < LEGIBLE_STRIP:
@@ -90,31 +96,36 @@ def _choose_position(
     usual_margins: Collection[str],
     retouch: Retouch | None = None,
 ) -> Sighting:
-    """Read a field at each position that it may have, and return it at the likeliest, with bars."""
+    """Read a field at each position that it may have, and return the sighting at the likeliest.
+
+    The sighting includes what is written in the bars. If an outer row or column looks like a bar,
+    the field moved away from that bar is tried as a further position.
+    """
     results = [
         _read_position(photo, position.crossings, read, retouch) for position in field.positions
     ]
     readings = [sighting.reading for sighting, _ in results]
     chances = position_chances(photo, field.positions, readings, usual_margins)
     log.info("field with fit %.2f; chances of its positions: %s", field.fit, chances.round(3))
-    first = int(chances.argmax())
-    best, patches = results[first]
-    # Only now, or a position that lies the wrong way up would read well too.
+    likeliest = int(chances.argmax())
+    best, patches = results[likeliest]
+    # Look for digits that were written turned only after the position is chosen. Otherwise a
+    # position that lies the wrong way up would read well too.
     best = replace(best, reading=with_turned_digits(best.reading, patches, read))
     sightings = [sighting for sighting, _ in results]
-    sightings[first] = best
+    sightings[likeliest] = best
     candidates = list(map(_candidate, sightings, chances.tolist()))
-    position = field.positions[first]
+    position = field.positions[likeliest]
     margins = " ".join(position.margins)
     bars = read_bars(photo, best.crossings, read, best.inverted)
 
     shift = None if field.given else likeliest_shift(position, best.reading, bars, photo.size)
     if shift:
-        stays, moves = (chances[first] * softmax(np.array([0, shift.weight]))).tolist()
+        stays, moves = (chances[likeliest] * softmax(np.array([0, shift.weight]))).tolist()
         log.info("its strip at the %s is a bar with a chance of %.3f", shift.side, moves)
         if moves > SERIOUS:
             shifted = _read_shifted(photo, shift, read, retouch)
-            candidates[first] = _candidate(best, stays)
+            candidates[likeliest] = _candidate(best, stays)
             candidates.append(_candidate(shifted, moves))
             if moves == max(candidate.chance for candidate in candidates):
                 margins = " ".join(sorted({*margins.split(), shift.side}))
@@ -187,7 +198,8 @@ def read_photo(
         raise max(refusals, key=lambda refusal: refusal.may_hold_sheet)
     # Beside readable sheets, an illegible one stays, so that its player doesn't vanish.
     sheets = [sighting for sighting, refusal in results if not refusal or refusal.may_hold_sheet]
-    # A refused field that lies on a sheet of paper may be a player's too. Most are only cloth.
+    # Most refused fields are only a pattern in the tablecloth. But a filled-in grid, or a further
+    # piece of paper in the photo, may be a player's sheet, so the other sheets get a warning.
     if len(sheets) < len(results):
         is_grid = any(isinstance(refusal, OtherGridError) for refusal in refusals)
         if is_grid or has_other_paper(photo, [sighting.crossings for sighting in sheets]):

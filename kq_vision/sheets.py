@@ -19,10 +19,13 @@ from kq_vision.errors import ScanError
 from kq_vision.words import Words, listing
 
 EMPTY = 10  # stands in for a digit where a cell is empty
-# Stands in for another sheet's id in an answer. As a move it means "a game of its own", and as a
-# retake it means "a sheet of its own".
+# A person's answer may name another sheet, by its id. This value stands for "no other sheet". A
+# sheet that is moved to OWN gets a game of its own, and a photo that is a retake of OWN shows a
+# sheet of its own.
 OWN = "own"
-MAX_SLIPS = 2  # a sheet that lacks more of its game's digits isn't miswritten, but has other throws
+# A player may miswrite this many of a game's throws. A sheet that lacks more of them is taken to
+# have been played with other throws.
+MAX_SLIPS = 2
 # A doubt's message lists at most so many names and cells.
 MAX_LISTED_NAMES = 3
 MAX_LISTED_CELLS = 8
@@ -37,10 +40,11 @@ class SheetSummary:
     named_by: str = "file"  # or "person", or "handwriting"
     unnamed: bool = field(default=False, compare=False)  # `player` is only a camera's file name
     game: int = 0  # the index of its game among the games that are shown
-    duplicate_of: str | None = None  # for a retake, the photo of the same sheet that is ranked
+    duplicate_of: str | None = None  # for a retake, the id of the sheet's photo that is ranked
     dropped: bool = False  # a person has left it out of its game
     known_total: int | None = None  # the total, where there are no digits to work it out from
-    total_range: tuple[int, int] | None  # over the likely readings of the uncertain cells
+    # The lowest and highest total that the likely readings of the uncertain cells give.
+    total_range: tuple[int, int] | None
 
     @property
     def total(self) -> int | None:
@@ -63,26 +67,30 @@ class Sheet(SheetSummary):
     `digits` and `confidence` are six rows of six. They are empty lists if only the total is known.
     """
 
-    index: int
+    index: int  # its number among the sheets of its photo, from 0
     taken: datetime | None
     digits: list[list[int | None]]
     confidence: list[list[float]]
-    uncertain: list[str]
-    settled: list[str]
+    uncertain: list[str]  # cells that a person should check, the most important first
+    settled: list[str]  # cells that the written bars or the game's other sheets have decided
     corners: list[list[float]]
     score: SheetScore | None
-    rules: Rules = field(default=DEFAULT_RULES, compare=False, repr=False)  # that gave the score
+    rules: Rules = field(default=DEFAULT_RULES, compare=False, repr=False)  # used for `score`
     photo: str = field(default="", compare=False)
     page: int | None = None
     suggested: list[str] = field(default_factory=list)  # known players, the likeliest first
-    answered: list[str] = field(default_factory=list)  # set by a person
-    unreadable: list[str] = field(default_factory=list)  # uncertain, with no guess to offer
-    twelves: list[str] = field(default_factory=list)  # uncertain, as a joker's sign stands there
-    options: dict[str, list[int]] = field(default_factory=dict)  # by uncertain cell, best first
-    remarks: list[str] = field(default_factory=list)  # "place-in-doubt", "cut", "beside-cut-sheet"
+    answered: list[str] = field(default_factory=list)  # cells that a person has set
+    unreadable: list[str] = field(default_factory=list)  # uncertain cells with no guess to offer
+    twelves: list[str] = field(default_factory=list)  # uncertain cells with a 12 or a joker's sign
+    # The digits that each uncertain cell may hold, the likeliest first.
+    options: dict[str, list[int]] = field(default_factory=dict)
+    # Warnings about the photo: "place-in-doubt" (the field's position is unsure), "cut" (the edge
+    # runs through cells), "beside-cut-sheet" (another sheet in it can't be scored) and "shaken".
+    remarks: list[str] = field(default_factory=list)
     # The verdict on its written bars: "nothing", "all-right", "miscounted" or "most-disagree".
     bars: str = "nothing"
-    miscounted: list[dict[str, str | int]] = field(default_factory=list)  # line, written, points
+    # The bars that differ from their lines' points, each with "line", "written" and "points".
+    miscounted: list[dict[str, str | int]] = field(default_factory=list)
     # If some bars are miscounted: the lines whose bars couldn't be checked.
     unchecked_bars: list[str] = field(default_factory=list)
     # Of the settled cells: those that couldn't be seen, and those that the written bars settled.
@@ -198,12 +206,17 @@ class Placing:
 
 @dataclass(frozen=True)
 class Disagreement:
-    """How a sheet differs from the throws that the sheets share. `extra` includes its jokers."""
+    """How a sheet's digits differ from the throws that its game's sheets share.
+
+    `extra` has the digits that the sheet holds beyond those throws, including the digits that the
+    player chose for jokers. `missing` has the throws that the sheet lacks.
+    """
 
     sheet: str
     extra: list[int]
     missing: list[int]
-    cells: list[str]  # open cells that may be misread; the player is blamed only if there are none
+    # Unanswered cells that may be misread. The player is said to have slipped only without any.
+    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -213,7 +226,9 @@ class Doubt:
     code: str
     sheet: str | None = None
     cells: tuple[str, ...] = ()
-    other: str | None = None  # a second sheet: of the rival game, or one that this may repeat
+    # The id of a second sheet. It is in another game that `sheet` may belong to, or `sheet` may be
+    # a retake of it.
+    other: str | None = None
     names: tuple[str, ...] = ()  # of unread files, or of the players who are waited for
     message: str = ""  # in English
 
@@ -268,8 +283,8 @@ class GameSummary:
     sheets: Sequence[SheetSummary]
     doubts: list[Doubt]
     accepted: bool = False  # a person lets the ranking stand, whatever is in doubt
-    day: date | None = None  # of a kept game; it runs until early morning
-    number: int = 0  # among the kept games of that day, from 1
+    day: date | None = None  # the day that a kept game counts for, which ends at 5 a.m.
+    number: int = 0  # its number among the kept games of that day, from 1
 
     @property
     def label(self) -> str:
@@ -283,7 +298,7 @@ class GameSummary:
 
     @property
     def counted(self) -> Sequence[SheetSummary]:
-        """Each sheet once, without its further photos, and none that was dropped."""
+        """The sheets that count, which are all but retakes and dropped sheets."""
         return _counted(self.sheets)
 
     @cached_property
@@ -296,7 +311,7 @@ class GameSummary:
 
     @cached_property
     def winners(self) -> set[str]:
-        """The ids of the winning sheets. An undecided game has none, nor has a single sheet."""
+        """The ids of the winning sheets. Empty if the game is undecided or ranks only one sheet."""
         if not self.decided or len(self.ranking) < 2:
             return set()
         return {placing.sheet for placing in self.ranking if placing.rank == 1}
@@ -327,7 +342,7 @@ class Game(GameSummary):
 
     @property
     def counted(self) -> list[Sheet]:
-        """Each sheet once, without its further photos, and none that was dropped."""
+        """The sheets that count, which are all but retakes and dropped sheets."""
         return _counted(self.sheets)
 
     def sheets_of(self, player: str) -> list[Sheet]:

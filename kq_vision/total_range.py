@@ -9,8 +9,8 @@ import numpy as np
 from kq_rules import Rules, score_line
 from kq_rules.sheet import counted_lines
 
-# Up to so many combinations of digits, the total's range is exact. With more, the ranges of the
-# single lines are added, which gives a wider one.
+# If the uncertain cells can be read in at most this many ways, every way is scored and the range is
+# exact. With more, each line's lowest and highest points are added up, which can widen the range.
 MAX_READINGS = 3000
 
 
@@ -20,6 +20,8 @@ def total_range(
     """Give the lowest and highest total, if each cell in `options` may hold any of its digits."""
     choices = [options.get(cell, [digit]) for cell, digit in enumerate(digits)]
     if math.prod(map(len, choices)) <= MAX_READINGS:
+        # `totals` has an axis for each uncertain cell, and so an entry for each way to read them.
+        # A line's points vary only along the axes of its own cells, and broadcast along the others.
         totals = np.zeros([len(cell_options) for cell_options in options.values()], int)
         for line in counted_lines(rules):
             fixed = [digits[cell] for cell in line if cell not in options]
@@ -31,14 +33,13 @@ def total_range(
         return int(totals.min()), int(totals.max())
     low = high = 0
     for line in counted_lines(rules):
-        held: set[tuple[int, ...]] = {()}
+        # Order doesn't change a line's points, so sorting leaves fewer readings to score.
+        readings: set[tuple[int, ...]] = {()}
         for cell in line:
-            held = {
-                tuple(sorted((*combination, digit)))
-                for combination in held
-                for digit in choices[cell]
+            readings = {
+                tuple(sorted((*reading, digit))) for reading in readings for digit in choices[cell]
             }
-        points = [score_line(combination, rules).points for combination in held]
+        points = [score_line(reading, rules).points for reading in readings]
         low = low + min(points)
         high = high + max(points)
     return low, high
