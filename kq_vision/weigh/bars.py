@@ -1,8 +1,8 @@
-"""Hold a sheet's cells against the points that its player wrote into the bars.
+"""Compare a sheet's cells with the points that its player wrote into the bars.
 
-A bar is a checksum of its line, made by someone who saw the real sheet and slips now and then.
-`weigh_with_bars` lets the bars speak about the cells, and `check_bars` the cells about the bars.
-`bars` is always what `digits.bars.read_bars` gives.
+A bar is a checksum of its line, made by someone who saw the real sheet but sometimes miscounts.
+`weigh_with_bars` uses the bars to improve the cells' chances, and `check_bars` uses the cells to
+find miscounted bars. The argument `bars` is always a result of `digits.bars.read_bars`.
 """
 
 import itertools
@@ -26,29 +26,38 @@ LINES = {
     **dict(zip(COLUMN_NAMES, COLUMNS, strict=True)),
     **DIAGONALS,
 }
-# Bars that stand together. A whole group may be something else, such as last game's points.
+# The groups of bars that stand together. Each group is believed or not as a whole, because it may
+# hold something else, such as the last game's points.
 GROUPS = (set("123456"), set(COLUMN_NAMES), set(DIAGONALS))
 SLIP = 0.02  # The chance of one particular wrong number in a bar, relative to the right one.
 ODD_SLIP = 0.004  # The same for a number that no line can score, such as 4 for a full house.
-BLIND_FIT = 0.2  # How often a bar fits a line by luck, which is also what an unread bar is worth.
-# A bar's number is clear from this chance on, given its line. That chance already leans heavily
-# towards the right points. Among 2,200 simulated bars, no misread number but a 0 came near it.
+BLIND_FIT = 0.2  # How often a bar fits a line by luck. An empty or unclear bar gets this too.
+# A bar's number is clear if it has at least this chance once its line's points are weighed in,
+# which favours the right number heavily. Among 2,200 simulated bars, the only misread numbers that
+# came near this chance were 0s.
 CLEARLY_READ = 0.8
-CLEAR_ZERO = 0.97  # A 0 needs more, as the rest of a faint digit can pass for a dash.
-# Bars are believed if so many more agree than disagree. Those of the last game rarely manage that.
+CLEAR_ZERO = 0.97  # A 0 needs more, as what remains of a faint digit can pass for a dash.
+# The bars are believed if those that agree with their lines outnumber the others by so many. Bars
+# that are left over from the last game rarely manage that.
 LEAD = 3
 WORTH_WEIGHING = 0.002  # For a cell with less doubt, only two bars together can raise a question.
 RULED_OUT = 1e-4  # A digit with a lower chance isn't tried.
-# Support that leaves more than this share of a cell's doubt is ignored. A bar that really tests a
-# digit leaves far less.
+# If the bars support a cell's guess but leave more than this share of its doubt, they are ignored.
+# A bar that really tests a digit leaves far less.
 SLIGHT_SUPPORT = 0.2
-RUNNER_UP = 0.02  # From this chance on, the second digit of a line's other cell is tried too.
-TOGETHER = 0.5  # The chance that two cells which are read and doubted alike are also wrong alike.
+# For each other cell of a line, its second likeliest digit is tried too if it has a higher chance
+# than this.
+RUNNER_UP = 0.02
+# If two cells have the same guess and the same rival digit, and one really holds the rival, this is
+# the chance that the other does too.
+TOGETHER = 0.5
 SUSPICION = 0.2  # This share of a cell's chances goes to a rival digit, to raise a question.
 # A digit with this chance is a plausible other reading of a cell, if it would explain a bar.
-# Against a SLIP, that is a misreading in one such case out of seventy.
+# At this chance, a SLIP of the player is about seventy times as likely as the misreading.
 PLAUSIBLE = 3e-4
-MAX_OPEN_CELLS = 2  # A line with more open cells could have nearly any points, and isn't checked.
+# An *open* cell is one that is still in doubt. A line with more open cells than this could have
+# nearly any points, so its bar is never called miscounted.
+MAX_OPEN_CELLS = 2
 MAX_SUSPECTS = 2  # At most so many cells are asked about for one bar.
 # One line of each kind that the rules tell apart.
 KINDS_OF_LINE = (
@@ -151,7 +160,7 @@ def _believed(agreeing: Sequence[str], disagreeing: Sequence[Miscount]) -> set[s
 
 
 def _options(other_chances: Chances, cell_chances: Chances, digit: int) -> list[tuple[int, float]]:
-    """List another cell's likeliest digits with their chances, if this cell holds `digit`.
+    """List another cell's likeliest digits and their chances, supposing this cell holds `digit`.
 
     The two cells aren't independent. A writer's odd 8 is misread as a 0 in every cell, and a pair
     of 8s scores the same as a pair of 0s.
@@ -214,7 +223,10 @@ def _with_digit(digits: Sequence[int], cell: int, digit: int) -> list[int]:
 def _digits_called_for(
     cell: int, disagreeing: Sequence[Miscount], digits: Sequence[int], rules: Rules
 ) -> list[int]:
-    """List the digits for a cell that would put all its disagreeing lines right, if it has two."""
+    """List the digits for a cell that would make all disagreeing lines through it fit their bars.
+
+    The list is empty unless at least two lines through the cell disagree.
+    """
     crossing = [miscount for miscount in disagreeing if cell in LINES[miscount.line]]
     if len(crossing) < 2:
         return []
@@ -231,7 +243,8 @@ def _misreadings(
 ) -> list[tuple[int, int]]:
     """List the plausible misreadings of one cell that would explain a bar, the likeliest first.
 
-    Each is a cell and its other digit. It must leave the `agreeing` lines' points as they are.
+    Each item is a cell and the digit that it may really hold. That digit must leave the points of
+    the `agreeing` lines as they are.
     """
     digits = chances.argmax(axis=1).tolist()
     misreadings = []

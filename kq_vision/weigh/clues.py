@@ -3,11 +3,12 @@
 The model is a logistic regression over a cell's ten digits. A digit's log odds are those of the
 dice plus a weighted sum of the `CLUES`, whose weights are fitted on held-out writers. Several clues
 depend on what the other cells hold, so the model runs twice: first with those cells as they were
-read, and then as the first round left them. A small hidden layer corrects the sum, since what a
-likeness is worth depends on the `CONTEXT`.
+read, and then as the first round left them. A small hidden layer corrects the sum, since how much a
+likeness between cells proves depends on the `CONTEXT`.
 
 Whether a cell is empty or unreadable is settled separately, and the chance of an unreadable cell is
-shared among the digits as the dice would. Last, `play` weighs where the digits stand.
+shared among the digits in proportion to how often the dice give them. Last, `play` favours the
+digits that would score where they stand.
 """
 
 from collections.abc import Mapping
@@ -24,15 +25,20 @@ from kq_vision.weigh.play import weigh_by_play
 from kq_vision.weigh.questions import doubtful_cells
 
 DICE = np.array(DIGIT_CHANCES)
-ALIKE = (0.3, 0.8)  # Cosines of shapes: from two different digits, to one writer's same digit.
+# Cosines between two cells' shapes. The first is typical of two different digits, and the second of
+# the same digit by one writer.
+ALIKE = (0.3, 0.8)
 RULED_OUT = -5  # Training keeps the reader's log odds from going much lower, however sure it is.
-EMPTY_CELLS_IN_TRAINING = 2.7  # On each sheet. The reader's chances expect as many.
+EMPTY_CELLS_IN_TRAINING = 2.7  # The mean for one sheet. The reader's chances assume as many.
 EMPTY_SLACK = 0.15  # The empty cells to expect even on a sheet that is otherwise full.
 COUNT_SLACK = 2.0  # Added to each digit's count, so that having none of a rare one is no surprise.
-FEW_EMPTY_CELLS = 3  # So few empty cells in a full sheet may be washed out, and not left out.
-LONE_EMPTY_DOUBT = 0.1  # The chance of that, which is enough to raise a question.
+# If no more cells than this look empty, they may hold digits that are too faint to see.
+FEW_EMPTY_CELLS = 3
+LONE_EMPTY_DOUBT = 0.1  # The chance that such a cell holds a digit. It raises a question.
 CLEAR = 0.99  # A digit with this chance can be called into doubt, but is never changed.
-KEPT = 0.55  # Such a digit keeps this share of its chance, which is just enough to stay the guess.
+# When new evidence speaks against a clear digit, the old chances still get this weight. That is
+# just enough for the digit to stay the guess.
+KEPT = 0.55
 # If the reader gave an answer a lower chance than this, the ink doesn't look like it at all. The
 # person is correcting a slip of the pen, or has mistyped, which says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
@@ -57,7 +63,8 @@ CONTEXT = (
 # The hidden layer may lift another digit against the likeliest by at most these log odds. It was
 # fitted on strangers' ordinary cells, and without a bound it overrules even a player's odd form.
 MAX_CORRECTION = 1.5
-# The hidden layer is fitted on full sheets, so it fades in between these numbers of digits.
+# The hidden layer is fitted on full sheets, so its correction's weight rises from 0 to 1 between
+# these numbers of digits on the sheet.
 FULL_SHEET = (24, 32)
 
 Answers = Mapping[int, int]  # What a person said, by cell: a digit or EMPTY.
@@ -93,9 +100,9 @@ def clues(
 ) -> Floats:
     """Compute the `CLUES` for each digit in each cell, [n, 10, clues].
 
-    With the `direct` weights, the other cells count as a first round of the regression leaves them,
-    and otherwise as they were read. With `usual`, the digits' mean shapes, the `CONTEXT` is
-    appended.
+    Several clues depend on what the other cells hold. If the `direct` weights are given, that is
+    estimated by a first round of the regression. Otherwise the reader's chances are used. If
+    `usual`, the digits' mean shapes, is given, the `CONTEXT` is appended to the clues.
     """
     seen = reading.chances[:, :10] + 1e-9
     reader_odds = np.log(seen / seen.max(axis=1, keepdims=True))

@@ -13,7 +13,8 @@ shape of that digit than like everybody's. The usual shape is a mean, so one mis
 mislead.
 
 Most samples were never checked by a person, and some may be wrong: 5s that were taken for 3s teach
-that more 5s are 3s. So a doubtful cell is only settled if confirmed samples bear that out.
+that more 5s are 3s. So the handwriting settles a doubtful cell only if the samples that a person
+confirmed point to the same digit.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,9 +32,10 @@ from kq_vision.weigh.clues import KEPT, NO_RESEMBLANCE, Answers, Weights, keep_c
 from kq_vision.weigh.questions import doubtful_cells
 
 NO_LABEL = -1
-HALF_WEIGHT_SAMPLES = 2  # The mean of so many samples of a digit is half habit and half chance.
+HALF_WEIGHT_SAMPLES = 2  # With so many samples of a digit, their mean is trusted by half.
 ORDINARY_DOUBT = 0.05  # If the true digit had a higher chance, misreading it was no surprise.
-# With fewer lessons, none is dropped: of two that differ, nobody knows which was wrongly named.
+# A player needs so many lessons before one can be dropped as somebody else's. If just two lessons
+# differ, nobody knows which sheet was given the wrong name.
 FEWEST_TO_OUTVOTE = 3
 # A handwriting has been checked once a person has confirmed samples of so many different digits.
 # Nearly every full sheet holds at least seven, and a scribble or two may teach nothing.
@@ -79,9 +81,9 @@ class Portrait(NamedTuple):
 
 
 def shares_of(reading: Reading, seen: Chances) -> Chances:
-    """Give how far each cell is a sample of each digit, [n, 10]. A scribble is a sample of none.
+    """Give the weight with which each cell counts as a sample of each digit, [n, 10].
 
-    `seen` has the cells' weighed chances.
+    `seen` has the cells' weighed chances. A scribble gets almost no weight for any digit.
     """
     return np.asarray(seen[:, :EMPTY] * reading.chances[:, :EMPTY].sum(axis=1, keepdims=True))
 
@@ -94,9 +96,9 @@ def _legible(reading: Reading) -> Flags:
 def guesses_of(reading: Reading, seen: Chances, labels: Integers) -> Integers:
     """Give the digit that each legible cell is read as, and NO_LABEL for the other cells.
 
-    If the weighed chances in `seen` left room for a cell's label, the guess is that label. So a
-    guess differs from its label only after a confident misreading, which is the sign of an odd
-    form.
+    `labels` are the cells' true digits, from `labels_of`. If the weighed chances in `seen` give a
+    cell's label more than ORDINARY_DOUBT, the guess is that label. So a guess differs from its
+    label only after a confident misreading, which is the sign of an odd form.
     """
     foreseen = (labels != NO_LABEL) & (seen[range(len(labels)), labels] > ORDINARY_DOUBT)
     guesses = np.where(foreseen, labels, seen[:, :EMPTY].argmax(axis=1))
@@ -218,8 +220,8 @@ class Handwriting:
         return np.asarray(inputs * np.any(shapes, axis=1, keepdims=True)[..., None])
 
 
-# Cached, as every sheet is compared with every player. The same object also lets a sheet keep what
-# was weighed with it.
+# Cached, as every sheet is compared with every player. Returning the same object also lets a sheet
+# reuse the chances that it has cached for this handwriting.
 @lru_cache(maxsize=256)
 def handwriting_of(lessons: tuple[Lesson, ...]) -> Handwriting:
     """Build a handwriting from one player's lessons.
@@ -253,10 +255,11 @@ def weigh_with_handwriting(reading: Reading, answers: Answers, handwriting: Hand
 def with_handwriting(
     alone: Chances, reading: Reading, answers: Answers, handwriting: Handwriting
 ) -> Chances:
-    """Improve the chances [n, 11] that a sheet has `alone`, as far as a handwriting is trusted.
+    """Improve a sheet's chances [n, 11] with its player's handwriting.
 
-    The handwriting may call any cell into doubt. It may overturn or firm up a doubtful cell only
-    if the cell looks most like the confirmed samples of that very digit.
+    `alone` has the sheet's chances without any handwriting. The handwriting may call any cell into
+    doubt. It may overturn or firm up a doubtful cell only if the cell looks most like the confirmed
+    samples of that very digit.
     """
     helped = keep_clear_digits(alone, weigh_with_handwriting(reading, answers, handwriting))
     by_confirmed_samples = handwriting.confirmed_reading(reading.shapes)
@@ -272,7 +275,7 @@ def with_handwriting(
 
 
 def least_usual_cells(reading: Reading, seen: Chances) -> list[int]:
-    """Pick, for each digit on a sheet, the cell that is least like other people's same digit.
+    """Pick, for each digit on a sheet, the cell that is least like how most people write it.
 
     `seen` [n, 11] has the cells' weighed chances. The cells come in the order of their digits.
     """

@@ -5,7 +5,8 @@ player's sheets, one digit is too rare for the dice and another too common, or t
 sheets hold other counts. The cells that are read as the common digit are then split into two
 clusters of shapes, and one answer says which cluster is which.
 
-Two clusters alone raise no suspicion. Neither does one answer, which may only correct a slip.
+A form is never suspected just because the shapes fall into two clusters. One answer alone isn't
+enough either, as it may only correct a slip of the pen.
 
 Many arrays here are [10, 10], with one value for each possible form. The first index is the digit
 that is *read*, and the second the *digit* that the writer meant.
@@ -22,20 +23,27 @@ from kq_vision.networks.run import softmax
 from kq_vision.weigh.clues import DICE, KEPT
 from kq_vision.weigh.handwriting import NO_LABEL, Lesson
 
-# The share of a digit's cells that an odd form makes the reader misread. All are equally likely.
+# The share of a digit's cells that an odd form makes the reader misread. These three values are
+# taken to be equally likely.
 MISREAD_SHARES = np.array([0.6, 0.8, 0.97])
 
 # The evidence for a form, in log odds.
 EVEN = 4.0  # With more evidence than this, the form is likelier than not.
-NOTICED = 7.0  # With more, it is acted on. Dice alone reach this on under one sheet in a hundred.
+# A form with more than this is acted on. Luck with the dice gives this much on fewer than one sheet
+# in a hundred.
+NOTICED = 7.0
 EXAMPLE = 5.0  # For each cell that a person corrected from the one digit to the other.
 MAX_EXAMPLES = 2  # No more than so many count, as they may all come from one blurred sheet.
-DENIAL = -5.0  # For each cell that a person confirmed as read, times the form's share of them.
-EACH_MISSING = 2.5  # For each cell that another sheet of the game has as the other digit.
+# For each cell in which a person confirmed the digit that was read. It is multiplied by the share
+# of such cells that would have the form.
+DENIAL = -5.0
+# For each cell that the form would explain, if another sheet of the game has more of the digit
+# meant and fewer of the digit read.
+EACH_MISSING = 2.5
 
 # The distance between two sheets is the sum of the differences between their counts of each digit.
 # Each joker or misreading adds 2 to it.
-SHARED_THROWS = 6  # Sheets with throws of their own hardly ever come this close.
+SHARED_THROWS = 6  # Sheets with different throws hardly ever come within this distance.
 # The distance that may remain once a form is allowed for. It is stricter, as one of the ninety
 # forms may fit by chance.
 NEARLY_EQUAL = 3
@@ -69,7 +77,7 @@ def _dice_odds(counts: Integers) -> Floats:
 
 
 def _missing(counts: Integers, others: Sequence[Integers]) -> Integers:
-    """Count, for each form [read, digit], the cells that another sheet has as the meant digit.
+    """Count the cells that each form [read, digit] must change to match another sheet's counts.
 
     `counts` [10] are this sheet's digits, and `others` those of the game's other sheets. The result
     is -1 where the form would not make any other sheet share this sheet's throws, and 0 where
@@ -143,9 +151,9 @@ def _odd_share(counts: Integers, read: int, digit: int) -> float:
 def _confirmed(lesson: Lesson, read: int) -> Flags:
     """Among a lesson's cells that are read as `read`, flag those that a person confirmed.
 
-    An old lesson doesn't say which those are. If it is from before the form was noticed, it has
-    that label on nearly all such cells, and wrongly. So its labels count only if at most half of
-    the cells have one.
+    An old lesson doesn't record which cells were confirmed, so its labels have to do. But if it was
+    made before the form was noticed, nearly all these cells are wrongly labelled `read`. So the
+    labels count only if at most half of these cells have that label.
     """
     if lesson.confirmed is not None:
         return np.asarray(lesson.confirmed[lesson.read == read] == read)
@@ -190,8 +198,9 @@ def _odds(sheets: Sequence[Lesson]) -> Floats:
 def _likeliest(odds: Floats, examples: Integers) -> Iterator[tuple[int, int]]:
     """Yield the forms that have enough evidence, as the digit read and the digit meant.
 
-    A form explains the counts of both its digits. So it rules out other forms that are read as the
-    same digit, and those that mean the same digit unless they have `examples` of their own.
+    A form explains the counts of both its digits. So it rules out all other forms with the same
+    digit read. It also rules out the forms with the same digit meant, unless `examples` [read,
+    digit] counts a corrected cell for them.
     """
     odds = odds.copy()
     while odds.max() > NOTICED:
@@ -211,10 +220,10 @@ def known_forms(lessons: Sequence[Lesson]) -> set[tuple[int, int]]:
 def odd_forms(
     sheet: Lesson, lessons: Sequence[Lesson], others: Sequence[Integers] = ()
 ) -> list[OddForm]:
-    """Find the odd forms on a sheet, which is given as a lesson whose labels are its answers.
+    """Find the odd forms on a sheet.
 
-    `lessons` are those of its writer, and `others` has the counts [10] of each other sheet of the
-    game.
+    `sheet` is given as a `Lesson` in which only the answered cells have labels. `lessons` are the
+    lessons of its writer, and `others` has the counts [10] of each other sheet of the game.
     """
     sheets = [sheet, *lessons]
     odds = _odds(sheets)

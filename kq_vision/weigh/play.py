@@ -1,9 +1,9 @@
 """Weigh a sheet's cells by how well it was played.
 
 A player puts each throw where it may score, so a 4 or 9 in a row of nines is likelier a 9. A
-digit's odds in a cell grow with the same digits in its lines, and with the straights that it
-completes. By how much is found on each sheet from all its cells, as a small child's are placed at
-random. The method is a pseudo-likelihood, averaged over a grid of the two weights.
+digit's odds in a cell grow with each equal digit in the cell's lines, and with each straight that
+it completes. How much they grow is estimated for each sheet from all its cells, because a small
+child places throws at random. The method is a pseudo-likelihood, averaged over the `STYLES`.
 """
 
 from itertools import product
@@ -24,7 +24,8 @@ RANDOM_PLAY = 0.5  # The prior chance of random play. It is high, so luck isn't 
 # The share of throws that go wherever there is room. Without them, a row of five sevens would make
 # a seven of anything in its sixth cell, just where the most points are at stake.
 FORCED = 0.25
-# Only cells with this chance count. Otherwise a row of one odd shape would vouch for itself.
+# A cell supports others only if its digit has a higher chance than this. Otherwise several cells of
+# a row that are misread in the same way would confirm each other.
 SURE = 0.9
 
 _LINES = np.array([*ROWS, *COLUMNS, *DIAGONALS.values()])
@@ -48,7 +49,9 @@ def _gains(chances: Chances) -> Floats:
 
 
 def weigh_by_play(chances: Chances, seen: Floats) -> Chances:
-    """Lean a sheet's chances [36, 11] towards the digits that score, as far as it shows skill.
+    """Shift a sheet's chances [36, 11] towards the digits that would score.
+
+    The more skill the sheet shows, the larger the shift.
 
     `seen` [36] is the chance that each cell is legible. A cell that nobody can see gains nothing.
     """

@@ -1,4 +1,4 @@
-"""Choose which cells to ask about, and work out how many points hang on each."""
+"""Choose which cells to ask about, and work out how many points depend on each answer."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,14 @@ from kq_rules import Rules, score_line
 from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
 
-# The chance of a wrong cell that may stay on a sheet without a question. Most sheets stay far below
-# it. A value of 0.02 asks a sixth more and halves the silent errors; 0.06 asks a quarter less and
-# doubles them.
+# Questions are asked until the chance that any other cell of the sheet is wrong is below this. Most
+# sheets stay far below it. A value of 0.02 asks a sixth more and halves the silent errors; 0.06
+# asks a quarter less and doubles them.
 SHEET_RISK = 0.03
 SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a person's time.
-LIKELY_SHARE = 0.03  # A digit with less of a cell's doubt doesn't count for the total's range.
+# A cell's *doubt* is the chance that its guess is wrong. Beyond the two likeliest digits, a digit
+# counts as likely only if its chance is above this share of the doubt.
+LIKELY_SHARE = 0.03
 
 
 def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
@@ -41,7 +43,7 @@ def points_with(digits: Sequence[int], cell: int, digit: int, rules: Rules) -> i
 
 
 def stake(cell: int, chances: Chances, rules: Rules) -> float:
-    """Give the points by which the guess for this cell is expected to put the total off."""
+    """Give the expected error of the total, in points, that comes from this cell's guess."""
     guesses = chances[:, :10].argmax(axis=1).tolist()
     now = points_with(guesses, cell, guesses[cell], rules)
     likely = likely_digits(chances[cell])
