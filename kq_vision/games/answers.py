@@ -24,7 +24,7 @@ Topic = int | str
 
 
 class Answer(NamedTuple):
-    """One thing that a person said. docs/architecture.md lists the kinds and their values."""
+    """One thing that a person said. docs/storage.md lists the kinds and their values."""
 
     photo: str  # the photo's digest
     x: float

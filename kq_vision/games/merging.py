@@ -13,19 +13,22 @@ from kq_vision.games.throws import digit_chances
 from kq_vision.sheets import OWN
 from kq_vision.weigh.clues import CLEAR, DICE
 
-# The chance that two photos of one sheet differ in a cell: it was rewritten, or is surely misread.
+# The chance that two photos of one sheet differ in a cell: it was rewritten, or confidently
+# misread.
 CHANGED_CELL = 0.05
 # The log odds from which two photos show the same digits. A clear digit that both have in the same
 # cell adds about 2, and one that differs takes away 3.
 SAME_DIGITS = 10.0
-# These are added to a photo's doubt, and to a cell's, so that no photo has all the say.
+# A cell counts more in the merged reading the less doubt it and its photo have. These are added to
+# the two doubts, so that no photo outweighs the others entirely.
 LEAST_SHEET_DOUBT = 0.3
 LEAST_CELL_DOUBT = 0.02
 CONTESTED_DISCOUNT = 100  # a cell counts so many times less if the field's position is in doubt
 RULED_OUT = 0.03  # a photo that leaves a digit less chance than this shows another digit
 LEGIBLE = 0.1  # a cell with less chance of being unreadable shows a digit, and no scribble
 
-Photos = tuple[SheetPhoto, ...]  # all photos of one sheet, beginning with the one that is ranked
+# All photos of one sheet. The first is the *best* photo, which stands for the sheet in the ranking.
+Photos = tuple[SheetPhoto, ...]
 
 
 def same_digits(one: SheetPhoto, other: SheetPhoto) -> bool:
@@ -78,7 +81,8 @@ def _pooled_answers(photos: Photos, alike: Sequence[SheetPhoto]) -> dict[Topic, 
     """Collect the latest answer on each topic from all photos of a sheet.
 
     An answer for a cell is taken only from the `alike` photos, which show the best photo's digits.
-    The answer "empty" is left behind if the best photo shows that the cell has been filled since.
+    Another photo's answer "empty" is ignored if the best photo shows that the cell has been filled
+    since.
     """
     best = photos[0]
     pooled: dict[Topic, Answer] = {}
@@ -94,7 +98,7 @@ def _pooled_answers(photos: Photos, alike: Sequence[SheetPhoto]) -> dict[Topic, 
 
 
 def _cell_weights(sheet_photo: SheetPhoto) -> Floats:
-    """Work out how much [36] each cell of a photo counts: the clearer both are, the more."""
+    """Give each cell's weight [36]. It is higher the clearer the cell and its whole photo are."""
     digits = sheet_photo.sighting.reading.chances[:, :EMPTY]
     written = digits.sum(axis=1)
     sheet_doubt = LEAST_SHEET_DOUBT + (written - digits.max(axis=1)).sum()
@@ -143,8 +147,8 @@ def _disputed_cells(merged: SheetPhoto, photos: Sequence[SheetPhoto]) -> dict[in
 def _contradicts_answer(sheet_photo: SheetPhoto, cell: int, photos: Sequence[SheetPhoto]) -> bool:
     """Tell whether a photo that differs from a cell's answer is a reason to ask again.
 
-    It always is if the answer was given on a scribble or a hidden cell. If the person put a
-    misreading right, the photo must be clear, and must not just repeat that misreading.
+    It always is if the answer was given on a scribble or a hidden cell. If the answer corrected a
+    misreading, the photo must be clear, and must not just repeat that misreading.
     """
     misread_as = [
         other.seen[cell].argmax()
@@ -158,5 +162,9 @@ def _contradicts_answer(sheet_photo: SheetPhoto, cell: int, photos: Sequence[She
 
 
 def _was_legible(answered: SheetPhoto, cell: int, challenger: SheetPhoto) -> bool:
-    """Tell whether a cell was answered on ink that could be read, or on the `challenger` itself."""
+    """Tell whether the cell was legible in the photo on which it was `answered`.
+
+    `challenger` is the photo that differs from the answer. If the answer was given on that very
+    photo, the cell always counts as legible.
+    """
     return answered is challenger or answered.sighting.reading.chances[cell, UNREADABLE] < LEGIBLE

@@ -30,21 +30,22 @@ class PlayerSheet:
     """One player's sheet, with all its photos. A known total is a sheet with no photo."""
 
     id: str  # the id of its first photo, if it has photos
-    photos: Photos = ()  # the one that is ranked comes first
+    photos: Photos = ()  # The best photo comes first.
     known_total: int | None = None  # what a person typed, for a sheet with no photo
     naming: Naming = Naming()
-    # The players that its file's name, with any counter still on, and its folder's name may give.
+    # The player's name that its file's name gives, and the one that its folder's name gives. Each
+    # is empty if it is no player's name. A counter, as in "Oma 2", hasn't been taken off yet.
     file_name: str = ""
     folder_name: str = ""
     game: str = ""  # the id of the kept game that holds the sheet
     pinned: bool = False  # it stays in that game until a person moves it
-    handwriting: Handwriting | None = None  # the known handwriting that it is in
+    handwriting: Handwriting | None = None  # The known handwriting in which it is written.
     check_digits: bool = False  # its player is new, and a person is to check their digits on it
-    fuse: bool = True  # its photos may improve each other's reading
+    fuse: bool = True  # True if its photos may improve each other's reading.
 
     @cached_property
     def best(self) -> SheetPhoto:
-        """The photo that is ranked, with the sheet's handwriting and what its other photos add.
+        """The sheet's best photo, with its handwriting and with what its other photos add.
 
         A known total has no such photo.
         """

@@ -57,7 +57,10 @@ def _lines(games: Sequence[Game], counts: Counts) -> list[Record]:
 
 
 def _runs(games: Sequence[GameSummary], counts: Counts) -> list[Record]:
-    """List each run of wins at each of its lengths. Missing a game doesn't end a player's run."""
+    """List a record for every win that makes a run of wins longer.
+
+    Missing a game doesn't end a player's run.
+    """
     wins_in_a_row: dict[str, int] = {}
     runs = []
     for game in games:
@@ -77,7 +80,8 @@ def records_of(
 ) -> Records:
     """Find the records of the players who count. A total that is still unsure sets no record.
 
-    The best line is looked for only in the games `with_digits`.
+    A `GameSummary` has no digits, so the best line is looked for only among the full games in
+    `with_digits`.
     """
     return Records(
         best_game=_best(_totals(games, counts)),

@@ -10,7 +10,7 @@ from kq_vision.sheets import Doubt, Game, OpenCells, Sheet
 
 
 def with_copies(photos: Sequence[SheetPhoto]) -> dict[str, list[SheetPhoto]]:
-    """Collect the files that have the same content, under the id that they share.
+    """Group the photos by id. Files with the same content have the same id.
 
     The first file keeps that id. The second gets the id "…-2", and so on.
     """
@@ -31,7 +31,8 @@ def as_scanned(games: Sequence[Game], photos: Sequence[SheetPhoto]) -> list[Game
     left out.
     """
     copies_by_id = with_copies(photos)
-    # For each scanned sheet, the photo that stands for it: the ranked one if that was scanned.
+    # A sheet's *stand-in* is the first of its photos that was scanned now, which is its best photo
+    # if that was scanned. This maps each sheet's id to the id of its stand-in.
     stand_ins: dict[str, str] = {}
     for game in games:
         for sheet in game.sheets:

@@ -61,12 +61,15 @@ class SheetPhoto:
     sighting: Sighting
     engine: str = "network"  # the digit reader that read it, or `TYPED` or `MIGRATED`
     sheets_in_photo: int = 1  # 0 if that isn't known
-    stored: bool = False  # it was loaded from the scorebook, which has no path but a file's name
-    picture: bytes = b""  # of the field and its bars; a stored one's is left in the scorebook
+    # True if it was loaded from the scorebook, which keeps the file's name but not its folder.
+    stored: bool = False
+    # A picture of the field and its bars. It is empty for a `stored` photo, whose picture stays in
+    # the scorebook.
+    picture: bytes = b""
     answers: Answers = field(default_factory=dict)
     # For each cell on which the sheet's photos disagree, the digit that another photo shows.
     disputed: Mapping[int, int] = field(default_factory=dict)
-    handwriting: Handwriting | None = None  # the known handwriting that the sheet is in
+    handwriting: Handwriting | None = None  # The known handwriting in which the sheet is written.
     others: tuple[Integers, ...] = ()  # for each other sheet of the game, its digits' counts [10]
 
     def answer(self, kind: str) -> str:
@@ -115,8 +118,8 @@ class SheetPhoto:
         """The cell whose answer best confirms the field's position, if that is in doubt.
 
         A sighting may have contested cells without listing its candidate positions. Then this is
-        the contested cell of middling clarity. The clearest ones read the same in several
-        positions, and the faintest ones are hard to read in any.
+        the contested cell of middling clarity. The clearest cells read the same in several
+        positions, and the faintest are hard to read in any.
         """
         if self.sighting.candidates:
             return telling_cell(self.sighting)
@@ -128,7 +131,8 @@ class SheetPhoto:
     def contested(self) -> Flags:
         """Flags [36] for the cells that would differ if the field had another position.
 
-        None is set once a person's answer for the telling cell has confirmed the position.
+        All flags are false once a person's answer for the `telling_cell` has confirmed the
+        position.
         """
         sighting = self.sighting
         if sighting.candidates:  # `with_position_confirmed` has already weighed the answers
@@ -141,10 +145,11 @@ class SheetPhoto:
     def with_position_confirmed(
         self, answers: Mapping[int, int], log_odds: Sequence[float] | None = None
     ) -> "SheetPhoto":
-        """Weigh the field's candidate positions, and lift the doubt if the one that was read wins.
+        """Weigh the field's candidate positions again, to confirm the position that was read.
 
         `answers` are digits by cell, and `log_odds` holds further evidence for each candidate.
-        If another candidate wins, the photo comes back unchanged and the doubt stands. Answers and
+        If the position that was read is still the likeliest, the result has the new chances, which
+        may end the doubt. If another candidate wins, the photo is returned unchanged. Answers and
         pictures are tied to the position that was read, so only a person's change moves the field.
         """
         settled = settle_position(self.sighting, answers, log_odds)

@@ -6,9 +6,10 @@ any digit for each joker, and now and then a slip of the pen. So only its `count
 anything about the throws, and the sheets are independent once the throws are given.
 
 The method. A sheet's doubts become its `Fillings`, the likeliest ways to fill all its cells. The
-likely throws are found by local search, and every sum runs over all throws that were tried. Summed
-over all of it, that is the evidence that the sheets share their throws. Summed over all but one
-sheet's fillings, it weighs those anew, which gives that sheet's new chances.
+likely throws are found by local search, and every sum runs over all throws that were tried. The sum
+over all throws and fillings is the evidence that the sheets share their throws. Leaving one sheet's
+fillings out of the sum gives each of those fillings a new weight, and so gives that sheet's new
+chances.
 """
 
 from collections.abc import Sequence
@@ -27,16 +28,18 @@ SLIP_CHANCE = 0.0015  # for each cell: one sheet in twenty holds a wrongly noted
 # A rough search is quicker, for sorting many sheets into games. It allows for more slips instead.
 ROUGH_FILLINGS = 40
 ROUGH_SLIP_CHANCE = 0.003
-# A filling's least chance against the likeliest. The other sheets couldn't lift a fainter one.
+# A filling is dropped if its chance is below this share of the likeliest filling's. The other
+# sheets couldn't make so faint a filling likely.
 FAINTEST = 2e-5
 MAX_FILLINGS = 1000  # for each sheet: enough for three covered cells
 SEARCH_WIDTH = 3  # the likeliest throws, whose neighbours the next round tries
 SEARCH_ROUNDS = 5
-# Two sheets of one game differ by at most so many digits beyond their doubts, mostly by jokers.
+# Two sheets that share their throws differ by at most so many digits, apart from cells that may be
+# misread. Jokers cause most of the difference.
 MAX_DIFFERENT_DIGITS = 4.5
 
 _LOG_FACTORIAL = np.concatenate([[0], np.log(np.arange(1, 2 * CELLS + 1)).cumsum()])
-# Tables for one digit, by how often it was thrown and how often it is on the sheet.
+# These tables are indexed by how often a digit was thrown, and how often it is on the sheet.
 _THROWN, _WRITTEN = np.indices((CELLS + 1, CELLS + 1))
 _MISSING, _EXTRA = (_THROWN - _WRITTEN).clip(0), (_WRITTEN - _THROWN).clip(0)
 _LOG_WAYS = (
@@ -111,7 +114,7 @@ def _log_ratio(throws: Integers, counts: Integers, slip: float) -> Floats:
     slips = _MISSING.take(indices).sum(axis=0)
     picks = CELLS - throws.sum(axis=1)[:, None] + slips
     odds = _LOG_WAYS.take(indices).sum(axis=0) + _LOG_FACTORIAL[picks] + slips * np.log(slip)
-    odds -= CELLS * slip  # the other cells have none
+    odds -= CELLS * slip  # The other cells have no slip.
     return np.asarray(odds - _log_multinomial(counts) - counts @ np.log(DICE))
 
 
@@ -126,13 +129,15 @@ class Fillings:
     """A sheet's likeliest fillings, by beam search over its cells, the most doubtful first.
 
     `digits` [k, 36] are the fillings and `weights` [k] their chances. `counts` [m, 10] are the
-    different counts among them, `log_weights` [m] their shares, and `which` [k] links the two.
+    different digit counts among them, and `log_weights` [m] the logs of their shares. `which` [k]
+    gives each filling's row in `counts`.
     """
 
     def __init__(self, chances: Chances, rough: bool = False) -> None:
         """Search the fillings, in which an empty cell may get any digit.
 
-        A `rough` search keeps few, and counts the rest of its doubt as slips.
+        A `rough` search keeps only a few fillings, and makes up for that with a higher chance of a
+        slip.
         """
         limit = ROUGH_FILLINGS if rough else MAX_FILLINGS
         odds = digit_chances(chances)
@@ -192,7 +197,7 @@ def _search(sheets: Sequence[Fillings], moves: Integers) -> tuple[Integers, Floa
     return throws, fit
 
 
-# Grouping holds each sheet against the same few games many times, and this is most of its work.
+# Grouping compares each sheet with the same few games many times, and this is most of its work.
 @lru_cache(maxsize=8192)
 def _log_odds_of_sharing(sheets: tuple[Fillings, ...]) -> float:
     """The log odds that all these sheets share their throws, against each having its own."""
@@ -222,7 +227,8 @@ def cross_check(chances: Sequence[Chances], prior_log_odds: float) -> CrossCheck
     weighed = []
     for before, sheet, joint, fit in zip(chances, sheets, joints, fits, strict=True):
         together = softmax(_log_sum(joint + (total - fit)[:, None], 0))
-        # This sheet may be a stray, and a filling that wasn't tried keeps its first chance.
+        # The new chances count only as far as this sheet shares the others' throws. Fillings that
+        # weren't tried keep their old share of the chances.
         belongs = _log_sum(total, 0) - _log_sum(total - fit, 0) + prior_log_odds
         trust = (1 + np.tanh(belongs / 2)) / 2
         tried = sheet.tried_share(together)

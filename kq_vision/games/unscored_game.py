@@ -1,4 +1,4 @@
-"""A game before it is scored: its sheets, its rules, and what is open about who took part."""
+"""A game before it is scored: its sheets, its rules, and any doubts about who took part."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,8 @@ class UnscoredGame:
     id: str = ""  # empty for a new game
     rules: Rules
     played: datetime | None = None  # by the clock of its photos
-    zone: timedelta | None = None  # of that clock, which matters in the hour when clocks go back
+    # The offset of that clock from UTC. It matters in the hour when clocks go back.
+    zone: timedelta | None = None
     entered: datetime  # when the game came into the scorebook
     recent: bool = True  # it was entered less than `NEXT_DAY` ago, so late photos may still come
     sheets: tuple[PlayerSheet, ...] = ()
@@ -31,9 +32,11 @@ class UnscoredGame:
     # The log odds that its sheets share their throws, before their digits are compared. With
     # None, each sheet is scored on its own.
     prior: float | None = 0.0
-    cross_checked: bool = False  # the sheets shared their throws when the game was last scored
+    # True if the sheets shared their throws when the game was last scored.
+    cross_checked: bool = False
     doubts: tuple[Doubt, ...] = ()  # the doubts that arose when its sheets were grouped
-    expected: int = 0  # how many sheets it has if every unread or cut-off photo shows one
+    # How many sheets the game would have if each unread photo and each cut-off sheet added one.
+    expected: int = 0
 
     @property
     def photographed(self) -> tuple[PlayerSheet, ...]:

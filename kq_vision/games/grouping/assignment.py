@@ -1,4 +1,4 @@
-"""Assign each sheet to a game: where it is kept, where a person moved it, or where it fits."""
+"""Assign each sheet to its kept game, to the game that a person chose, or to the game it fits."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -19,13 +19,14 @@ class Assignment(NamedTuple):
     game: str  # the id of a kept game; empty for a new game
     members: Members  # the sheets' indexes
     prior: float = 0.0  # the log odds that they share their throws, before their digits are seen
-    by_person: bool = False  # a person has just said which sheets the game has, which pins them
+    # True if a person has just said which sheets the game has. That pins the sheets.
+    by_person: bool = False
 
 
 def assign_to_one_game(sheets: Sequence[PlayerSheet], scanned: Collection[str]) -> list[Assignment]:
     """Put all sheets that have a `scanned` photo into one game, and leave the others alone.
 
-    That game is the kept one which holds most of those sheets, or else a new one.
+    That game is the kept game which holds most of those sheets, or else a new game.
     """
     chosen = [sheet for sheet in sheets if not sheet.photo_ids.isdisjoint(scanned)]
     kept_games = Counter(sheet.game for sheet in chosen if sheet.game)
@@ -74,7 +75,8 @@ def assign_sheets(
         return fixed[0].game if fixed else group_of[index]
 
     members_of: dict[Hashable, list[int]] = {}
-    judged: set[int] = set()  # the sheets that a person moved, and those that they were taken from
+    # The sheets that a person moved, and the other sheets of the groups that they left.
+    judged: set[int] = set()
     for index, sheet in enumerate(sheets):
         members_of.setdefault(destination(index), []).append(index)
         move = sheet.best.answer("game")
@@ -121,7 +123,8 @@ def _match_totals(
     """Tell whether these are the sheets of a game that was entered with its totals alone.
 
     The next game of that evening has the same players, so at least half of the totals must agree
-    too. A single named sheet may differ, if it was photographed before the totals were typed.
+    too. The exception is a lone sheet with a player's name. Its total may differ, unless it is
+    known to have been photographed after the totals were typed.
     """
     total_of = {name_key(known.naming.player): known.known_total for known in game.known_totals}
     agreeing = 0

@@ -17,8 +17,8 @@ from kq_vision.games.unscored_game import MAX_PLAYERS
 from kq_vision.photos.times import PhotoTime
 
 DAY_MINUTES = 24 * 60
-# Photos of one sitting: the minutes between two of them, and the log odds that go with those.
-# Throwing 36 times takes longer than the last of these gaps.
+# A *sitting* is a series of photos that were taken in one go. These are gaps between two photos in
+# minutes, and the log odds for each gap. A game takes longer to play than the longest gap.
 SITTING_MINUTES = (2, 5, 8)
 SITTING_ODDS = (5.0, 1.0, 0.0)
 # Photos further apart: the minutes between them, and the share of their odds that is left. The
@@ -26,12 +26,17 @@ SITTING_ODDS = (5.0, 1.0, 0.0)
 LATE_MINUTES = (8, 60, 720)
 LATE_SHARES = (0.5, 0.15, 0.02)
 SAME_PHOTO = 7.0
-SMALL_FOLDER = 5.0  # for sheets without times in a folder that holds no more than one game can have
-OTHER_FOLDER = -2.0  # a folder mostly holds a game or an evening, but it can be one player's
+# For two sheets without exact times, in a folder that holds no more sheets than one game can have.
+SMALL_FOLDER = 5.0
+# For sheets in different folders. It is mild, as each player may have a folder.
+OTHER_FOLDER = -2.0
 SECOND_GAME = -2.0  # two games may be photographed in one go
-KEPT_TOGETHER = 5.0  # for sheets of one kept game; it stands in for their folder, which isn't kept
-CLOSED_GAME = -2.0  # at most, for joining a game of which a person said that it is complete
-SAME_PLAYER = -8.0  # outweighs any time or folder, but not shared throws
+# For sheets of one kept game. It replaces the evidence of their folder, which the scorebook doesn't
+# store.
+KEPT_TOGETHER = 5.0
+CLOSED_GAME = -2.0  # The highest odds for joining a game that a person called complete.
+# For two sheets of one player. It outweighs any time or folder, but not shared throws.
+SAME_PLAYER = -8.0
 # How many other sheets are expected to share a sheet's throws.
 FEWEST_SHARERS = 0.2  # in a large pile of which nothing is known
 USUAL_SHARERS = 3.0  # where the sheets come in games
@@ -109,7 +114,7 @@ class Circumstances:
         same_folder = _equal([str(PurePath(photo.source.label).parent) for photo in photos])
         same_folder &= ~stored
 
-        # The more sheets could be a sheet's fellows, the less likely each one is.
+        # The more sheets could be in a sheet's game, the less likely each of them is to be in it.
         same_evening = (minutes < LATE_MINUTES[-1]) & (same_folder | exact)
         rivals = np.where(same_evening, same_evening.sum(axis=1), len(photos))
         rivals = np.maximum(rivals, rivals.T)
@@ -133,13 +138,14 @@ class Circumstances:
         self._exact = exact
         self._same_writer = same_writer
         self._sharers = sharers
-        self._sitting_sizes = (odds > 0).sum(axis=1)  # the sheets that seem to go with each
+        # For each sheet, how many sheets seem to be from its sitting.
+        self._sitting_sizes = (odds > 0).sum(axis=1)
 
     def odds(self, some: Sequence[int], others: Sequence[int]) -> float:
         """Give the log odds that two sets of sheets are of one game.
 
-        The closest pair decides, and pairs with exact times go first. A player who would then
-        have two sheets in the game speaks against it.
+        The pair of sheets with the highest odds decides. If any pairs have exact times, only those
+        pairs count. A player who would then have two sheets in the game speaks against it.
         """
         pairs = np.array(some)[:, None], np.array(others)
         odds = self.pairs[pairs]
@@ -150,8 +156,9 @@ class Circumstances:
     def sharing_odds(self, some: Sequence[int], others: Sequence[int]) -> float:
         """Give the log odds that two sets of sheets share their throws.
 
-        In some families each player writes only their own throws. So being photographed together
-        makes shared throws likelier than not only once one of the sets has shown that it shares.
+        In some families each player writes only their own throws. So two single sheets never get
+        more than even odds, even if they were photographed together. Higher odds need a set of
+        several sheets, which has already shown that this family shares its throws.
         """
         odds = self.odds(some, others)
         sitting_size = self._sitting_sizes[[*some, *others]].max()

@@ -1,7 +1,7 @@
 """Choose the sheets on which a person checks a new player's digits.
 
-Each player is met once: "this is how I read Oma's digits". The answers are the confirmed samples
-without which a learned handwriting may settle no doubtful cell.
+Once for each player, a person is shown how that player's digits are read, and confirms or corrects
+them. A learned handwriting may settle a doubtful cell only with such confirmed samples.
 """
 
 import logging
@@ -21,19 +21,21 @@ def with_digit_checks(
 ) -> list[list[PlayerSheet]]:
     """Mark the first suitable sheet of each player whose digits nobody has checked yet.
 
-    `games` holds the sheets of each game. Once a family's digits have been checked, a newcomer is
-    most likely a guest, and is only checked on coming back.
+    `games` holds the sheets of each game. Once any player's digits have been checked, a newcomer is
+    most likely a guest. So a newcomer is checked only when their handwriting is recognised in a
+    later game.
     """
     sheets = [sheet for game in games for sheet in game]
-    tonight = {photo_id for sheet in sheets for photo_id in sheet.photo_ids}
+    current_photo_ids = {photo_id for sheet in sheets for photo_id in sheet.photo_ids}
     earlier: dict[str, list[Lesson]] = {}
     for lesson in lessons:
-        if lesson.sheet not in tonight:
+        if lesson.sheet not in current_photo_ids:
             earlier.setdefault(name_key(lesson.player), []).append(lesson)
     checked = {player for player, samples in earlier.items() if is_checked(samples)}
 
     chosen: dict[str, PlayerSheet] = {}
-    # A sheet that has just been checked goes first, so that no other one is asked about.
+    # A sheet that has just been checked goes first, so that its player's other sheets aren't
+    # chosen.
     for sheet in sorted(sheets, key=lambda sheet: not _has_been_checked(sheet)):
         player = name_key(sheet.naming.player)
         known_from = sheet.handwriting.lessons if sheet.handwriting else ()
@@ -51,7 +53,7 @@ def _has_been_checked(sheet: PlayerSheet) -> bool:
 
 
 def _is_suitable(sheet: PlayerSheet) -> bool:
-    """Tell whether a sheet has a player, counts, and shows a full field in a sure position."""
+    """Tell whether a sheet is named, isn't dropped, and shows a full field in a sure position."""
     photo = sheet.best
     if not sheet.naming.player or sheet.dropped or not photo.sighting.reading.shapes.any():
         return False

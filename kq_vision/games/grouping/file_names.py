@@ -23,7 +23,8 @@ evening abend spieleabend table tisch"""
 _ANYBODY = re.compile(
     r"(?i)player|spieler(in)?|guest|gast|kind|person|sheet|blatt|zettel|bogen|test"
 )
-# The end of "Oma 2", "Oma_02", "Oma (2)", "Oma Spiel 2" or "Oma 2 (1)". Cameras count higher.
+# The end of "Oma 2", "Oma_02", "Oma (2)", "Oma Spiel 2" or "Oma 2 (1)". A counter has at most two
+# digits, as longer numbers come from cameras.
 _COUNTER = re.compile(
     r"(?i)(?<=\D)([ _-]+(game|spiel|round|runde))?[ _#-]*(\d\d?|\(\d\d?\))( ?\(\d\d?\))?$"
 )

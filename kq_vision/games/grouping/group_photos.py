@@ -52,9 +52,10 @@ def group_photos(
     """Sort photos into games, and return those together with the `kept` games.
 
     A kept game comes back as the very same object, unless it is `edited`, gains or loses a photo,
-    or has a doubt about its sheets that this call settles or raises. Sheets leave a game by
-    themselves only if they aren't pinned, and only if the game is `edited`, or is recent while a
-    new photo arrives. A game that all sheets have left comes back last, with no sheets.
+    or has a doubt about its sheets that this call settles or raises. Regrouping moves only sheets
+    that aren't pinned. It takes them only from a game that is `edited`, or from a recent game when
+    a new photo arrives. A game that has lost all its sheets is still returned, at the end of the
+    list.
 
     Args:
         photos: What is being scanned. The kept games may hold some of it already.
@@ -151,7 +152,10 @@ def _make_games(
     kept: Sequence[UnscoredGame],
     settings: Settings,
 ) -> list[UnscoredGame]:
-    """Make a game of each assignment's `members`. A kept game with none keeps its known totals."""
+    """Make a game of each assignment's `members`.
+
+    A kept game that has no assignment is returned with only its known totals.
+    """
     kept_by_id = {game.id: game for game in kept}
     games = []
     for number, (assignment, sheets) in enumerate(zip(assignments, members, strict=True)):
@@ -172,7 +176,10 @@ def _new_game(
     settings: Settings,
     entered: datetime,
 ) -> UnscoredGame:
-    """Begin an empty game for these sheets. If they leave a kept game, it takes after that one."""
+    """Make an empty game for these sheets.
+
+    If the sheets come from a kept game, the new game inherits that game's rules, time and state.
+    """
     origins = Counter(sheet.game for sheet in sheets if sheet.game)
     if not origins:
         on_page = settings.on_page
@@ -210,9 +217,9 @@ def _with_unchanged_games(
     kept: Sequence[UnscoredGame],
     edited: Collection[str],
 ) -> list[UnscoredGame]:
-    """Put back the very object of each kept game that isn't `edited` and has not changed."""
+    """Replace each game by the original kept game, if that isn't `edited` and hasn't changed."""
 
-    def essence(game: UnscoredGame) -> tuple[object, ...]:
+    def contents(game: UnscoredGame) -> tuple[object, ...]:
         photos = {sheet.photo_ids for sheet in game.photographed}
         return photos, set(game.doubts)
 
@@ -220,5 +227,5 @@ def _with_unchanged_games(
     result = []
     for game in games:
         before = unedited.get(game.id)
-        result.append(before if before and essence(before) == essence(game) else game)
+        result.append(before if before and contents(before) == contents(game) else game)
     return result

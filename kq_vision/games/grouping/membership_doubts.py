@@ -53,7 +53,7 @@ def with_membership_doubts(
             log.info("Sheet %s may be from the game of %s", sheet.id, call.rival)
             doubt = Doubt("which-game", sheet.id, other=call.rival)
             doubts[game].append(doubt)
-            # The other game is in doubt too, unless the scorebook has it as settled.
+            # The other game gets the doubt too, unless the rival sheet is kept and may not move.
             rival = sheet_of[call.rival]
             if not rival.game or (rival.id in loose and not rival.pinned):
                 doubts[game_of[call.rival]].append(doubt)
@@ -89,7 +89,8 @@ def _carried_over(
         return doubt
     if doubt.code in WHICH_GAME:
         dropped_elsewhere = sheet.dropped and sheet not in game.sheets
-        # If the call is still close, grouping has raised the doubt afresh.
+        # If the sheet was just regrouped, the old doubt is dropped. Grouping raises a new doubt if
+        # the choice is still close.
         judged_afresh = (
             sheet.id in loose
             and not sheet.pinned

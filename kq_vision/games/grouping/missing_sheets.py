@@ -15,9 +15,12 @@ from kq_vision.sheets import Doubt
 
 log = logging.getLogger(__name__)
 
-NEARBY_MINUTES = 60  # a game's photo may be this late, or come from a phone in the next time zone
+# An unread file may belong to a game whose photos are this far from it in time. It may have been
+# taken late, or by a phone in the next time zone.
+NEARBY_MINUTES = 60
 CLEARLY_NEARER = 4  # a file that is so many times nearer to one game is not from another
-SITTING_MINUTES = 2  # among photos this close together, the order means nothing
+# A shorter gap counts as this long, since the order of photos taken in one go means nothing.
+SITTING_MINUTES = 2
 
 
 def with_missing_sheets(
@@ -25,8 +28,8 @@ def with_missing_sheets(
 ) -> list[UnscoredGame]:
     """Give each game that has a new sheet its doubts about sheets that may be missing.
 
-    The game then expects a further sheet for each unread file of its time, and for each sheet that
-    is half in one of its photos.
+    The game then expects a further sheet for each unread file of its time, and for each new sheet
+    whose photo also shows a sheet that can't be scored.
     """
     unread_names: dict[UnscoredGame, list[str]] = {game: [] for game in games}
     for file in unread:

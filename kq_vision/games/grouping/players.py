@@ -1,8 +1,9 @@
 """Find whose sheet it is: by a person's word, else by its file or folder, else by its handwriting.
 
-Names and games depend on each other. Two sheets of one player are hardly of one game, and within a
-game no player has two sheets. So the players are first estimated for each sheet alone, which helps
-to find the games, and `with_names` then settles them game by game.
+Names and games depend on each other. Two sheets by the same player are probably from different
+games, and knowing a game's other sheets rules out their players. So the players are first estimated
+for each sheet alone, which helps to find the games, and `with_names` then settles them game by
+game.
 """
 
 import logging
@@ -44,7 +45,10 @@ Games = Sequence[Sequence[PlayerSheet]]  # the sheets of each game
 
 
 def with_file_names(sheets: Sequence[PlayerSheet], players: Iterable[str]) -> list[PlayerSheet]:
-    """Note on each sheet the names that its file and its folder give. `players` are known ones."""
+    """Note on each sheet the player's names that its file and its folder give.
+
+    `players` are the names of the known players.
+    """
     known = set(map(name_key, players)) - {""}
     noted = []
     for sheet in sheets:
@@ -63,7 +67,7 @@ def with_file_names(sheets: Sequence[PlayerSheet], players: Iterable[str]) -> li
 def with_handwriting(
     sheets: Sequence[PlayerSheet], lessons: Sequence[Lesson]
 ) -> tuple[list[PlayerSheet], dict[str, Odds]]:
-    """Give each sheet the known handwriting that it is in.
+    """Give each sheet the known handwriting in which it is written, if there is one.
 
     Returns the sheets, and by sheet's id the odds of each known player having written it.
     """

@@ -9,14 +9,17 @@ from kq_vision.games.unscored_game import UnscoredGame
 
 # Beyond so many minutes, a photo's time is no reason to join a kept game, or to ask about it.
 REACH_MINUTES = 60
-# Digits by which sheets may differ as they were read. Weighing may still put a few of them right.
+# Sheets have similar throws if they differ by at most so many digits as read. The limit is
+# generous, because weighing may still correct a few digits.
 REACH_DIGITS = MAX_DIFFERENT_DIGITS + 2.5
 
 
 def is_within_reach(game: UnscoredGame, photos: Sequence[SheetPhoto]) -> bool:
     """Tell whether any of the photos might be in the game, join it, or replace one of its photos.
 
-    That takes a person's word, a time close to the game's, or similar throws. Nothing is weighed.
+    That is so if the game has the photo already, a person's answer links the two, or they have
+    close times or similar throws. The test is quick because it uses the readings without weighing
+    them.
     """
     game_photos = game.photos
     if not game_photos:  # it has only known totals, and these may be its sheets

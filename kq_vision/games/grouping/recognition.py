@@ -8,20 +8,23 @@ from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.weigh.handwriting import Handwriting, Lesson, Portrait, handwriting_of
 
 # What each lesson adds to a player's odds against a new guest, before the writing is seen. A
-# regular has six lessons, as if they came to four evenings in five and a new guest to one in three.
+# regular player has six lessons, and so odds of 12. That fits a regular who comes to four evenings
+# in five (odds of 4), against a new guest who comes with odds of 1 in 3.
 ODDS_PER_LESSON = 2.0
 STATED = 0.98  # the chance from which a sheet is given a player's name
 SUGGESTED = 0.05  # the chance from which a player is offered as a choice
 # The log odds from which a handwriting helps to read a sheet that doesn't bear its player's name.
 TRUSTED_HANDWRITING = 3.0
-# How well, in log odds, a sheet usually fits the players who didn't write it. A sheet that fits
-# them better is written in forms that they all use, so its likeness to any one says that much less.
+# How well, in log odds, a sheet usually fits the players who didn't write it. If a sheet fits them
+# better than this, its forms are common in the family. The excess is then taken off every player's
+# fit.
 USUAL_FIT_OF_OTHERS = -3.0
 # The search for who wrote which sheet leaves out fainter odds, and keeps only so many seatings.
 FAINTEST_ODDS = 1e-3
 MAX_SEATINGS = 300
 
-Odds = Mapping[str, float]  # for each known player, the odds that they wrote a sheet and no guest
+# For each known player, the odds that they wrote a sheet, against a new guest having written it.
+Odds = Mapping[str, float]
 
 
 def recognise(
@@ -30,7 +33,7 @@ def recognise(
     """Find the known handwriting that a sheet is in, if any, and the odds of each player.
 
     `name` is the player whose sheet it is said to be, or empty. The `alike` sheets count as more
-    writing from the same person. A sheet is never compared with the lesson that it gave itself.
+    writing from the same person. A sheet is never compared with the lesson that was made from it.
     """
     lessons_of: dict[str, list[Lesson]] = {}
     photo_ids = sheet.photo_ids

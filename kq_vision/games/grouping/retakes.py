@@ -25,7 +25,8 @@ LEAST_EQUAL_SHARE = 0.4
 # The mean cosine between the cells' shapes from which the ink is the same. A second photo of a
 # sheet gives over 0.75, and the same digits from another writer give under 0.6.
 SAME_INK = 0.65
-# Cells that a good photo is expected to misread. In a poorer one, blur changes the ink too much.
+# A photo is good if fewer cells than this are empty or expected to be misread. Only good photos
+# have their ink compared, because blur changes it too much.
 GOOD_PHOTO = 1.0
 
 
@@ -57,9 +58,9 @@ def make_sheets(
     sheets = []
     for its_photos in photos_by_sheet:
         sheet = PlayerSheet(id=its_photos[0].id, photos=its_photos)
-        forerunners = [kept_sheet_of[p.id] for p in its_photos if p.id in kept_sheet_of]
-        if forerunners:
-            sheet = _in_place_of(min(forerunners, key=lambda old: old.id in rematch), sheet)
+        kept_versions = [kept_sheet_of[p.id] for p in its_photos if p.id in kept_sheet_of]
+        if kept_versions:
+            sheet = _in_place_of(min(kept_versions, key=lambda old: old.id in rematch), sheet)
         sheets.append(sheet if sheet.photo_ids.isdisjoint(scanned) else replace(sheet, fuse=fuse))
     return sheets, copies
 
@@ -67,7 +68,7 @@ def make_sheets(
 def _in_place_of(old: PlayerSheet, new: PlayerSheet) -> PlayerSheet:
     """Let a sheet inherit from the kept sheet that had its photos.
 
-    If the kept sheet has turned out to be two sheets, only its game is handed on.
+    If the kept sheet has turned out to be two sheets, only its game is inherited.
     """
     if old.photo_ids <= new.photo_ids:
         return replace(old, id=new.id, photos=new.photos)

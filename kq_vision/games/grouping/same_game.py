@@ -1,12 +1,13 @@
 """Find the sheets that belong to one game, from their throws and their circumstances together.
 
-1. Sheets are joined, the likeliest pair first, as long as they more likely share their throws than
-   not. Each sheet then moves to the game that it fits best, which mends a join made by chance.
-2. The rest are joined by circumstances alone, as in some families each player has own throws.
-3. Each sheet's game is held against every other that it could be in, and close calls are reported.
+1. Sheets are joined, the likeliest pair first, as long as shared throws are more likely than not.
+   Each sheet then moves to the game that it fits best, which mends a join made by chance.
+2. The rest are joined by circumstances alone, as in some families the players don't share throws.
+3. Each sheet's game is compared with the others that it could be in. Close calls are reported.
 
-Only the loose sheets move. The others stay together in their kept games, and two such games never
-become one. In this file a sheet goes by its index, and all odds are log odds.
+Only the *loose* sheets move: new sheets, and unpinned sheets of the games that are being regrouped.
+The others stay together in their kept games, and two such games never become one. In this file a
+sheet goes by its index, and all odds are log odds.
 """
 
 import math
@@ -26,13 +27,16 @@ from kq_vision.games.unscored_game import MAX_PLAYERS, UnscoredGame
 MAX_NEIGHBOURS = 12
 # Roughly what each differing digit takes from a pair's odds. It only puts the pairs in order.
 DIFFERENT_DIGIT = -3.5
-# A stray is a sheet whose throws aren't those of its game. These are its odds at best, when it is
-# from the same sitting. They are just above even, so the sheet is ranked and is asked about.
+# A stray is a sheet whose throws aren't those of its game. These are the highest odds that a stray
+# can have of being in the game, which it gets if it was photographed with the game's sheets. They
+# are just above even, so the sheet is ranked but is also asked about.
 STRAY = 0.5
 LATE_STRAY = -3.0  # is added for a stray whose circumstances speak against the game too
 CLEAR_CHOICE = 1.0  # a stray joins one of two games only if that one leads by so much
-CLOSE_CALL = math.log(0.01)  # another game that comes this close to a sheet's own is asked about
-CLOSE_CALL_KEPT = math.log(0.2)  # the same for a game that is only in the scorebook
+# A sheet is a close call if its odds for another game, relative to those for its present game, are
+# above this.
+CLOSE_CALL = math.log(0.01)
+CLOSE_CALL_KEPT = math.log(0.2)  # The same, if none of the other game's photos is being scanned.
 
 Members = tuple[int, ...]  # the sheets of one game
 Progress = Callable[[float], None]  # is called with the share of the work that is done
@@ -183,7 +187,8 @@ class _Grouper:
             fit = self._fit(sheet, game)
             rivals = [rival for rival in self._rival_games(sheet) if len(rival) > 1]
             close = [r for r in rivals if self._fit(sheet, r) > fit + self._close_call_limit(r)]
-            if sheet == game[0] and len(game) > 1:  # once for each game: may the two be one game?
+            # Once for each game, check whether it and a rival may really be one game.
+            if sheet == game[0] and len(game) > 1:
                 for rival in rivals:
                     if self._odds_of_sharing(game, rival) > self._close_call_limit(rival):
                         close.append(rival)

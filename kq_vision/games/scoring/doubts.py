@@ -26,7 +26,7 @@ ORDER = (
 )
 # The doubts that a person settles by saying that the game is complete.
 MISSING_SHEET = ("waiting", "unread-photo", "cut-off-sheet", "absent-player", "lone-sheet")
-# The doubts that a person settles by moving a sheet, if only to where it is.
+# The doubts that a person settles by naming a sheet's game, even the game that it is already in.
 WHICH_GAME = ("which-game", "stray-sheet", "lone-sheet")
 WAITING = Doubt("waiting")
 
@@ -100,7 +100,10 @@ def _open_cells(sheets: Sequence[Sheet], deciding: Mapping[str, Sequence[str]]) 
 
 
 def _foreign_sheets(game: UnscoredGame) -> Iterator[Doubt]:
-    """Raise a doubt for each sheet that may be another game's pad, unless a person moved it."""
+    """Raise a doubt for each sheet that may be from some other kind of game.
+
+    A sheet gets no such doubt once a person has dropped it or has said which game it is in.
+    """
     for sheet in game.photographed:
         if sheet.best.sighting.foreign and not sheet.dropped and not sheet.best.answer("game"):
             yield Doubt("foreign-sheet", sheet.id)

@@ -1,4 +1,7 @@
-"""Look back at a kept game once an odd form has been learned. This asks, and changes no total."""
+"""Check a kept game again once one of its players' odd forms has been learned.
+
+This may add a question to the game, but never changes a total.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Choose the few cells of a sheet to ask about, whose answers speak for the others."""
+"""Choose a few cells of a sheet to ask about, whose answers will also settle the others."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ SAME_SHAPE = 0.5
 def cells_to_ask(
     photo: SheetPhoto, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
 ) -> tuple[list[str], list[str]]:
-    """Choose the cells of a scored sheet to ask about. The winner hangs on the `deciding` cells.
+    """Choose the cells of a scored sheet to ask about. The winner depends on the `deciding` cells.
 
     Returns the cells that must be answered before the game is decided, and then further cells
     whose answers would settle the sheet's total, an odd form, or an answer that a photo disputes.
@@ -44,7 +44,7 @@ def cells_to_ask(
 def digits_to_check(photo: SheetPhoto) -> list[str]:
     """List the cells that show how a new player's digits are read, from 0 to 9.
 
-    There is one for each digit on the sheet, until it has been answered.
+    One cell is picked for each digit on the sheet. Cells that are already answered are left out.
     """
     cells = least_usual_cells(photo.sighting.reading, photo.seen)
     return [CELL_NAMES[cell] for cell in cells if cell not in photo.answered_cells]
@@ -68,7 +68,7 @@ def _one_of_each_shape(photo: SheetPhoto, sheet: Sheet, cells: Sequence[str]) ->
 
 
 def _stand_in(photo: SheetPhoto, sheet: Sheet, name: str, chosen: Sequence[str]) -> str:
-    """Find the cell whose answer speaks for the cell `name`.
+    """Find the cell to ask about in order to settle the cell `name`.
 
     That is the example of its odd form, or a `chosen` cell of the same shape, or the cell itself.
     """

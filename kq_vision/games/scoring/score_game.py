@@ -35,7 +35,7 @@ class _Weighed(NamedTuple):
 
     def suspects(self, sheet: str) -> list[str]:
         """List the cells that may be why a sheet differs from the game's throws."""
-        return next((found.cells for found in self.disagreements if found.sheet == sheet), [])
+        return next((entry.cells for entry in self.disagreements if entry.sheet == sheet), [])
 
 
 def score_game(game: UnscoredGame) -> Game:
@@ -45,7 +45,7 @@ def score_game(game: UnscoredGame) -> Game:
 
     weighed = _weigh([sheet.best for sheet in counted], game.rules, game.prior)
     scored = {photo.id: _score(photo, weighed, game.rules) for photo in weighed.photos}
-    # An answer stands even if a photo disputes it, but the winner may then hang on it.
+    # An answer stands even if a photo disputes it, but the winner may then depend on that cell.
     chances = {
         p.id: p.with_rivals(weighed.chances[p.id], p.disputed_answers) for p in weighed.photos
     }
@@ -104,7 +104,10 @@ def _split_known_totals(
 
 
 def _weigh(photos: Sequence[SheetPhoto], rules: Rules, prior: float | None) -> _Weighed:
-    """Work out each sheet's chances: from its own bars, and with a `prior` from the others too."""
+    """Work out each sheet's chances from its own cells and bars.
+
+    Unless `prior` is None, the sheets that share their throws also correct each other.
+    """
     if prior is None:
         return _Weighed(photos, {p.id: chances_with_bars(p, rules) for p in photos}, False, [])
     photos = beside_the_others(shared_throws.with_positions_confirmed(photos, prior))
@@ -127,7 +130,7 @@ def _with_deciding_cells_open(
     weighed: _Weighed,
     rules: Rules,
 ) -> dict[str, Sheet]:
-    """Mark a cell as uncertain if the winner hangs on it, even though its doubt is small."""
+    """Mark a cell as uncertain if the winner depends on it, even though its doubt is small."""
     scored = dict(scored)
     for photo in weighed.photos:
         uncertain = scored[photo.id].uncertain

@@ -29,7 +29,10 @@ SUSPECT_SHARE = 0.1  # a suspect needs this share of the likeliest suspect's cha
 
 
 def with_positions_confirmed(photos: Sequence[SheetPhoto], prior: float) -> list[SheetPhoto]:
-    """Confirm each field's doubtful position by the throws on the sheets whose position is sure."""
+    """Try to confirm each doubtful field position by the throws on the other sheets.
+
+    Only complete sheets whose own position is sure are used as evidence.
+    """
     witnesses = [photo for photo in photos if photo.complete and not photo.contested.any()]
 
     def confirmed(photo: SheetPhoto) -> SheetPhoto:
@@ -52,7 +55,8 @@ def beside_the_others(photos: Sequence[SheetPhoto]) -> tuple[SheetPhoto, ...]:
     informed = []
     for photo in photos:
         beside = replace(photo, others=tuple(counts[key] for key in counts if key != photo.id))
-        # Without odd forms the counts change nothing, and the original has been weighed already.
+        # Without odd forms the counts change nothing, so keep the original photo with its cached
+        # chances.
         informed.append(beside if photo.forms or beside.forms else photo)
     return tuple(informed)
 
@@ -77,7 +81,7 @@ def weigh_together(
             checked[photo.id] = new_chances
             throws[photo.id] = check.throws
 
-    # A sheet that shares nobody's throws is held against the throws of the largest set.
+    # A sheet that shares nobody's throws is compared with the throws of the largest set.
     commonest_throws = throws[sharing_sets[-1][0].id]
     disagreements = []
     for photo in complete:
@@ -117,7 +121,8 @@ def _disagreement(photo: SheetPhoto, chances: Chances, throws: Integers) -> Disa
         return None
     if len(missing) > MAX_SLIPS:
         return Disagreement(photo.id, extra, missing, [])
-    # The suspects are chosen by the photo alone. Otherwise each answer would bring up a new one.
+    # The suspects are ranked without the answers. Otherwise each answer would bring up a new
+    # suspect.
     odds = {cell: photo.seen[cell, missing].max() for cell in suspects - asked_anyway}
     likeliest = sorted(odds, key=lambda cell: (-odds[cell], cell))[:MAX_SUSPECTS]
     to_ask = {cell for cell in likeliest if odds[cell] >= SUSPECT_SHARE * odds[likeliest[0]]}

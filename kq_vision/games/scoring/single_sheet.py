@@ -19,8 +19,8 @@ MAX_READ_CONFIDENCE = 0.9999  # a confidence of 1 means that a person set the ce
 # An unreadable cell is blind if no digit has this chance. Its guess then comes only from the dice,
 # and isn't worth offering to a person.
 WORTH_OFFERING = 0.5
-# Nothing was seen of a cell from this chance that it is unreadable. Below it, a guess is right
-# twice as often as a guess from the dice alone.
+# A cell counts as not seen at all if its chance of being unreadable is above this. Below it, a
+# guess is right twice as often as a guess from the dice alone.
 NOTHING_SEEN = 0.9
 WORTH_A_RETAKE = 4  # With fewer questions, answering them is quicker than a new photo.
 MAX_BLIND_CELLS = 5  # a sheet with more blind cells, such as a whole row, gets no total
@@ -52,8 +52,9 @@ def open_cells(photo: SheetPhoto, chances: Chances) -> set[int]:
 def _guesses(photo: SheetPhoto, chances: Chances, rules: Rules) -> tuple[list[int], set[int]]:
     """Choose each cell's digit, and find the blind cells, which have no guess worth offering.
 
-    A cell that nobody saw must earn no points. If it is cut off, or one of too many, it is `EMPTY`
-    and the sheet has no total. Otherwise it gets the likely digit that adds the fewest points.
+    A cell that nobody saw must earn no points. A blind cell becomes `EMPTY` if it is cut off, or if
+    the sheet has more than MAX_BLIND_CELLS. The sheet then has no total. Otherwise a blind cell
+    that wasn't seen at all gets the likely digit that adds the fewest points.
     """
     sighting = photo.sighting
     guesses = chances.argmax(axis=1).tolist()
@@ -91,7 +92,7 @@ def score_alone(
     uncertain = open_cells(photo, chances) | blind | set(ask)
     changed = cells_in(photo.guesses != chances.argmax(axis=1))
     complete = EMPTY not in guesses
-    # Where something other than its own chances put a cell in doubt, it may hold any digit.
+    # A cell that is in `ask` or is disputed may hold any digit, whatever its chances say.
     possible = chances.copy()
     possible[[*ask, *photo.disputed]] = 1
     bars = check_bars(sighting.bars if complete else None, guesses, uncertain, rules, possible)

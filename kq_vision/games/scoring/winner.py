@@ -1,4 +1,4 @@
-"""Work out how sure a game's winners and totals are, and on which cells that hangs."""
+"""Work out how sure a game's winners and totals are, and on which cells that depends."""
 
 import math
 from collections import defaultdict
@@ -12,12 +12,13 @@ from kq_vision.arrays import Chances
 from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
-SURE = 0.99  # a game is decided from this chance that its winners are right
-# An uncertain cell is asked about from this chance that it puts its total off. In simulated seasons
-# with own throws, 0.2 leaves one total in 35 wrong, 0.1 one in 60, and 0.05 one in 95.
+SURE = 0.99  # A game is decided if its winners are right with at least this chance.
+# An uncertain cell is asked about if its chance of making the total wrong is above this. In
+# simulated seasons without shared throws, 0.2 leaves one total in 35 wrong, 0.1 one in 60, and 0.05
+# one in 95.
 WORTH_ASKING = 0.07
-# It is also asked about from so many points at stake: each error that it could cause, times that
-# error's chance. This catches an unlikely digit that would make or break a long combination.
+# It is also asked about if the error that it is expected to cause in the total is above so many
+# points. This catches an unlikely digit that would make or break a long combination.
 POINTS_AT_STAKE = 0.5
 # A digit with less chance in a cell is ignored. All such digits together can't outweigh `SURE`.
 SMALLEST_CHANCE = 1e-4
@@ -31,8 +32,8 @@ def deciding_cells(
     """Find, by sheet's id, the cells that must be answered before the winners are sure.
 
     Cells are taken to move a total independently of each other. That doesn't hold for several
-    unreadable cells, which may well make a combination together. So those are all deciding, unless
-    the whole range of their sheet's total leaves no other winner.
+    unreadable cells, which may well make a combination together. So all such cells are deciding,
+    unless the winners are the same over the whole range of their sheet's total.
     """
     totals = {sheet.id: sheet.total for sheet in sheets if sheet.total is not None}
     if len(totals) < 2:
@@ -50,7 +51,7 @@ def deciding_cells(
         return [cell for cell in shifts[sheet] if cell not in deciding.get(sheet, ())]
 
     def spread(sheet: str, confirmed: str = "") -> Spread:
-        """Give a sheet's possible totals, if its deciding cells and one more are as guessed."""
+        """Give a sheet's possible totals, if its deciding and `confirmed` cells are as guessed."""
         cells = [cell for cell in unasked(sheet) if cell != confirmed]
         return _add_up(totals[sheet], (shifts[sheet][cell] for cell in cells))
 
