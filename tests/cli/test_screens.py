@@ -92,3 +92,16 @@ def test_an_answer_that_a_retake_contradicts_is_asked_again(home):
     assert "I have no guess here" in shown(controls, "enter")
     assert "Nothing is left to ask" in shown(controls, str(digits[8]))
     assert (review.sheet.digits[1][2], review.sheet.uncertain) == (digits[8], [])
+
+
+def test_the_count_leaves_out_the_names_that_will_be_recognised():
+    photos = []
+    for game in range(3):
+        taken = START + timedelta(minutes=30 * game)
+        for seat in range(2):
+            digits = shuffled(throws(game), seat)
+            photos.append(made_up_photo(digits, f"IMG_{game}{seat}00", taken=taken))
+    review = Review(scan_of(*photos))
+    assert len(review.waiting()) == 6
+    # There are two players, and each is asked for a name and for one check of the digits.
+    assert "About 4 questions left" in shown(controls_of(review))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.actions.review import choices
-from kq_vision.report.phrases import unknown_cells
+from kq_vision.report.phrases import has_a_guess
 from kq_vision.sheets import Doubt, Game, OpenCells, ScanResult, Sheet, digits_by_cell
 
 
@@ -138,27 +138,35 @@ def everything(result: ScanResult, cells_only: bool = False) -> list[Question]:
 def likely_count(waiting: Sequence[Question], result: ScanResult, is_first_evening: bool) -> int:
     """Estimate how many questions will really be asked, given those that are waiting now.
 
-    The scanner learns from the answers, so many questions answer themselves. Once the players of
-    one game are named, their other sheets are recognised. And an answer on a cell mostly settles
-    the other cells of its sheet that hold the same digit. On a family's first evening, though,
-    each name brings a check of that player's digits.
+    The scanner learns from the answers, so many questions answer themselves:
+
+    - Once the players of one game are named, their other sheets are recognised. On a family's
+      first evening, though, each name brings a check of that player's digits.
+    - Those checks settle most cells that are merely unclear, so until then these don't count.
+    - An answer on such a cell mostly settles those of its sheet that hold the same digit.
     """
     sheets = {sheet.id: sheet for sheet in result.sheets}
     names_by_game = Counter[int]()
-    unclear_digits = set[tuple[str, int | None]]()
+    unclear_digits = set[tuple[str, int | None]]()  # Each is a sheet's id with a digit.
+    checks = 0
     others = 0
     for question in waiting:
         sheet = sheets[question.sheet]
         cell = CELL_NAMES[question.cell]
         if question.kind == "name":
             names_by_game[sheet.game] += 1
-        elif question.kind == "cell" and cell in set(sheet.uncertain) - unknown_cells(sheet):
+        elif question.kind == "digits":
+            checks += 1
+        elif question.kind == "cell" and cell in sheet.uncertain and has_a_guess(sheet, cell):
             unclear_digits.add((sheet.id, digits_by_cell(sheet)[cell]))
         else:
             others += 1
     names = max(names_by_game.values(), default=0)
-    checks = names if is_first_evening else 0
-    return names + checks + len(unclear_digits) + others
+    if is_first_evening:
+        checks += names
+    is_one_sheet = len(sheets) == 1  # Its cells are asked about before its name.
+    cells = 0 if checks and not is_one_sheet else len(unclear_digits)
+    return names + checks + cells + others
 
 
 def worth_asking(result: ScanResult, cells_only: bool = False) -> bool:
