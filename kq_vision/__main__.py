@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from kq_vision.words import Words, system_language
 
-INTERRUPTED = 130
+INTERRUPTED = 130  # The exit status that shells give a program that Ctrl-C has ended.
 COMMANDS = ("scan", "book", "score", "sheet", "serve")
 
 
@@ -45,7 +45,13 @@ def start(command: str) -> NoReturn:
     sys.exit(status)
 
 
-scan, book, score, sheet, serve = (partial(start, command) for command in COMMANDS)
+# These are the entry points that pyproject.toml names.
+scan = partial(start, "scan")
+book = partial(start, "book")
+score = partial(start, "score")
+sheet = partial(start, "sheet")
+serve = partial(start, "serve")
 
 if __name__ == "__main__":
-    start(sys.argv.pop(1) if sys.argv[1:] and sys.argv[1] in COMMANDS else "scan")
+    names_a_command = len(sys.argv) > 1 and sys.argv[1] in COMMANDS
+    start(sys.argv.pop(1) if names_a_command else "scan")

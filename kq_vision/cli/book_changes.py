@@ -11,7 +11,7 @@ from kq_rules.standings import name_key
 from kq_vision.actions import changes
 from kq_vision.actions.step import Change, Step, apply
 from kq_vision.book.players import find_player, players_in_use
-from kq_vision.book.queries import Filter, chosen_games, find_game, find_games, find_sheet
+from kq_vision.book.queries import LAST, Filter, chosen_games, find_game, find_games, find_sheet
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.verdicts import load_summaries
 from kq_vision.cli.corrections import NEW_GAME, Corrections, fixed_cells
@@ -111,12 +111,14 @@ class BookChanges:
             self.chosen = replace(self.chosen, game=None)
 
     def _import(self, files: Sequence[str]) -> Iterator[str]:
+        """Add the games of old lists and back-ups, for --import."""
         for file in files:
             imported = apply(self._step, changes.ImportFile(Path(file), self._home, self._rules))
             yield from (remark.message(self._words.language) for remark in imported.remarks)
             yield from imported.summary(self._words)
 
     def _enter_totals(self, texts: Sequence[str]) -> Iterator[str]:
+        """Enter known totals in the game of --game, which may be a new one."""
         pairs = [_split("total", text) for text in texts]
         totals = [(clean_name(name), parse_total(points)) for name, points in pairs]
         if not totals:
@@ -162,6 +164,7 @@ class BookChanges:
         return self._find_sheet(text)
 
     def _correct(self, corrections: Corrections) -> Iterator[str]:
+        """Apply --fix and the other flags that change a sheet."""
         for sheet, name in corrections.names:
             if not sheet:
                 raise UsageError("book.form.name", value=name)
@@ -179,6 +182,7 @@ class BookChanges:
             yield self._sheet_line("fix", sheet_id, change=change_text)
 
     def _describe_correction(self, change: Change[None]) -> str:
+        """Say what a change other than a cell's has done to its sheet."""
         match change:
             case changes.SetName():
                 return self._sheet_line("name", change.sheet)
@@ -201,6 +205,7 @@ class BookChanges:
         )
 
     def _rescore(self) -> Iterator[str]:
+        """Score the chosen games by today's house rules, and say which wins that moves."""
         games = [game for game in chosen_games(self._db, self.chosen) if game.rules != self._rules]
         rescored = apply(self._step, changes.Rescore([game.id for game in games], self._rules))
         yield self._words("book.done.rescore", count=len(rescored))
@@ -209,21 +214,25 @@ class BookChanges:
             yield self._words("book.rescore-left", count=left_out)
 
     def _accept(self, texts: Sequence[str], accepted: bool) -> Iterator[str]:
+        """Let games stand in spite of their doubts, or take that back."""
         for game in [find_game(self._db, text) for text in texts]:
             apply(self._step, changes.AcceptGame(game.id, accepted))
             key = "book.done.accept" if accepted else "book.done.reopen"
             yield self._words(key, game=game.label)
 
     def _remove(self, texts: Sequence[str]) -> Iterator[str]:
-        # A day's numbers shift with each removal, so find those games first. But "last" is meant
-        # anew each time, so that it can be given twice.
-        for text in [text if text.isalpha() else find_game(self._db, text).id for text in texts]:
+        """Remove games from the scorebook."""
+        # A day's numbers shift with each removal, so find those games' ids first. But "last" is
+        # looked up anew each time, so that it can be given twice.
+        targets = [t if name_key(t) in LAST else find_game(self._db, t).id for t in texts]
+        for text in targets:
             game = find_game(self._db, text)
             apply(self._step, changes.RemoveGame(game.id))
             self._step.update_games()
             yield self._words("book.done.remove", line=game_line(game, self._words).plain)
 
     def _rename(self, texts: Sequence[str]) -> Iterator[str]:
+        """Rename players, each given as OLD=NEW."""
         for text in texts:
             old, new = _split("rename", text)
             old = find_player(self._db, old)
@@ -231,11 +240,13 @@ class BookChanges:
             yield self._words("book.done.rename", old=old, new=clean_name(new), count=count)
 
     def _set_guest(self, texts: Sequence[str], guest: bool) -> Iterator[str]:
+        """Leave players out of the standings, or take them in again."""
         for player in [find_player(self._db, text) for text in texts]:
             apply(self._step, changes.SetGuest(player, guest))
             yield self._words("book.done.guest" if guest else "book.done.regular", player=player)
 
     def _forget(self, texts: Sequence[str]) -> Iterator[str]:
+        """Erase players' names and handwriting for good."""
         players = [find_player(self._db, text, with_former=True) for text in texts]
         for player in dict.fromkeys(players):
             count = apply(self._step, changes.ForgetPlayer(player))

@@ -28,6 +28,7 @@ from kq_vision.words import LANGUAGES, Words, system_language
 
 
 def _show_version(wanted: bool) -> None:
+    """Print the version and end the command, if --version was given."""
     if wanted:
         print(f"kreuz-und-quer-scanner {kq_vision.__version__}")
         raise typer.Exit

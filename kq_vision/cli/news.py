@@ -13,6 +13,7 @@ from kq_vision.words import Words
 
 
 def _as_one_line(sentences: Sequence[str]) -> list[str]:
+    """Join sentences into a list of one line. Without sentences, the list is empty."""
     return [" ".join(sentences)] if sentences else []
 
 

@@ -16,6 +16,7 @@ from kq_vision.words import Words
 
 
 def _bar(title: str, *columns: ProgressColumn) -> Progress:
+    """Make a progress bar that shows only in a terminal, and vanishes when it ends."""
     screen = console(stderr=True)
     return Progress(
         title,

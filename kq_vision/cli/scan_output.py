@@ -33,6 +33,7 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
 
 
 def _show_json(result: ScanResult, request: Request) -> None:
+    """Print the JSON. Why a file gave no sheet is also told on standard error."""
     words = request.words
     document = scan_document(result, request.options.settings.rules, words)
     if request.analyse:
@@ -42,6 +43,7 @@ def _show_json(result: ScanResult, request: Request) -> None:
 
 
 def _show_rules(result: ScanResult, request: Request) -> None:
+    """Name the house rules, if they aren't the usual ones."""
     output.show(terminal.rules_notes(result.games, request.options.settings.rules, request.words))
 
 

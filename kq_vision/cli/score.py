@@ -38,6 +38,7 @@ def _read(file: str, words: Words) -> bytes:
 
 
 def _document(digits: list[list[int]], rules: Rules, analyse: bool) -> Json:
+    """Build the JSON for the typed digits."""
     document = typed_document(digits, score_sheet(digits, rules), rules)
     if analyse:
         document["analysis"] = analysis.analysis_json(digits, rules)
@@ -45,6 +46,7 @@ def _document(digits: list[list[int]], rules: Rules, analyse: bool) -> Json:
 
 
 def _show(digits: list[list[int]], rules: Rules, analyse: bool, words: Words) -> None:
+    """Print the typed digits with their bars and their total."""
     scored = score_sheet(digits, rules)
     output.show([*grid_lines(digits, scored, words), phrases.total(scored.total, None, words)])
     if house_rules := phrases.house_rules(rules, words):

@@ -49,11 +49,13 @@ def _hosts(lan: bool, chosen: str | None) -> list[str]:
 
 
 def _check_port(port: str) -> None:
+    """Raise `UsageError` unless the value of --port is a port's number."""
     if not (port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 2**16):
         raise UsageError("serve.bad-port", value=port)
 
 
 def _listen(port: str, lan: bool) -> socket.socket:
+    """Open the port, for this computer only or with `lan` for the home network."""
     try:
         listener = socket.create_server(("" if lan else LOOPBACK, int(port)))
     except OSError as error:
@@ -80,6 +82,7 @@ def _only_server(home: Path) -> Iterator[bool]:
 
 
 def _show_qr_code(address: str) -> None:
+    """Print an address as a QR code that a phone can read off any terminal."""
     screen = output.console()
     screen.no_color = False  # Here the colours are the content.
     drawn = io.StringIO()
@@ -90,6 +93,7 @@ def _show_qr_code(address: str) -> None:
 
 
 def _address(host: str, port: int | str, token: str) -> str:
+    """Write the page's address, with the token that lets a device in."""
     return f"http://{host}:{port}/?token={token}"
 
 
@@ -124,6 +128,7 @@ def _show_running(home: Path, for_phones: bool, browser: bool, words: Words) -> 
 
 
 def _run(app: Starlette, listener: socket.socket) -> None:
+    """Answer requests on the `listener` until Ctrl-C."""
     config = uvicorn.Config(
         app,
         log_level="error",  # An access log would hold the token.

@@ -43,6 +43,7 @@ def expand_wildcards(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def _options(command: TyperCommand) -> list[TyperOption]:
+    """List a command's flags, without its arguments."""
     return [parameter for parameter in command.params if isinstance(parameter, TyperOption)]
 
 
@@ -63,10 +64,12 @@ def _translate_options(command: TyperCommand, words: Words) -> None:
 
 
 def _examples(name: str, words: Words) -> list[str]:
+    """List the example calls that end a command's help."""
     return words(f"examples.{name}").splitlines()
 
 
 def _show_help(context: Any, _flag: object, is_wanted: bool) -> None:
+    """Print the help and end the command, if --help was given."""
     if is_wanted:
         with output.writing_to(sys.stdout):
             context.get_help()  # With rich, typer prints the help itself.
@@ -74,6 +77,8 @@ def _show_help(context: Any, _flag: object, is_wanted: bool) -> None:
 
 
 def _make_command(name: str, function: Callable[..., int], words: Words) -> TyperCommand:
+    """Make typer's command of a function, with all its help in the person's language."""
+
     class Command(TyperCommand):
         def get_usage(self, ctx: object) -> str:
             return words(f"usage.{name}")

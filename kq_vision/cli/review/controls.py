@@ -164,11 +164,14 @@ class Controls:
         self._notice = self._window.words("review.only-deciding")
 
     def _show_help(self) -> None:
+        """Show all keys, until any key is pressed."""
         self._shows_help = True
 
     def _toggle_handwriting(self) -> None:
+        """Switch between the handwriting and the plain digits with their bars."""
         self.sheet_screen.shows_handwriting = not self.sheet_screen.shows_handwriting
 
     def _open_photo(self) -> None:
+        """Open the photo of the sheet that is up in the system's viewer."""
         show_photo(*self._review.selection.photo(self._review.sheet.id))
         self._notice = self._window.words("review.photo-opened")

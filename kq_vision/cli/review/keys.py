@@ -17,6 +17,7 @@ ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
 def _at_any_question(review: Review) -> Commands:
+    """List the keys that move between questions and sheets, and that undo."""
     return {
         "n": partial(review.turn_to, "name"),
         "m": partial(review.turn_to, "belongs"),
@@ -38,6 +39,7 @@ def _at_any_question(review: Review) -> Commands:
 
 
 def _at_a_cell(review: Review) -> Commands:
+    """List the keys that set a cell, or go to another."""
     return {
         **{str(digit): partial(review.answer, digit) for digit in range(10)},
         **dict.fromkeys(("e", "l", "-"), partial(review.answer, EMPTY)),  # "empty" or "leer"
@@ -48,6 +50,7 @@ def _at_a_cell(review: Review) -> Commands:
 
 
 def _at_the_field(review: Review) -> Commands:
+    """List the keys that shift, turn and mirror the field."""
     return {
         **{key: partial(review.move_field, *step) for key, step in ARROWS.items()},
         "t": partial(review.move_field, turns=1),
@@ -58,6 +61,7 @@ def _at_the_field(review: Review) -> Commands:
 
 
 def _at_the_ranking(review: Review) -> Commands:
+    """List the keys that pick a sheet in the ranking, and open it."""
     return {
         **{key: partial(review.other_sheet, right + down) for key, (right, down) in ARROWS.items()},
         "tab": partial(review.turn_to, "cell"),
@@ -65,6 +69,7 @@ def _at_the_ranking(review: Review) -> Commands:
 
 
 def _at_a_name(review: Review) -> Commands:
+    """List the keys that pick a known player, or ask for a guest."""
     players = enumerate(review.players(), 1)
     keys: Commands = {str(number): partial(review.name, player) for number, player in players}
     if review.sheet.named_by == "person":
@@ -73,6 +78,7 @@ def _at_a_name(review: Review) -> Commands:
 
 
 def _at_the_digit_check(review: Review) -> Commands:
+    """List the keys that pick an example of a new player's digits, and correct it."""
     check = review.digit_check
     steps = {key: right + down * EXAMPLES_IN_A_ROW for key, (right, down) in ARROWS.items()}
     return {
@@ -83,6 +89,7 @@ def _at_the_digit_check(review: Review) -> Commands:
 
 
 def _at_a_choice(review: Review) -> Commands:
+    """List the keys that pick one of the numbered answers."""
     choices = enumerate(review.choices(), 1)
     return {str(number): partial(review.choose, choice) for number, choice in choices}
 

@@ -81,6 +81,7 @@ class RankingScreen:
         return self._window.scrolled(lines, room, next(cursor, 0))
 
     def _title(self, game: Game, number: int) -> Text:
+        """Write a game's heading."""
         games = self._review.selection.result.games
         return terminal.game_title(game, number, len(games), self._words)
 

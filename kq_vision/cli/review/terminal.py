@@ -108,6 +108,7 @@ class _ReviewApp:
         """Stack the screen's parts. In a tiny window it is the body that is cut short."""
 
         def whole(lines: Callable[[], list[Text]]) -> layout.Window:
+            """Make a part of the screen that is always high enough for its lines."""
             control = layout.FormattedTextControl(lambda: self._formatted(lines()))
             return layout.Window(control, height=lambda: len(lines()))
 
@@ -128,6 +129,7 @@ class _ReviewApp:
         return layout.Layout(layout.HSplit(parts), focused_element=name_line)
 
     def _key_bindings(self) -> KeyBindings:
+        """Send every key to `_on_key`, except those that edit a name while one is asked for."""
         bindings = KeyBindings()
         for key, counts_as in _SPECIAL_KEYS.items():
             bindings.add(key, eager=True)(partial(self._on_key, counts_as))
@@ -139,6 +141,7 @@ class _ReviewApp:
         return bindings
 
     def _on_key(self, key: str, event: KeyPressEvent) -> None:
+        """Handle a key, and close the application if that ends the review."""
         try:
             self._press(key)
         except (Exception, KeyboardInterrupt) as error:
@@ -148,6 +151,7 @@ class _ReviewApp:
                 self.app.exit(result=self._controls.wants_keeping)
 
     def _press(self, key: str) -> None:
+        """Pass a key to the controls. At the name prompt, it may become a part of the name."""
         if key == "c-c":
             raise KeyboardInterrupt
         if not self._controls.asks_for_name:
