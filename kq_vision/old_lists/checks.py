@@ -1,8 +1,8 @@
 """Test what looks like games against what is known of Kreuz & Quer.
 
 A list of well-formed numbers is worthless if they are ranks, sums or another game's points. So a
-game must not follow from the rows above it, its totals must be of a real size, it must not lie in
-the future, and a winner whom the list names must have the highest total.
+game must not be a sum or an average of the rows above it, its totals must be plausible, it must not
+lie in the future, and a winner whom the list names must have the highest total.
 """
 
 import difflib
@@ -26,8 +26,8 @@ from kq_vision.old_lists.tables import Row
 # If at most this share of a section's numbers could be totals, the section is about something else.
 # With more, the odd ones are taken for slips, which the user has to look at.
 MAX_SHARE_OF_TOTALS_ELSEWHERE = 0.25
-# A player beats their last total by ten points in one game of three. If that happens this often,
-# and nothing else ever does, the numbers are running totals.
+# A player beats their last total by ten points in only one game of three. So the numbers are taken
+# for running totals if every change is such a rise, and there are at least this many.
 MIN_RISES_OF_RUNNING_TOTALS = 4
 _BETWEEN_NAMES = re.compile(r"[,;/&+]| (?:und|and|u\.) ")
 
@@ -73,7 +73,8 @@ class Checks:
                 continue
             if not candidate.played or (follows_summary and not has_date):
                 raise section.refusal("list.no-date", candidate.row, section.date_column)
-            # In a list that dates every game, an undated row below an empty one is something else.
+            # If every game so far has a date, an undated last row below an empty row may be a
+            # footer with sums.
             is_set_off = bool(games) and candidate.row.number > games[-1].results[-1].row.number + 1
             is_footer = is_set_off and is_at_end and not has_date and len(dated) == index > 1
             if verdict is Verdict.UNCLEAR or (is_footer and not candidate.is_confirmed):
@@ -94,7 +95,7 @@ class Checks:
             raise section.refusal("list.future", row, section.date_column, day=played.date())
 
     def check_totals(self, candidate: GameCandidate) -> None:
-        """Raise `KqError` unless all of a game's totals are of a real size."""
+        """Raise `KqError` unless all of a game's totals are plausible or confirmed."""
         if _are_ranks(candidate):
             raise refusal_at("list.ranks", candidate)
         for result in self._implausible(candidate):
@@ -131,7 +132,9 @@ class Checks:
             agrees = True
         elif named := _players_named(winner.text, list(totals)):
             agrees = named <= leaders
-        else:  # Words that name nobody are right for a draw. Otherwise a player is missing.
+        else:
+            # The cell names none of the game's players. Words such as "both" are right for a draw.
+            # In any other game, words suggest a winner whose total is missing.
             agrees = len(leaders) > 1 or not cells.words_in(winner.text)
         if not agrees:
             raise candidate.section.refusal(
@@ -167,7 +170,10 @@ def _are_ranks(candidate: GameCandidate) -> bool:
 
 
 def _players_named(text: str, players: Sequence[str]) -> set[str]:
-    """Return those of `players` whom a text such as "Anna & Jü." names. Both are `name_key`s."""
+    """Return those of `players` whom a text such as "Anna & Jü." names.
+
+    The players are given and returned as their `name_key`s.
+    """
     if name_key(text) in players:
         return {name_key(text)}
     named = set()

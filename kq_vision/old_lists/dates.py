@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time
 
-FIRST_YEAR = 1950  # An earlier year, or a later one than the last, is a slip of the finger.
+# A year outside this range is a typing slip.
+FIRST_YEAR = 1950
 LAST_YEAR = 2099
 # How the name of each month starts, in German and English.
 _MONTHS = "jan|jän feb m[aä]r|mrz|maer apr ma[iy] jun jul aug sep o[ck]t nov de[cz]"

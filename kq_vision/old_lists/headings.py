@@ -97,7 +97,10 @@ def is_summary_label(text: str, allow_other_words: bool) -> bool:
 
 
 def is_header(cells: Sequence[str]) -> bool:
-    """Tell whether a row heads a list: it names a date's column and another, and has no values."""
+    """Tell whether a row is the header of a list.
+
+    A header has at least two headings, one of which is for the date. It holds no number or date.
+    """
     if any(cell.isdigit() or looks_like_date(cell) for cell in cells):
         return False
     filled = [cell for cell in cells if cell]

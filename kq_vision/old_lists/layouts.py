@@ -62,7 +62,7 @@ class NamedWinner(NamedTuple):
 
 @dataclass
 class GameCandidate:
-    """Totals that stand together as those of a game do, but that have not been checked yet."""
+    """A group of totals that looks like one game, but has not been checked yet."""
 
     section: Section
     row: Row  # The first row that holds it.
@@ -77,7 +77,7 @@ class GameCandidate:
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether a person has marked a total, to say that this really is a game."""
+        """Whether a person has put "!" after a total, to say that this really is a game."""
         return any(r.row.cell(r.column).endswith(cells.CONFIRMED) for r in self.results)
 
 
@@ -111,7 +111,11 @@ def total_in(section: Section, row: Row, column: int) -> int | None:
 
 
 def _date_below(section: Section, row: Row, above: datetime | None) -> datetime | None:
-    """Return the date that holds below a row without totals. A sub-heading ends the date above."""
+    """Return the date that a row without totals passes on to the undated rows below it.
+
+    That is the row's own date, or else the date `above` it. If the row has other text in the column
+    of dates, it is a sub-heading, and passes on no date.
+    """
     if section.has_date(row) and not looks_like_date(row.cell(section.date_column)):
         return None
     return section.played(row, above)
@@ -140,7 +144,8 @@ def _from_rows_of_games(
             day = _date_below(section, row, day)
             continue
         played = section.played(row, day)
-        day = datetime.combine(played, time()) if played else None  # A time holds for one game.
+        # An undated row below takes this game's day, but not its time.
+        day = datetime.combine(played, time()) if played else None
         winners = [NamedWinner(row.cell(column), row, column) for column in winner_columns]
         candidates.append(GameCandidate(section, row, played, results, winners))
     return candidates
@@ -152,7 +157,7 @@ def _name_column(section: Section) -> int | None:
     if column is None:
         return None
     if all(not row.cell(column) or row.cell(column).isdigit() for row in section.rows):
-        return None  # "Spieler" counts the players.
+        return None  # The column headed "Spieler" holds the number of players, not their names.
     between = range(section.date_column + 1, column)
     has_gap = any(not section.header.cell(other) for other in between)
     if has_gap and any(section.header.cell(other) and not section.kind(other) for other in between):
@@ -175,7 +180,8 @@ def _total_columns(section: Section, rows: Sequence[Row], plausible: range) -> l
     headed = section.columns(Heading.TOTAL) or section.columns(Heading.SUM)
     if not headed:
         return []
-    # The total is unclear if other columns with totals add up to it, or have the same heading.
+    # Refuse the list if this column is often the sum of other columns, which may then be the games'
+    # real totals, or if a second column has the same heading.
     others = [column for column in section.filled_columns if column != headed[0]]
     is_sum = []
     for row in rows:
@@ -226,7 +232,8 @@ def _from_rows_of_results(
             if name_key(name) in candidate.totals:
                 raise section.refusal("list.player-twice", row, name_column)
             candidate.results.append(Result(name, total, row, column))
-            if len(total_columns) == 1:  # With several games in a row, its winner is the evening's.
+            # If a row holds several games, it names the winner of the evening, and not of a game.
+            if len(total_columns) == 1:
                 candidate.named_winners += _winners_in_own_row(section, row, name)
     return list(candidates.values())
 

@@ -15,7 +15,8 @@ from kq_vision.old_lists.sections import Section
 from kq_vision.old_lists.tables import Row, Table
 
 _OUR_GAME = re.compile(r"(?i)kreuz|\bquer\b|\bk ?[&+u]?\.? ?q\b|criss.?cross")
-# Games whose results families write down. Any other name is noticed only beside that of our game.
+# Games whose results families write down. Any other name is noticed only in a column of games, or
+# as a worksheet's name where another worksheet is named for our game.
 _WELL_KNOWN_GAMES = re.compile(
     "kniffel|yahtzee|yatzy|qwixx|romm[eé]|rummy|rummikub|canasta|skat|doppelkopf|uno|phase|skyjo"
     "|wizard|scrabble|carcassonne|catan|azul|darts?|kegeln|bowling|minigolf"

@@ -18,7 +18,7 @@ from kq_vision.old_lists.sections import Section
 from kq_vision.old_lists.tables import Row
 from kq_vision.words import LANGUAGES, Words
 
-# The columns that the file must have, by the ends of the keys of their headings.
+# The columns that the file must have. The heading of "total" is the text "column.total", and so on.
 _REQUIRED_COLUMNS = ("game-id", "id", "player", "total", "decided", "rules", "open")
 
 
@@ -57,7 +57,8 @@ def read_own_csv(section: Section, checks: Checks, passed: PassedOver) -> list[L
     return list(games.values())
 
 
-# These are asked for each of up to 50,000 rows, with the same few arguments.
+# This function and the next are cached, because they are called for each of up to 50,000 rows,
+# with the same few arguments.
 _highest_total = cache(highest_possible_total)
 
 

@@ -18,7 +18,7 @@ class PassedOver:
         self._names_by_key: dict[str, dict[str, None]] = {}
 
     def add(self, key: str, name: str) -> None:
-        """Note one row, column or worksheet. `key` is that of the remark which gives the reason."""
+        """Note one row, column or worksheet. `key` names the text that says why it is left out."""
         log.info("Passing over %r (%s).", name, key)
         self._names_by_key.setdefault(key, {})[name[:MAX_QUOTED]] = None
 

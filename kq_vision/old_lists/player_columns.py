@@ -2,7 +2,10 @@
 
 A column is a player's if it holds numbers, unless its heading or its numbers show it to be
 something else. Families invent headings freely, so the numbers are the stronger test: a column that
-follows from the others, as their sum or their highest does, is no player's whatever it is called.
+can be worked out from the others, such as their sum, is no player's whatever it is called.
+
+Each way to work out a column is a "pattern", and a row in which a pattern holds is a "hit". A real
+player's totals give some hits too, so the test asks how likely that many hits are by luck.
 """
 
 import itertools
@@ -21,8 +24,10 @@ from kq_vision.old_lists.tables import Row
 
 log = logging.getLogger(__name__)
 
-# In which share of the games a real player's total follows each pattern by luck. These suit totals
-# that spread by about 12 points. An average has two chances, as it may be rounded either way.
+# For each pattern, the chance that a real player's total gives a hit in one game. These suit totals
+# that spread by about 12 points. That of an average is doubled, as it may be rounded either way.
+# A "twin" equals another column, a "lead" is the highest number minus the second highest, and a
+# "spread" is the highest minus the lowest.
 LUCK_BY_PATTERN = {
     "sum": 0.01,
     "running total": 0.02,
@@ -33,16 +38,18 @@ LUCK_BY_PATTERN = {
     "spread": 0.04,
     "average": 0.06,
 }
-# A column is no player's if luck would give its hits less often than this, which takes three or
-# four rows. They must also be most of the column; the rest may be slips.
+# A column is clearly no player's if the chance of getting its hits by luck is below CLEAR_LUCK,
+# which takes three or four hits. At least CLEAR_SHARE of its rows must be hits; the rest may be
+# slips.
 CLEAR_LUCK = 2e-5
 CLEAR_SHARE = 0.7
-# With less evidence, down to this, the list is refused: it is too much for luck, but no proof.
+# If a column meets only these weaker limits, the list is refused. Its hits are too many for luck,
+# but too few to leave the column out without asking.
 SUSPECT_LUCK = 1e-3
 SUSPECT_SHARE = 0.5
 HEADING_LUCK = 0.02  # "Max" and "Min" may be names, so such a heading counts for about one hit.
-MIN_NUMBERS = 3  # Fewer numbers than this don't show that a column counts something.
-TESTED_ROWS = 100  # The first so many numbers of a column are plenty to show a pattern.
+MIN_NUMBERS = 3  # It takes this many to show that a column holds row numbers, ranks or the like.
+TESTED_ROWS = 100  # Only this many of a column's numbers are tested. They are plenty for a pattern.
 
 Numbers = dict[int, int]  # The numbers of one row by their column, without zeros.
 # What a column can be worked out as, from at least two other numbers in its row.
@@ -65,16 +72,16 @@ class _Fit(NamedTuple):
     """How well a column follows from others in one way."""
 
     pattern: str
-    hits: int  # The pattern holds in so many rows, out of those where it can be tested.
-    tested: int
+    hits: int  # The number of rows in which the pattern holds.
+    tested: int  # The number of rows in which it can be tested.
     is_one_way: bool  # False if one of the other columns could as well be the one worked out.
 
 
 class _Suspect(NamedTuple):
     """A column that may be no player's. Suspects are compared field by field, in this order."""
 
-    share: float
-    heading_agrees: bool
+    share: float  # The share of the tested rows that are hits.
+    heading_agrees: bool  # The heading names the pattern, as "Max" does.
     is_twin: bool  # Two equal columns outweigh a formula that either of them would fit.
     is_one_way: bool
     column: int
@@ -84,7 +91,7 @@ class _Suspect(NamedTuple):
 def player_columns(section: Section, rows: Sequence[Row], plausible: range) -> dict[int, str]:
     """Return each player's name by their column. Raises `KqError` if a column is unclear.
 
-    `rows` are the section's rows that may be games, and `plausible` holds the real totals.
+    `rows` are the section's rows that may be games, and `plausible` is the range of real totals.
     """
     columns = [
         column
@@ -162,7 +169,7 @@ def _worked_out_column(
     for column in columns:
         if any(row.cell(column).endswith(CONFIRMED) for row in rows):
             continue
-        # With a player to its right, a column headed "Max" is a player like the others.
+        # A heading such as "Max" hints at a formula only if no player's column follows it.
         is_behind_players = all(headings[c] in _FORMULAS for c in columns if c > column)
         heading = headings[column] if is_behind_players else ""
         for fit in _fits(table, column, columns):

@@ -106,8 +106,8 @@ def _without_repeats(
     """Leave out those of a worksheet's games that an earlier worksheet has too.
 
     A file may have a worksheet of all years beside one for each year. Raises `KqError` if two
-    worksheets each have results of their own for the same day and players, as one of them is then
-    likely to be a corrected copy, the evening's sums, or another game.
+    worksheets each have a game that the other lacks, on the same day and with two or more of the
+    same players. One is then likely to be a corrected copy, the evening's sums, or another game.
     """
     earlier_by_day = defaultdict(set)
     for game in earlier_games:

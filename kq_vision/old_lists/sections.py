@@ -1,7 +1,8 @@
 """Cut a table into sections, each of which is a header with the rows under it.
 
-A list with its players down the side and its dates across the top is turned here, so that all later
-steps see dates that run downwards. Only messages have to turn it back.
+A list with its players down the side and its dates across the top is "turned" here, which means
+that its rows and columns are exchanged. All later steps then see dates that run downwards. Only
+messages have to turn it back, so that they name the row and column that the user sees.
 """
 
 import itertools
@@ -31,8 +32,8 @@ class Section:
 
     header: Row
     rows: list[Row]
-    # If the section was turned, these are the rows of the file that became its columns. The number
-    # of each of `rows` is then that of a column in the file.
+    # If the section was turned, these are the rows of the file that became its columns. Each
+    # `Row.number` in `rows` is then the number of a column in the file.
     turned_from: Sequence[Row] = ()
 
     @cached_property
@@ -128,7 +129,7 @@ class Section:
         return KqError(key, row=row_name, column=column_name, value=value, **values)
 
     def pass_over_row(self, key: str, row: Row, passed: PassedOver) -> None:
-        """Note that a row is no game. `key` is that of the remark which gives the reason."""
+        """Note that a row is no game. `key` names the text that says why."""
         if self.turned_from:
             passed.add("list.passed-columns", column_letters(row.number - 1))
         else:
@@ -172,7 +173,10 @@ def _first_date(row: Row) -> int | None:
 
 
 def _heads_unnamed_dates(row: Row, below: Row) -> bool:
-    """Tell whether a row has only names, and an empty cell above the date in the row below."""
+    """Tell whether a row is a header whose column of dates has no heading.
+
+    Such a row has only names, and its cell above the first date in the row `below` is empty.
+    """
     if any(cell[:1].isdigit() for cell in row.cells) or sum(map(bool, row.cells)) < 2:
         return False
     date_column = _first_date(below)

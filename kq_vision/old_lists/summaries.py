@@ -27,15 +27,15 @@ class _Stretch:
     """Each player's sum and number of games in one stretch of the list, such as an evening."""
 
     def __init__(self, key: object = None) -> None:
-        self.key = key  # The stretch lasts as long as its games have this key.
+        self.key = key  # What its games share, such as their day. Another key starts a new stretch.
         self.sums: Totals = defaultdict(int)
         self.games: Totals = defaultdict(int)
 
     def compare(self, totals: Totals, is_same_day: bool) -> Verdict:
         """Tell whether a row holds this stretch's sums.
 
-        One player's total matches their sum by chance in about one row of 300. Two that match
-        therefore decide it, unless another is far off.
+        One player's total matches their sum by chance in about one row of 300. So a row in which
+        two players' numbers match is a summary, unless another player's number is far off.
         """
         errors = {player: abs(total - self.sums[player]) for player, total in totals.items()}
         # The "sum" of a single game is no evidence, because players do repeat a total.

@@ -104,7 +104,7 @@ def _csv_lines(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def _separator(text: str) -> str:
-    """Return the separator with which a header shows, or else the most frequent one."""
+    """Return the separator that splits some row into a header, or else the most frequent one."""
     for separator in SEPARATORS:
         with suppress(KqError):
             start = itertools.islice(text_rows(_csv_lines(text, separator)), HEADER_WITHIN_ROWS)

@@ -1,11 +1,11 @@
 """Look through the XML of an xlsx or ods file before calamine loads it. There are two reasons.
 
 calamine takes memory for every cell between the first and the last filled one, and copies a text
-for each cell that shows it. A file of a few hundred bytes can so ask for gigabytes, which ends the
+for each cell that shows it. So a file of a few hundred bytes can ask for gigabytes, which ends the
 process with no error to catch. The survey adds up both sizes first.
 
 calamine also reads an error such as #REF!, and a formula without a saved result, as an empty cell.
-That would mean that a player was away. The survey notes where those broken cells are.
+An empty cell would be taken for a player who was away. The survey notes where the broken cells are.
 """
 
 import re
@@ -23,7 +23,7 @@ MAX_UNPACKED_MB = 150  # An ods file takes over 100 bytes of XML for each cell.
 MAX_CHARACTERS = MAX_MB * 10**6  # The text of all cells may be as long as the largest CSV.
 
 Attributes = dict[str, str]
-# For each worksheet's name, its broken cells as row, column and text. Both count from 0.
+# The broken cells by worksheet, each as row, column and text. Rows and columns count from 0.
 BrokenCells = dict[str, list[tuple[int, int, str]]]
 
 
@@ -62,7 +62,7 @@ class _Findings:
         self._characters = 0
 
     def add_filled(self, worksheet: str, row: int, column: int, characters: int) -> None:
-        """Note that a worksheet reaches at least to this cell, and has so many more characters."""
+        """Note that a worksheet reaches at least to this cell, and count the cell's characters."""
         height, width = self._spans.get(worksheet, (0, 0))
         self._cells -= height * width
         height = max(height, row + 1)
