@@ -215,7 +215,7 @@ class Disagreement:
     sheet: str
     extra: list[int]
     missing: list[int]
-    # Unanswered cells that may be misread. The player is said to have slipped only without any.
+    # Unanswered cells that may be misread. The player is blamed only if there are none.
     cells: list[str]
 
 

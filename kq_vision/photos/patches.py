@@ -14,7 +14,7 @@ CELL_PX = 36
 MARGIN_PX = 6  # A sixth of a cell. Digits and bowed gridlines stray up to this far out of a cell.
 PATCH_PX = CELL_PX + 2 * MARGIN_PX
 # The most pixels between samples when finding gridlines and orientations. Reading uses a stride of
-# 1, which takes twice as many samples.
+# 1, which takes about twice as many samples.
 ROUGH_STRIDE = 1.4
 PAPER_QUANTILE = 0.75  # Even a fat marker leaves a quarter of a patch's pixels blank.
 INK_QUANTILE = 0.03  # Even a fine pen covers more than this share of a cell's middle.

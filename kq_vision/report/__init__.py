@@ -4,8 +4,8 @@ Nothing here scores a sheet or changes the scorebook.
 
 - Wording that all outputs share: `phrases` (a few words), `notes` (whole sentences),
   `overall_winner` and `standings`.
-- After the game: `why` (the cells behind each line's points), `news` (records and first wins) and
-  `player_record` (a player against the others).
+- After the game: `why` (the cells behind each line's points), `analysis` (what the digits could
+  have scored), `news` (records and first wins) and `player_record` (a player against the others).
 - For a terminal: `terminal` (a scan), `book_terminal` (the scorebook), `sheet_table` (a folder of
   unrelated sheets), `text_grid` (a sheet's digits), `text_ink` (its handwriting) and `corrections`
   (what a correction has changed).

@@ -95,7 +95,10 @@ def _draw_cutting_line(canvas: Canvas, x: float, height: float) -> None:
 
 
 def blank_pdf(paper: str, per_page: int, rules: Rules, words: Words) -> bytes:
-    """Make a PDF of one page. Two sheets lie side by side, with a line to cut along."""
+    """Make a PDF of one page with `per_page` blank sheets.
+
+    If there are two, they lie side by side, with a line to cut along.
+    """
     width, height = PAPERS[paper] if per_page == 1 else pagesizes.landscape(PAPERS[paper])
     file = io.BytesIO()
     canvas = Canvas(file, (width, height), invariant=True)

@@ -1,6 +1,7 @@
 """The standings and records as one picture for the family chat, above a plot of the totals.
 
-The plot spaces the games evenly. On a true time axis, an evening's would lie on top of each other.
+The plot spaces the games evenly. On a true time axis, the games of one evening would lie on top of
+each other.
 """
 
 import itertools
@@ -31,7 +32,7 @@ MAX_TICKS = 5  # About so many labels stand along each axis.
 OVERSAMPLING = 3  # Pillow's lines are jagged, so the plot is drawn this much larger and shrunk.
 # The layout, in pixels.
 ROW_HEIGHT = 52
-COLUMN_ENDS = 500, 610, 750, 890, WIDTH - EDGE  # The numbers in the table end at these.
+COLUMN_ENDS = 500, 610, 750, 890, WIDTH - EDGE  # The right edge of each column of numbers.
 AXIS_WIDTH = 70
 PLOT_LEFT = EDGE + AXIS_WIDTH
 PLOT_WIDTH = INNER_WIDTH - AXIS_WIDTH
@@ -154,7 +155,7 @@ def _add_table(canvas: Canvas, view: BookView, plotted: Mapping[str, str], words
 
 
 def _players_to_plot(view: BookView) -> dict[str, str]:
-    """Choose a player for each colour. Of two who share one, it is whoever has more games."""
+    """Choose the player to plot in each colour. If two share it, take the one with more games."""
     plotted: dict[str, str] = {}
     for standing in sorted(view.standings[:MAX_ROWS], key=lambda standing: -standing.games):
         plotted.setdefault(standings.colour_of(standing.player, view), standing.player)

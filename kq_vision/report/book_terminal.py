@@ -15,7 +15,7 @@ from kq_vision.report.text_grid import DOUBT_STYLE
 from kq_vision.sheets import Game, GameSummary, SheetSummary
 from kq_vision.words import Words, printable
 
-RECENT_GAMES = 10  # So many are listed without --all; with the standings they fill a screen.
+RECENT_GAMES = 10  # Games listed without --all. Together with the standings they fill a screen.
 
 
 def _name(sheet: SheetSummary) -> str:
@@ -35,7 +35,7 @@ def game_line(game: GameSummary, words: Words) -> Text:
 
 
 def _game_hints(game: Game, words: Words) -> Iterator[str]:
-    """Show the commands that would settle a game, put a sheet back, or give one a player."""
+    """Show the commands that accept a game, restore a dropped sheet, or name a player."""
     if game.doubts:
         yield words("book.accepted" if game.accepted else "book.accept-hint", game=game.label)
     for sheet in notes.in_order(game):

@@ -44,7 +44,10 @@ def _leaders(game: GameSummary) -> list[str]:
 
 
 def _as_it_was(game: GameSummary, earlier_games: Sequence[GameSummary]) -> GameSummary | None:
-    """Find the earlier game that shares the most sheets with `game`, as a game's id may change."""
+    """Find `game` as it was before a change: the earlier game that shares the most sheets with it.
+
+    Its id would not do, because a change may give a game another id.
+    """
     sheet_ids = {sheet.id for sheet in game.sheets}
 
     def shared(earlier: GameSummary) -> int:

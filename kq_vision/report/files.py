@@ -1,4 +1,4 @@
-"""Write results to disk without ever replacing a user's own file."""
+"""Write results to disk, whole or not at all, and never over a file of another kind."""
 
 import itertools
 import os
@@ -30,7 +30,8 @@ def _start_of(path: Path, count: int = kinds.HEAD_BYTES) -> bytes:
 def _is_blank_sheet(start: bytes) -> bool:
     """Tell whether a file is a PDF that `kq-sheet` wrote, and that nobody has changed since."""
     is_ours = b"ReportLab" in start and b"Kreuz & Quer" in start
-    # A scanned sheet holds an image, and an app that writes on a PDF appends a second end mark.
+    # A scan of a filled-in sheet holds an image. An app with which a person writes on a PDF appends
+    # a second end mark.
     return is_ours and b"/Subtype /Image" not in start and start.count(b"%%EOF") == 1
 
 

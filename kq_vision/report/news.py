@@ -15,7 +15,8 @@ from kq_vision.book.queries import BookView, Filter, look_up
 from kq_vision.sheets import GameSummary, SheetSummary
 from kq_vision.words import Words
 
-# In a young scorebook any line and any two wins in a row are records. Smaller ones aren't news.
+# In a young scorebook, any line and any two wins in a row are records. A record is announced only
+# from this value on, which is in points for a game or a line, and in wins for a run.
 SMALLEST_RECORDS = {"best_game": 0, "best_line": 10, "longest_run": 3}
 
 
@@ -38,7 +39,8 @@ def _records(book: BookView, new_games: Sequence[GameSummary], words: Words) -> 
     for name, record in book.records._asdict().items():
         if not record or record.game.id not in new_ids or record.value < SMALLEST_RECORDS[name]:
             continue
-        # An unsure total holds no record, but to call a lower one the family's best would be wrong.
+        # Unsure totals don't count for the record of the best game. If one is at least as high as
+        # the record, the record may not be the family's best, so it isn't announced.
         if name != "best_game" or record.value > _highest_unsure_total(book):
             yield words(f"news.{name}", player=record.player, value=record.value)
 
@@ -48,14 +50,14 @@ def _first_winners(
 ) -> list[str]:
     """Find the players whose first win is in one of the new games."""
     new_ids = {game.id for game in new_games}
-    were_best: set[str] = set()
+    earlier_winners: set[str] = set()
     first_winners = []
     for game in games:
         for sheet in _family_sheets(game, guests):
             # Leading an undecided game counts too, since that may yet turn out to be the first win.
             key = name_key(sheet.player)
-            if key not in were_best and len(game.ranking) > 1 and game.rank_of(sheet) == 1:
-                were_best.add(key)
+            if key not in earlier_winners and len(game.ranking) > 1 and game.rank_of(sheet) == 1:
+                earlier_winners.add(key)
                 if game.id in new_ids:
                     first_winners.append(sheet.player)
     return first_winners
@@ -80,7 +82,7 @@ def _new_leaders(
     guests: Collection[str],
     words: Words,
 ) -> Iterator[str]:
-    """Announce who leads the year, if the new games changed that and no later game has."""
+    """Announce who leads the year, if the new games put them there and they are still there."""
     year = new_games[-1].day.year if new_games[-1].day else None
     new_ids = {game.id for game in new_games}
     of_year = [game for game in games if game.day and game.day.year == year]
@@ -92,7 +94,7 @@ def _new_leaders(
 
 
 def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list[str]:
-    """Say what some kept games, such as an evening's, have brought, with a sentence for each thing.
+    """Write a sentence for each piece of news from some kept games, such as those of an evening.
 
     `book` is a view of the whole scorebook, with these games in it. Undecided games bring no news
     yet. Neither do the first games of a scorebook, in which everything would be a record.
@@ -114,5 +116,5 @@ def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list
 
 
 def load_news(db: Database, game_ids: Collection[str], words: Words) -> list[str]:
-    """Load the scorebook's results, and say `what_is_new` through the given games."""
+    """Load the scorebook's results, and return `what_is_new` for the given games."""
     return what_is_new(look_up(db, Filter()), game_ids, words) if game_ids else []

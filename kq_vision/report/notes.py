@@ -97,7 +97,7 @@ def missing_digit_notes(sheet: Sheet, words: Words) -> list[str]:
 
 
 def _what_settled(sheet: Sheet, cell: str) -> str:
-    """Tell whether the "bars" or the other "sheets" settled a cell, or that it was "either"."""
+    """Return what settled a cell: the "bars", the other "sheets", or "either" if it isn't known."""
     if cell in sheet.settled_by_bars:
         return "bars"
     # Games that an earlier release kept don't record which cells the bars settled.
@@ -110,7 +110,8 @@ def settled_notes(sheet: Sheet, words: Words) -> list[str]:
     For example: "D1 was hidden, and the other sheets show that it is a 3."
     """
     digits = digits_by_cell(sheet)
-    groups: dict[tuple[str, str], dict[str, int]] = {}  # Cells with one story share a sentence.
+    # Cells share a sentence if they were open for the same reason, and settled in the same way.
+    groups: dict[tuple[str, str], dict[str, int]] = {}
     for cell in sheet.settled:
         trouble = "hidden" if cell in sheet.settled_hidden else "unclear"
         if (digit := digits[cell]) is not None:
@@ -222,7 +223,7 @@ def miscounts(game: Game, words: Words) -> list[str]:
 
 
 def hidden_cells(game: Game, words: Words) -> list[str]:
-    """Say which hidden cells were worked out. Like `miscounts`, this stands in for the sheets."""
+    """Say which hidden cells were worked out. This is for outputs that don't show the sheets."""
     lines = []
     for sheet in game.counted:
         hidden_only = replace(sheet, settled=sheet.settled_hidden)

@@ -37,7 +37,7 @@ def tallies_of(games: Sequence[GameSummary]) -> list[Tally]:
 
 
 def _tie_break_is_sure(best: Tally, rivals: Sequence[Tally], everyone: Sequence[Tally]) -> bool:
-    """Tell whether the points settle it between the `best` and the `rivals` with as many wins."""
+    """Tell whether the points of `best` are sure to decide against `rivals` with as many wins."""
     if any(tally.unnamed for tally in everyone):
         return False  # The points of a sheet without a player may be a rival's.
     all_exact = all(tally.lowest_points == tally.highest_points for tally in (best, *rivals))

@@ -30,8 +30,8 @@ MAX_CARDS = 24  # More would make a strip so long that no chat app shows it.
 def _draw_cells(canvas: Canvas, sheet: Sheet, x: float, y: float, cell: float, typed: bool) -> None:
     """Draw the cells from the corner (x, y), each `cell` pixels wide.
 
-    A `typed` sheet gets a table of its digits. Over a photo, only the uncertain cells and the
-    digits that a person set are drawn.
+    `typed` means that there is no photo, and then all digits are drawn as a table. Over a photo,
+    only the frames of uncertain cells and the digits that a person set are drawn.
     """
     for index, name in enumerate(CELL_NAMES):
         row, column = divmod(index, SIZE)
@@ -101,7 +101,7 @@ def _add_cards(
     fields: Mapping[str, Image.Image],
     words: Words,
 ) -> None:
-    """Add the cards, two or three to a row, whichever leaves fewer gaps."""
+    """Add the cards: two to a row for one, two or four sheets, and otherwise three."""
     per_row = 2 if len(sheets) in (1, 2, 4) else 3
     side = (INNER_WIDTH - (per_row - 1) * GAP) // per_row
     for start in range(0, len(sheets), per_row):
@@ -119,7 +119,7 @@ def _add_cards(
 
 
 def _why_undecided(game: Game, others: Sequence[Sheet], words: Words) -> str:
-    """Say what keeps the game open, without naming a command."""
+    """Say why the game is undecided, without naming a command."""
     if game.doubts and game.doubts[0].code == "kept-sheet":
         return words("ranking.more-players", names=words.join(game.doubts[0].names))
     return notes.next_step(game, [*game.sheets, *others], words)
@@ -135,8 +135,8 @@ def ranking_picture(
     """Draw a game's ranking, with a card for each sheet.
 
     `fields` holds the pictures from `field_picture`, by the sheets' ids. A sheet without one is
-    drawn from its digits. `title` is such as "Game 2". `others` are the sheets of further games,
-    which a doubt may mention.
+    drawn from its digits. `title` is a short text such as "Game 2". `others` are the sheets of
+    further games, which a doubt may mention.
     """
     canvas = Canvas(0, distinct_names((sheet.player for sheet in game.sheets), words))
     canvas.add_masthead(title, phrases.day(game.day or game.played, words))

@@ -52,8 +52,8 @@ def field_picture(photo: Photo, sighting: Sighting) -> Image.Image:
     flat = flatten_smoothly(view.pixels, view.from_photo(sighting.crossings), CELL, MARGIN)
     if sighting.inverted:
         flat = 255 - flat
-    # Estimate the bare paper on a small copy, by closing everything dark that is narrower than two
-    # cells. That is wider than a thumb or a die, which must not be taken for a shadow.
+    # Estimate the bare paper on a small copy. A morphological closing removes everything dark that
+    # is narrower than two cells. That includes a thumb or a die, which must not pass for a shadow.
     small = cv2.resize(flat, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
     span = 2 * CELL // 8 + 1
     closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((span, span), np.uint8))

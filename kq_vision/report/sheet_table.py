@@ -11,7 +11,8 @@ from kq_vision.report.text_grid import DOUBT_STYLE
 from kq_vision.sheets import Game, ScanResult, Sheet
 from kq_vision.words import Words, listing, printable
 
-# With fewer sheets that are alone, each is shown in full, and one may just have missed its game.
+# The table is used only if at least this many sheets share no game with another. One or two such
+# sheets may only have been sorted into the wrong game, and are shown in full.
 MIN_UNRELATED_SHEETS = 3
 MAX_LISTED_CELLS = 6  # More would need a second line in a window of 80 characters.
 

@@ -30,7 +30,7 @@ def total_line(sheet: Sheet, words: Words) -> str:
 
 
 def heading(sheet: Sheet) -> Text:
-    """Head a sheet with its player and file. One without a player also shows its id, for --fix."""
+    """Write a sheet's heading: its player and file, and its id for --fix if it has no player."""
     where = f"  {sheet.photo}  {sheet.id}" if sheet.unnamed else f"  {sheet.photo}"
     return Text.assemble((printable(sheet.player), "bold"), (printable(where), "dim"))
 
@@ -146,7 +146,7 @@ def _overall_table(games: Sequence[Game], words: Words) -> Iterator[RenderableTy
 
 
 def rules_notes(games: Sequence[Game], in_force: Rules, words: Words) -> list[str]:
-    """Name the house rules `in_force` today, and each kept game that was played by others."""
+    """Name the house rules `in_force` today, and each kept game that had different rules."""
     lines = []
     if any(game.rules == in_force for game in games):
         lines.append(phrases.house_rules(in_force, words))
@@ -160,7 +160,7 @@ def rules_notes(games: Sequence[Game], in_force: Rules, words: Words) -> list[st
 def rankings(result: ScanResult, words: Words) -> Iterator[RenderableType]:
     """Show each game's ranking and verdict. After several games, show who wins them together."""
     games = result.games
-    # That the sheets were checked against each other is said only once, for a single game.
+    # The note that the sheets were checked against each other is shown only for a single game.
     remarks = notes.game_remarks if len(games) > 1 else notes.game_notes
     for number, game in enumerate(games, 1):
         yield game_title(game, number, len(games), words)

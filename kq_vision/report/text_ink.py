@@ -19,7 +19,7 @@ from kq_vision.sheets import Sheet
 
 # Both zooms are relative to the frame in which the reader sees a digit.
 WIDE_ZOOM = 0.85  # For one large cell, which shows the digit's surroundings too.
-TIGHT_ZOOM = 1.15  # For the whole field, where there are dots only for the digit itself.
+TIGHT_ZOOM = 1.15  # For the whole field, where a cell has only enough dots for the digit itself.
 MIN_CONTRAST = 45  # Grey levels. Anything fainter is an empty cell's noise, and isn't enhanced.
 INKED = 0.45  # A dot is set where the ink is at least this share of the cell's darkest spot.
 # A dark stroke that crosses this share of a patch is a gridline. The cell is only 0.75 of its

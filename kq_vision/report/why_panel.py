@@ -2,7 +2,7 @@
 
 Fourteen lines drawn over one field would be a tangle, as every cell lies in two or three of them.
 So each line gets a strip of its own: a small map of where it lies, its six digits, and its points.
-The digits of one combination share a colour and a shape, so the colour is never needed.
+The digits of one combination share a colour and a shape, so the colour-blind can follow it too.
 """
 
 from kq_rules import Rules
