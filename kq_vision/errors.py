@@ -47,8 +47,10 @@ class StoreError(KqError):
     """The scorebook can't be read or written."""
 
 
-class BegunAnewError(StoreError):
-    """The scorebook was damaged and has been set aside. A second try goes into a new one."""
+class DamagedError(StoreError):
+    """The scorebook's file is damaged or lost. It stays so until a person has it repaired."""
+
+    code = "damaged"
 
 
 class EngineError(KqError):

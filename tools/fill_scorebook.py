@@ -24,6 +24,8 @@ LAST_EVENING = datetime(2026, 10, 31, 19)
 PLAYERS = "Anna", "Ben", "Oma", "Jürgen"
 GAMES_AN_EVENING = 3
 PICTURE_BYTES = 35_000  # Random bytes stand in for each sheet's picture, so the file is as large.
+JPEG_START = b"\xff\xd8"  # Without these two marks, the scorebook would count as damaged.
+JPEG_END = b"\xff\xd9"
 
 
 def played_at(number: int, games: int) -> datetime:
@@ -42,7 +44,8 @@ def fill_scorebook(home: Path, games: int, players: Sequence[str] = PLAYERS) -> 
             sheets = []
             for player in players:
                 rng.shuffle(digits)
-                photo = replace(typed_photo(db, digits), picture=rng.randbytes(PICTURE_BYTES))
+                picture = JPEG_START + rng.randbytes(PICTURE_BYTES) + JPEG_END
+                photo = replace(typed_photo(db, digits), picture=picture)
                 naming = Naming(player)
                 sheets.append(PlayerSheet(id=photo.id, photos=(photo,), naming=naming, pinned=True))
             played = played_at(number, games)

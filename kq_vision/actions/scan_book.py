@@ -6,7 +6,7 @@ from typing import TypeVar
 from kq_vision.actions.step import Step, new_step
 from kq_vision.book.database import Database
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.errors import BegunAnewError, StoreError
+from kq_vision.errors import StoreError
 from kq_vision.photos.sources import Source
 
 Result = TypeVar("Result")
@@ -15,8 +15,10 @@ Result = TypeVar("Result")
 class ScanBook:
     """The scorebook, as one scan uses it.
 
-    A full disk or a read-only folder must not stop a family from getting its totals. So after the
-    first failure, the scan is warned and gets a copy in memory. Only keeping is then refused.
+    A full disk, a read-only folder or a damaged file must not stop a family from getting its
+    totals. So after the first failure, the scan is warned and gets a copy in memory. Only keeping
+    is then refused.
+
     Each method takes its work as a function, so that it can run the work again on that copy.
     """
 
@@ -27,8 +29,6 @@ class ScanBook:
 
     def _attempt(self, work: Callable[[], Result]) -> Result:
         try:
-            return work()
-        except BegunAnewError:
             return work()
         except StoreError as error:
             self.book.warn(error)

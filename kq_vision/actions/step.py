@@ -12,6 +12,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from kq_vision.actions.learning import learn_from_games
@@ -68,6 +69,7 @@ class Step:
     db: Database
     id: int = 0  # In the undo log.
     files: Mapping[str, Source] = field(default_factory=dict)  # Photos at hand, keyed by digest.
+    home: Path | None = None  # The folder of the scorebook, unless that is only in memory.
     is_trial: bool = False  # A trial will be rolled back, so nothing is learned from it.
     pending: Pending = field(default_factory=Pending)
 
@@ -239,7 +241,7 @@ def new_step(
     with book.write(create) as db:
         renew_lessons(db)
         with undo_log.logged(db, continues) as step_id:
-            step = Step(db, step_id, files or {})
+            step = Step(db, step_id, files or {}, book.home)
             yield step
             step.update_games()
         if step.description:

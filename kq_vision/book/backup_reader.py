@@ -1,46 +1,102 @@
-"""Open a back-up, and copy games from it into the scorebook."""
+"""Open a back-up, and copy games from it into the scorebook.
+
+A back-up may come from anywhere, so it is only data. Its sound rows are first copied into a
+temporary database with our own tables, and all further work is done on that.
+"""
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from kq_vision.book.database import ANY, BAD_ROW_ERRORS, Database
+from kq_vision.book import salvage
+from kq_vision.book.answers import set_answer, with_answers
+from kq_vision.book.backup_format import count_lacking_games
+from kq_vision.book.checks import columns_by_table
+from kq_vision.book.connections import make_tables, opened
+from kq_vision.book.database import ANY, Database
+from kq_vision.book.ids import free_game_id, free_sheet_id
 from kq_vision.book.players import player_id
-from kq_vision.book.schema import REVISION, VERSION
-from kq_vision.book.scorebook import error_code
-from kq_vision.book.sheet_rows import games_holding
+from kq_vision.book.schema import CURRENT_GAME, GAME_KEY, VERSION
+from kq_vision.book.sightings import load_sightings
 from kq_vision.errors import KqError, UsageError
-from kq_vision.home import RULES_FILE
 
 OLDEST_VERSION = 2  # Of a back-up. Version 3 differs only in the undo log, which isn't restored.
+TEMPORARY = ""  # For this name SQLite makes a private file, and deletes it afterwards.
+_PLAIN_ENTRIES = ("CREATE TABLE ", "CREATE INDEX ")
+_COLUMNS_WITH_AN_ID = ("id", "game", "sheet", "value")
+_COLUMNS_OF_JSON = ("totals", "doubts", "matching", "details")
 
 
-def _refuse_bad_row() -> None:
-    raise ValueError("a row makes no sense")
+class Backup(NamedTuple):
+    """The sound part of a back-up, and what had to be left out."""
+
+    db: Database
+    lost_games: list[salvage.LostGame]
+    damaged_tables: set[str]
+
+
+def _has_only_plain_tables(source: Database) -> bool:
+    """Tell whether reading a file can't run any code of its own, such as a view that never ends."""
+    entries = salvage.try_rows(source, "SELECT sql FROM sqlite_master WHERE sql NOT NULL")
+    if not entries or not all(str(sql).startswith(_PLAIN_ENTRIES) for (sql,) in entries):
+        return False
+    computed = "SELECT 1 FROM pragma_table_xinfo(?) WHERE hidden"
+    return not any(salvage.try_rows(source, computed, table) for table in columns_by_table())
 
 
 @contextmanager
-def open_backup(path: Path) -> Iterator[Database]:
-    """Open a back-up for reading. Any damage that shows inside the block raises a `KqError`."""
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            backup = Database(connection, _refuse_bad_row)
-            if not OLDEST_VERSION <= backup.value("PRAGMA user_version") <= VERSION:
-                raise UsageError("import.other-version", path=path.name)
-            if backup.value("PRAGMA quick_check(1)") != "ok":
-                _refuse_bad_row()
-            yield backup
-    except (sqlite3.DatabaseError, *BAD_ROW_ERRORS) as error:
-        if error_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            raise  # The disk is to blame, and not the back-up.
-        raise KqError("import.damaged", path=path.name) from error
+def _open_foreign_file(path: Path) -> Iterator[Database]:
+    """Open a back-up as it is. Raises a `KqError` for an unknown version or strange tables."""
+    with salvage.opened_leniently(path.absolute()) as source:
+        salvage.try_rows(source, "BEGIN")
+        version = salvage.try_version(source)
+        if version is not None and not OLDEST_VERSION <= version <= VERSION:
+            raise UsageError("import.other-version", path=path.name)
+        if not _has_only_plain_tables(source):
+            raise KqError("import.damaged", path=path.name)
+        yield source
 
 
-def games_sharing_a_sheet(backup: Database, db: Database) -> set[str]:
-    """Find the back-up's games of which the scorebook has a sheet or a photo."""
-    return games_holding(backup, db.column("SELECT id FROM sightings UNION SELECT id FROM sheets"))
+@contextmanager
+def open_backup(path: Path) -> Iterator[Backup]:
+    """Check a back-up, and yield what is sound in it. Raises a `KqError` if that is no game."""
+    with opened(TEMPORARY) as db:
+        db.run("BEGIN")
+        make_tables(db)
+        try:
+            with _open_foreign_file(path) as source:
+                damaged_tables = salvage.copy_sound_rows(source, db, salvage.LASTING_TABLES)
+        except sqlite3.Error as error:  # The scorebook must not get the blame for this.
+            raise KqError("typed.cannot-open", path=path, reason=error) from error
+        lost_games = salvage.keep_whole_games(db)
+        if (damaged_tables or lost_games) and not db.value("SELECT 1 FROM games"):
+            raise KqError("import.damaged", path=path.name)
+        yield Backup(db, lost_games, damaged_tables)
+
+
+def count_games_only_in(older_path: Path, newer_path: Path) -> int | None:
+    """Count the games that only an older back-up has in full. Returns None if it can't be read."""
+    with (
+        opened(newer_path) as newer,
+        suppress(KqError, sqlite3.Error),
+        _open_foreign_file(older_path) as older,
+    ):
+        return count_lacking_games(older, newer)
+    return None
+
+
+def sheets_in_the_same_photos(backup: Database, db: Database) -> dict[str, str]:
+    """Map each of a back-up's sheets to the scorebook's sheet that has one of the same photos."""
+    sql = "SELECT photo, place, sheet FROM sightings"
+    kept = {(photo, place): sheet for photo, place, sheet in db.rows(sql)}
+    return {
+        sheet: kept[photo, place]
+        for photo, place, sheet in backup.rows(sql)
+        if (photo, place) in kept
+    }
 
 
 class _Copier:
@@ -50,30 +106,45 @@ class _Copier:
         self._backup = backup
         self._db = db
         self._names = dict(backup.rows("SELECT id, name FROM players"))
+        self._new_ids: dict[str, str] = {}  # For those that mean something else in the scorebook.
+
+    def avoid_taken_ids(self, game_ids: Collection[str], sheet_ids: Collection[str]) -> None:
+        """Choose other ids for those games, sheets and sightings whose ids are in use."""
+        sql = "SELECT id FROM games UNION SELECT id FROM sheets UNION SELECT id FROM sightings"
+        in_scorebook = set(self._db.column(sql))
+        taken = in_scorebook | set(self._backup.column(sql))
+        for old_id in sorted(in_scorebook & {*game_ids, *sheet_ids}):
+            free_id = free_game_id if old_id in game_ids else free_sheet_id
+            self._new_ids[old_id] = free_id(self._db, old_id, taken)
+            taken.add(self._new_ids[old_id])
 
     def _player(self, id_in_backup: int) -> int:
         return player_id(self._db, self._names[id_in_backup])
 
-    def copy(self, table: str, column: str, values: Collection[str]) -> list[str]:
-        """Copy the rows that have one of the values in that column, and return their ids."""
-        columns = self._db.column("SELECT name FROM pragma_table_info(?)", table)
+    def _with_new_ids(self, column: str, value: Any) -> Any:
+        if column in _COLUMNS_OF_JSON:
+            for old_id, new_id in self._new_ids.items():
+                value = value.replace(json.dumps(old_id), json.dumps(new_id))
+        return self._new_ids.get(value, value) if column in _COLUMNS_WITH_AN_ID else value
+
+    def copy(self, table: str, column: str, values: Collection[str], **changed: object) -> None:
+        """Copy the rows that have one of the values in that column. `changed` sets columns."""
+        columns = columns_by_table()[table]
         sql = f"SELECT {', '.join(columns)} FROM {table} WHERE {column} {ANY} ORDER BY rowid"
-        ids = []
         for stored in self._backup.run(sql, values):
-            row = dict(zip(columns, stored, strict=True))
-            ids.append(row["id"])
-            if row.get("player"):
+            pairs = zip(columns, stored, strict=True)
+            row = {name: self._with_new_ids(name, value) for name, value in pairs}
+            if row.get("player") is not None:
                 row["player"] = self._player(row["player"])
-            if table == "answers":
-                row["id"] = None
-                row["value"] = self._player(row["value"]) if row["kind"] == "name" else row["value"]
+            if table == "answers" and row["kind"] == "name":
+                row["value"] = self._player(row["value"])
             if table == "verdicts":
                 details = json.loads(row["details"])
                 for sheet in details["sheets"]:
-                    sheet["suggested"] = list(map(self._player, sheet["suggested"]))
+                    known = [player for player in sheet["suggested"] if self._names.get(player)]
+                    sheet["suggested"] = list(map(self._player, known))
                 row["details"] = json.dumps(details)
-            self._db.put(table, **row)
-        return ids
+            self._db.put(table, **(row | changed))
 
     def only_in_backup(self, table: str, column: str) -> set[str]:
         """Find the values that a column has in the back-up, and not in the scorebook."""
@@ -81,16 +152,51 @@ class _Copier:
         return set(self._backup.column(sql)) - set(self._db.column(sql))
 
 
-def copy_from_backup(backup: Database, db: Database, game_ids: Collection[str]) -> None:
-    """Copy these games, and the answers, lessons and settings that the scorebook lacks."""
+def _lacking_their_pictures(backup: Database, db: Database) -> list[str]:
+    """Find the sightings that both have, and of which the scorebook has lost the picture."""
+    sql = "SELECT id, photo, corners FROM sightings"
+    lacking = set(db.rows(f"{sql} WHERE id NOT IN (SELECT id FROM pictures)"))
+    return [sighting_id for sighting_id, _, _ in lacking.intersection(backup.rows(sql))]
+
+
+def _copy_missing_answers(backup: Database, db: Database, sheet_ids: Collection[str]) -> None:
+    """Copy the cells and names that were answered on some sheets, unless they are answered here.
+
+    A sheet that is scored again needs them, even if its photo was known for another sheet in it.
+    """
+    photos = load_sightings(backup, "sheet", sheet_ids)
+    for there, here in zip(with_answers(backup, photos), with_answers(db, photos), strict=True):
+        for topic, answer in there.answers.items():
+            if topic not in here.answers and answer.kind in ("cell", "name"):
+                set_answer(db, here, topic, answer.value, answer.at)
+
+
+def copy_from_backup(
+    backup: Database, db: Database, game_ids: Collection[str], joining: Mapping[str, str]
+) -> None:
+    """Copy whole games, and the pictures, answers and lessons that the scorebook lacks.
+
+    `joining` maps the ids of further sheets to the kept games that are to gain them. The caller
+    must have those games scored again.
+    """
+    sheet_ids = backup.column(f"SELECT id FROM sheets WHERE game {ANY}", game_ids)
+    sql = f"SELECT id FROM sightings WHERE sheet {ANY}"
+    sighting_ids = backup.column(sql, [*sheet_ids, *joining])
+    # About a photo that was kept before, the scorebook has the last word, even if it has no answer.
+    kept_before = set(db.column("SELECT photo FROM sightings"))
     copier = _Copier(backup, db)
+    copier.copy("pictures", "id", _lacking_their_pictures(backup, db))
+    copier.avoid_taken_ids(set(game_ids), [*sheet_ids, *joining, *sighting_ids])
     copier.copy("games", "id", game_ids)
     copier.copy("verdicts", "id", game_ids)
-    sheet_ids = copier.copy("sheets", "game", game_ids)
-    sighting_ids = copier.copy("sightings", "sheet", sheet_ids)
+    copier.copy("sheets", "id", sheet_ids)
+    for sheet_id, game_id in joining.items():
+        copier.copy("sheets", "id", [sheet_id], game=game_id)
+    copier.copy("sightings", "id", sighting_ids)
     copier.copy("pictures", "id", sighting_ids)
-    # About a photo that was kept before, the scorebook has the last word, even if it has no answer.
-    kept_before = set(db.column(f"SELECT photo FROM sightings WHERE NOT id {ANY}", sighting_ids))
-    for table in ("answers", "lessons"):
-        copier.copy(table, "photo", copier.only_in_backup(table, "photo") - kept_before)
-    copier.copy("settings", "id", copier.only_in_backup("settings", "id") - {RULES_FILE, REVISION})
+    new_answers = copier.only_in_backup("answers", "photo") - kept_before
+    copier.copy("answers", "photo", new_answers, id=None)
+    _copy_missing_answers(backup, db, list(joining))
+    copier.copy("lessons", "photo", copier.only_in_backup("lessons", "photo") - kept_before)
+    page_settings = copier.only_in_backup("settings", "id") & {CURRENT_GAME, GAME_KEY}
+    copier.copy("settings", "id", page_settings)

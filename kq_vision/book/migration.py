@@ -11,14 +11,17 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from kq_vision.book import old_stores
+from kq_vision.book.connections import is_damage, make_tables, opened
 from kq_vision.book.database import Database
 from kq_vision.book.lessons import renew_lessons
 from kq_vision.book.old_stores import OldPage, Tables
-from kq_vision.book.schema import STATEMENTS, VERSION
+from kq_vision.book.salvage import readable_rows, try_rows
+from kq_vision.book.schema import VERSION
 from kq_vision.errors import KqError, StoreError
 
 # Releases 1.0 and 1.1 had these files, and release 1.1 a scorebook of version 1 beside them.
 OLD_STORES = ("answers", "hands", "table")
+_TABLE_NAMES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
 Warn = Callable[[KqError], None]
 # The old page stored only its photos. Reading them is no job for this package, so whoever opens
@@ -33,24 +36,39 @@ def old_files(home: Path) -> list[Path]:
 
 
 def _read_tables(connection: sqlite3.Connection) -> Tables:
-    names = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    names = connection.execute(_TABLE_NAMES).fetchall()
     return {
         name: connection.execute(f'SELECT * FROM "{name}" ORDER BY rowid').fetchall()
         for (name,) in names
     }
 
 
-def _read_old_files(home: Path, warn: Warn) -> Tables:
-    """Read all tables of the old stores. A damaged store costs only what it held."""
-    tables: Tables = {}
-    for path in old_files(home):
-        try:
-            with closing(sqlite3.connect(path)) as connection:
-                tables |= _read_tables(connection)
-        except sqlite3.OperationalError:
-            raise  # The file is locked or can't be opened. That may pass, so try again next time.
-        except sqlite3.DatabaseError:
-            warn(StoreError("store.old-damaged", path=path))
+def salvage_tables(source: Database) -> tuple[Tables, bool]:
+    """Read the readable rows of all tables in a damaged file, and tell whether those were all."""
+    names = try_rows(source, _TABLE_NAMES)
+    rows = {name: list(readable_rows(source, f'"{name}"', ["*"])) for (name,) in names or ()}
+    tables = {name: [tuple(row) for row in rows[name] if row] for name in rows}
+    return tables, bool(names) and all(len(tables[name]) == len(rows[name]) for name in rows)
+
+
+def _read_old_file(path: Path, warn: Warn) -> Tables:
+    """Read all tables of an old store. Damage costs only the rows that it has hit.
+
+    An error that may pass is raised. The migration then runs again next time, and loses nothing.
+    """
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            return _read_tables(connection)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    # SQLite also reports a read error as damage. Python's own reading tells the two apart.
+    with opened(":memory:") as copy:
+        copy.connection.deserialize(path.read_bytes())
+        copy.run("PRAGMA writable_schema = ON")  # With this, a file that is cut short opens too.
+        tables, is_whole = salvage_tables(copy)
+    if not is_whole:
+        warn(StoreError("store.old-damaged", path=path))
     return tables
 
 
@@ -77,16 +95,17 @@ def _retire(path: Path) -> None:
             path.rename(retired)
 
 
-def _make_tables(db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage) -> None:
+def _from_old_stores(
+    db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage
+) -> None:
     """Make today's tables, and fill them with what releases 1.0 and 1.1 stored."""
     old = _read_tables(db.connection)
     for table in old:
         db.run(f'DROP TABLE "{table}"')
-    for statement in STATEMENTS:
-        db.run(statement)
-    db.run(f"PRAGMA user_version = {VERSION}")
+    make_tables(db)
     if home:
-        old |= _read_old_files(home, warn)
+        for path in old_files(home):
+            old |= _read_old_file(path, warn)
         old_stores.copy_answers(db, old)
         old_stores.copy_lessons(db, old)
         old_stores.copy_games(db, old)
@@ -108,12 +127,14 @@ def _to_version_3(db: Database) -> None:
 
 def upgrade(
     db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage, on_disk: bool
-) -> None:
+) -> bool:
     """Bring a database to today's format, with the old stores in `home`, unless it has that format.
 
     Files in `home` are copied or renamed only if the database is the one `on_disk` there.
+    Returns whether there was anything to do.
     """
-    if db.value("PRAGMA user_version") < VERSION:
+    is_old = bool(db.value("PRAGMA user_version") < VERSION)
+    if is_old:
         if not db.value("PRAGMA page_count"):
             db.run("PRAGMA auto_vacuum = FULL")  # This can only be set while the file is empty.
         with db.connection:
@@ -122,9 +143,10 @@ def upgrade(
             if home and on_disk and version == 1:
                 _copy_version_1(home / "scorebook.sqlite3")
             if version < 2:
-                _make_tables(db, home, warn, take_old_page)
+                _from_old_stores(db, home, warn, take_old_page)
             if version == 2:
                 _to_version_3(db)
     if home and on_disk:
         for path in old_files(home):
             _retire(path)
+    return is_old

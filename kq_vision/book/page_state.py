@@ -7,6 +7,7 @@ from datetime import datetime
 
 from kq_vision.book import undo_log
 from kq_vision.book.database import ANY, Database
+from kq_vision.book.salvage import opened_leniently, try_setting
 from kq_vision.book.schema import CURRENT_GAME, GAME_KEY, TOKEN
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.games.unscored_game import SAME_EVENING
@@ -24,6 +25,22 @@ def token(book: Scorebook, renew: bool = False) -> str:
     with book.write() as db:
         db.put("settings", id=TOKEN, value=secrets.token_urlsafe(TOKEN_BYTES))
         return db.setting(TOKEN)
+
+
+def token_despite_damage(book: Scorebook) -> str:
+    """Read the token from a damaged scorebook if that is possible, and else make one up."""
+    stored = ""
+    if book.path.exists():
+        with opened_leniently(book.path) as damaged:
+            stored = try_setting(damaged, TOKEN)
+    return stored or secrets.token_urlsafe(TOKEN_BYTES)
+
+
+def keep_token(book: Scorebook, running_token: str) -> None:
+    """Store the token of the running page, if the scorebook has lost its own."""
+    with book.write() as db:
+        if not db.setting(TOKEN):
+            db.put("settings", id=TOKEN, value=running_token)
 
 
 def current_game(db: Database) -> str:

@@ -1,9 +1,14 @@
 """Find, rename and erase players. Names match whatever their case, spacing or Unicode form."""
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from kq_rules.standings import name_key
-from kq_vision.book.database import ANY, Database
+from kq_vision.book import uploads
+from kq_vision.book.database import ANY, BAD_ROW_ERRORS, Database
 from kq_vision.errors import UsageError
 from kq_vision.words import listing
 
@@ -12,6 +17,8 @@ RECENT_GAMES = 60  # The players of so many games are offered as names. That is 
 # A player's row is never deleted, so it may be left over from a step that was undone.
 _IN_USE = """(id IN (SELECT player FROM sheets) OR id IN (SELECT player FROM lessons)
     OR id IN (SELECT value FROM answers WHERE kind = 'name'))"""
+_PHOTOS_WITH_PLAYERS = """SELECT photo, player FROM lessons
+    UNION SELECT photo, value FROM answers WHERE kind = 'name'"""
 
 
 def _rows_of(db: Database, name: str) -> list[int]:
@@ -118,6 +125,27 @@ def _hand_over(db: Database, old_rows: list[int], new_row: int) -> None:
     db.run(f"UPDATE answers SET value = ? WHERE kind = 'name' AND value {ANY}", new_row, old_rows)
 
 
+def _rename_in_doubts(db: Database, old: str, new: str) -> None:
+    """Replace a name where a stored doubt spells it out: as a missing player, or an unread file."""
+
+    def renamed(doubts: list[Any]) -> list[Any]:
+        for *_, names in doubts:
+            for index, name in enumerate(names):
+                if name_key(old) in (name_key(name), name_key(PurePath(name).stem)):
+                    names[index] = new
+        return doubts
+
+    sql = "SELECT id, doubts, matching FROM verdicts WHERE doubts != '[]'"
+    for game_id, doubts_before, matching_before in db.rows(sql):
+        with suppress(*BAD_ROW_ERRORS):  # Whoever loads that game is warned.
+            doubts = json.dumps(renamed(json.loads(doubts_before)))
+            grouping = json.loads(matching_before)
+            matching = json.dumps(grouping | {"doubts": renamed(grouping["doubts"])})
+            if doubts != doubts_before:
+                sql = "UPDATE verdicts SET (doubts, matching) = (?, ?) WHERE id = ?"
+                db.run(sql, doubts, matching, game_id)
+
+
 def rename(db: Database, old: str, new: str) -> int:
     """Rename a player, and return the number of their kept sheets.
 
@@ -133,6 +161,7 @@ def rename(db: Database, old: str, new: str) -> int:
         _hand_over(db, old_rows, staying_row)
     sql = f"UPDATE players SET name = ?, guest = ? WHERE id {ANY}"
     db.run(sql, new, is_guest, old_rows + new_rows)
+    _rename_in_doubts(db, old, new)
     return int(sheet_count)
 
 
@@ -147,17 +176,46 @@ def colours(db: Database) -> dict[str, int]:
     return {name_key(name): number for number, name in enumerate(_without_repeats(names))}
 
 
+class Traces(NamedTuple):
+    """What identifies a player in an older copy of the scorebook, where the name may be another."""
+
+    name: str
+    rows: list[int]
+    photos: list[str]  # The digests of the photos that the player's lessons and name are on.
+    sheets: list[str]
+
+
+def traces_of(db: Database, name: str) -> Traces:
+    """Note what belongs to a player, before the player is erased."""
+    rows = _rows_of(db, name)
+    photos = db.column(f"SELECT photo FROM ({_PHOTOS_WITH_PLAYERS}) WHERE player {ANY}", rows)
+    return Traces(name, rows, photos, db.column(f"SELECT id FROM sheets WHERE player {ANY}", rows))
+
+
+def former_names(copy: Database, traces: Traces) -> set[str]:
+    """Find the names that a player has in an older copy of the scorebook.
+
+    The same row alone proves nothing, because the copy may be of another family's scorebook.
+    """
+    sql = f"""SELECT name FROM players WHERE id {ANY} AND id IN (
+        SELECT player FROM sheets WHERE id {ANY}
+        UNION SELECT player FROM ({_PHOTOS_WITH_PLAYERS}) WHERE photo {ANY})"""
+    return {traces.name, *copy.column(sql, traces.rows, traces.sheets, traces.photos)}
+
+
 def erase_player(db: Database, name: str) -> int:
     """Erase a player's name and lessons, and return the number of their kept sheets.
 
     The sheets stay without a player, so that the other players' ranks hold. Their file names go,
-    because those often are the player's name.
+    because those often are the player's name. So do tonight's whole photos of them.
     """
     rows = _rows_of(db, name)
     sheets = db.column(f"SELECT id FROM sheets WHERE player {ANY}", rows)
+    uploads.erase_showing(db, sheets)
     db.run(f"UPDATE sightings SET file = '' WHERE sheet {ANY}", sheets)
     db.run(f"UPDATE sheets SET player = NULL, named_by = 'file', label = id WHERE id {ANY}", sheets)
     db.run(f"DELETE FROM answers WHERE kind = 'name' AND value {ANY}", rows)
     db.run(f"DELETE FROM lessons WHERE player {ANY}", rows)
     db.run(f"UPDATE players SET name = '', guest = 0 WHERE id {ANY}", rows)
+    _rename_in_doubts(db, name, "?")
     return len(sheets)

@@ -31,7 +31,7 @@ CREATE TABLE lessons (      -- The id is a sighting's. `shapes` is what `model` 
 );
 CREATE TABLE uploads (      -- Tonight's files from the page, with the SHA-256s of their `photos`.
   id TEXT PRIMARY KEY, photos TEXT NOT NULL, sent TEXT NOT NULL, data BLOB NOT NULL);
-CREATE TABLE settings (     -- The page's token, the game that is on the page, and the revision.
+CREATE TABLE settings (     -- The page's token and game, the revision, and the back-up's stamp.
   id TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE steps (        -- The undo log has one step for each command or request.
   id INTEGER PRIMARY KEY AUTOINCREMENT, action TEXT NOT NULL, at REAL,
@@ -60,3 +60,4 @@ TOKEN = "token"
 CURRENT_GAME = "current game"
 GAME_KEY = "game key"
 REVISION = "revision"
+BACKUP_STAMP = "back-up stamp"

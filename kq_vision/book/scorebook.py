@@ -1,47 +1,37 @@
 """Open the scorebook's file for one transaction at a time.
 
-Nothing is remembered between two transactions, so several programs can use one scorebook at once.
+No data is remembered between two transactions, so several programs can use one scorebook at once.
 """
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from kq_vision.book import migration
+from kq_vision.book import automatic_backups, connections, migration
+from kq_vision.book.connections import error_code, has_sound_pages, is_damage
 from kq_vision.book.database import Database
 from kq_vision.book.schema import VERSION
-from kq_vision.errors import BegunAnewError, KqError, StoreError
+from kq_vision.errors import DamagedError, KqError, StoreError
 
 FILE_NAME = "scorebook.sqlite3"
-BUSY_SECONDS = 120  # To wait for another command, which may be sorting hundreds of sheets.
 
 
-def connect(path: Path | str) -> sqlite3.Connection:
-    """Connect to a database, with the settings that the scorebook relies on."""
-    connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)
+def _connect(path: Path | str) -> sqlite3.Connection:
+    """Connect to the scorebook, or to its stand-in in memory."""
+    connection = connections.connect(path)
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA secure_delete = ON")  # An erased name or photo leaves no trace.
     connection.execute("PRAGMA temp_store = MEMORY")
     return connection
-
-
-def error_code(error: Exception) -> int:
-    """Return SQLite's primary code for an error, or 0 if the error isn't from SQLite."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _is_damage(error: Exception) -> bool:
-    return error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Scorebook:
     """The scorebook in a home folder, or an empty one in memory if `home` is None.
 
     Programs get one from `actions.opening.open_scorebook`. The file is made by the first write.
-    If a transaction fails, it raises `StoreError` and has changed nothing.
+    If a transaction fails, it raises `StoreError` and has changed nothing. A damaged file raises
+    `DamagedError`, and is left as it is until a person asks for `repair.repair_scorebook`.
     """
 
     def __init__(
@@ -49,9 +39,13 @@ class Scorebook:
     ) -> None:
         self.home = home
         self.path = (home or Path()) / FILE_NAME
+        # Damage to single values, which doesn't keep the rest of the file from being used.
+        self.known_damage: KqError | None = None
         self._warn = warn
         self._warned: set[str] = set()
         self._take_old_page = take_old_page
+        self._was_opened = False
+        self._seems_damaged = False
         self._memory = None if home else self._copy_to_memory(None)
 
     def warn(self, warning: KqError) -> None:
@@ -59,6 +53,19 @@ class Scorebook:
         if str(warning) not in self._warned:
             self._warned.add(str(warning))
             self._warn(warning)
+
+    def forget_warnings(self) -> None:
+        """Begin afresh after a repair, so that new trouble is reported again."""
+        self._warned.clear()
+        self.known_damage = None
+
+    def exists(self) -> bool:
+        """Tell whether the home folder has a scorebook, or any files that one can be made from."""
+        if not self.home:
+            return False
+        return os.path.exists(self.path) or bool(
+            migration.old_files(self.home) or automatic_backups.newest_first(self.home)
+        )
 
     @contextmanager
     def read(self) -> Iterator[Database]:
@@ -71,12 +78,17 @@ class Scorebook:
     def write(self, create: bool = True) -> Iterator[Database]:
         """Change the scorebook wholly or not at all, while other writers wait.
 
-        Without `create`, a missing file is not made. That suits a change which needs something to
-        be in the scorebook already, and so is going to be refused.
+        The automatic back-up gets the same change. Without `create`, a missing file is not made.
+        That suits a change which needs something to be in the scorebook already, and so is going
+        to be refused.
         """
-        with self._connection(create or self._exists()) as connection, connection:
+        on_disk = create or self.exists()
+        with self._connection(on_disk) as connection, connection, ExitStack() as stack:
             connection.execute("BEGIN IMMEDIATE")
-            yield self._database(connection)
+            db = self._database(connection)
+            if self.home and on_disk:
+                stack.enter_context(automatic_backups.backed_up(db, self.home, self.warn))
+            yield db
 
     @contextmanager
     def trial(self) -> Iterator[Database]:
@@ -92,72 +104,85 @@ class Scorebook:
                 connection.rollback()
 
     def in_memory(self) -> "Scorebook":
-        """Copy what can be read into memory, to go on with where the file can't be written."""
+        """Make a stand-in in memory, to go on with where the file is damaged or can't be written.
+
+        For a damaged file, that is a copy of an automatic back-up, which still knows the players'
+        handwriting and all answers. If nothing can be read, it is empty.
+        """
         copy = Scorebook(None, self.warn, self._take_old_page)
-        with suppress(StoreError), self._connection(create=False) as connection:
-            copy._memory = self._copy_to_memory(connection)
+        if not self._seems_damaged:
+            with suppress(StoreError), self._connection(create=False) as connection:
+                copy._memory = self._copy_to_memory(connection)
+        elif self.home:
+            for path in automatic_backups.newest_first(self.home):
+                with suppress(sqlite3.Error), connections.opened(path) as backup:
+                    if backup.value("PRAGMA user_version") == VERSION and has_sound_pages(backup):
+                        copy._memory = self._copy_to_memory(backup.connection)
+                        break
         return copy
 
+    def _warn_of_bad_row(self) -> None:
+        self.known_damage = StoreError("store.bad-value", path=self.path)
+        self.warn(self.known_damage)
+
     def _database(self, connection: sqlite3.Connection) -> Database:
-        return Database(
-            connection, lambda: self.warn(StoreError("store.bad-value", path=self.path))
-        )
+        return Database(connection, self._warn_of_bad_row)
 
     def _copy_to_memory(self, source: sqlite3.Connection | None) -> sqlite3.Connection:
         """Make a scorebook of today's format in memory: a copy of `source`, or an empty one."""
-        copy = connect(":memory:")
+        copy = _connect(":memory:")
         if source:
             source.backup(copy)
         home = self.home if source else None
         migration.upgrade(self._database(copy), home, self.warn, self._take_old_page, on_disk=False)
         return copy
 
-    def _set_aside_if_damaged(self) -> bool:
-        """Rename the file if it is damaged, and return whether it is now out of the way.
+    def _refuse_lost_file(self, home: Path) -> None:
+        """Raise `DamagedError` if the file is missing or empty, although it has had back-ups."""
+        # Look for the back-ups first. Another program may be making both files just now.
+        if automatic_backups.newest_first(home) and not (
+            self.path.exists() and self.path.stat().st_size
+        ):
+            raise DamagedError("store.lost", path=self.path)
 
-        One failed statement proves nothing, so SQLite is asked to check the whole file.
+    def _check(self, db: Database) -> None:
+        """Raise if the file is from a newer release, or damaged.
+
+        A small file's pages are checked when a program first opens it. Any file's are after a sign
+        of damage, so that a passing read error is forgotten, and real damage isn't.
         """
-        with suppress(OSError):  # Another command may have renamed the file just now.
-            checked_file = self.path.stat()
-            try:
-                with closing(connect(self.path)) as connection:
-                    if connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",):
-                        return False
-            except sqlite3.Error as error:
-                if not _is_damage(error):
-                    return False
-            stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-            if os.path.samestat(checked_file, self.path.stat()):
-                aside = self.path.rename(self.path.with_suffix(f".damaged-{stamp}"))
-                self.warn(StoreError("store.damaged", path=aside))
-        return not os.path.exists(self.path)
-
-    def _exists(self) -> bool:
-        """Tell whether the home folder has a scorebook, or the files of a release before it."""
-        return bool(self.home and (os.path.exists(self.path) or migration.old_files(self.home)))
+        if db.value("PRAGMA user_version") > VERSION:
+            raise StoreError("store.newer", path=self.path)
+        is_small = self.path.stat().st_size <= connections.QUICKLY_CHECKED_BYTES
+        is_due = self._seems_damaged or (is_small and not self._was_opened)
+        if is_due and not has_sound_pages(db):
+            raise DamagedError("store.damaged", path=self.path)
+        self._was_opened = True
+        self._seems_damaged = False
 
     def _open(self, home: Path, create: bool) -> sqlite3.Connection:
         """Connect to the file and bring it up to date. Without `create`, memory may stand in."""
-        if not create and not self._exists():
+        if not create and not self.exists():
             return self._copy_to_memory(None)
-        connection = connect(":memory:")
+        self._refuse_lost_file(home)
+        connection = _connect(":memory:")
         try:
             home.mkdir(parents=True, exist_ok=True)
             if not self.path.exists():
                 self.path.touch(0o600)
-            connection = connect(self.path)
-            if connection.execute("PRAGMA user_version").fetchone()[0] > VERSION:
-                raise StoreError("store.newer", path=self.path)
+            connection = _connect(self.path)
             db = self._database(connection)
-            migration.upgrade(db, home, self.warn, self._take_old_page, on_disk=True)
+            self._check(db)
+            if migration.upgrade(db, home, self.warn, self._take_old_page, on_disk=True):
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    automatic_backups.catch_up(db, home, self.warn)
         except (OSError, sqlite3.DatabaseError, StoreError) as error:
             with closing(connection):
                 connection.rollback()
-                if not create and not isinstance(error, StoreError) and not _is_damage(error):
+                if not create and not isinstance(error, StoreError) and not is_damage(error):
                     # An old format on a full or read-only disk can still be migrated in memory.
                     return self._copy_to_memory(connection)
-            if _is_damage(error) and self._set_aside_if_damaged():
-                return self._open(home, create)
             raise
         return connection
 
@@ -170,9 +195,13 @@ class Scorebook:
             elif self.home:
                 with closing(self._open(self.home, create)) as connection:
                     yield connection
+        except DamagedError:
+            self._seems_damaged = True
+            raise
         except (OSError, sqlite3.Error) as error:
             if error_code(error) == sqlite3.SQLITE_FULL:
                 raise StoreError("store.full", path=self.path) from error
-            if _is_damage(error) and self._set_aside_if_damaged():
-                raise BegunAnewError("store.begun-anew") from error
+            if is_damage(error):
+                self._seems_damaged = True
+                raise DamagedError("store.damaged", path=self.path) from error
             raise StoreError("store.unusable", path=self.path, reason=error) from error

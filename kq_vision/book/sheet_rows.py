@@ -48,6 +48,11 @@ def sheets_in(db: Database, game_id: str) -> list[str]:
     return db.column("SELECT id FROM sheets WHERE game = ?", game_id)
 
 
+def known_totals(db: Database) -> set[str]:
+    """Find the ids of the sheets of which only the total is known."""
+    return set(db.column("SELECT id FROM sheets WHERE total IS NOT NULL"))
+
+
 def player_of(db: Database, sheet_id: str) -> str | None:
     """Return the name of a kept sheet's player, or None if it has no player."""
     name: str | None = db.value(
@@ -77,7 +82,7 @@ def put_sheet(
     db: Database, sheet_id: str, game_id: str, player: str, known_total: int | None = None
 ) -> None:
     """Store a sheet that a person has entered for a player, with or without a known total."""
-    player_row = player_id(db, player)
+    player_row = player_id(db, player) if player else None
     db.put(
         "sheets", id=sheet_id, game=game_id, player=player_row, named_by="person", total=known_total
     )

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 
-from kq_vision.book.database import Database
+from kq_vision.book.database import ANY, Database
 from kq_vision.book.schema import CURRENT_GAME
 from kq_vision.games.unscored_game import SAME_EVENING
 
@@ -35,6 +35,11 @@ def held_photos(db: Database) -> set[str]:
 def erase_all_but(db: Database, game_id: str) -> None:
     """Erase all files except those that show a sheet of this game."""
     db.run(f"DELETE FROM uploads WHERE NOT EXISTS ({_SHEETS_IN_UPLOAD} WHERE game = ?)", game_id)
+
+
+def erase_showing(db: Database, sheet_ids: Sequence[str]) -> None:
+    """Erase the files that show any of these sheets."""
+    db.run(f"DELETE FROM uploads WHERE EXISTS ({_SHEETS_IN_UPLOAD} WHERE sheet {ANY})", sheet_ids)
 
 
 def erase_unneeded(db: Database) -> None:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Annotated
 
 from kq_rules import Rules
+from kq_vision.actions import backups
 from kq_vision.actions.opening import open_scorebook
 from kq_vision.actions.selection import KeptGames
 from kq_vision.actions.step import new_step
 from kq_vision.actions.undo import redo as redo_last_step
 from kq_vision.actions.undo import undo as undo_last_step
-from kq_vision.book.backup import write_backup
 from kq_vision.book.queries import Filter, chosen_games
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.verdicts import load_games
@@ -129,6 +129,8 @@ def book(
     separator: Annotated[Text, _flag("separator", "files", "comma|semicolon|tab")] = None,
     backup: Annotated[Text, _flag("backup", "files", "FILE")] = None,
     imports: Annotated[Texts, _flag("import", "files", "FILE")] = None,
+    also: Annotated[Texts, _flag("also", "files", "ID")] = None,
+    repair: Annotated[bool, _flag("repair", "files")] = False,
     as_json: command.AsJson = False,
     language: command.Language = None,
     verbose: command.Verbose = False,
@@ -144,6 +146,7 @@ def book(
             files.refuse_overwriting(Path(path), kind)
     wanted = BookFlags(
         imports=imports or (),
+        also=also or (),
         totals=total or (),
         corrections=Corrections.parse(name, fix, restore, moves=move, drops=drop),
         rescore=rescore,
@@ -164,20 +167,21 @@ def book(
     rules = _todays_rules(bool(imports or total or rescore), words)
     warnings = review_start.Warnings(words)
     scorebook = open_scorebook(home_folder(), warnings)
-    done = []
+    done = backups.repair(scorebook, words) if repair else []
     if undo or redo:
-        done = _undo(scorebook, words) if undo else _redo(scorebook, words)
+        done += _undo(scorebook, words) if undo else _redo(scorebook, words)
     if wanted:
         with new_step(scorebook, create=bool(imports or total)) as step:
             changes = BookChanges(step, chosen, home_folder(), rules, words, new_day)
-            done = changes.apply_all(wanted)
+            done += changes.apply_all(wanted)
         chosen = changes.chosen
     for line in done:
         (output.tell if as_json else output.show_line)(line)
     if review and not as_json:
         _review(scorebook, chosen, warnings)
     if backup is not None:
-        files.write_whole(Path(backup), lambda path: write_backup(scorebook, path))
+        remarks = backups.save_backup(scorebook, Path(backup))
+        output.tell(*(remark.message(words.language) for remark in remarks))
         saving.tell_saved(Path(backup), words)
     outputs = Outputs(as_json, every_game, analyse, csv, separator, out)
     if outputs.are_asked_for or not (done or backup is not None):

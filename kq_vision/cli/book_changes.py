@@ -21,6 +21,7 @@ from kq_vision.parsing import clean_name, parse_total
 from kq_vision.report import notes
 from kq_vision.report.book_terminal import game_line
 from kq_vision.report.corrections import changed_cells
+from kq_vision.report.imported import import_report
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
@@ -30,6 +31,7 @@ class BookFlags:
     """The values of kq-book's flags that change something, in the order in which they apply."""
 
     imports: Sequence[str]
+    also: Sequence[str]
     totals: Sequence[str]
     corrections: Corrections
     rescore: bool
@@ -76,7 +78,7 @@ class BookChanges:
 
     def apply_all(self, flags: BookFlags) -> list[str]:
         """Make all changes, and return what to print: a line for each, then the changed games."""
-        lines = list(self._import(flags.imports))
+        lines = list(self._import(flags.imports, flags.also))
         known_players = players_in_use(self._db)
         lines += [*self._enter_totals(flags.totals), *self._correct(flags.corrections)]
         if flags.totals or flags.corrections:
@@ -110,12 +112,18 @@ class BookChanges:
         except UsageError:
             self.chosen = replace(self.chosen, game=None)
 
-    def _import(self, files: Sequence[str]) -> Iterator[str]:
-        """Add the games of old lists and back-ups, for --import."""
+    def _import(self, files: Sequence[str], also: Sequence[str]) -> Iterator[str]:
+        """Add the games of old lists and back-ups, for --import and --also."""
+        wanted_ids = {text.strip().lstrip("#").lower() for text in also}
+        unknown_ids = set(wanted_ids)
         for file in files:
-            imported = apply(self._step, changes.ImportFile(Path(file), self._home, self._rules))
+            change = changes.ImportFile(Path(file), self._home, self._rules, wanted_ids)
+            imported = apply(self._step, change)
+            unknown_ids -= imported.ids
             yield from (remark.message(self._words.language) for remark in imported.remarks)
-            yield from imported.summary(self._words)
+            yield from import_report(imported, self._words)
+        if unknown_ids:
+            raise UsageError("import.also-unknown", id=min(unknown_ids))
 
     def _enter_totals(self, texts: Sequence[str]) -> Iterator[str]:
         """Enter known totals in the game of --game, which may be a new one."""

@@ -21,9 +21,10 @@ from rich.text import Text
 from starlette.applications import Starlette
 
 from kq_vision.book import page_state
+from kq_vision.book.scorebook import Scorebook
 from kq_vision.cli import command, desktop, network, output
 from kq_vision.cli.usage import option
-from kq_vision.errors import KqError, StoreError, UsageError
+from kq_vision.errors import DamagedError, KqError, StoreError, UsageError
 from kq_vision.home import home_folder
 from kq_vision.web.app import create_app
 from kq_vision.words import Words
@@ -110,6 +111,17 @@ def _announce(address: str, lan: bool, hosts: list[str], words: Words) -> None:
     output.tell(words("serve.stop"))
 
 
+def _token(book: Scorebook, renew: bool) -> str:
+    """Load the page's token. A damaged scorebook doesn't stop the page, which offers the repair."""
+    try:
+        return page_state.token(book, renew)
+    except DamagedError as error:
+        if renew:
+            raise
+        book.warn(error)
+        return page_state.token_despite_damage(book)
+
+
 def _show_running(home: Path, for_phones: bool, browser: bool, words: Words) -> None:
     """Lead to the page that another server is serving.
 
@@ -181,7 +193,7 @@ def serve(
         host = hosts[0] if hosts else LOOPBACK
         number = listener.getsockname()[1]  # With --port 0, the system chose it.
         book = command.home_book(words)
-        token = page_state.token(book, new_token)
+        token = _token(book, new_token)
         with suppress(OSError):  # Without the file, a second start is refused.
             (home / ADDRESS_NAME).write_text(f"{host} {number}")
         link = _address(host, number, token)

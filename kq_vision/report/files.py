@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from kq_vision.book.backup import is_backup
+from kq_vision.book.backup_format import is_backup
 from kq_vision.errors import KqError, UsageError
 from kq_vision.photos import kinds
 from kq_vision.report.canvas import as_jpeg

@@ -18,7 +18,14 @@ from starlette.routing import Route
 from kq_rules import Rules
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.errors import KqError
-from kq_vision.web import book_routes, game_routes, history_routes, news_routes, sheet_routes
+from kq_vision.web import (
+    book_routes,
+    game_routes,
+    history_routes,
+    news_routes,
+    repair_routes,
+    sheet_routes,
+)
 from kq_vision.web.bodies import RefusedError
 from kq_vision.web.gate import Gate, words_of
 from kq_vision.web.responses import MAX_UPLOAD_MB, refusal
@@ -85,11 +92,13 @@ def create_app(
             *book_routes.ROUTES,
             *news_routes.ROUTES,
             *history_routes.ROUTES,
+            *repair_routes.ROUTES,
         ],
         middleware=[Middleware(Gate, token=token)],
         exception_handlers={KqError: refusal},
     )
     app.state.book = book
+    app.state.token = token
     app.state.rules = rules
     app.state.phone_address = phone_address
     app.state.language = language

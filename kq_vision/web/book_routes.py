@@ -37,6 +37,7 @@ from kq_vision.report.book_json import book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.evening_picture import evening_picture
 from kq_vision.report.files import file_stem
+from kq_vision.report.imported import import_report
 from kq_vision.report.news import load_news
 from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import csv_bytes
@@ -167,7 +168,8 @@ async def import_games(request: Request) -> Response:
             with new_step(book_of(request)) as step:
                 imported = apply(step, change)
         remarks = [message_of(remark, words) for remark in imported.remarks]
-        return current_game(request, step.id, remarks=remarks + imported.summary(words))
+        remarks += import_report(imported, words, on_page=True)
+        return current_game(request, step.id, remarks=remarks)
 
     return await with_file(request, work)
 

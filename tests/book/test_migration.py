@@ -1,21 +1,27 @@
 """What earlier releases stored opens whole. tests/fixtures/home-b5e42e4 has a README."""
 
 import csv
+import errno
 import io
 import json
 import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from datetime import datetime
 
 import pytest
 
 from kq_rules import Rules
 from kq_vision.actions import changes
+from kq_vision.actions.backups import repair, save_backup
 from kq_vision.actions.opening import open_scorebook
+from kq_vision.book import migration
+from kq_vision.errors import DamagedError, StoreError
 from kq_vision.sheets import Doubt
+from kq_vision.words import Words
+from tests.book.damage import change, page_count, ruin_page, ruin_table
+from tests.family import Family
 from tests.helpers import FIXTURES, ROOT, book, book_json, scan_files, scan_json
 from tests.server import Server
 
@@ -32,11 +38,6 @@ def put(home, **stores):
     home.mkdir()
     for name, version in stores.items():
         shutil.copy(FIXTURES / f"{name}-v{version}.sqlite3", home / f"{name}.sqlite3")
-
-
-def change(path, statement):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute(statement)
 
 
 def as_released(now, before):
@@ -65,7 +66,8 @@ def test_the_book_shows_what_it_showed(old_home, tmp_path):
     )
     assert [row[: len(before[0])] for row in now] == before
     copies = "answers.version-2", "hands.version-1", "scorebook.version-1", "table.version-1"
-    assert {path.name for path in old_home.iterdir()} == {*copies, "scorebook.sqlite3"}
+    in_use = "scorebook.sqlite3", "automatic-backup.sqlite3"
+    assert {path.name for path in old_home.iterdir()} == {*copies, *in_use}
 
 
 def test_old_photos_find_their_sheets_and_change_no_verdict(old_home):
@@ -214,3 +216,86 @@ def test_the_scorebook_of_version_2(home, family):
     assert {each.player: each.total for each in family.kept_games[0].ranking} == totals
     family.undo(), family.undo()
     assert not family.kept_games[1].accepted
+
+
+def lessons(family):
+    return family.sql("SELECT id, labels FROM lessons ORDER BY id")
+
+
+@pytest.mark.parametrize("stored", ["home of 1.1", 1, 2])
+def test_a_migrated_book_is_backed_up_at_once_and_comes_back_whole(
+    home, family, tmp_path, request, stored
+):
+    if stored == "home of 1.1":
+        request.getfixturevalue("old_home")
+    else:
+        put(home, scorebook=stored)
+    before = family.everything(), lessons(family)
+    assert "healthy" in repair(family.book, Words("en"))[0]
+    save_backup(family.book, tmp_path / "saved.kq")
+    new = Family(tmp_path / "new")
+    new.apply(changes.ImportFile(tmp_path / "saved.kq", new.home, Rules()))
+    family.book.path.write_bytes(b"")
+    repair(family.book, Words("en"))
+    assert (family.everything(), lessons(family)) == (new.everything(), lessons(new)) == before
+
+
+def test_merely_reading_an_old_book_gives_it_an_automatic_back_up(home, family):
+    put(home, scorebook=2)
+    before = family.everything()
+    family.book.path.write_bytes(b"")
+    repair(family.book, Words("en"))
+    assert family.everything() == before
+
+
+def test_a_back_up_of_version_2_is_restored_and_left_as_it_is(home, family, tmp_path):
+    put(home, scorebook=2)
+    saved = shutil.copy(family.book.path, tmp_path / "saved.kq")
+    new = Family(tmp_path / "new")
+    new.apply(changes.ImportFile(saved, new.home, Rules()))
+    assert (new.everything(), new.view().guests) == (family.everything(), ["Opa"])
+    assert saved.read_bytes() == (FIXTURES / "scorebook-v2.sqlite3").read_bytes()
+
+
+def test_a_book_of_version_2_that_was_damaged_before_the_update_is_repaired(home, family, tmp_path):
+    put(home, scorebook=2)
+    before = Family(shutil.copytree(home, tmp_path / "copy")).everything()
+    ruin_table(family.book.path, "pictures")
+    with pytest.raises(DamagedError):
+        family.everything()
+    repair(family.book, Words("en"))
+    assert family.everything() == before
+
+
+@pytest.mark.parametrize("page", ["first", "last"])
+def test_a_damaged_book_of_version_1_costs_no_handwriting(home, family, page):
+    put(home, scorebook=1, hands=1)
+    ruin_page(family.book.path, 0 if page == "first" else page_count(family.book.path) - 1)
+    with pytest.raises(DamagedError):
+        family.everything()
+    family.book = open_scorebook(home)
+    assert "Games may be missing" in " ".join(repair(family.book, Words("en"))) or family.games
+    assert list(family.view().known) == ["Käthe"]
+
+
+def test_a_passing_read_error_in_a_migration_costs_no_handwriting(home, family, monkeypatch):
+    """No real disk fails on request. This one fails as SQLite and Python report a bad read."""
+    put(home, hands=1)
+    read_tables = migration._read_tables
+
+    def misread(connection):
+        if tables := read_tables(connection):
+            error = sqlite3.DatabaseError("database disk image is malformed")
+            error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+            raise error
+        return tables
+
+    def fail(path):
+        raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(migration, "_read_tables", misread)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(home), "read_bytes", fail)
+        with pytest.raises(StoreError), family.book.write():
+            pass
+    assert list(family.view().known) == ["Käthe"]

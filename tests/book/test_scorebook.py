@@ -32,18 +32,7 @@ def test_a_slip_in_a_query_leaves_a_healthy_file_where_it_is(family):
     before = family.book.path.read_bytes()
     with pytest.raises(StoreError, match="syntax"), family.book.write() as db:
         db.run("DELETE FROM verdicts"), db.run("DELTE")
-    assert [path.read_bytes() for path in family.home.iterdir()] == [before]
-
-
-@pytest.mark.parametrize("start", [0, 4096], ids=["no database", "ruined pages"])
-def test_a_damaged_file_is_set_aside_and_named(family, start):
-    family.keep(*sheets())
-    path, warnings = family.book.path, []
-    path.write_bytes(ruined := path.read_bytes()[:start].ljust(path.stat().st_size, b"x"))
-    family.keep(*sheets(2), warn=warnings.append)
-    (aside,) = family.home.glob("*.damaged-*")
-    assert (aside.read_bytes(), aside.name in str(warnings[0])) == (ruined, True)
-    assert family.kept("anna2").player == "anna"
+    assert family.book.path.read_bytes() == before
 
 
 def test_a_newer_file_is_left_alone(family):

@@ -39,7 +39,7 @@ from tools.fill_scorebook import fill_scorebook
 def test_every_route_refuses_a_request_without_the_token(server):
     (sheet,) = server.upload(SHEET.read_bytes()).json()["added"]
     routes = create_app(open_scorebook(None), Rules, "", None).routes
-    assert len(routes) == 34
+    assert len(routes) == 36
     strangers = [
         {},
         {"params": {"token": "wröng"}},

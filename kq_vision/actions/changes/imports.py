@@ -1,8 +1,7 @@
 """The change that imports a file: an old list, the scorebook's own CSV, or a back-up."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 
@@ -11,17 +10,24 @@ from kq_rules.sheet import CELL_NAMES, as_rows
 from kq_rules.standings import name_key
 from kq_vision.actions.changes.house_rules import replace_rules_file
 from kq_vision.actions.step import Step
-from kq_vision.book.backup import is_database
-from kq_vision.book.backup_reader import copy_from_backup, games_sharing_a_sheet, open_backup
+from kq_vision.book.backup_format import is_database
+from kq_vision.book.backup_reader import (
+    Backup,
+    copy_from_backup,
+    open_backup,
+    sheets_in_the_same_photos,
+)
 from kq_vision.book.database import Database
 from kq_vision.book.ids import free_game_id, free_sheet_id, short_id
-from kq_vision.book.players import guests, mark_guest
-from kq_vision.book.queries import game_ids
+from kq_vision.book.players import guests, mark_guest, players_in_use
+from kq_vision.book.queries import game_ids, load_game
 from kq_vision.book.rules_file import read_rules_text
-from kq_vision.book.sightings import sighting_from_digits, typed_photo
+from kq_vision.book.sheet_rows import delete_sheet, known_totals, put_sheet, sheets_holding
+from kq_vision.book.sightings import put_sighting, sighting_from_digits, typed_photo
 from kq_vision.book.unscored_games import store_game
 from kq_vision.book.verdicts import load_summaries
 from kq_vision.errors import KqError
+from kq_vision.games.imported_games import Matches, Result, Results
 from kq_vision.games.player_sheet import Naming, PlayerSheet
 from kq_vision.games.scoring.score_game import score_game
 from kq_vision.games.unscored_game import UnscoredGame
@@ -29,42 +35,21 @@ from kq_vision.home import RULES_FILE, rules_path
 from kq_vision.old_lists import MAX_MB, ListedGame, ListedSheet, OldList, read_list
 from kq_vision.parsing import clean_name
 from kq_vision.photos.times import game_day
+from kq_vision.report.imported import Imported, KnownGame
 from kq_vision.sheets import EMPTY, GameSummary
-from kq_vision.words import Words, listing
-
-MAX_LISTED_PLAYERS = 12  # In a message.
-# Of a game's totals. A family's own sums are wrong now and then, so not all have to agree.
-SAME_GAME_SHARE = 0.5
-Results = Sequence[tuple[str, int | None]]  # Each player of a game, or "" for nobody, with a total.
-
-
-@dataclass
-class Imported:
-    """What an import did."""
-
-    added: int = 0
-    known: int = 0  # Games that the scorebook had already.
-    players: list[str] = field(default_factory=list)  # Of the added games.
-    remarks: list[KqError] = field(default_factory=list)
-
-    def summary(self, words: Words) -> list[str]:
-        """Say how many games were added, and how many were there already."""
-        lines = []
-        if self.added:
-            players = listing(self.players, MAX_LISTED_PLAYERS) or "–"
-            lines.append(words("import.added", count=self.added, players=players))
-        if self.known or not self.added:
-            lines.append(words("import.known", count=self.known))
-        return lines
 
 
 @dataclass(frozen=True)
 class ImportFile:
-    """Add a file's games that the scorebook lacks. Nothing that it has is overwritten."""
+    """Add the games and sheets of a file that the scorebook lacks. No result is overwritten.
+
+    A game that is only similar to a kept one is left out, and both versions are reported.
+    """
 
     path: Path
     home: Path  # A back-up's house rules go into this folder, if it has none.
     rules: Rules  # The games of an old list count as played by these.
+    also: Collection[str] = ()  # The ids of similar games that a person says are other games.
 
     def carry_out(self, step: Step) -> Imported:
         """Import the games, and return what there is to say about that."""
@@ -76,46 +61,40 @@ class ImportFile:
         except OSError as error:
             raise KqError("typed.cannot-open", path=self.path, reason=error) from error
         if not is_database(data):
-            return _import_list(step.db, read_list(data, self.rules), self.rules)
+            return _import_list(step, read_list(data, self.rules), self.rules, self.also)
         with open_backup(self.path) as backup:
-            imported = _import_backup(backup, step.db)
-            rules_text = backup.setting(RULES_FILE)
+            imported = _import_backup(step, backup, self.also)
+            rules_text = backup.db.setting(RULES_FILE)
         if rules_text:
             imported.remarks += _restore_rules(step, self.home, rules_text)
         return imported
 
 
-def _results_of(game: GameSummary) -> Results:
-    return [("" if sheet.unnamed else sheet.player, sheet.total) for sheet in game.counted]
+def _results_of(game: GameSummary, twins: Mapping[str, str]) -> Results:
+    """Reduce a stored game to what is compared. `twins` are kept sheets with the same photos."""
+    sheets = []
+    for sheet in game.sheets:
+        player = "" if sheet.unnamed else sheet.player
+        sheets.append(Result(sheet.id, player, sheet.total, sheet.dropped, twins.get(sheet.id, "")))
+    return Results(game.id, game.day or date.min, sheets)
 
 
-def _likeness(results: Results, kept: GameSummary) -> float:
-    """Return the share of totals that a kept game has too. Below 1, the players must agree."""
-    kept_results = _results_of(kept)
-    equal = Counter(total for _, total in results) & Counter(total for _, total in kept_results)
-    share = equal.total() / max(len(results), len(kept_results))
-    names = {name_key(player) for player, _ in results} - {""}
-    kept_names = {name_key(player) for player, _ in kept_results} - {""}
-    return share if share == 1 or names <= kept_names or kept_names <= names else 0
-
-
-def _find_kept(
-    db: Database, games: Sequence[tuple[date | None, Results]]
-) -> dict[int, GameSummary]:
-    """Find the games that are kept already, keyed by their index. The best matches go first."""
-    kept_by_day: dict[date | None, list[GameSummary]] = {}
-    for kept in load_summaries(db, game_ids(db)):
-        kept_by_day.setdefault(kept.day, []).append(kept)
-    pairs = []
-    for index, (day, results) in enumerate(games):
-        pairs += [(_likeness(results, kept), index, kept) for kept in kept_by_day.get(day, ())]
-    matches: dict[int, GameSummary] = {}
-    matched_ids = set()
-    for likeness, index, kept in sorted(pairs, key=lambda pair: -pair[0]):
-        if likeness >= SAME_GAME_SHARE and index not in matches and kept.id not in matched_ids:
-            matches[index] = kept
-            matched_ids.add(kept.id)
-    return matches
+def _sort_out(db: Database, games: Sequence[Results], also: Collection[str]) -> Imported:
+    """Compare a file's games with the kept ones, and decide what is to be added."""
+    summaries = load_summaries(db, game_ids(db))
+    kept = {game.id: game for game in summaries}
+    kept_sheet_ids = {sheet.id for game in summaries for sheet in game.sheets}
+    matches = Matches(games, [_results_of(game, {}) for game in summaries])
+    imported = Imported(ids={game.id for game in games})
+    for game in games:
+        if both := matches.same.get(game):
+            gained = both.gains(kept_sheet_ids)
+            imported.known.append(KnownGame(both, kept[both.kept.id].label, gained))
+        elif (both := matches.similar.get(game)) and game.id not in also:
+            imported.similar.append(KnownGame(both, kept[both.kept.id].label, gained=[]))
+        else:
+            imported.added.append(game)
+    return imported
 
 
 def _listed_sheet(db: Database, listed: ListedSheet, sheet_id: str, rules: Rules) -> PlayerSheet:
@@ -131,8 +110,12 @@ def _listed_sheet(db: Database, listed: ListedSheet, sheet_id: str, rules: Rules
     return PlayerSheet(id=photo.id, photos=(photo,), naming=naming, pinned=True)
 
 
+def _id_of(listed: ListedGame) -> str:
+    return listed.id or short_id(f"{listed.played} {listed.sheets}")
+
+
 def _add_listed_game(db: Database, listed: ListedGame, rules: Rules) -> None:
-    game_id = free_game_id(db, listed.id or short_id(f"{listed.played} {listed.sheets}"))
+    game_id = free_game_id(db, _id_of(listed))
     rules = listed.rules or rules
     sheets: list[PlayerSheet] = []
     for number, row in enumerate(listed.sheets):
@@ -161,37 +144,77 @@ def _with_clean_names(game: ListedGame) -> ListedGame:
     return replace(game, sheets=sheets)
 
 
-def _import_list(db: Database, old_list: OldList, rules: Rules) -> Imported:
-    games = list(map(_with_clean_names, old_list.games))
-    results = [[(row.player or "", row.total) for row in game.sheets] for game in games]
-    kept = _find_kept(db, list(zip((game_day(g.played) for g in games), results, strict=True)))
-    kept_ids = set(game_ids(db))
-    imported = Imported(remarks=list(old_list.passed_over))
-    for index, game in enumerate(games):
-        if index in kept and _likeness(results[index], kept[index]) < 1:
-            imported.remarks.append(KqError("import.differs", row=game.row))
-        if index in kept or game.id in kept_ids:
-            imported.known += 1
-        else:
-            _add_listed_game(db, game, rules)
-            imported.added += 1
-            imported.players += [player for player, _ in results[index] if player]
-    imported.players = list(dict.fromkeys(imported.players))
+def _listed_results(db: Database, listed: ListedGame) -> Results:
+    """Reduce a list's game to what is compared. In the scanner's own CSV, an id means a photo."""
+    game_id = _id_of(listed)
+    sheets = []
+    for number, row in enumerate(listed.sheets):
+        twin = min(sheets_holding(db, [row.id]), default="") if row.id else ""
+        sheet_id = row.id or short_id(f"{game_id} {number}")
+        sheets.append(Result(sheet_id, row.player or "", row.total, twin=twin))
+    return Results(game_id, game_day(listed.played), sheets)
+
+
+def _add_listed_sheet(step: Step, game_id: str, listed: ListedSheet, wanted_id: str) -> None:
+    """Give a kept game one more sheet from a list."""
+    rules = load_game(step.db, game_id).rules
+    sheet = _listed_sheet(step.db, listed, free_sheet_id(step.db, wanted_id), rules)
+    if sheet.photos or sheet.known_total is not None:
+        step.touch([game_id])
+        put_sheet(step.db, sheet.id, game_id, sheet.naming.player, sheet.known_total)
+        for photo in sheet.photos:
+            put_sighting(step.db, photo, sheet.id)
+            step.answer([photo], "name", sheet.naming.player or None)
+
+
+def _import_list(step: Step, old_list: OldList, rules: Rules, also: Collection[str]) -> Imported:
+    games = map(_with_clean_names, old_list.games)
+    listed = {_listed_results(step.db, game): game for game in games}
+    imported = _sort_out(step.db, list(listed), also)
+    imported.remarks += old_list.passed_over
+    imported.rows = {results: game.row for results, game in listed.items()}
+    for game in imported.added:
+        _add_listed_game(step.db, listed[game], rules)
+    for both, _, gained in imported.known:
+        rows = dict(zip(both.imported.sheets, listed[both.imported].sheets, strict=True))
+        for sheet in gained:
+            _add_listed_sheet(step, both.kept.id, rows[sheet], sheet.id)
+    step.update_games()
     return imported
 
 
-def _import_backup(backup: Database, db: Database) -> Imported:
-    games = load_summaries(backup, game_ids(backup))
-    alike = _find_kept(db, [(game.day, _results_of(game)) for game in games])
-    known_ids = {*game_ids(db), *games_sharing_a_sheet(backup, db), *(games[n].id for n in alike)}
-    new_games = [game for game in games if game.id not in known_ids]
-    copy_from_backup(backup, db, [game.id for game in new_games])
-    names = [player for game in new_games for player, _ in _results_of(game) if player]
-    players = list(dict.fromkeys(names))
-    for guest in guests(backup).values():
-        if guest in players:
+def _import_backup(step: Step, backup: Backup, also: Collection[str]) -> Imported:
+    db = step.db
+    twins = sheets_in_the_same_photos(backup.db, db)
+    games = [_results_of(game, twins) for game in load_summaries(backup.db, game_ids(backup.db))]
+    imported = _sort_out(db, games, also)
+    imported.lost_games = backup.lost_games
+    imported.damaged_tables = backup.damaged_tables
+
+    joining: dict[str, str] = {}
+    replaced_totals = []
+    totals_in_backup = known_totals(backup.db)
+    kept_totals = known_totals(db)
+    for both, _, gained in imported.known:
+        # As in a scan, a photographed sheet takes the place of its known total.
+        for sheet, kept in both.pairs:
+            has_new_photo = sheet.id not in totals_in_backup and not sheet.twin
+            is_same_result = sheet.player and sheet.total == kept.total and not kept.dropped
+            if has_new_photo and is_same_result and kept.id in kept_totals:
+                gained.append(sheet)
+                replaced_totals.append(kept.id)
+        joining |= {sheet.id: both.kept.id for sheet in gained}
+    step.touch(joining.values())
+    for sheet_id in replaced_totals:
+        delete_sheet(db, sheet_id)
+
+    players_before = set(map(name_key, players_in_use(db)))
+    copy_from_backup(backup.db, db, [game.id for game in imported.added], joining)
+    for key, guest in guests(backup.db).items():
+        if key not in players_before:
             mark_guest(db, guest, True)
-    return Imported(len(new_games), len(games) - len(new_games), players)
+    step.update_games()
+    return imported
 
 
 def _restore_rules(step: Step, home: Path, text: str) -> list[KqError]:

@@ -1,10 +1,11 @@
 """The changes to a player. They show in all the player's games, and alter no result."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from kq_rules.standings import name_key
 from kq_vision.actions.step import Step
-from kq_vision.book import players
+from kq_vision.book import automatic_backups, players
 from kq_vision.book.verdicts import load_summaries
 from kq_vision.errors import ConflictError
 from kq_vision.parsing import clean_name
@@ -47,7 +48,10 @@ class SetGuest:
 
 @dataclass(frozen=True)
 class ForgetPlayer:
-    """Erase a player's name and handwriting for good. The sheets stay, without a player."""
+    """Erase a player's name and handwriting for good, also from the automatic back-ups.
+
+    The sheets stay, without a player.
+    """
 
     player: str
 
@@ -56,4 +60,7 @@ class ForgetPlayer:
         step.update_games()
         player = players.find_player(step.db, self.player, with_former=True)
         step.can_be_undone = False  # The undo log holds the name too, so all of it must go.
+        if step.home:
+            traces = players.traces_of(step.db, player)
+            step.file_writes.append(partial(automatic_backups.erase_player, step.home, traces))
         return players.erase_player(step.db, player)

@@ -77,7 +77,8 @@ class AddGame:
     def carry_out(self, step: Step) -> str:
         """Store the game, and return its id. Of two totals for one player, the later stands."""
         played = self._time(step.db)
-        game_id = free_game_id(step.db, short_id(str(played)))
+        # If the id followed from the day alone, two laptops would give it to different games.
+        game_id = free_game_id(step.db, short_id(f"{played} {datetime.now()}"))
         sheets: dict[str, PlayerSheet] = {}
         for name, total in self.totals:
             player = clean_name(name)

@@ -1,0 +1,34 @@
+"""Say what couldn't be read from a damaged scorebook or back-up."""
+
+from collections.abc import Collection, Sequence
+
+from kq_vision.book.salvage import LostGame
+from kq_vision.words import Words
+
+MAX_NAMED_GAMES = 20  # Any further ones are only counted.
+# For each table, the key of the text that says what a gap in it means for the family.
+_TEXTS = {
+    "games": "lost.games",
+    "sheets": "lost.games",
+    "verdicts": "lost.games",
+    "players": "lost.names",
+    "pictures": "lost.pictures",
+    "answers": "lost.answers",
+    "lessons": "lost.handwriting",
+}
+
+
+def losses(games: Sequence[LostGame], damaged_tables: Collection[str], words: Words) -> list[str]:
+    """Name each lost game, and then each other kind of thing that is missing."""
+    lines = []
+    for game in games[:MAX_NAMED_GAMES]:
+        players = words.join(game.players) or "?"
+        key = "lost.game" if game.day else "lost.undated-game"
+        lines.append(words(key, day=game.day, id=game.id, players=players))
+    if len(games) > MAX_NAMED_GAMES:
+        lines.append(words("lost.more-games", count=len(games) - MAX_NAMED_GAMES))
+    keys = [key for table, key in _TEXTS.items() if table in damaged_tables]
+    # A game has rows in three tables. If only one has gaps, every lost game was named above.
+    if keys.count("lost.games") == 1 and games:
+        keys.remove("lost.games")
+    return lines + [words(key) for key in dict.fromkeys(keys)]
