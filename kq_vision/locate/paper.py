@@ -37,7 +37,7 @@ MAX_ELONGATION = 1.9  # Its longest side over its shortest. A4 seen at a tilt st
 # Its area over that of the quadrilateral between its corners must be between this and its inverse.
 # That rules out a plate.
 FILLED = 0.88
-MAX_ON_EDGE = 0.2  # The share of its outline that may lie on the photo's edge.
+MAX_ON_EDGE = 0.35  # The share of its outline that may lie on the photo's edge: one whole side.
 MAX_HUE = 0.09  # How far its colour may be from the known paper's, in log brightness of a channel.
 BRIGHTER = 0.015  # It is brighter than what is around it by this much, so it is no shadow.
 RIM_PX = 9  # The width of the band along its outline in which that is measured.
@@ -46,10 +46,12 @@ RIM_PX = 9  # The width of the band along its outline in which that is measured.
 # What a region must be like to count as a smudge. Darkness is in log brightness, against the paper
 # around it.
 SMUDGE_LEVELS = (0.025, 0.05, 0.1)  # The darknesses at which its outline is looked for.
-SMUDGE_AREAS = (0.6, 2.2)  # In areas of a known field. With bars and headings, it is larger.
+RIPPLE_CELLS = 1.2  # A ripple is darkness in patches that are narrower than this.
+RIPPLE_LEVELS = (0.005, 0.01, 0.02, 0.04)  # The mean ripples at which the outline is looked for.
+SMUDGE_AREAS = (0.6, 3)  # In areas of a known field. With bars and headings, it is larger.
 SMUDGE_ELONGATION = 1.5  # Its longest side over its shortest. An arm's shadow is longer.
-DARKEST_SMUDGE = 0.3  # Anything darker is a shadow, such as that of a phone.
-SAME_LIGHT = 0.3  # The paper around it is about as bright as the known paper.
+DARKEST_SMUDGE = 0.7  # A fat marker's smudge stays below this. Anything darker is an object.
+SAME_LIGHT = 0.5  # The paper around it differs from the known paper by no more than a shadow.
 
 
 def _square(side: float) -> Grey:
@@ -151,6 +153,11 @@ class _Table:
         smooth = cv2.blur(self._with_ink, _square(side / SIZE).shape)
         darkness = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, _square(1.5 * side))
         masks = [darkness > level for level in SMUDGE_LEVELS]
+        # A shadow across the field hides its darkness, but not the ripple of its rows and columns.
+        cell = _square(RIPPLE_CELLS * side / SIZE)
+        ripple = cv2.morphologyEx(cv2.blur(self._with_ink, (3, 3)), cv2.MORPH_BLACKHAT, cell)
+        ripple = cv2.blur(ripple, cell.shape)
+        masks += [ripple > level for level in RIPPLE_LEVELS]
         for region in self._regions(masks, SMUDGE_AREAS, SMUDGE_ELONGATION):
             around = self._light[_rims(region)[1]].mean(axis=0)
             is_bright = abs((around - self._paper).mean()) < SAME_LIGHT
