@@ -14,7 +14,7 @@ from kq_vision.words import printable
 MAX_NAME_LENGTH = 40  # Characters. A longer name fits no table.
 MAX_LISTED = 12  # An error message lists at most this many sheets to choose from.
 # Marks that come along when a name is copied from a chat, and "letters" that show nothing.
-_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\u115f\u1160\u2800\u3164\uffa0"
+INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufeff\u115f\u1160\u2800\u3164\uffa0"
 
 
 def parse_corners(text: str) -> list[float]:
@@ -30,7 +30,7 @@ def parse_corners(text: str) -> list[float]:
 
 def clean_name(name: str) -> str:
     """Tidy a player's name. Raises `UsageError` if it is blank or too long."""
-    visible = "".join(character for character in name if character not in _INVISIBLE)
+    visible = "".join(character for character in name if character not in INVISIBLE)
     name = printable(unicodedata.normalize("NFC", " ".join(visible.split())))
     # The categories are letters, numbers, punctuation and symbols. An emoji is a symbol.
     shows_something = any(unicodedata.category(character)[0] in "LNPS" for character in name)

@@ -138,7 +138,7 @@ class Sheet(SheetSummary):
             options={name: self.options[name] for name in unanswered(list(self.options))},
         )
         if changed.digits != self.digits:  # The written bars were compared with the old digits.
-            changed = replace(changed, bars="nothing", miscounted=[])
+            changed = replace(changed, bars="nothing", miscounted=[], unchecked_bars=[])
         return _scored_again(changed)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time
 
-# A year outside this range is a typing slip.
-FIRST_YEAR = 1950
-LAST_YEAR = 2099
+from kq_vision.days import FIRST_DAY
+
+LAST_YEAR = 2099  # A later year is a typing slip.
 # How the name of each month starts, in German and English.
 _MONTHS = "jan|jän feb m[aä]r|mrz|maer apr ma[iy] jun jul aug sep o[ck]t nov de[cz]"
 _WEEKDAY = r"(?:mo|di|mi|do|fr|sa|so|tu|we|th|su)[a-z]*\.?"
@@ -103,7 +103,7 @@ def _day(parts: dict[str, str], day_first: bool | None) -> date:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year = datetime.strptime(parts["year"], "%y").year
-    if not FIRST_YEAR <= year <= LAST_YEAR:
+    if not FIRST_DAY.year <= year <= LAST_YEAR:
         raise ValueError(year)
     if "month" in parts:
         return date(year, _month(parts["month"]), int(parts["day"]))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kq_rules.house_rules import decode_text
 from kq_vision.errors import KqError
 from kq_vision.old_lists.headings import is_header
+from kq_vision.parsing import INVISIBLE
 
 # For comparison, 3,000 games in the scorebook's own CSV are 2 MB, 12,000 rows and 550,000 cells.
 MAX_MB = 10
@@ -19,8 +20,8 @@ MAX_COLUMNS = 200  # In a list with its players down the side, this limits the r
 MAX_CELLS = 3_000_000  # All cells count, from A1 to the last filled row and column.
 SEPARATORS = ";\t,"
 HEADER_WITHIN_ROWS = 50  # To find the separator, a header is looked for in so many rows.
-# A soft hyphen, zero-width spaces, direction marks, and the end-of-file mark of old programs.
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff\x1a"))
+_END_OF_FILE = "\x1a"  # Old programs write this mark.
+_TO_REMOVE = str.maketrans("", "", INVISIBLE + _END_OF_FILE)
 
 
 class Row(NamedTuple):
@@ -75,7 +76,7 @@ def _text(value: object) -> str:
         value = int(value)
     text = str(value)
     if not text.isascii() or not text.isprintable():
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+        text = unicodedata.normalize("NFC", text.translate(_TO_REMOVE))
     # An apostrophe in front marks text, and keeps Excel from taking it for a formula.
     return " ".join(text.split()).removeprefix("'")
 

@@ -1,7 +1,6 @@
 """Show the scorebook in a terminal: the standings and the last games, or one game in full."""
 
 from collections.abc import Iterator
-from datetime import time
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -48,9 +47,8 @@ def _game_hints(game: Game, words: Words) -> Iterator[str]:
 def game_ranking(game: Game, words: Words) -> Iterator[RenderableType]:
     """Show a kept game's ranking, its doubts, and the commands that put it right."""
     title = phrases.game_title(game, words)
-    # A game of which only the day is known is stored with the time 00:00.
-    if game.played and game.played.time() != time():
-        title += f", {game.played:%H:%M}"
+    if clock := phrases.time_played(game):
+        title += f", {clock}"
     yield Text(title, TITLE_STYLE)
     if game.ranking:
         yield terminal.ranking_table(game, words)

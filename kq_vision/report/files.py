@@ -1,4 +1,4 @@
-"""Write results to disk, whole or not at all, and never over a file of another kind."""
+"""Write results to disk, whole or not at all, and never over a person's own file."""
 
 import itertools
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from kq_rules.sheet import CELL_NAMES
 from kq_vision.book.backup_format import is_backup
 from kq_vision.errors import KqError, UsageError
 from kq_vision.photos import kinds
@@ -35,23 +36,24 @@ def _is_blank_sheet(start: bytes) -> bool:
     return is_ours and b"/Subtype /Image" not in start and start.count(b"%%EOF") == 1
 
 
-def _is_table(start: bytes, path: Path) -> bool:
-    """Tell whether a file that begins with the bytes `start` is a CSV table."""
-    if kinds.by_content(start) or b"\0" in start:
-        return False
-    # A file with another suffix must begin as ours do, with a byte order mark and headings.
-    return path.suffix.lower() == ".csv" or bool(re.match(rb"\xef\xbb\xbf([\w ]+[,;\t]){3}", start))
+def _is_own_table(start: bytes) -> bool:
+    """Tell whether a file is a CSV that the scanner wrote, whose header names all 36 cells.
+
+    Any other CSV may be the family's own list of results.
+    """
+    header = start.partition(b"\n")[0].decode("latin-1")
+    return set(CELL_NAMES) <= set(re.findall(r"\w+", header))
 
 
 def refuse_overwriting(path: Path, kind: str) -> None:
-    """Raise a `UsageError` if writing to `path` would destroy a file of another kind.
+    """Raise a `UsageError` if writing to `path` would destroy anything but an earlier output.
 
     `kind` is what will be written: "csv", "pdf" or "backup". This guards against a slip such as
     `kq-scan --csv *.jpg`, where the first photo would be taken for the table's name.
     """
     start = _start_of(path, MAX_BLANK_BYTES)
     is_of_kind = {
-        "csv": _is_table(start, path),
+        "csv": _is_own_table(start),
         "pdf": _is_blank_sheet(start),
         "backup": is_backup(start),
     }

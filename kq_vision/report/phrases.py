@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import date
+from datetime import date, time
 from itertools import chain
 
 from kq_rules import LineScore, Rules, SheetScore
@@ -130,6 +130,12 @@ def some_names(names: Sequence[str], words: Words) -> str:
 def day(when: date | None, words: Words) -> str:
     """Write a day as is usual in the language. The text is empty if the day is unknown."""
     return when.strftime(words("format.date")) if when else ""
+
+
+def time_played(game: GameSummary) -> str:
+    """Write a game's time of day. That is empty if only its day is known, or not even that."""
+    # A game of which only the day is known is stored with the time 00:00.
+    return f"{game.played:%H:%M}" if game.played and game.played.time() != time() else ""
 
 
 def game_title(game: GameSummary, words: Words) -> str:

@@ -78,8 +78,9 @@ def new_table(words: Words, *columns: str) -> Table:
 def game_title(game: Game, number: int, games: int, words: Words) -> Text:
     """Head a ranking with its time, and with its `number` if the scan has several `games`."""
     title = words("game", number=number) if games > 1 else words("ranking")
-    when = game.played.strftime(f", {words('format.date')} %H:%M") if game.played else ""
-    return Text(title + when, TITLE_STYLE)
+    if game.played:
+        title += f", {phrases.day(game.played.date(), words)} {phrases.time_played(game)}".rstrip()
+    return Text(title, TITLE_STYLE)
 
 
 def still_open(sheet: Sheet, words: Words) -> str:

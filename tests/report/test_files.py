@@ -11,6 +11,7 @@ USERS = {
     "rules.toml": b'diagonals = "main"',
     "photo.csv": SHEET.read_bytes(),
     "scan.pdf": encode(Image.new("RGB", (9, 9)), "PDF"),
+    "old-list.csv": "\ufeffDatum;Oma;Max;Anna\n7.11.2026;41;38;52\n".encode(),
     "chat.zip": b"PK\x03\x04",
     "notes.txt": "\ufeffOma won".encode(),
 }

@@ -19,6 +19,7 @@ from kq_vision.report.spreadsheet import as_csv, csv_bytes
 from kq_vision.sheets import EMPTY, Doubt
 from kq_vision.words import Words
 from tests.helpers import made_up_photo, scan_of, shuffled, throws
+from tests.report.scored import game_of
 
 EN = Words("en")
 START = datetime(2026, 11, 7, 19)
@@ -150,3 +151,11 @@ def test_the_least_sure_of_the_unasked_cells_stand_out():
     text = shown(terminal.grids(with_sheet(clear, confidence=confidence, uncertain=["D1"]), EN))
     assert ("(~): B1, C1\n" in text, text.count("~")) == (True, 3)
     assert "~" not in shown(terminal.grids(clear, EN))
+
+
+@pytest.mark.parametrize(
+    ("played_at", "ending"), [(START, "2026-11-07 19:00"), (datetime(2026, 11, 7), "2026-11-07")]
+)
+def test_a_title_has_a_time_only_if_one_is_known(played_at, ending):
+    title = terminal.game_title(game_of(("Oma", 41), played=played_at), 1, 1, EN)
+    assert title.plain.endswith(ending)
