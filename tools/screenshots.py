@@ -65,6 +65,10 @@ def _phone(browser: Browser, address: str) -> list[Image.Image]:
         tab.locator("#back").click()
     tab.get_by_role("button", name="That's everyone").click()
     tab.locator("#winner.decided").wait_for()
+    while tab.locator("#questions li").count():  # Put off the check of the players' digits.
+        tab.get_by_role("button", name="Skip").click()
+    tab.locator("#notice-close").click()
+    tab.locator("#confetti i").first.wait_for(state="detached")
     tab.emulate_media(color_scheme="dark")
     shots.append(tab.screenshot())
     return [Image.open(io.BytesIO(shot)) for shot in shots]
@@ -90,6 +94,7 @@ def main(docs: Path) -> None:
         subprocess.run([SCRIPTS / "kq-scan", photo, *flags], check=True, capture_output=True)
         pictures = [Image.open(path).copy() for path in (photo, *Path(home).glob("*.jpg"))]
         _side_by_side(pictures, 520).save(docs / "result.jpg", quality=85)
+        os.environ["KQ_HOME"] = str(Path(home, "page"))  # Here, all players are new.
         serve = [SCRIPTS / "kq-serve", "--port", "0"]
         with subprocess.Popen(serve, stdout=subprocess.PIPE) as server, sync_playwright() as driver:
             try:
