@@ -79,7 +79,7 @@ def evening_picture(view: BookView, words: Words, news: Sequence[str] = ()) -> I
     day = phrases.day(view.games[0].day, words)
     canvas.add_masthead(day, words("book.games", count=len(view.games)))
     headline, *explanation = _verdict(view.games, words)
-    canvas.add_paragraph(headline, 52, bold=True)
+    canvas.add_paragraph(headline, 48, bold=True)
     canvas.add_paragraph(" ".join(explanation), 24, MUTED)
     canvas.add_space(GAP // 2)
     for sentence in news:

@@ -54,9 +54,10 @@ def _headline(
     return words(f"overall.{span}.{verb}", count=len(leaders), players=players)
 
 
-def _points_text(tally: Tally) -> str:
-    mark = "" if tally.lowest_points == tally.highest_points else "?"
-    return f"{tally.player} {tally.points}{mark}"
+def _points_text(tally: Tally, words: Words) -> str:
+    if tally.lowest_points == tally.highest_points:
+        return f"{tally.player} {tally.points}"
+    return words("overall.about", player=tally.player, points=tally.points)
 
 
 def verdict_sentences(games: Sequence[GameSummary], words: Words) -> list[str]:
@@ -80,7 +81,7 @@ def verdict_sentences(games: Sequence[GameSummary], words: Words) -> list[str]:
     is_sure = not rivals or _tie_break_is_sure(best, rivals, tallies)
     headline = _headline(contests, leaders, is_sure, words)
     if rivals and len(leaders) == 1:
-        points = ", ".join(map(_points_text, (best, *rivals)))
+        points = ", ".join(_points_text(tally, words) for tally in (best, *rivals))
         return [headline, words("overall.points", points=points)]
     return [headline]
 

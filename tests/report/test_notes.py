@@ -7,7 +7,7 @@ import pytest
 from kq_rules import score_line
 from kq_vision.report import notes, phrases
 from kq_vision.report.overall_winner import evening_winner
-from kq_vision.sheets import Doubt
+from kq_vision.sheets import Doubt, total_only
 from kq_vision.words import Words
 from tests.report.scored import game_of, sheet_of
 
@@ -40,6 +40,12 @@ def test_the_tie_break_says_whose_points_these_are():
         "Oma gewinnt den Abend! Bei gleich vielen Siegen entscheiden die Punkte aus allen "
         "Spielen: Oma 126, Max 120."
     )
+
+
+def test_the_tie_break_says_whose_points_are_not_sure():
+    unsure = replace(total_only("max", 50, player="Max"), total_range=(50, 60))
+    games = [game_of(("Oma", 61), unsure), game_of(("Oma", 66), ("Max", 70), number=2)]
+    assert evening_winner(games, EN).endswith("Oma 127, Max about 120.")
 
 
 def test_leading_an_undecided_game_is_no_win_of_the_evening():

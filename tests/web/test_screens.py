@@ -32,6 +32,7 @@ def test_long_names_fit_into_the_standings(phone, server):
     for game in (1, 2):
         for player, letter in (("Anna", "W"), ("Ben", "M")):
             server.upload(photo(game, player), name=40 * letter)
+        server.client.patch("/api/game", json={"complete": True})  # Only decided games are listed.
     tab = phone("de-DE")
     for table in ("#evening-table", "#standings"):
         expect(tab.locator(f"{table} tr")).to_have_count(3)

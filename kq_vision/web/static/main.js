@@ -50,6 +50,8 @@ function draw() {
   byId("play").hidden = !data.sheets;
   for (const part of ["book", "rules", "history"]) byId(part).hidden = screen !== part;
   setText("back", backLabel(screen));
+  // Where the back button leads to the scorebook, a second button for it would only puzzle.
+  byId("to-book").classList.toggle("invisible", screen === "book" || (screen !== "sheet" && wayBack.startsWith("book")));
   if (data.sheets) showGame(data);
   if (data.sheets) celebrate(data);
   if (screen === "sheet") showSheet(shownSheet(), data, isNew);

@@ -55,7 +55,7 @@ function showDigits(sheet) {
   showWhy(sheet);
   offerAnalysis(sheet);
   setMessage("check", count ? words("page.to-check", { count }) : "");
-  // This takes the place of the button above, so that the board below them never moves.
+  // This takes the place of the button above, because a third one would push the board down.
   byId("check-digits").hidden = count > 0 || sheet.digit_check.length === 0;
   byId("check-digits").onclick = () => checkDigits(sheet);
   // The bars of the columns may be below the first screen, so name the wrong ones above the board.
