@@ -14,7 +14,7 @@ from kq_vision.book.answers import with_answers
 from kq_vision.book.database import Database
 from kq_vision.book.ids import free_game_id, short_id
 from kq_vision.book.nearby_games import games_near, games_with_like_digits, games_within_reach
-from kq_vision.book.players import players_in_use
+from kq_vision.book.players import guests, players_in_use
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import load_sightings
 from kq_vision.book.unscored_games import load_unscored_games
@@ -116,6 +116,7 @@ def _group(
         unread=pending.unread,
         lessons=lessons,
         known_players=players_in_use(db),
+        guests=guests(db).values(),
         edited=pending.games,
         rematch=pending.rematched,
         progress=pending.progress,

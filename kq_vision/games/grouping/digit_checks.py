@@ -1,11 +1,12 @@
 """Choose the sheets on which a person checks a new player's digits.
 
 Once for each player, a person is shown how that player's digits are read, and confirms or corrects
-them. A learned handwriting may settle a doubtful cell only with such confirmed samples.
+them. That gives a learned handwriting the trusted samples which it needs to settle a doubtful cell.
 """
 
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from kq_rules.standings import name_key
@@ -15,15 +16,17 @@ from kq_vision.weigh.handwriting import FEWEST_CHECKED_DIGITS, Lesson, is_checke
 
 log = logging.getLogger(__name__)
 
+# Whoever is just called "Gast" or "Guest 2" is a guest, and may be somebody else next time.
+_ANY_GUEST = re.compile(r"(?i)(gast|guest) ?\d*")
+
 
 def with_digit_checks(
-    games: Sequence[Sequence[PlayerSheet]], lessons: Sequence[Lesson]
+    games: Sequence[Sequence[PlayerSheet]], lessons: Sequence[Lesson], guests: Collection[str]
 ) -> list[list[PlayerSheet]]:
     """Mark the first suitable sheet of each player whose digits nobody has checked yet.
 
-    `games` holds the sheets of each game. Once any player's digits have been checked, a newcomer is
-    most likely a guest. So a newcomer is checked only when their handwriting is recognised in a
-    later game.
+    `games` holds the sheets of each game. The `guests` are not checked, because a check pays only
+    over many games.
     """
     sheets = [sheet for game in games for sheet in game]
     current_photo_ids = {photo_id for sheet in sheets for photo_id in sheet.photo_ids}
@@ -31,16 +34,15 @@ def with_digit_checks(
     for lesson in lessons:
         if lesson.sheet not in current_photo_ids:
             earlier.setdefault(name_key(lesson.player), []).append(lesson)
-    checked = {player for player, samples in earlier.items() if is_checked(samples)}
+    exempt = {player for player, samples in earlier.items() if is_checked(samples)}
+    exempt.update(map(name_key, guests))
 
     chosen: dict[str, PlayerSheet] = {}
     # A sheet that has just been checked goes first, so that its player's other sheets aren't
     # chosen.
     for sheet in sorted(sheets, key=lambda sheet: not _has_been_checked(sheet)):
         player = name_key(sheet.naming.player)
-        known_from = sheet.handwriting.lessons if sheet.handwriting else ()
-        has_come_back = any(lesson in earlier.get(player, ()) for lesson in known_from)
-        is_due = player not in checked and (has_come_back or not checked)
+        is_due = player not in exempt and not _ANY_GUEST.fullmatch(player)
         if is_due and player not in chosen and _is_suitable(sheet):
             log.info("The digits of %r are checked on sheet %s", sheet.naming.player, sheet.id)
             chosen[player] = sheet

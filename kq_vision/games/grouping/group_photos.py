@@ -45,6 +45,7 @@ def group_photos(
     unread: Sequence[UnreadFile] = (),
     lessons: Sequence[Lesson] = (),
     known_players: Collection[str] = (),
+    guests: Collection[str] = (),
     edited: Collection[str] = (),
     rematch: Collection[str] = (),
     progress: Progress = lambda share: None,
@@ -64,6 +65,7 @@ def group_photos(
         unread: Files that gave no sheet. A game of their time may be missing one.
         lessons: The samples of the known players' handwriting.
         known_players: The scorebook's players. A file with such a name is that player's.
+        guests: Those of them who are marked as guests.
         edited: The ids of the kept games that a person's change names.
         rematch: The ids of kept sheets whose photos are to be sorted into sheets anew.
         progress: Is called with the share of the work that is done.
@@ -85,7 +87,7 @@ def group_photos(
     else:
         assignments, close_calls = _assign(sheets, loose, odds, concerned, progress)
     members = [[sheets[index] for index in assignment.members] for assignment in assignments]
-    members = with_digit_checks(players.with_names(members, odds, lessons), lessons)
+    members = with_digit_checks(players.with_names(members, odds, lessons), lessons, guests)
 
     games = [*bystanders, *_make_games(assignments, members, concerned, settings)]
     games = with_membership_doubts(games, close_calls, copies, scanned, loose)
