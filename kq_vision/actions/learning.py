@@ -25,6 +25,7 @@ from kq_vision.games.grouping.recognition import recognise
 from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.games.scoring.hindsight import with_hindsight
 from kq_vision.games.scoring.score_game import beside_the_others, score_game
+from kq_vision.games.scoring.shared_throws import digits_borne_out
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import EMPTY, Game, Sheet, digits_by_cell
@@ -70,9 +71,25 @@ def _shows_same_sheet(labels: Integers, other: Integers) -> bool:
     return bool(both.sum() >= MIN_LABELS and (labels == other)[both].mean() >= SAME_SHEET_SHARE)
 
 
-def _store_lesson(db: Database, sheet: PlayerSheet, photo: SheetPhoto, scored: Sheet) -> None:
+def _lesson(photo: SheetPhoto, player: str, labels: Integers, game: Game) -> Lesson:
+    """Make a lesson of a photo's labels, and note which of them the person or the game bore out."""
+    reading = photo.sighting.reading
+    borne_out = np.isin(labels, digits_borne_out(game, photo.id))
+    return Lesson(
+        sheet=photo.id,
+        player=player,
+        labels=labels,
+        shapes=reading.shapes,
+        guesses=guesses_of(reading, photo.seen, labels),
+        confirmed=np.where(labels == photo.as_lesson.labels, labels, NO_LABEL),
+        cross_checked=np.where(borne_out, labels, NO_LABEL),
+    )
+
+
+def _store_lesson(db: Database, sheet: PlayerSheet, photo: SheetPhoto, game: Game) -> None:
     """Store the sheet's best `photo` as its one lesson, in place of any from its other photos."""
     player = sheet.naming.player
+    scored = next(result for result in game.sheets if result.id == sheet.id)
     replaced = {other.id for other in sheet.photos}
     if not photo.sighting.reading.shapes.any() or not picture_of(db, photo):
         # The sheet was typed or migrated. It can't give a new lesson, but may have an old one.
@@ -90,8 +107,7 @@ def _store_lesson(db: Database, sheet: PlayerSheet, photo: SheetPhoto, scored: S
     with suppress(OSError, OverflowError, ValueError):  # The camera's clock was far off.
         at = min(photo.taken.timestamp(), at) if photo.taken else at
     stored.delete_lessons(db, replaced - {photo.id})
-    read = guesses_of(photo.sighting.reading, photo.seen, labels)
-    stored.put_lesson(db, photo, player, labels, read, at)
+    stored.put_lesson(db, photo, _lesson(photo, player, labels, game), at)
     log.info("Learned %s's handwriting from the sheet %s", player, sheet.id)
 
 
@@ -125,11 +141,11 @@ def _learn_from_game(db: Database, game: UnscoredGame, scored: Game | None, kept
         else:
             stored.delete_lessons(db, [photo.id for photo in sheet.photos])
     if teaching:
-        results = {sheet.id: sheet for sheet in _without_handwriting(game, scored).sheets}
+        result = _without_handwriting(game, scored)
         photos = beside_the_others([sheet.best for sheet in game.photographed])
         best = {photo.id: photo for photo in photos}
         for sheet in teaching:
-            _store_lesson(db, sheet, best[sheet.id], results[sheet.id])
+            _store_lesson(db, sheet, best[sheet.id], result)
     return {sheet.naming.player for sheet in teaching}
 
 

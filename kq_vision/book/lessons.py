@@ -25,7 +25,7 @@ _NEWEST_FIRST = "FROM lessons JOIN players ON players.id = player ORDER BY at DE
 def _decode_labels(text: str) -> Integers:
     """Read the column `labels`, as rows of 36.
 
-    Row 0 has what the lesson teaches, row 1 what was read, and row 2 what a person confirmed.
+    The rows are a `Lesson`'s `labels`, `guesses`, `confirmed` and `cross_checked`.
     """
     grids = digits_array([text]).astype(int)
     return np.where(grids == EMPTY, NO_LABEL, grids)
@@ -88,21 +88,15 @@ def earlier_lessons(db: Database, photo_ids: Collection[str]) -> list[tuple[Inte
     return [(_decode_labels(text)[0], at) for text, at in rows]
 
 
-def put_lesson(
-    db: Database, sheet_photo: SheetPhoto, player: str, labels: Integers, read: Integers, at: float
-) -> None:
-    """Store a photo as a lesson of a player.
-
-    `labels` are the 36 digits that it teaches, and `read` those that the scanner saw there. The
-    timestamp `at` orders the player's lessons. The photo's answered cells count as confirmed.
-    """
-    confirmed = np.where(labels == sheet_photo.as_lesson.labels, labels, NO_LABEL)
-    grids = np.concatenate([labels, read, confirmed])
+def put_lesson(db: Database, sheet_photo: SheetPhoto, lesson: Lesson, at: float) -> None:
+    """Store the lesson that a photo gives. The timestamp `at` orders a player's lessons."""
+    rows = [lesson.labels, lesson.guesses, lesson.confirmed, lesson.cross_checked]
+    grids = np.concatenate([row for row in rows if row is not None])
     db.put(
         "lessons",
         id=sheet_photo.id,
         photo=sheet_photo.digest,
-        player=player_id(db, player),
+        player=player_id(db, lesson.player),
         at=at,
         labels=digits_text(np.where(grids == NO_LABEL, EMPTY, grids).tolist()),
         model=handwriting_model().key,

@@ -27,7 +27,7 @@ CREATE TABLE verdicts (     -- What scoring each game gave, as JSON.
 CREATE TABLE lessons (      -- The id is a sighting's. `shapes` is what `model` sees in `picture`.
   id TEXT PRIMARY KEY, photo TEXT NOT NULL, player INTEGER NOT NULL REFERENCES players,
   at REAL NOT NULL, model TEXT NOT NULL, shapes BLOB NOT NULL, picture BLOB NOT NULL,
-  labels TEXT NOT NULL      -- 36 digits that it teaches, 36 as read, 36 as a person confirmed.
+  labels TEXT NOT NULL      -- Rows of 36 digits: taught, read, confirmed, cross-checked.
 );
 CREATE TABLE uploads (      -- Tonight's files from the page, with the SHA-256s of their `photos`.
   id TEXT PRIMARY KEY, photos TEXT NOT NULL, sent TEXT NOT NULL, data BLOB NOT NULL);

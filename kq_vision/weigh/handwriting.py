@@ -13,11 +13,12 @@ shape of that digit than like everybody's. The usual shape is a mean, so one mis
 mislead.
 
 Most samples were never checked by a person, and some may be wrong: 5s that were taken for 3s teach
-that more 5s are 3s. So the handwriting settles a doubtful cell only if the samples that a person
-confirmed point to the same digit.
+that more 5s are 3s. So the handwriting settles a doubtful cell only if *trusted* samples point to
+the same digit. A sample is trusted if a person confirmed it, or if another player's sheet with the
+same throws holds its digit just as often.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -130,6 +131,8 @@ class Lesson:
     guesses: Integers | None = None  # [n], from `guesses_of`; None if they weren't stored
     # [n]: the label of each cell that a person answered, else NO_LABEL; None if that wasn't stored.
     confirmed: Integers | None = None
+    # [n]: likewise for each cell whose digit another sheet of the game holds just as often.
+    cross_checked: Integers | None = None
 
     def __post_init__(self) -> None:
         check_shapes(self, labels=(None,), shapes=(len(self.labels), None))
@@ -138,6 +141,12 @@ class Lesson:
     def read(self) -> Integers:
         """The digit that the photo alone showed in each cell, or NO_LABEL."""
         return self.labels if self.guesses is None else self.guesses
+
+    @property
+    def trusted(self) -> Integers:
+        """The labels that rest on more than the scanner's reading, and NO_LABEL elsewhere."""
+        grids = [grid for grid in (self.confirmed, self.cross_checked) if grid is not None]
+        return np.asarray(np.max([np.full_like(self.labels, NO_LABEL), *grids], axis=0))
 
     @property
     def counts(self) -> Integers:
@@ -156,15 +165,15 @@ class Lesson:
         return Portrait.of(self.shapes, self.shares)
 
 
-def confirmed_digits(lessons: Sequence[Lesson]) -> set[int]:
-    """Find the digits of which a person has confirmed a sample in these lessons."""
-    grids = [lesson.confirmed for lesson in lessons if lesson.confirmed is not None]
+def _digits_among(grids: Iterable[Integers]) -> set[int]:
+    """Find the digits that occur in any of these grids of labels."""
     return {digit for grid in grids for digit in grid.tolist()} - {NO_LABEL}
 
 
 def is_checked(lessons: Sequence[Lesson]) -> bool:
     """Tell whether a person has confirmed samples of most digits in one player's lessons."""
-    return len(confirmed_digits(lessons)) >= FEWEST_CHECKED_DIGITS
+    confirmed = [lesson.confirmed for lesson in lessons if lesson.confirmed is not None]
+    return len(_digits_among(confirmed)) >= FEWEST_CHECKED_DIGITS
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -183,18 +192,15 @@ class Handwriting:
         """The portrait of all the lessons together."""
         return Portrait.pooled([lesson.portrait for lesson in self.lessons])
 
-    def confirmed_reading(self, shapes: Floats) -> Integers:
-        """Read each of the shapes [n, m] by just the samples that a person confirmed.
+    def trusted_reading(self, shapes: Floats) -> Integers:
+        """Read each of the shapes [n, m] by just the trusted samples.
 
-        A shape gets NO_LABEL if it is most like a digit of which no sample was confirmed.
+        A shape gets NO_LABEL if it is most like a digit that has no such sample.
         """
-        confirmed = tuple(
-            replace(lesson, labels=lesson.confirmed)
-            for lesson in self.lessons
-            if lesson.confirmed is not None
-        )
-        digits = (shapes @ Handwriting(confirmed).usual().T).argmax(axis=1)
-        return np.where(np.isin(digits, list(confirmed_digits(confirmed))), digits, NO_LABEL)
+        trusted = tuple(replace(lesson, labels=lesson.trusted) for lesson in self.lessons)
+        digits = (shapes @ Handwriting(trusted).usual().T).argmax(axis=1)
+        sampled = _digits_among(lesson.labels for lesson in trusted)
+        return np.where(np.isin(digits, list(sampled)), digits, NO_LABEL)
 
     def usual(self, model: HandwritingModel | None = None) -> Floats:
         """Give the player's usual shape of each digit, [10, m].
@@ -258,14 +264,14 @@ def with_handwriting(
     """Improve a sheet's chances [n, 11] with its player's handwriting.
 
     `alone` has the sheet's chances without any handwriting. The handwriting may call any cell into
-    doubt. It may overturn or firm up a doubtful cell only if the cell looks most like the confirmed
+    doubt. It may overturn or firm up a doubtful cell only if the cell looks most like the trusted
     samples of that very digit.
     """
     helped = keep_clear_digits(alone, weigh_with_handwriting(reading, answers, handwriting))
-    by_confirmed_samples = handwriting.confirmed_reading(reading.shapes)
+    by_trusted_samples = handwriting.trusted_reading(reading.shapes)
     for cell in doubtful_cells(alone):
         digit = helped[cell].argmax()
-        if digit == by_confirmed_samples[cell]:
+        if digit == by_trusted_samples[cell]:
             continue
         if digit != alone[cell].argmax():  # the two disagree, so both digits stay likely
             helped[cell] = KEPT * alone[cell] + (1 - KEPT) * helped[cell]

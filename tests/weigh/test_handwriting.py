@@ -48,6 +48,13 @@ def test_only_confirmed_samples_firm_up_a_doubtful_cell():
     assert unconfirmed.chances[0, 7] == stranger.chances[0, 7] < 0.95 < confirmed.chances[0, 7]
 
 
+def test_samples_that_shared_throws_bore_out_settle_a_doubtful_cell_too():
+    stranger, _ = sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, DIGITS)
+    labels = np.array(DIGITS)
+    lessons = (Lesson("", "Anna", labels, shapes(DIGITS), cross_checked=labels),) * 2
+    assert replace(stranger, handwriting=Handwriting(lessons)).chances[0, 7] > 0.9
+
+
 def test_a_known_handwriting_changes_no_clear_digit():
     assert sheet_with_one_odd_seven({1: 0.9999, 7: 0.0001}, DIGITS)[1].guesses[0] == 1
 

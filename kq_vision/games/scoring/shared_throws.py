@@ -21,8 +21,9 @@ from kq_vision.games.throws import (
     sharing_odds,
 )
 from kq_vision.games.unscored_game import MAX_PLAYERS
-from kq_vision.sheets import MAX_SLIPS, Disagreement
+from kq_vision.sheets import MAX_SLIPS, Disagreement, Game
 from kq_vision.weigh.clues import weigh
+from kq_vision.weigh.odd_forms import SHARED_THROWS
 
 MAX_SUSPECTS = 3  # cells that are asked about before a player is said to have miswritten
 SUSPECT_SHARE = 0.1  # a suspect needs this share of the likeliest suspect's chance
@@ -89,6 +90,19 @@ def weigh_together(
         if disagreement := _disagreement(photo, weighed, throws.get(photo.id, commonest_throws)):
             disagreements.append(disagreement)
     return checked, disagreements
+
+
+def digits_borne_out(game: Game, sheet_id: str) -> list[int]:
+    """List the digits that a sheet holds just as often as another sheet with the same throws.
+
+    If a player's 5s are taken for 3s, neither digit is among them.
+    """
+    counts = {s.id: count_digits(np.array(s.digits).ravel()) for s in game.counted if s.score}
+    ours = counts.pop(sheet_id, None)
+    if ours is None or not game.cross_checked:
+        return []
+    witnesses = [other for other in counts.values() if np.abs(other - ours).sum() <= SHARED_THROWS]
+    return [digit for digit in range(10) if any(other[digit] == ours[digit] for other in witnesses)]
 
 
 def _sets_sharing_throws(photos: Sequence[SheetPhoto], prior: float) -> list[list[SheetPhoto]]:
