@@ -91,9 +91,14 @@ def _bars_weight(position: FieldPosition, read: Mapping[int, Chances]) -> float:
     """
     cells = position.cells
     weight = 0.0
-    for lines, share in ((cells, ADDED_UP), (cells.T, ADDED_UP), (cells[:, ::-1], ADDED_UP_LEFT)):
+    for side, lines, share in (
+        ("right", cells, ADDED_UP),
+        ("bottom", cells.T, ADDED_UP),
+        ("left", cells[:, ::-1], ADDED_UP_LEFT),
+    ):
         strip = (2 * lines[:, -1] - lines[:, -2]).tolist()  # The cell after each line's end.
-        if set(strip) <= read.keys():
+        # Where the lattice ends, those numbers would belong to cells at its other end.
+        if side in position.margins and set(strip) <= read.keys():
             in_field = np.array([read[cell] for cell in lines.ravel().tolist()]).reshape(
                 SIZE, SIZE, -1
             )

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from kq_vision.digits import network
-from kq_vision.digits.candidates import settle_position, telling_cell
+from kq_vision.digits.candidates import position_chances, settle_position, telling_cell
+from kq_vision.locate.field import FieldPosition
 from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
-from tests.helpers import page, seven_columns, shoot, throws
+from tests.helpers import encode, made_up_photo, page, seven_columns, shoot, throws
 
 LEFT = throws(4)
 RIGHT = np.reshape(LEFT, (6, 6))[:, [1, 2, 3, 4, 5, 2]].ravel().tolist()
@@ -57,3 +58,15 @@ def test_bars_that_add_up_are_no_part_of_the_field(layout, seed):
     (seen,) = read_photo(Photo(shoot(drawn, seed=seed).jpeg()), network.read)
     assert not seen.candidates
     assert (seen.reading.chances.argmax(axis=1) == throws(seed)).sum() >= 35
+
+
+def test_the_other_end_of_the_lattice_is_not_taken_for_a_bar():
+    """In a lattice of 7×7 cells, each of these two windows ends where the other's rows begin."""
+    numbers = np.arange(49).reshape(7, 7)
+    seen = made_up_photo(LEFT).sighting
+    positions = [
+        FieldPosition(seen.crossings, 0, 0, numbers[:6, 1:], ("bottom", "left")),
+        FieldPosition(seen.crossings, 0, 0, numbers[1:, :6], ("top", "right")),
+    ]
+    photo = Photo(encode(np.full((600, 600), 255, np.uint8)))
+    assert position_chances(photo, positions, [seen.reading] * 2) == pytest.approx([0.5, 0.5])
