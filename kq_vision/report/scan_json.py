@@ -56,6 +56,7 @@ def _sheet(sheet: Sheet) -> Json:
         "suggested": sheet.suggested,
         "unreadable": sheet.unreadable,
         "miscounted": sheet.miscounted,
+        "unchecked_bars": sheet.unchecked_bars,
     }
 
 

@@ -301,6 +301,7 @@ def test_a_players_own_sums_are_marked_in_every_output():
     photo = SAMPLES / "added-up.jpg"
     document = scan_json(photo, "--keep")
     (wrong,) = document["sheets"][0]["miscounted"]
+    assert wrong["line"] not in document["sheets"][0]["unchecked_bars"]
     assert document["sheets"][0]["score"]["total"] == TRUTH[photo.name]["total"]
     assert document["games"][0]["decided"]
     remark = f"{wrong['line']}: you wrote {wrong['written']}, but it is worth {wrong['points']}"
