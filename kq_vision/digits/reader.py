@@ -19,7 +19,7 @@ class Reading:
     # Each cell's *shape*, float16 [n, m]: a unit vector. Cells that look alike have similar
     # vectors. A shape is all zeros where the reader gives none.
     shapes: Floats
-    # The next three are None from a reader that can't tell them.
+    # The next three are None in a reading that an earlier release stored without them.
     # [n, 4]: the chances of "10", "11", "12" and any other number of two digits. `chances` counts
     # the first two as 0 and 1, and the others as unreadable.
     numbers: Floats | None = None

@@ -87,14 +87,9 @@ def refusal_of(field: Field, reading: Reading, shaken: bool = False) -> NoSheetE
     """Return the error that says why a field can't be scored, or None if it can."""
     digits = reading.chances[:, :EMPTY]
     empty = reading.chances[:, EMPTY]
-    if reading.numbers is None:
-        # A reader that can't tell numbers is never sure of a digit either. So a cell counts as
-        # legible if it probably holds some digit.
-        legible = digits.sum(axis=1) > 0.5
-    elif _has_many_numbers(reading, reading.numbers):
+    if reading.numbers is not None and _has_many_numbers(reading, reading.numbers):
         return OtherGridError("error.other-numbers")
-    else:
-        legible = digits.max(axis=1) > LEGIBLE
+    legible = digits.max(axis=1) > LEGIBLE
     if field.doubt and legible.sum() < FEWEST_DIGITS:
         return field.doubt
     if (legible | (empty > 0.5)).sum() < CELLS / 2:

@@ -81,8 +81,8 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
 
     `reading` is what was read between the `crossings` so far.
     """
-    # A reader that knows no numbers is Tesseract, which is slow, and unsure of every sheet.
-    if _doubt(reading) < WORTH_RETOUCHING or reading.numbers is None:
+    # A reader that gives no shapes is Tesseract, which is slow, and unsure of every sheet.
+    if _doubt(reading) < WORTH_RETOUCHING or not reading.shapes.any():
         return None
     # Read the plain cells again, as `reading` may also doubt turned digits and cut-off cells.
     before = _doubt(read(straighten(photo, crossings)))

@@ -74,7 +74,7 @@ class Miscount(NamedTuple):
     points: int
 
 
-class Verdict(NamedTuple):
+class BarCheck(NamedTuple):
     """What there is to say about a sheet's bars."""
 
     kind: Literal["nothing", "all-right", "miscounted", "most-disagree"]
@@ -320,7 +320,7 @@ def check_bars(
     open_cells: Collection[int],
     rules: Rules,
     chances: Chances | None = None,
-) -> Verdict:
+) -> BarCheck:
     """Check a player's sums. `digits` are the 36 cells, with EMPTY for an empty one.
 
     A player is never blamed for a bar that isn't clearly read, nor for one that another reading of
@@ -328,7 +328,7 @@ def check_bars(
     make plausible, and without them any digit at all.
     """
     if bars is None:
-        return Verdict("nothing")
+        return BarCheck("nothing")
     plausible = np.ones((CELLS, EMPTY), bool) if chances is None else chances[:, :EMPTY] > PLAUSIBLE
     options = {cell: np.flatnonzero(plausible[cell]).tolist() for cell in open_cells}
     filled = _filled_bars(bars, digits, rules)
@@ -343,12 +343,12 @@ def check_bars(
         elif miscount.line in believed:
             suspects.update(options.keys() & LINES[miscount.line])
     if len(sure) >= len(agreeing) + LEAD:
-        return Verdict("most-disagree")
+        return BarCheck("most-disagree")
     miscounted = [slip for slip in sure if slip.line in believed and not _may_be_misread(slip)]
     if miscounted:
         checked = {*agreeing, *(slip.line for slip in miscounted)}
         unchecked = tuple(name for name in filled if name not in checked)
-        return Verdict("miscounted", tuple(miscounted), unchecked, tuple(sorted(suspects)))
+        return BarCheck("miscounted", tuple(miscounted), unchecked, tuple(sorted(suspects)))
     if believed and len(agreeing) == len(filled) and not open_cells:
-        return Verdict("all-right")
-    return Verdict("nothing", suspects=tuple(sorted(suspects)))
+        return BarCheck("all-right")
+    return BarCheck("nothing", suspects=tuple(sorted(suspects)))

@@ -42,6 +42,13 @@ def test_a_clear_sheet_is_not_retouched(shot):
     assert best_retouch(photo, crossings, reading, pytest.fail) is None
 
 
+def test_a_poor_reading_without_shapes_is_not_retouched(shot):
+    """Tesseract gives none, and would take several times as long over nearly every sheet."""
+    doubts = {cell: {5: 0.5, 9: 0.5} for cell in range(36)}
+    reading = made_up_photo(DIGITS, doubts=doubts).sighting.reading
+    assert best_retouch(*photo_and_crossings(shot), reading, pytest.fail) is None
+
+
 def test_a_double_image_is_made_single_again(shot):
     sharp = straighten(*photo_and_crossings(shot)).astype(float)
     shaken = replace(doubled(shot, (12, 16)), corners=[shot.corners[0] + (8, 6)])

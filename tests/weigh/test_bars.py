@@ -7,7 +7,7 @@ from kq_rules import Points, Rules
 from kq_rules.sheet import CELL_NAMES
 from kq_vision.digits.bars import ENTRIES, LARGER, NOTHING, UNCLEAR
 from kq_vision.digits.reader import EMPTY
-from kq_vision.weigh.bars import LINES, Miscount, Verdict, check_bars, weigh_with_bars
+from kq_vision.weigh.bars import LINES, BarCheck, Miscount, check_bars, weigh_with_bars
 from kq_vision.weigh.questions import doubtful_cells
 from tools.synth.bars import points_of
 
@@ -40,13 +40,13 @@ def verdict(entries, open_cells=(), rules=RULES, digits=DIGITS):
 
 
 def test_right_sums_are_praised_even_if_only_some_are_written():
-    assert verdict(POINTS) == Verdict("all-right")
-    assert verdict({line: POINTS[line] for line in "1234"}) == Verdict("all-right")
+    assert verdict(POINTS) == BarCheck("all-right")
+    assert verdict({line: POINTS[line] for line in "1234"}) == BarCheck("all-right")
 
 
 @pytest.mark.parametrize("line", ["1", "C", "anti"])
 def test_a_slip_is_marked(line):
-    assert verdict(POINTS | {line: 7}) == Verdict("miscounted", (Miscount(line, 7, POINTS[line]),))
+    assert verdict(POINTS | {line: 7}) == BarCheck("miscounted", (Miscount(line, 7, POINTS[line]),))
 
 
 @pytest.mark.parametrize(
@@ -63,11 +63,11 @@ def test_a_slip_is_marked(line):
     ids=["empty", "too few", "unclear", "maybe right", "unknown", "half a 10", "headings"],
 )
 def test_nothing_is_said_without_good_grounds(entries):
-    assert verdict(entries) == Verdict("nothing")
+    assert verdict(entries) == BarCheck("nothing")
 
 
 def test_a_line_with_an_open_or_an_empty_cell_is_not_marked():
-    assert verdict(POINTS | {"1": 3}, open_cells={0}) == Verdict("nothing", suspects=(0,))
+    assert verdict(POINTS | {"1": 3}, open_cells={0}) == BarCheck("nothing", suspects=(0,))
     assert not verdict(POINTS | {"1": 3}, digits=[EMPTY, *DIGITS[1:]]).miscounted
 
 
@@ -82,7 +82,7 @@ def test_a_cell_whose_other_reading_explains_one_bar_is_asked_about_before_anyon
     chances = weigh_with_bars(chances_of({5: 0.999, 1: 0.001}), bars_of(entries), RULES)
     assert doubtful_cells(chances) == {B3}
     result = check_bars(bars_of(entries), DIGITS, {B3}, RULES, chances)
-    assert result == Verdict("nothing", suspects=(B3,))
+    assert result == BarCheck("nothing", suspects=(B3,))
 
 
 def test_a_cell_that_its_other_bar_confirms_does_not_excuse_a_slip():
@@ -95,14 +95,14 @@ def test_bars_that_could_not_be_read_are_named_beside_a_slip():
 
 
 def test_the_house_rules_say_what_is_right():
-    assert verdict(POINTS | {"anti": 7}, rules=Rules(diagonals="main")) == Verdict("all-right")
+    assert verdict(POINTS | {"anti": 7}, rules=Rules(diagonals="main")) == BarCheck("all-right")
     rules = Rules(points=Points(full_house=4))
     assert verdict(POINTS, rules=rules).miscounted == (Miscount("1", 5, 4),)
 
 
 def test_bars_that_mostly_disagree_get_one_remark_and_are_no_evidence():
     entries = dict.fromkeys(LINES, 7) | {line: WITH_A_ONE[line] for line in "3B"}
-    assert verdict(entries) == Verdict("most-disagree")
+    assert verdict(entries) == BarCheck("most-disagree")
     chances = chances_of({5: 0.6, 1: 0.4})
     assert np.array_equal(weigh_with_bars(chances, bars_of(entries), RULES), chances)
 
@@ -110,7 +110,7 @@ def test_bars_that_mostly_disagree_get_one_remark_and_are_no_evidence():
 def test_no_bars_change_nothing():
     chances = chances_of({5: 0.6, 1: 0.4})
     assert np.array_equal(weigh_with_bars(chances, None, RULES), chances)
-    assert check_bars(None, DIGITS, (), RULES) == Verdict("nothing")
+    assert check_bars(None, DIGITS, (), RULES) == BarCheck("nothing")
 
 
 @pytest.mark.parametrize("guess", [0.3, 0.7])
