@@ -40,4 +40,6 @@ def what_changed(step: Step, known_players: Collection[str], words: Words) -> li
 
 def new_player_lines(names: Sequence[str], words: Words) -> list[str]:
     """Say which players were added without a question, so that a wrong name gets noticed."""
-    return [words("players-added", names=phrases.some_names(names, words))] if names else []
+    if not names:
+        return []
+    return [words("players-added", count=len(names), names=phrases.some_names(names, words))]

@@ -52,10 +52,12 @@ def test_a_scan_in_german():
     analysis = analyse(ROWS)
     shown = " ".join(run("kq-scan", SHEET, "--analyse", "--lang", "de").stdout.split())
     assert (
-        "Tausch von {} und {} hätte {} mehr".format(*analysis.swap.cells, analysis.swap.gain)
+        "Tausch von {} und {} hätte die Summe um {}".format(
+            *analysis.swap.cells, analysis.swap.gain
+        )
         in shown
     )
-    assert f"bringt {analysis.best_found} statt {score_sheet(ROWS).total}" in shown
+    assert f"Ziffern {analysis.best_found} statt {score_sheet(ROWS).total}" in shown
     assert " ".join(map(str, analysis.digits[0])) in shown
 
 

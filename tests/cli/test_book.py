@@ -128,7 +128,7 @@ def test_the_plots_scale():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--since", "11/12/2026"], "Write a date as"),
+        (["--since", "11/12/2026"], "Write 20.11.2026"),
         (["--game", "12345678"], 'There is no game "12345678"'),
         (["--rename", "anna"], "as in Oma=Erika"),
         (["--rename", "anna= "], "not only spaces"),

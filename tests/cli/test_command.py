@@ -16,9 +16,9 @@ from tests.helpers import SAMPLES, SHEET, need, run
         ("", 'which photo or folder to read, as in "kq-scan ', "fehlt das Foto"),
         ("a --corner 1", "Did you mean --corners", "Meinst du --corners"),
         ("a -x", "no option -x", "-x gibt es nicht"),
-        ("a --fix", "--fix needs a value", "fehlt ihr Wert"),
-        ("a --name --json", "--name needs a value", "fehlt ihr Wert"),
-        ("a --game=yes", "takes no value", "nimmt keinen"),
+        ("a --fix", "--fix needs a value", "fehlt noch eine Angabe"),
+        ("a --name --json", "--name needs a value", "fehlt noch eine Angabe"),
+        ("a --game=yes", "takes no value", "steht allein"),
     ],
 )
 def test_a_slip_is_named_in_the_persons_language(line, english, german):
@@ -31,7 +31,7 @@ def test_a_slip_is_named_in_the_persons_language(line, english, german):
     ("line", "message"),
     [
         ("kq-sheet", 'PDF file is to be called, as in "kq-sheet blank.pdf".'),
-        ("kq-sheet a.pdf b.pdf", '"b.pdf" is one word too many. A call looks like "kq-sheet '),
+        ("kq-sheet a.pdf b.pdf", '"b.pdf" is one word too many. The command looks like "kq-sheet '),
         ("kq-book --player Oma Erika", '"Erika" is one word too many'),
     ],
 )

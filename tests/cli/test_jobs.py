@@ -52,9 +52,9 @@ def test_without_a_terminal_one_line_mentions_keep_and_new_players_are_named():
     assert sum("--keep" in line for line in told) == 1
     assert told[-1].startswith("Is a digit wrong?")
     told = run("kq-scan", EVENING, "--keep").stderr
-    assert ("as new: anna, jonas and oma" in told, "--keep" in told) == (True, False)
-    assert "as new" not in run("kq-scan", SHEET, "--name", "Oma", "--keep").stderr
-    assert "as new: Omma" in book("--game", "last", "--total", "Omma=41")
+    assert ("new in the scorebook: anna, jonas and oma" in told, "--keep" in told) == (True, False)
+    assert "new in the scorebook" not in run("kq-scan", SHEET, "--name", "Oma", "--keep").stderr
+    assert "new in the scorebook: Omma" in book("--game", "last", "--total", "Omma=41")
 
 
 def test_with_keep_a_new_name_is_confirmed_at_the_terminal(tmp_path, family):
@@ -81,7 +81,7 @@ def test_unrelated_sheets_are_one_table_and_only_their_cells_are_asked_about(pil
     lines = done.stdout.splitlines()
     assert lines[0].split() == ["Photo", "Total", "To", "check"]
     assert re.fullmatch(r" IMG_20260105_190000.jpg +\d+\?  C2 *", lines[5])
-    assert len(lines + done.stderr.splitlines()) <= 10
+    assert lines[6].startswith("Most of these sheets share no game")
     assert not re.search("wins|lead|--move|--keep", done.stdout + done.stderr)
 
     terminal = Terminal(pile)
