@@ -9,7 +9,7 @@ from kq_vision.actions.changes import SetCell
 from kq_vision.actions.review.questions import open_cells
 from kq_vision.actions.step import apply, new_step
 from kq_vision.book.verdicts import load_games
-from kq_vision.cli.hints import hints
+from kq_vision.cli.hints import about_cells
 from kq_vision.digits.candidates import at_likeliest_candidate
 from kq_vision.digits.sighting import FieldCandidate
 from kq_vision.words import Words
@@ -86,4 +86,4 @@ def test_only_the_telling_cell_is_open_until_its_answer_settles_nothing():
 def test_a_summary_says_which_cell_to_give_and_offers_no_guess():
     result = scan_of(in_two_places()).result
     ((cell,),) = [doubt.cells for doubt in result.games[0].doubts]
-    assert hints(result, Words("en"), only_deciding=True)[-1].endswith(f"--fix anna:{cell}=?")
+    assert about_cells(result, Words("en"), only_deciding=True)[-1].endswith(f"--fix anna:{cell}=?")

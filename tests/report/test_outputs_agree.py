@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from rich.console import Console
 
-from kq_vision.cli.hints import hints
+from kq_vision.cli.hints import about_cells
 from kq_vision.digits.reader import UNREADABLE
 from kq_vision.report import canvas, sheet_picture, terminal
 from kq_vision.report.overall_winner import evening_winner
@@ -102,7 +102,7 @@ def test_no_output_holds_a_guess_for_an_unknown_cell(twelve):
     result = scan_of(made_up_photo(throws(1), doubts={0: chances}, twelves=twelves)).result
     text = shown(terminal.grids(result, EN))
     assert (" 1 │  ?  " in text, "is a joker" in text) == (True, twelve)
-    assert hints(result, EN)[-1].endswith("A1=?")
+    assert about_cells(result, EN)[-1].endswith("A1=?")
     assert table(result.games)[0]["A1"] == ""
     first, *rows = result.sheets[0].digits
     other = with_sheet(result, digits=[[(first[0] + 1) % 10, *first[1:]], *rows])
