@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import numpy as np
     from PIL.Image import Image
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 __all__ = [
     "CutOffError",
     "EngineError",

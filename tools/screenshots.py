@@ -15,6 +15,8 @@ import typer
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from tools.terminal_picture import save_screen
+
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 SAMPLES = Path("samples")
 GAP_PX = 24
@@ -103,6 +105,8 @@ def main(docs: Path) -> None:
                 browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
                 shots = _phone(browser, address)
                 _laptop(browser, address, docs / "laptop.png")
+                review = [SCRIPTS / "kq-scan", SAMPLES / "scribbled.jpg", "--lang", "en"]
+                save_screen(browser, review, "all keys", docs / "review.png")
             finally:
                 server.terminate()
         _side_by_side(shots, 900).save(docs / "phone.png", optimize=True)
