@@ -19,6 +19,13 @@ def pytest_sessionstart():
         compileall.compile_dir(ROOT / package, quiet=1)
 
 
+def pytest_collection_modifyitems(items):
+    """Mark the accuracy measurements and all tests that drive a browser as slow."""
+    for item in items:
+        if item.path.parent.name == "accuracy" or {"browser", "webkit"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Each test has a home folder of its own, and speaks English."""

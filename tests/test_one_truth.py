@@ -8,6 +8,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -144,6 +145,7 @@ class Evening(RuleBasedStateMachine):
             assert verdict(game, ranking) == expected
 
 
+@pytest.mark.slow
 def test_all_three_programs_show_the_same(home, server, tmp_path):
     sheets = {
         each["id"]: {**each, "digits": flat(each["digits"])}
