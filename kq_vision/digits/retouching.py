@@ -26,12 +26,14 @@ from kq_vision.photos.photo import Photo
 
 log = logging.getLogger(__name__)
 
-# A sheet's *doubt* is the number of cells that are expected to be misread.
-SPOILED_CELLS = 3  # So many of the worst cells don't count, as each may have a fault of its own.
-WORTH_RETOUCHING = 0.5  # With less doubt, a retouch does harm as often as good.
-DOUBT_LEFT = 0.6  # A retouch must leave less than this share of the doubt, or its gain may be luck.
+# A sheet's *doubt* is the number of cells that are expected to be misread. So many of the worst
+# cells don't count, since no retouch helps against scribbles or a covered row.
+WORST_CELLS = 6
+WORTH_RETOUCHING = 0.3  # With less doubt, a retouch does harm as often as good.
+DOUBT_LEFT = 0.7  # A retouch must leave less than this share of the doubt, or its gain may be luck.
 # What the first reading counts for against the retouched one. Its own doubt makes that less.
-FIRST_READING_WEIGHT = 0.6
+FIRST_READING_WEIGHT = 0.5
+SPOILED_CELLS = 3  # So many of the cells that looked overwritten at first keep that suspicion.
 
 # The sigma of a blur that evens out a stroke's wiggles and keeps its loops open, in pixels of a
 # large patch.
@@ -73,7 +75,7 @@ RETOUCHES = (steadied, smoothed, filled, centred)
 def _doubt(reading: Reading) -> float:
     """Give the number of cells that are expected to be misread, leaving out the very worst."""
     doubts = 1 - reading.chances[:, :UNREADABLE].max(axis=1)
-    return float(np.sort(doubts)[:-SPOILED_CELLS].sum())
+    return float(np.sort(doubts)[:-WORST_CELLS].sum())
 
 
 def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader) -> Retouch | None:
