@@ -11,7 +11,7 @@ from kq_vision.book.queries import game_ids
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.errors import KqError
 from kq_vision.report import files
-from kq_vision.report.losses import losses
+from kq_vision.report.losses import GAME_TABLES, losses
 from kq_vision.words import Words
 
 
@@ -61,11 +61,12 @@ def repair(book: Scorebook, words: Words) -> list[str]:
         return [words("repair.healthy")]
     with book.read() as db:
         lines = [words("repair.done", count=len(game_ids(db)))]
-    lost = losses(done.lost_games, done.damaged_tables, words)
+    if not (done.lost_games or done.backup_time or done.damaged_tables & set(GAME_TABLES)):
+        lines.append(words("repair.nothing-lost"))
+    lines += losses(done.lost_games, done.damaged_tables, words)
     if done.backup_time:
         day = done.backup_time.date()
-        lost.append(words("repair.from-backup", day=day, time=f"{done.backup_time:%H:%M}"))
-    lines += lost or [words("repair.nothing-lost")]
+        lines.append(words("repair.from-backup", day=day, time=f"{done.backup_time:%H:%M}"))
     lines.append(words("repair.no-undo"))
     if done.damaged_file:
         lines.append(words("repair.damaged-file", path=done.damaged_file))

@@ -152,11 +152,12 @@ class _Copier:
         return set(self._backup.column(sql)) - set(self._db.column(sql))
 
 
-def _lacking_their_pictures(backup: Database, db: Database) -> list[str]:
-    """Find the sightings that both have, and of which the scorebook has lost the picture."""
-    sql = "SELECT id, photo, corners FROM sightings"
-    lacking = set(db.rows(f"{sql} WHERE id NOT IN (SELECT id FROM pictures)"))
-    return [sighting_id for sighting_id, _, _ in lacking.intersection(backup.rows(sql))]
+def restore_pictures(backup: Database, db: Database) -> int:
+    """Copy the pictures that the scorebook's sheets have lost, and return how many there were."""
+    sql = "SELECT id, photo, corners FROM sightings WHERE id {} (SELECT id FROM pictures)"
+    restorable = set(db.rows(sql.format("NOT IN"))) & set(backup.rows(sql.format("IN")))
+    _Copier(backup, db).copy("pictures", "id", [sighting_id for sighting_id, _, _ in restorable])
+    return len(restorable)
 
 
 def _copy_missing_answers(backup: Database, db: Database, sheet_ids: Collection[str]) -> None:
@@ -174,7 +175,7 @@ def _copy_missing_answers(backup: Database, db: Database, sheet_ids: Collection[
 def copy_from_backup(
     backup: Database, db: Database, game_ids: Collection[str], joining: Mapping[str, str]
 ) -> None:
-    """Copy whole games, and the pictures, answers and lessons that the scorebook lacks.
+    """Copy whole games, and the answers and lessons that the scorebook lacks.
 
     `joining` maps the ids of further sheets to the kept games that are to gain them. The caller
     must have those games scored again.
@@ -185,7 +186,6 @@ def copy_from_backup(
     # About a photo that was kept before, the scorebook has the last word, even if it has no answer.
     kept_before = set(db.column("SELECT photo FROM sightings"))
     copier = _Copier(backup, db)
-    copier.copy("pictures", "id", _lacking_their_pictures(backup, db))
     copier.avoid_taken_ids(set(game_ids), [*sheet_ids, *joining, *sighting_ids])
     copier.copy("games", "id", game_ids)
     copier.copy("verdicts", "id", game_ids)

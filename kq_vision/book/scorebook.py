@@ -151,11 +151,14 @@ class Scorebook:
         A small file's pages are checked when a program first opens it. Any file's are after a sign
         of damage, so that a passing read error is forgotten, and real damage isn't.
         """
-        if db.value("PRAGMA user_version") > VERSION:
+        version = db.value("PRAGMA user_version")
+        if version > VERSION:
             raise StoreError("store.newer", path=self.path)
         is_small = self.path.stat().st_size <= connections.QUICKLY_CHECKED_BYTES
-        is_due = self._seems_damaged or (is_small and not self._was_opened)
-        if is_due and not has_sound_pages(db):
+        is_due = self._seems_damaged or not version or (is_small and not self._was_opened)
+        # Without its version, the file would be taken for a new one, and its tables dropped.
+        lacks_version = "SELECT 1 FROM sqlite_master, pragma_user_version WHERE user_version = 0"
+        if is_due and (not has_sound_pages(db) or db.value(lacks_version)):
             raise DamagedError("store.damaged", path=self.path)
         self._was_opened = True
         self._seems_damaged = False

@@ -6,11 +6,9 @@ from kq_vision.book.salvage import LostGame
 from kq_vision.words import Words
 
 MAX_NAMED_GAMES = 20  # Any further ones are only counted.
-# For each table, the key of the text that says what a gap in it means for the family.
+GAME_TABLES = ("games", "sheets", "verdicts")  # Every game has rows in each of these.
+# For the other tables, the key of the text that says what a gap means for the family.
 _TEXTS = {
-    "games": "lost.games",
-    "sheets": "lost.games",
-    "verdicts": "lost.games",
     "players": "lost.names",
     "pictures": "lost.pictures",
     "answers": "lost.answers",
@@ -27,8 +25,7 @@ def losses(games: Sequence[LostGame], damaged_tables: Collection[str], words: Wo
         lines.append(words(key, day=game.day, id=game.id, players=players))
     if len(games) > MAX_NAMED_GAMES:
         lines.append(words("lost.more-games", count=len(games) - MAX_NAMED_GAMES))
-    keys = [key for table, key in _TEXTS.items() if table in damaged_tables]
-    # A game has rows in three tables. If only one has gaps, every lost game was named above.
-    if keys.count("lost.games") == 1 and games:
-        keys.remove("lost.games")
-    return lines + [words(key) for key in dict.fromkeys(keys)]
+    # If only one of the games' tables has gaps, the other two have named every lost game.
+    if sum(table in damaged_tables for table in GAME_TABLES) > (1 if games else 0):
+        lines.append(words("lost.games"))
+    return lines + [words(key) for table, key in _TEXTS.items() if table in damaged_tables]

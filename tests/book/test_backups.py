@@ -145,8 +145,11 @@ def test_a_restore_takes_what_is_left_of_a_damaged_file(family, saved, tmp_path)
     ruin_table(saved, "pictures")
     new, report = restore(saved, tmp_path / "new")
     assert (new.everything(), "pictures" in report) == (family.everything(), True)
-    restore(family.book.path, new.home)
-    assert len(new.sql("SELECT id FROM pictures")) == 4
+    imported = new.apply(changes.ImportFile(family.book.path, new.home, Rules()))
+    assert str(*imported.remarks) == "4 sheets have their pictures back."
+    assert new.sql("SELECT * FROM pictures ORDER BY id") == family.sql(
+        "SELECT * FROM pictures ORDER BY id"
+    )
 
 
 ENDLESS = "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id FROM n"

@@ -274,7 +274,8 @@ def test_a_damaged_book_of_version_1_costs_no_handwriting(home, family, page):
     with pytest.raises(DamagedError):
         family.everything()
     family.book = open_scorebook(home)
-    assert "Games may be missing" in " ".join(repair(family.book, Words("en"))) or family.games
+    report = " ".join(repair(family.book, Words("en")))
+    assert len(family.games) == 2 or "Games may be missing" in report
     assert list(family.view().known) == ["Käthe"]
 
 

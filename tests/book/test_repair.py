@@ -85,6 +85,15 @@ def test_a_file_that_is_empty_cut_short_or_gone_is_damaged(family, size):
     assert family.everything() == before
 
 
+def test_a_file_that_has_lost_its_version_is_not_taken_for_a_new_one(family):
+    before = family.everything()
+    family.sql("PRAGMA user_version = 0")
+    with pytest.raises(DamagedError):
+        family.everything()
+    repaired(family)
+    assert (family.everything(), len(family.sql("SELECT id FROM pictures"))) == (before, 4)
+
+
 def test_a_home_with_no_scorebook_is_healthy_and_stays_away(home):
     assert ("healthy" in repaired(Family(home)), home.exists()) == (True, False)
 

@@ -15,6 +15,7 @@ from kq_vision.book.backup_reader import (
     Backup,
     copy_from_backup,
     open_backup,
+    restore_pictures,
     sheets_in_the_same_photos,
 )
 from kq_vision.book.database import Database
@@ -190,6 +191,8 @@ def _import_backup(step: Step, backup: Backup, also: Collection[str]) -> Importe
     imported = _sort_out(db, games, also)
     imported.lost_games = backup.lost_games
     imported.damaged_tables = backup.damaged_tables
+    if count := restore_pictures(backup.db, db):
+        imported.remarks.append(KqError("import.pictures", count=count))
 
     joining: dict[str, str] = {}
     replaced_totals = []
