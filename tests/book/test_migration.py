@@ -16,8 +16,10 @@ from kq_rules import Rules
 from kq_vision.actions import changes
 from kq_vision.actions.backups import repair, save_backup
 from kq_vision.actions.opening import open_scorebook
-from kq_vision.book import migration
+from kq_vision.actions.undo import redo
+from kq_vision.book import migration, page_state
 from kq_vision.errors import DamagedError, StoreError
+from kq_vision.home import home_rules
 from kq_vision.sheets import Doubt
 from kq_vision.words import Words
 from tests.book.damage import change, page_count, ruin_page, ruin_table
@@ -218,11 +220,47 @@ def test_the_scorebook_of_version_2(home, family):
     assert not family.kept_games[1].accepted
 
 
+VERSION_3_RESULTS = [
+    {"Opa": 52, "Käthe": 30},
+    {"Opa": 41, "jonas": 30, "Käthe": 25, "oma": 22},
+]
+
+
+def results(family):
+    return [{each.player: each.total for each in game.ranking} for game in family.kept_games]
+
+
+def test_the_scorebook_of_version_3(home, family):
+    """It has `samples/evening` with a correction, a game of totals, and an undone removal."""
+    put(home, scorebook=3)
+    assert results(family) == VERSION_3_RESULTS
+    assert family.kept_games[1].rules == Rules(diagonals="main")
+    assert (family.kept("e5c9c588").answered, family.view().guests) == (["A1"], ["Opa"])
+    assert set(family.view().known) == {"Käthe", "jonas", "oma"}
+    assert page_state.token(family.book) == "7MMKw-WF55VRHKzLwwbRHg"
+    redo(family.book)
+    assert results(family) == VERSION_3_RESULTS[1:]
+    family.apply(changes.SetCell("e5c9c588", 0, 3))  # which scores it again from its readings
+    assert results(family) == VERSION_3_RESULTS[1:]
+    for _ in range(4):
+        family.undo()
+    assert (family.games, family.kept("e5c9c588").answered) == ([["anna", "jonas", "oma"]], [])
+
+
+def test_the_automatic_back_up_of_version_3_repairs_and_restores(home, family, tmp_path):
+    put(home, **{"automatic-backup": 3})
+    new = Family(tmp_path / "new")
+    new.apply(changes.ImportFile(home / "automatic-backup.sqlite3", new.home, Rules()))
+    repair(family.book, Words("en"))
+    assert results(family) == results(new) == VERSION_3_RESULTS
+    assert home_rules(new.home) == Rules(diagonals="main")
+
+
 def lessons(family):
     return family.sql("SELECT id, labels FROM lessons ORDER BY id")
 
 
-@pytest.mark.parametrize("stored", ["home of 1.1", 1, 2])
+@pytest.mark.parametrize("stored", ["home of 1.1", 1, 2, 3])
 def test_a_migrated_book_is_backed_up_at_once_and_comes_back_whole(
     home, family, tmp_path, request, stored
 ):
@@ -275,7 +313,7 @@ def test_a_damaged_book_of_version_1_costs_no_handwriting(home, family, page):
         family.everything()
     family.book = open_scorebook(home)
     report = " ".join(repair(family.book, Words("en")))
-    assert len(family.games) == 2 or "Games may be missing" in report
+    assert len(family.games) == 2 or "may be missing" in report
     assert list(family.view().known) == ["Käthe"]
 
 
