@@ -184,6 +184,8 @@ class BookChanges:
             if not isinstance(change, changes.SetCell):
                 yield self._describe_correction(change)
         for sheet_id, cells in fixed_cells(wanted).items():
+            if not games_holding(self._db, [sheet_id]):  # It was typed, and --drop has removed it.
+                continue
             _, before = self._sheets[sheet_id]
             _, after = find_sheet(self._db, sheet_id, None)
             change_text = changed_cells(before, after, cells, self._words)

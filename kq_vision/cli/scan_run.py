@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kq_vision.actions.opening import open_scorebook
 from kq_vision.actions.review.newcomers import new_players
-from kq_vision.actions.review.questions import everything, worth_asking
+from kq_vision.actions.review.questions import worth_asking
 from kq_vision.actions.scan import Watcher, scan_photos
 from kq_vision.actions.scanned_games import Scan
 from kq_vision.book.scorebook import Scorebook
@@ -46,7 +46,8 @@ def run(request: Request) -> int:
     as_table = is_mostly_unrelated(scan.result)
     ending = _ending(scan, request)
     is_reviewed = _opens_review(scan, request, ending)
-    was_asked = is_reviewed and bool(request.review or everything(scan.result, as_table))
+    # A review that only asks whether to keep the games doesn't replace the printed sheets.
+    was_asked = is_reviewed and bool(request.review or worth_asking(scan.result, as_table))
     wants_keeping = request.keep
     if is_reviewed:
         wants_keeping |= review_start.run(scan, warnings, ending, cells_only=as_table)

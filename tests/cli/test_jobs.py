@@ -22,6 +22,7 @@ def test_an_evening_is_kept_with_enter_and_then_its_picture_is_offered(tmp_path,
     terminal.press("q", "jonas wins!", "New in the scorebook: anna, jonas and oma.", QUESTION)
     terminal.press("\r", "The game is in the scorebook", "picture of the evening")
     assert terminal.finish("\r") == (0, True)
+    assert b"D3 was hidden, and the other sheets show" in terminal.written
     (picture,) = tmp_path.glob("*-evening.jpg")
     assert picture.name in "".join(terminal.last_lines)
     assert terminal.last_lines[-1].startswith("Is a digit wrong?")
