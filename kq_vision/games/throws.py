@@ -204,7 +204,7 @@ def _log_odds_of_sharing(sheets: tuple[Fillings, ...]) -> float:
     return float(_log_sum(_search(sheets, _STEPS)[1], 0)) if len(sheets) > 1 else 0.0
 
 
-def sharing_odds(some: Sequence[Fillings], others: Sequence[Fillings]) -> float:
+def sharing_log_odds(some: Sequence[Fillings], others: Sequence[Fillings]) -> float:
     """The log odds that the digits add for two sets of sheets sharing the same throws."""
 
     def sharing(sheets: Sequence[Fillings]) -> float:

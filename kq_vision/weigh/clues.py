@@ -38,7 +38,7 @@ LONE_EMPTY_DOUBT = 0.1  # The chance that such a cell holds a digit. It raises a
 CLEAR = 0.99  # A digit with this chance can be called into doubt, but is never changed.
 # When new evidence speaks against a clear digit, the old chances still get this weight. That is
 # just enough for the digit to stay the guess.
-KEPT = 0.55
+GUESS_WEIGHT = 0.55
 # If the reader gave an answer a lower chance than this, the ink doesn't look like it at all. The
 # person is correcting a slip of the pen, or has mistyped, which says nothing about other cells.
 NO_RESEMBLANCE = 2e-4
@@ -67,7 +67,7 @@ MAX_CORRECTION = 1.5
 # these numbers of digits on the sheet.
 FULL_SHEET = (24, 32)
 
-Answers = Mapping[int, int]  # What a person said, by cell: a digit or EMPTY.
+CellAnswers = Mapping[int, int]  # What a person said, by cell: a digit or EMPTY.
 
 
 class Weights(NamedTuple):
@@ -96,7 +96,7 @@ def _of_others(values: Floats) -> Floats:
 
 
 def clues(
-    reading: Reading, answers: Answers, direct: Floats | None, usual: Floats | None = None
+    reading: Reading, answers: CellAnswers, direct: Floats | None, usual: Floats | None = None
 ) -> Floats:
     """Compute the `CLUES` for each digit in each cell, [n, 10, clues].
 
@@ -146,7 +146,7 @@ def clues(
     return np.stack(np.broadcast_arrays(*evidence), axis=2)
 
 
-def _digits(reading: Reading, answers: Answers, weights: Weights) -> Chances:
+def _digits(reading: Reading, answers: CellAnswers, weights: Weights) -> Chances:
     """Give each cell's chances [n, 10], supposing that it holds a legible digit."""
     if reading.shapes.shape[1] != weights.usual.shape[1]:
         # The hidden layer needs the shapes of the reader that it was fitted for.
@@ -167,10 +167,12 @@ def keep_clear_digits(before: Chances, after: Chances) -> Chances:
     clear = before.max(axis=1) >= CLEAR
     clear[list(set(range(len(clear))) - doubtful_cells(before))] = True
     overturned = clear & (before.argmax(axis=1) != after.argmax(axis=1))
-    return np.asarray(np.where(overturned[:, None], KEPT * before + (1 - KEPT) * after, after))
+    return np.asarray(
+        np.where(overturned[:, None], GUESS_WEIGHT * before + (1 - GUESS_WEIGHT) * after, after)
+    )
 
 
-def _chances(reading: Reading, answers: Answers, weights: Weights) -> Chances:
+def _chances(reading: Reading, answers: CellAnswers, weights: Weights) -> Chances:
     """Give each cell's chances [n, 11], by adding empty and unreadable cells to `_digits`."""
     digits = _digits(reading, answers, weights)
     empty = reading.chances[:, EMPTY]
@@ -186,7 +188,7 @@ def _chances(reading: Reading, answers: Answers, weights: Weights) -> Chances:
     return np.column_stack([written[:, None] * digits + unreadable[:, None] * DICE, empty])
 
 
-def weigh(reading: Reading, answers: Answers, weights: Weights | None = None) -> Chances:
+def weigh(reading: Reading, answers: CellAnswers, weights: Weights | None = None) -> Chances:
     """Give the chance of each digit and of an empty cell, [n, 11], for one sheet's reading.
 
     An answered cell becomes certain, and also informs the cells that look like it.

@@ -29,7 +29,14 @@ from kq_vision.arrays import Chances, Flags, Floats, Integers, check_shapes
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.networks.handwriting_model import HandwritingModel, handwriting_model
 from kq_vision.networks.models import SHIPPED
-from kq_vision.weigh.clues import KEPT, NO_RESEMBLANCE, Answers, Weights, keep_clear_digits, weigh
+from kq_vision.weigh.clues import (
+    GUESS_WEIGHT,
+    NO_RESEMBLANCE,
+    CellAnswers,
+    Weights,
+    keep_clear_digits,
+    weigh,
+)
 from kq_vision.weigh.questions import doubtful_cells
 
 NO_LABEL = -1
@@ -252,14 +259,16 @@ def with_clues(reading: Reading, clues: Floats, weights: Floats) -> Reading:
     return replace(reading, chances=chances / chances.sum(axis=1, keepdims=True))
 
 
-def weigh_with_handwriting(reading: Reading, answers: Answers, handwriting: Handwriting) -> Chances:
+def weigh_with_handwriting(
+    reading: Reading, answers: CellAnswers, handwriting: Handwriting
+) -> Chances:
     """Weigh a sheet as `weigh` does, but with its player's shapes in place of everybody's."""
     adjusted = with_clues(reading, handwriting.clues(reading), np.array(handwriting_model().digits))
     return weigh(adjusted, answers, Weights.of(SHIPPED)._replace(usual=handwriting.usual()))
 
 
 def with_handwriting(
-    alone: Chances, reading: Reading, answers: Answers, handwriting: Handwriting
+    alone: Chances, reading: Reading, answers: CellAnswers, handwriting: Handwriting
 ) -> Chances:
     """Improve a sheet's chances [n, 11] with its player's handwriting.
 
@@ -274,7 +283,7 @@ def with_handwriting(
         if digit == by_trusted_samples[cell]:
             continue
         if digit != alone[cell].argmax():  # the two disagree, so both digits stay likely
-            helped[cell] = KEPT * alone[cell] + (1 - KEPT) * helped[cell]
+            helped[cell] = GUESS_WEIGHT * alone[cell] + (1 - GUESS_WEIGHT) * helped[cell]
         elif helped[cell, digit] > alone[cell, digit]:
             helped[cell] = alone[cell]
     return helped

@@ -20,7 +20,7 @@ import numpy as np
 from kq_vision.arrays import Chances, Flags, Floats, Integers
 from kq_vision.networks.handwriting_model import handwriting_model
 from kq_vision.networks.run import softmax
-from kq_vision.weigh.clues import DICE, KEPT
+from kq_vision.weigh.clues import DICE, GUESS_WEIGHT
 from kq_vision.weigh.handwriting import NO_LABEL, Lesson
 
 # The share of a digit's cells that an odd form makes the reader misread. These three values are
@@ -183,7 +183,7 @@ def _form(sheets: Sequence[Lesson], read: int, digit: int, odds: float, missing:
     example = unanswered[_clearest(cosines, plain, share)[unanswered].argmax()]
     odd[example] = True
     split = _split(cosines, odd, plain, share)[: len(cells)]
-    shares[cells] = (1 - KEPT) * split.clip(SUSPECT_FLOOR)
+    shares[cells] = (1 - GUESS_WEIGHT) * split.clip(SUSPECT_FLOOR)
     return OddForm(read, digit, shares, int(cells[example]))
 
 

@@ -20,7 +20,7 @@ DAY_MINUTES = 24 * 60
 # A *sitting* is a series of photos that were taken in one go. These are gaps between two photos in
 # minutes, and the log odds for each gap. A game takes longer to play than the longest gap.
 SITTING_MINUTES = (2, 5, 8)
-SITTING_ODDS = (5.0, 1.0, 0.0)
+SITTING_LOG_ODDS = (5.0, 1.0, 0.0)
 # Photos further apart: the minutes between them, and the share of their odds that is left. The
 # three steps are a late photo, a wrong time zone and a wrong day.
 LATE_MINUTES = (8, 60, 720)
@@ -118,52 +118,52 @@ class Circumstances:
         same_evening = (minutes < LATE_MINUTES[-1]) & (same_folder | exact)
         rivals = np.where(same_evening, same_evening.sum(axis=1), len(photos))
         rivals = np.maximum(rivals, rivals.T)
-        odds = np.log(np.minimum(sharers / rivals, 1))
+        log_odds = np.log(np.minimum(sharers / rivals, 1))
 
         # Times and folders.
-        odds += np.where(minutes > 0, np.log(np.interp(minutes, LATE_MINUTES, LATE_SHARES)), 0)
-        odds[~exact & same_folder & (minutes == 0) & (rivals <= MAX_PLAYERS)] = SMALL_FOLDER
+        log_odds += np.where(minutes > 0, np.log(np.interp(minutes, LATE_MINUTES, LATE_SHARES)), 0)
+        log_odds[~exact & same_folder & (minutes == 0) & (rivals <= MAX_PLAYERS)] = SMALL_FOLDER
         one_sitting = exact & (minutes < SITTING_MINUTES[-1])
-        odds[one_sitting] = np.interp(minutes[one_sitting], SITTING_MINUTES, SITTING_ODDS)
-        odds[~same_folder & ~(stored & exact)] += OTHER_FOLDER
+        log_odds[one_sitting] = np.interp(minutes[one_sitting], SITTING_MINUTES, SITTING_LOG_ODDS)
+        log_odds[~same_folder & ~(stored & exact)] += OTHER_FOLDER
 
         # What the scorebook and the photos themselves say.
         kept_together = _equal([sheet.game or f"new {sheet.id}" for sheet in sheets])
-        odds[kept_together] = np.maximum(odds[kept_together], KEPT_TOGETHER)
+        log_odds[kept_together] = np.maximum(log_odds[kept_together], KEPT_TOGETHER)
         shut_out = _either([sheet.game in closed_games for sheet in sheets]) & ~kept_together
-        odds[shut_out] = np.minimum(odds[shut_out], CLOSED_GAME)
-        odds[_equal([photo.digest for photo in photos])] = SAME_PHOTO
+        log_odds[shut_out] = np.minimum(log_odds[shut_out], CLOSED_GAME)
+        log_odds[_equal([photo.digest for photo in photos])] = SAME_PHOTO
 
-        self.pairs = odds
+        self.pairs = log_odds
         self._exact = exact
         self._same_writer = same_writer
         self._sharers = sharers
         # For each sheet, how many sheets seem to be from its sitting.
-        self._sitting_sizes = (odds > 0).sum(axis=1)
+        self._sitting_sizes = (log_odds > 0).sum(axis=1)
 
-    def odds(self, some: Sequence[int], others: Sequence[int]) -> float:
+    def log_odds(self, some: Sequence[int], others: Sequence[int]) -> float:
         """Give the log odds that two sets of sheets are of one game.
 
         The pair of sheets with the highest odds decides. If any pairs have exact times, only those
         pairs count. A player who would then have two sheets in the game speaks against it.
         """
         pairs = np.array(some)[:, None], np.array(others)
-        odds = self.pairs[pairs]
+        log_odds = self.pairs[pairs]
         exact = self._exact[pairs]
         two_sheets = math.log1p(self._same_writer[pairs].max() * math.expm1(SAME_PLAYER))
-        return float((odds[exact] if exact.any() else odds).max()) + two_sheets
+        return float((log_odds[exact] if exact.any() else log_odds).max()) + two_sheets
 
-    def sharing_odds(self, some: Sequence[int], others: Sequence[int]) -> float:
+    def sharing_prior(self, some: Sequence[int], others: Sequence[int]) -> float:
         """Give the log odds that two sets of sheets share their throws.
 
         In some families each player writes only their own throws. So two single sheets never get
         more than even odds, even if they were photographed together. Higher odds need a set of
         several sheets, which has already shown that this family shares its throws.
         """
-        odds = self.odds(some, others)
+        log_odds = self.log_odds(some, others)
         sitting_size = self._sitting_sizes[[*some, *others]].max()
         if sitting_size > MAX_PLAYERS:  # a pile of several games, photographed in one go
-            return min(odds, math.log(self._sharers / sitting_size))
-        if len(some) + len(others) > 2 and odds > 0:
-            return odds + SECOND_GAME
-        return min(odds, math.log(USUAL_SHARERS / sitting_size), 0)
+            return min(log_odds, math.log(self._sharers / sitting_size))
+        if len(some) + len(others) > 2 and log_odds > 0:
+            return log_odds + SECOND_GAME
+        return min(log_odds, math.log(USUAL_SHARERS / sitting_size), 0)

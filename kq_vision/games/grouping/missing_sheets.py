@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 NEARBY_MINUTES = 60
 CLEARLY_NEARER = 4  # a file that is so many times nearer to one game is not from another
 # A shorter gap counts as this long, since the order of photos taken in one go means nothing.
-SITTING_MINUTES = 2
+SHORTEST_GAP_MINUTES = 2
 
 
 def with_missing_sheets(
@@ -97,8 +97,8 @@ def _games_of_file(file: UnreadFile, games: Sequence[UnscoredGame]) -> list[Unsc
             minutes_to[game] = minutes[exact].min()
         elif minutes.min() <= NEARBY_MINUTES:
             without_exact_time.append(game)
-    nearest = max(min(minutes_to.values(), default=0), SITTING_MINUTES)
-    reach = min(CLEARLY_NEARER * nearest, NEARBY_MINUTES + SITTING_MINUTES)
+    nearest = max(min(minutes_to.values(), default=0), SHORTEST_GAP_MINUTES)
+    reach = min(CLEARLY_NEARER * nearest, NEARBY_MINUTES + SHORTEST_GAP_MINUTES)
     by_time = [game for game, minutes in minutes_to.items() if minutes <= reach]
     return by_time + _games_by_path(PurePath(file.photo), without_exact_time)
 

@@ -20,7 +20,7 @@ import numpy as np
 from kq_vision.arrays import Floats
 from kq_vision.games.grouping.circumstances import FEWEST_SHARERS, USUAL_SHARERS, Circumstances
 from kq_vision.games.player_sheet import PlayerSheet
-from kq_vision.games.throws import MAX_DIFFERENT_DIGITS, different_digits, sharing_odds
+from kq_vision.games.throws import MAX_DIFFERENT_DIGITS, different_digits, sharing_log_odds
 from kq_vision.games.unscored_game import MAX_PLAYERS, UnscoredGame
 
 # Each sheet is compared with just so many likely partners, which keeps the work linear.
@@ -138,17 +138,17 @@ class _Grouper:
         for done, (sheet, other) in enumerate(likeliest_first):
             some = self.game_of[sheet]
             others = self.game_of[other]
-            if some != others and self._odds_of_sharing(some, others) > 0:
+            if some != others and self._log_odds_of_sharing(some, others) > 0:
                 self._make_game(some + others)
             progress(done / len(pairs) / 2)
 
         for sheet in sorted(set(indexes) - self.fixed):
             rest = _without(self.game_of[sheet], sheet)
             choices = (rest, *self._rival_games(sheet))
-            odds = {game: self._odds_of_sharing((sheet,), game) for game in choices}
-            best = max(odds, key=odds.__getitem__)
+            log_odds = {game: self._log_odds_of_sharing((sheet,), game) for game in choices}
+            best = max(log_odds, key=log_odds.__getitem__)
             self._make_game(rest)
-            self._make_game((sheet, *best) if odds[best] > 0 else (sheet,))
+            self._make_game((sheet, *best) if log_odds[best] > 0 else (sheet,))
             progress((1 + sheet / len(indexes)) / 2)
 
         games = set(self.game_of) - self.with_own_throws
@@ -156,24 +156,26 @@ class _Grouper:
 
     def join_by_circumstances(self) -> None:
         """Join the sheets that share nobody's throws: to each other, and then to the games."""
-        pair_odds = self.circumstances.pairs
+        pair_log_odds = self.circumstances.pairs
         left = [sheet for sheet in range(len(self.photos)) if sheet not in self.sharing]
         # In a pile of more sheets than one game has, the circumstances don't tell the games apart.
-        left = [sheet for sheet in left if (pair_odds[sheet, left] > 0).sum() <= MAX_PLAYERS]
+        left = [sheet for sheet in left if (pair_log_odds[sheet, left] > 0).sum() <= MAX_PLAYERS]
 
-        pairs = [pair for pair in combinations(left, 2) if pair_odds[pair] > 0]
-        for sheet, other in sorted(pairs, key=lambda pair: -pair_odds[pair]):
+        pairs = [pair for pair in combinations(left, 2) if pair_log_odds[pair] > 0]
+        for sheet, other in sorted(pairs, key=lambda pair: -pair_log_odds[pair]):
             some = self.game_of[sheet]
             others = self.game_of[other]
-            if some != others and self._odds_of_one_game(some, others) > 0:
+            if some != others and self._log_odds_of_one_game(some, others) > 0:
                 self._make_game(some + others)
 
         for strays in sorted({self.game_of[sheet] for sheet in left}):
             games = [game for game in self._rival_games(strays[0]) if self.sharing & set(game)]
-            choices = [(self._odds_of_one_game(strays, game), game) for game in games]
+            choices = [(self._log_odds_of_one_game(strays, game), game) for game in games]
             if choices:
-                (best_odds, best), *rest = sorted(choices, reverse=True)
-                if best_odds > 0 and all(best_odds > odds + CLEAR_CHOICE for odds, _ in rest):
+                (best_log_odds, best), *rest = sorted(choices, reverse=True)
+                if best_log_odds > 0 and all(
+                    best_log_odds > log_odds + CLEAR_CHOICE for log_odds, _ in rest
+                ):
                     self._make_game(strays + best)
 
     def close_calls(self) -> Iterator[tuple[int, int | None]]:
@@ -190,7 +192,7 @@ class _Grouper:
             # Once for each game, check whether it and a rival may really be one game.
             if sheet == game[0] and len(game) > 1:
                 for rival in rivals:
-                    if self._odds_of_sharing(game, rival) > self._close_call_limit(rival):
+                    if self._log_odds_of_sharing(game, rival) > self._close_call_limit(rival):
                         close.append(rival)
             yield from ((sheet, rival[0]) for rival in dict.fromkeys(close))
             if not close and len(game) > 1 and fit + CLOSE_CALL < 0:
@@ -199,7 +201,7 @@ class _Grouper:
     def prior(self, sheet: int) -> float:
         """Give the odds that a sheet shares its game's throws, by its circumstances alone."""
         game = self.game_of[sheet]
-        return min(self.circumstances.sharing_odds([sheet], _without(game, sheet) or game), 0)
+        return min(self.circumstances.sharing_prior([sheet], _without(game, sheet) or game), 0)
 
     def _make_game(self, members: Sequence[int]) -> None:
         for member in members:
@@ -210,10 +212,10 @@ class _Grouper:
         both_fixed = self.fixed & set(some) and self.fixed & set(others)
         return len(some + others) <= MAX_PLAYERS and not both_fixed
 
-    def _neighbours(self, sheet: int, odds: Floats, least: float) -> list[int]:
-        """List a sheet's likeliest partners by the `odds` [n, n], if theirs are above `least`."""
-        likeliest = np.argsort(-odds[sheet])[:MAX_NEIGHBOURS]
-        return [other for other in likeliest if odds[sheet, other] > least]
+    def _neighbours(self, sheet: int, log_odds: Floats, least: float) -> list[int]:
+        """List a sheet's likeliest partners among those with `log_odds` [n, n] above `least`."""
+        likeliest = np.argsort(-log_odds[sheet])[:MAX_NEIGHBOURS]
+        return [other for other in likeliest if log_odds[sheet, other] > least]
 
     def _rival_games(self, sheet: int) -> list[Members]:
         """List the other games that a sheet could be in, by its digits or its circumstances."""
@@ -221,32 +223,32 @@ class _Grouper:
         neighbours += self._neighbours(sheet, self.circumstances.pairs, CLOSE_CALL)
         return sorted({self.game_of[other] for other in neighbours} - {self.game_of[sheet]})
 
-    def _odds_from_digits(self, some: Members, others: Members) -> float:
+    def _log_odds_from_digits(self, some: Members, others: Members) -> float:
         """Give what the digits add to the odds that two sets of sheets share their throws."""
         different = sum(self.different[sheet, other] for sheet in some for other in others)
         if different > MAX_DIFFERENT_DIGITS * len(some) * len(others):
             return -math.inf
-        return sharing_odds(
+        return sharing_log_odds(
             [self.photos[sheet].rough_fillings for sheet in some],
             [self.photos[sheet].rough_fillings for sheet in others],
         )
 
-    def _odds_of_sharing(self, some: Members, others: Members) -> float:
+    def _log_odds_of_sharing(self, some: Members, others: Members) -> float:
         """Give the odds that two sets of sheets share their throws, by digits and circumstances."""
         if not others or not self._may_join(some, others):
             return -math.inf
-        from_digits = self._odds_from_digits(some, others)
+        from_digits = self._log_odds_from_digits(some, others)
         if from_digits == -math.inf:
             return from_digits
-        return from_digits + self.circumstances.sharing_odds(some, others)
+        return from_digits + self.circumstances.sharing_prior(some, others)
 
-    def _odds_of_one_game(self, some: Members, others: Members) -> float:
+    def _log_odds_of_one_game(self, some: Members, others: Members) -> float:
         """Give the odds that two sets of sheets are of one game, by circumstances alone."""
         if not self._may_join(some, others):
             return -math.inf
-        odds = self.circumstances.odds(some, others)
+        log_odds = self.circumstances.log_odds(some, others)
         # A sheet is rarely a game by itself, but two sets of several sheets may well be two games.
-        return odds - CLEAR_CHOICE if min(len(some), len(others)) > 1 else odds
+        return log_odds - CLEAR_CHOICE if min(len(some), len(others)) > 1 else log_odds
 
     def _fit(self, sheet: int, game: Members) -> float:
         """Give the odds that a sheet is in a game, against its being in none.
@@ -256,15 +258,15 @@ class _Grouper:
         others = _without(game, sheet)
         if not others:
             return 0.0
-        odds = self.circumstances.odds([sheet], others)
+        log_odds = self.circumstances.log_odds([sheet], others)
         sharers = tuple(member for member in others if member in self.sharing)
         if len(sharers) < 2:  # the game has no common throws to differ from
-            as_stray = odds
-        elif odds > 0:
-            as_stray = min(odds, STRAY)
+            as_stray = log_odds
+        elif log_odds > 0:
+            as_stray = min(log_odds, STRAY)
         else:
-            as_stray = odds + LATE_STRAY
-        as_sharer = self._odds_from_digits((sheet,), sharers or others[:1]) + odds
+            as_stray = log_odds + LATE_STRAY
+        as_sharer = self._log_odds_from_digits((sheet,), sharers or others[:1]) + log_odds
         return float(np.logaddexp(as_sharer, as_stray))
 
     def _close_call_limit(self, game: Members) -> float:

@@ -18,7 +18,7 @@ from kq_vision.games.throws import (
     count_digits,
     cross_check,
     different_digits,
-    sharing_odds,
+    sharing_log_odds,
 )
 from kq_vision.games.unscored_game import MAX_PLAYERS
 from kq_vision.sheets import MAX_SLIPS, Disagreement, Game
@@ -44,7 +44,7 @@ def with_positions_confirmed(photos: Sequence[SheetPhoto], prior: float) -> list
         for candidate in photo.sighting.candidates:
             fillings = Fillings(weigh(candidate.reading, {}), rough=True)
             # The sheet may have throws of its own, so the digits never speak against a candidate.
-            log_odds.append(float(np.logaddexp(sharing_odds([fillings], others) + prior, 0)))
+            log_odds.append(float(np.logaddexp(sharing_log_odds([fillings], others) + prior, 0)))
         return photo.with_position_confirmed({}, log_odds)
 
     return [confirmed(photo) for photo in photos]
@@ -116,8 +116,10 @@ def _sets_sharing_throws(photos: Sequence[SheetPhoto], prior: float) -> list[lis
         too_different = different[first, second] >= MAX_DIFFERENT_DIGITS
         if some is others or too_different or len(some + others) > MAX_PLAYERS:
             continue
-        odds = sharing_odds([p.rough_fillings for p in some], [p.rough_fillings for p in others])
-        if odds + prior > 0:
+        log_odds = sharing_log_odds(
+            [p.rough_fillings for p in some], [p.rough_fillings for p in others]
+        )
+        if log_odds + prior > 0:
             some += others
             set_of = [some if members is others else members for members in set_of]
     return list({id(members): members for members in set_of if len(members) > 1}.values())
