@@ -1,6 +1,6 @@
 """Play simulated families' evenings in order, answering only what is asked.
 
-python -m tools.season DATA/digits/train [--families 12]
+python -m tools.season DATA/digits/train [--families 12] [--shared-throws] [--odd-form]
 
 The sheets are written by the writers that training holds out. They are drawn as close-ups, so no
 field has to be found, and the figures say how well reading, learning and asking work together.
@@ -191,20 +191,29 @@ def figures(count: Counter[str]) -> str:
     return f"{count['games']} games: answers {answers:.2f} {' '.join(shares)} totals {totals:.1%}"
 
 
-def main(digits: Path, families: int = 12, games: int = 8, seed: int = 0) -> None:
-    """Print the figures with and without shared throws, and with and without an odd form."""
-    rng = np.random.default_rng(seed)
+def main(
+    digits: Path,
+    families: int = 12,
+    games: int = 8,
+    shared_throws: bool = False,
+    odd_form: bool = False,
+    seed: int = 0,
+) -> None:
+    """Play one season for each family, and print the figures of all together.
+
+    With --odd-form, one player of each family writes a digit as another writer writes another.
+    """
     sources = held_out(digits)
     everybody = [*sources["swiss"], *sources["pendigits"]]
-    for odd, shared in ((False, True), (False, False), (True, True), (True, False)):
-        count: Counter[str] = Counter()
-        for family in range(families):
-            chosen = rng.permutation(len(everybody))[: len(PLAYERS) + 1]
-            *writers, other = (everybody[index].handwriting(rng) for index in chosen)
-            if odd:
-                writers[0] = with_odd_form(writers[0], other, *ODD_FORMS[family % len(ODD_FORMS)])
-            count.update(play(draw_season(writers, games, shared, seed + family, skilled=True)))
-        print(f"odd form {odd}, shared throws {shared}, {figures(count)}", flush=True)
+    count: Counter[str] = Counter()
+    for family in range(families):
+        rng = np.random.default_rng([seed, family])
+        chosen = rng.permutation(len(everybody))[: len(PLAYERS) + 1]
+        *writers, other = (everybody[index].handwriting(rng) for index in chosen)
+        if odd_form:
+            writers[0] = with_odd_form(writers[0], other, *ODD_FORMS[family % len(ODD_FORMS)])
+        count += play(draw_season(writers, games, shared_throws, seed + family, skilled=True))
+    print(figures(count))
 
 
 if __name__ == "__main__":
