@@ -27,13 +27,24 @@ def test_a_settled_cell_says_whether_it_was_hidden():
     assert (unclear.settled, unclear.settled_hidden, unclear.settled_by_bars) == (["A1"], [], [])
 
 
-@pytest.mark.parametrize(("row", "asked"), [([7] * 6, ["A1"]), ([7, 7, 0, 2, 5, 9], [])])
-def test_an_unlikely_digit_is_asked_about_where_many_points_hang_on_it(row, asked):
+@pytest.mark.parametrize(
+    ("row", "doubt", "cross_checked", "asked"),
+    [
+        ([7] * 6, 0.06, True, ["A1"]),
+        ([7, 7, 0, 2, 5, 9], 0.06, False, []),
+        ([7] * 6, 0.033, True, []),
+        ([7] * 6, 0.033, False, ["A1"]),
+    ],
+)
+def test_an_unlikely_digit_is_asked_about_where_many_points_hang_on_it(
+    row, doubt, cross_checked, asked
+):
     photo = made_up_photo([*row, *THROWS[6:]])
     chances = np.eye(11)[photo.guesses]
-    chances[0, [7, 1]] = 0.95, 0.05
+    chances[0, [7, 1]] = 1 - doubt, doubt
     sheet = score_alone(photo, Rules(), chances)
-    assert (sheet.uncertain, cells_for_total(sheet, chances, Rules())) == (["A1"], asked)
+    assert sheet.uncertain == ["A1"]
+    assert cells_for_total(sheet, chances, Rules(), cross_checked) == asked
 
 
 def test_two_covered_cells_could_be_either_way_round():

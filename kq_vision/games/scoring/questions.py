@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from kq_rules import Rules
 from kq_rules.sheet import CELL_NAMES
-from kq_vision.arrays import Chances
 from kq_vision.games.scoring.single_sheet import cells_in, names_of
-from kq_vision.games.scoring.winner import cells_for_total
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import Sheet
 from kq_vision.weigh.handwriting import least_usual_cells
@@ -17,9 +14,11 @@ SAME_SHAPE = 0.5
 
 
 def cells_to_ask(
-    photo: SheetPhoto, sheet: Sheet, deciding: Sequence[str], chances: Chances, rules: Rules
+    photo: SheetPhoto, sheet: Sheet, deciding: Sequence[str], for_total: Sequence[str]
 ) -> tuple[list[str], list[str]]:
-    """Choose the cells of a scored sheet to ask about. The winner depends on the `deciding` cells.
+    """Choose the cells of a scored sheet to ask about.
+
+    The winner depends on the `deciding` cells, and the sheet's total on the cells `for_total`.
 
     Returns the cells that must be answered before the game is decided, and then further cells
     whose answers would settle the sheet's total, an odd form, or an answer that a photo disputes.
@@ -36,7 +35,7 @@ def cells_to_ask(
         *deciding,
         *names_of(photo.disputed_answers),
         *odd_form_examples(photo),
-        *cells_for_total(sheet, chances, rules),
+        *for_total,
     ]
     return pressing, _one_of_each_shape(photo, sheet, worthwhile)[len(pressing) :]
 

@@ -15,7 +15,7 @@ from kq_vision.games.scoring.doubts import find_doubts
 from kq_vision.games.scoring.questions import cells_to_ask, digits_to_check, odd_form_examples
 from kq_vision.games.scoring.shared_throws import beside_the_others
 from kq_vision.games.scoring.single_sheet import chances_with_bars, score_alone
-from kq_vision.games.scoring.winner import deciding_cells
+from kq_vision.games.scoring.winner import cells_for_total, deciding_cells
 from kq_vision.games.sheet_photo import SheetPhoto, file_label
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import Disagreement, Game, OpenCells, Sheet, total_only
@@ -154,8 +154,9 @@ def _choose_questions(
     for photo in weighed.photos:
         # A suspect could hold any of the missing digits, so it is taken to decide the game.
         cells = list(dict.fromkeys([*weighed.suspects(photo.id), *deciding.get(photo.id, ())]))
-        chances = weighed.chances[photo.id]
-        first, further = cells_to_ask(photo, scored[photo.id], cells, chances, rules)
+        sheet = scored[photo.id]
+        for_total = cells_for_total(sheet, weighed.chances[photo.id], rules, weighed.cross_checked)
+        first, further = cells_to_ask(photo, sheet, cells, for_total)
         if first or cells:
             pressing[photo.id] = first or cells
         if further:

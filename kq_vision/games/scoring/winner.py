@@ -13,13 +13,16 @@ from kq_vision.sheets import Sheet, digits_by_cell
 from kq_vision.weigh.questions import points_with
 
 SURE = 0.99  # A game is decided if its winners are right with at least this chance.
-# An uncertain cell is asked about if its chance of making the total wrong is above this. In
-# simulated seasons without shared throws, 0.2 leaves one total in 35 wrong, 0.1 one in 60, and 0.05
-# one in 95.
-WORTH_ASKING = 0.07
-# It is also asked about if the error that it is expected to cause in the total is above so many
-# points. This catches an unlikely digit that would make or break a long combination.
+# An uncertain cell is asked about if its chance of making the total wrong is above this. Then at
+# least one answer in five puts a total right.
+WORTH_ASKING = 0.2
+# It is also asked about if more points than this are at stake, which means that it is expected to
+# put the total off by so many. This catches an unlikely digit that would make or break a long
+# combination.
 POINTS_AT_STAKE = 0.5
+# Without shared throws an answer is worth more, as only answers give a handwriting trusted samples.
+# In simulated seasons, this limit keeps over 98% of the totals right, and the one above doesn't.
+POINTS_AT_STAKE_OWN_THROWS = 0.3
 # A digit with less chance in a cell is ignored. All such digits together can't outweigh `SURE`.
 SMALLEST_CHANCE = 1e-4
 
@@ -67,12 +70,18 @@ def deciding_cells(
     return deciding
 
 
-def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules) -> list[str]:
-    """Find the cells whose answers may well put the total right, the most points at stake first."""
+def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules, cross_checked: bool) -> list[str]:
+    """Find the cells whose answers may well put the total right, the most points at stake first.
+
+    `cross_checked` says whether the sheets of the game share their throws.
+    """
+    if not sheet.score:
+        return []
+    limit = POINTS_AT_STAKE if cross_checked else POINTS_AT_STAKE_OWN_THROWS
     stakes = {}
     for cell, spread in _shifts(sheet, chances, rules).items():
         stake = sum(chance * abs(points) for points, chance in spread.items())
-        if cell in sheet.uncertain and (stake > POINTS_AT_STAKE or 1 - spread[0] > WORTH_ASKING):
+        if cell in sheet.uncertain and (stake > limit or 1 - spread[0] > WORTH_ASKING):
             stakes[cell] = stake
     return sorted(stakes, key=stakes.__getitem__, reverse=True)
 
