@@ -50,7 +50,8 @@ NEARLY_EQUAL = 3
 
 # Splitting the cells into two clusters.
 PARTIAL_SHARES = np.array([0.2, *MISREAD_SHARES])  # One form may be read as several digits.
-SHARPNESS = 14.0  # Log odds for each unit of mean cosine.
+# On simulated writers with an odd form, the chances fit best between 14 and 18.
+SHARPNESS = 16.0  # Log odds for each unit of mean cosine.
 # A cluster counts as having FEW_CELLS more members with the USUAL_COSINE, to steady a small one.
 USUAL_COSINE = 0.2
 FEW_CELLS = 1.5
