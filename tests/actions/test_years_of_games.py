@@ -51,7 +51,7 @@ def test_an_ambiguous_row_is_named_and_nothing_is_imported(old_list, row):
 def test_a_game_that_is_kept_with_its_photos_is_not_doubled(family, old_list):
     totals = [each.total for each in family.keep(*sheets()).result.sheets]
     old_list.write_text("Datum;Anna;Ben;Cleo\n7.11.26;{};{};{}".format(*totals[:2], totals[2] + 1))
-    assert "kept already, with some other totals" in book("--import", old_list)
+    assert "One similar game was not added" in book("--import", old_list)
     assert family.games == [["anna", "ben", "cleo"]]
 
 
