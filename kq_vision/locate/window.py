@@ -129,8 +129,12 @@ def _strip_weights(upright: Floats, step: Floats, ordinary: float) -> Floats:
     # Glare spoils a few of the six sides along a gridline. So a border is judged by their median,
     # and a step in shading by what all but one of them show.
     borders = np.sort(sliding_window_view(heavy, SIZE, axis=0), axis=2)[..., 2:-2].mean(axis=2)
-    steps = np.sort(sliding_window_view(np.nan_to_num(step[:, 1:]), SIZE, axis=0), axis=2)
-    shaded = np.interp(np.maximum(steps[..., 1], -steps[..., -2]), SHADE_STEP, (0, 1))
+    steps = sliding_window_view(np.nan_to_num(step[:, 1:]), SIZE, axis=0)
+    both_ways = np.array([steps, -steps])
+    all_but_one = np.sort(both_ways, axis=3)[..., 1]
+    # Tinted diagonals end in a column's first and last cell, which then look like the bar beside.
+    middle_four = both_ways[..., 1:-1].min(axis=3)
+    shaded = np.interp(np.maximum(all_but_one, middle_four).max(axis=0), SHADE_STEP, (0, 1))
     # Where the field's own strips are tinted in turn, one more step says nothing.
     striped = np.sort(sliding_window_view(shaded, SIZE - 1, axis=1)[..., 1:-1], axis=2)[..., 1]
     outer = shaded[:, : -(SIZE - 2)] + shaded[:, SIZE - 2 :]
