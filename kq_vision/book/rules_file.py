@@ -6,8 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from kq_rules import Rules
 from kq_rules.house_rules import decode_text
 from kq_vision.errors import StoreError, UsageError
@@ -30,7 +28,7 @@ def _update(
     """Set the `wanted` values in a TOML table. A value that is the `usual` one gets no new line."""
     for key, value in wanted.items():
         if isinstance(value, dict) and (key in table or value != usual[key]):
-            table.setdefault(key, tomlkit.table())
+            table.setdefault(key, {})
             _update(table[key], value, usual[key])
         elif table.get(key, usual[key]) != value:
             table[key] = value
@@ -64,6 +62,8 @@ def write_rules_text(home: Path, text: str | None) -> None:
 
 def text_with_rules(home: Path, rules: Rules) -> str:
     """Return the rules file's text, with only the lines changed that these rules require."""
+    import tomlkit  # It is slow to import, and a scan never writes the rules.
+
     document = tomlkit.parse(_text_to_edit(home))
     _update(document, asdict(rules), asdict(Rules()))
     return tomlkit.dumps(document)

@@ -1,4 +1,4 @@
-"""Simulated sheets with their bars filled in, in hands that no model has learnt from."""
+"""Simulated sheets with their bars filled in, in handwriting that no model has learnt from."""
 
 from collections import Counter
 from pathlib import Path

@@ -24,13 +24,13 @@ GAMES = [FAMILY, FAMILY[::-1], ["Ben", "a guest", "Anna"], ["Anna"] * MAX_LESSON
 def photos(tmp_path_factory):
     """A folder for each game. The last holds one player's sheets of several games."""
     folder, rng = tmp_path_factory.mktemp("evenings"), np.random.default_rng(3)
-    hands = {name: invented_handwriting(rng, 0.8) for name in [*FAMILY, "a guest"]}
+    handwritings = {name: invented_handwriting(rng, 0.8) for name in [*FAMILY, "a guest"]}
     for game, players in enumerate(GAMES):
         (folder / str(game)).mkdir()
         for seat, player in enumerate(players):
             digits = shuffled(throws(game if game < 3 else 9 + seat), seat)
             pen = Pen(colour=INKS[(game + seat) % 3], width=rng.uniform(0.04, 0.08))
-            drawn = draw_page("bars", Filling(digits, hands[player], pen), rng, 80)
+            drawn = draw_page("bars", Filling(digits, handwritings[player], pen), rng, 80)
             jpeg = shoot(drawn, seed=10 * game + seat).jpeg()
             (folder / f"{game}/IMG_{game}00{seat}.jpg").write_bytes(jpeg)
     return folder

@@ -156,7 +156,7 @@ def test_answers_of_version_2(home, family):
 
 def test_hands_of_version_1(home):
     put(home, hands=1)
-    copy = home / "IMG_0001.jpg"  # other bytes, so it is another photo in the same hand
+    copy = home / "IMG_0001.jpg"  # other bytes, so it is another photo in the same handwriting
     copy.write_bytes((FIXTURES / "simulated-v1.jpg").read_bytes() + b"\0")
     assert scan_files(home, copy).result.sheets[0].player == "Käthe"
 

@@ -238,11 +238,11 @@ def test_a_home_folder_that_cannot_be_written_is_told_and_fails_the_keeping(home
 
 def test_a_known_hand_costs_no_key_and_one_action_corrects_it(tmp_path):
     rng = np.random.default_rng(3)
-    hands = [invented_handwriting(rng, 0.8) for _ in range(2)]
+    handwritings = [invented_handwriting(rng, 0.8) for _ in range(2)]
     for game in (1, 2):
         (tmp_path / str(game)).mkdir()
         for seat, name in enumerate(["Anna", "Ben"] if game == 1 else ["IMG_1", "IMG_2"]):
-            filling = Filling(shuffled(throws(game), seat), hands[seat], Pen())
+            filling = Filling(shuffled(throws(game), seat), handwritings[seat], Pen())
             drawn = draw_page("bars", filling, rng, 80)
             (tmp_path / f"{game}/{name}.jpg").write_bytes(shoot(drawn, seed=game).jpeg())
     scan_json(tmp_path / "1", "--keep")

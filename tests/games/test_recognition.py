@@ -1,4 +1,4 @@
-"""Whose hand a sheet is in, on made-up shapes."""
+"""Whose handwriting a sheet is in, on made-up shapes."""
 
 from datetime import datetime, timedelta
 from functools import cache

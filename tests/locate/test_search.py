@@ -154,12 +154,12 @@ def table(rows, columns, digit_at):
         np.random.default_rng(0),
         np.full((70 * rows + 200, 70 * columns + 200, 3), 235, np.uint8),
     )
-    hand, ink = invented_handwriting(rng, 0.4), np.zeros(image.shape[:2], np.uint8)
+    handwriting, ink = invented_handwriting(rng, 0.4), np.zeros(image.shape[:2], np.uint8)
     for row, column in np.ndindex(rows, columns):
         corner = 100 + 70 * np.array([column, row])
         cv2.rectangle(image, corner.tolist(), (corner + 70).tolist(), (30, 30, 30), 2)
         if (digit := digit_at(row, column)) is not None:
-            stamp(ink, write(hand(digit), Pen(), 70, rng), corner + 35)
+            stamp(ink, write(handwriting(digit), Pen(), 70, rng), corner + 35)
     tint(image, ink, Pen().colour)
     return encode(image)
 

@@ -31,10 +31,10 @@ def test_a_printed_sheet_filled_in_and_photographed_scans(tmp_path, paper, count
     image, rng = np.array(printed.render(scale=2).to_pil().convert("RGB")), np.random.default_rng(0)
     blanks = kq_vision.scan(encode(image))
     assert [sheet.status for sheet in blanks] == ["incomplete"] * count
-    ink, hand = np.zeros(image.shape[:2], np.uint8), invented_handwriting(rng, 0.4)
+    ink, handwriting = np.zeros(image.shape[:2], np.uint8), invented_handwriting(rng, 0.4)
     crossings = from_corners(np.array(blanks[0].corners), 6)
     for centre, digit in zip(cell_centres(crossings).reshape(-1, 2), throws(1), strict=True):
-        stamp(ink, write(hand(digit), Pen(), int(cell_size(crossings)), rng), centre)
+        stamp(ink, write(handwriting(digit), Pen(), int(cell_size(crossings)), rng), centre)
     tint(image, ink, Pen().colour)
     shot = shoot(Page(image, crossings, None, None, None), size=(1600, 1200), turns=[97], tilt=25)
     (sheet,) = kq_vision.scan(shot.jpeg())

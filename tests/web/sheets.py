@@ -1,4 +1,4 @@
-"""Simulated photos of an evening. A game's sheets share their throws, and a player has one hand."""
+"""Simulated photos of an evening, with shared throws and one handwriting for each player."""
 
 from functools import cache
 
