@@ -87,3 +87,14 @@ def unpack_sighting(data: bytes) -> Sighting:
     while (prefix := _candidate_prefix(len(candidates))) + "crossings" in stored:
         candidates.append(FieldCandidate(**_unpacked(stored, _CANDIDATE_KEYS, prefix)))
     return Sighting(**_unpacked(stored, _SIGHTING_KEYS, ""), candidates=tuple(candidates))
+
+
+def unpack_margins(data: bytes) -> list[str] | None:
+    """Read only a sighting's margins, which is much quicker than unpacking all of it.
+
+    Returns None if the field's position was in doubt, as its margins then prove nothing.
+    """
+    with np.load(io.BytesIO(data)) as file:
+        if np.any(file.get("contested", False)):
+            return None
+        return str(file.get("margins", "")).split()

@@ -18,7 +18,12 @@ from kq_vision.arrays import Integers
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.ids import free_sheet_id, short_id
 from kq_vision.book.pictures import shapes_in
-from kq_vision.book.sighting_format import UNPACKING_ERRORS, pack_sighting, unpack_sighting
+from kq_vision.book.sighting_format import (
+    UNPACKING_ERRORS,
+    pack_sighting,
+    unpack_margins,
+    unpack_sighting,
+)
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reading
 from kq_vision.digits.sighting import Sighting
 from kq_vision.games.answers import lies_at
@@ -206,9 +211,8 @@ def usual_margins(db: Database) -> list[str]:
     margins = []
     for packed in db.column(sql, TYPED, MIGRATED, RECENT_SHEETS):
         with suppress(*UNPACKING_ERRORS):
-            sighting = unpack_sighting(packed)
-            if not sighting.contested.any():  # A field whose position was in doubt proves nothing.
-                margins.append(sighting.margins.split())
+            if (sides := unpack_margins(packed)) is not None:
+                margins.append(sides)
     counts = Counter(side for sides in margins for side in sides)
     return [side for side, count in counts.items() if count >= max(USUAL_SHARE * len(margins), 2)]
 
