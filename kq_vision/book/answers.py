@@ -13,8 +13,9 @@ from kq_vision.games.answers import Answer, Topic, answers_on, centre_of, topic_
 from kq_vision.games.sheet_photo import SheetPhoto
 from kq_vision.sheets import EMPTY
 
-# These two kinds of answer say where a field lies, and so decide how a photo is read. "corners" is
-# about the whole photo, which then has just that field. "field" moves one of a photo's fields.
+# These two kinds of answer say where a field lies, and so decide how a photo is read. After a
+# "corners" answer, the photo is read as having only that one field. A "field" answer moves one
+# field, and leaves the photo's other fields as they are.
 POSITION_KINDS = ("corners", "field")
 CORNER_NUMBERS = 8  # An x and a y for each of four corners.
 
@@ -86,7 +87,10 @@ def put_answer(db: Database, answer: Answer) -> None:
 
 
 def next_answer_time(db: Database) -> float:
-    """Return the time for a new answer. It is after the last one even if the clock was set back."""
+    """Return the timestamp for a new answer.
+
+    It is always later than the last answer's, even if the clock was set back in between.
+    """
     last = db.value("SELECT at FROM answers ORDER BY id DESC LIMIT 1")
     return max(time.time(), last + 0.001 if _is_number(last) else 0)
 
@@ -112,7 +116,7 @@ def set_answer(
 
 
 def any_answers(db: Database) -> bool:
-    """Tell whether anything was ever said about any photo."""
+    """Tell whether the scorebook has an answer about any photo."""
     return bool(db.value("SELECT 1 FROM answers"))
 
 

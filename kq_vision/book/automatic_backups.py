@@ -5,7 +5,8 @@ uploads. Each write to the scorebook copies just the rows that it changed, so th
 with the years. Both files then get the same random *stamp*. If the stamps differ, a write was
 missed or a file was exchanged, and the latest back-up is made anew.
 
-A month's first write also keeps the latest back-up as a *monthly* one, in case both files are hit.
+Before a month's first write, the latest back-up is also copied as a *monthly* one. That helps if
+the scorebook and the latest back-up are both damaged.
 
 All of this happens while the scorebook is locked for writing, so no two programs do it at once.
 """
@@ -40,7 +41,8 @@ log = logging.getLogger(__name__)
 Warn = Callable[[KqError], None]
 
 STEM = "automatic-backup"
-MONTHLY_BACKUPS = 3  # So many are kept. Damage that nobody notices for a season is unlikely.
+# How many monthly back-ups are kept. Damage is unlikely to go unnoticed for more months.
+MONTHLY_BACKUPS = 3
 COPIED_TABLES = tuple(table for table in LASTING_TABLES if table != "pictures")
 
 
@@ -63,8 +65,8 @@ def _last_written(path: Path) -> date:
 
 
 @contextmanager
-def _only_warning(home: Path, warn: Warn) -> Iterator[None]:
-    """Turn trouble with a back-up into a warning, because it must not cost tonight's game."""
+def _errors_as_warnings(home: Path, warn: Warn) -> Iterator[None]:
+    """Turn errors with a back-up into warnings, so that they never stop a game from being kept."""
     try:
         yield
     except StoreError as error:
@@ -76,7 +78,8 @@ def _only_warning(home: Path, warn: Warn) -> Iterator[None]:
 def _is_up_to_date(path: Path, stamp: str, thorough: bool) -> bool:
     """Tell whether the latest back-up is undamaged, and has the scorebook's stamp.
 
-    The pages of a large one are checked only once a day. With `thorough`, all values are too.
+    A large back-up has its SQLite pages checked only once a day. With `thorough`, the pages and all
+    values are checked, whatever the size.
     """
     if not path.exists():
         return False
@@ -111,7 +114,7 @@ def _keep_monthly(home: Path) -> None:
 
 
 def _set_aside_if_it_has_more(path: Path, db: Database, warn: Warn) -> None:
-    """Keep a back-up for good if it has games that the scorebook lacks."""
+    """Rename a back-up that has games which the scorebook lacks, so that nothing replaces it."""
     with opened(path) as older:
         is_readable = try_rows(older, "SELECT game FROM sheets") is not None
         count = count_lacking_games(older, db) if is_readable else 0
@@ -120,13 +123,17 @@ def _set_aside_if_it_has_more(path: Path, db: Database, warn: Warn) -> None:
         warn(KqError("backup.older-kept", count=count, path=path.rename(path.with_name(name))))
 
 
-def _mark(backup: Database, home: Path) -> None:
-    with suppress(StoreError):  # House rules that can't be read are no reason to save no games.
+def _mark_with_rules(backup: Database, home: Path) -> None:
+    with suppress(StoreError):  # Back the games up even if the rules can't be read.
         mark_as_backup(backup, home)
 
 
 def _make_anew(db: Database, home: Path, warn: Warn) -> None:
-    """Write the latest back-up from all rows. A damaged scorebook never replaces an older one."""
+    """Write the latest back-up again from all rows of the scorebook.
+
+    If some rows are damaged and a back-up exists already, that back-up stays, and this raises
+    `StoreError`.
+    """
     path = latest_path(home)
     log.info("Making %s anew", path)
     with replacing(path) as partial:
@@ -134,7 +141,7 @@ def _make_anew(db: Database, home: Path, warn: Warn) -> None:
             backup.run("BEGIN")
             make_tables(backup)
             damaged_tables = copy_sound_rows(db, backup, COPIED_TABLES)
-            _mark(backup, home)
+            _mark_with_rules(backup, home)
         with opened(partial) as written:
             if not has_sound_pages(written):
                 raise StoreError("backup.differs")
@@ -151,15 +158,15 @@ def _renew_stamp(db: Database) -> None:
 
 
 def catch_up(db: Database, home: Path, warn: Warn, thorough: bool = False) -> bool:
-    """See to it that the latest back-up has what the scorebook has, and return whether it does.
+    """Bring the latest back-up up to date with the scorebook, and return whether that worked.
 
-    With `thorough`, every value in it is checked first.
+    With `thorough`, every value in the back-up is checked first.
     """
     if not db.setting(BACKUP_STAMP):
         _renew_stamp(db)
     stamp = db.setting(BACKUP_STAMP)
     is_up_to_date = False
-    with _only_warning(home, warn):
+    with _errors_as_warnings(home, warn):
         if not _is_up_to_date(latest_path(home), stamp, thorough):
             _make_anew(db, home, warn)
         is_up_to_date = True
@@ -179,7 +186,10 @@ def _note_changed_rows(db: Database) -> None:
 
 
 def _copy_changed_rows(db: Database, backup: Database, table: str) -> None:
-    """Bring one table of the back-up in line. A row that makes no sense replaces none."""
+    """Copy a table's changed rows to the back-up, and delete the rows that are gone.
+
+    If a changed row is not sound, the back-up keeps its older version of that row.
+    """
     changed = set(db.column("SELECT row FROM changed_rows WHERE tbl = ?", table))
     columns = columns_by_table()[table]
     sql = f"SELECT {', '.join(columns)} FROM {table} WHERE id {ANY} ORDER BY rowid"
@@ -206,17 +216,17 @@ def backed_up(db: Database, home: Path, warn: Warn) -> Iterator[None]:
         return
     with ExitStack() as stack:
         written = None
-        with _only_warning(home, warn):
+        with _errors_as_warnings(home, warn):
             backup = stack.enter_context(opened(latest_path(home)))
             backup.run("BEGIN IMMEDIATE")
             for table in COPIED_TABLES:
                 _copy_changed_rows(db, backup, table)
-            _mark(backup, home)
+            _mark_with_rules(backup, home)
             written = backup
         # The scorebook goes first, so that the back-up never has a change that was refused.
         db.connection.commit()
         if written:
-            with _only_warning(home, warn):
+            with _errors_as_warnings(home, warn):
                 written.connection.commit()
 
 
@@ -241,6 +251,7 @@ def erase_player(home: Path, traces: players.Traces) -> None:
     for path in home.glob(f"{STEM}*.sqlite3"):
         before = path.stat()
         if _erase_player_in(path, traces):
-            os.utime(path, (before.st_atime, before.st_mtime))  # This tells how old its games are.
+            # Keep the file's time, because it tells how recent the back-up's games are.
+            os.utime(path, (before.st_atime, before.st_mtime))
         else:
             path.unlink()

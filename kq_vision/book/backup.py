@@ -14,7 +14,8 @@ def write_backup(book: Scorebook, path: Path) -> None:
     """Copy the scorebook as it is at one moment into a new file, and check that file in full.
 
     Only its owner can read the file. Raises `DamagedError` if the scorebook is damaged, and
-    another `KqError` or `OSError` if the file can't be written. It must be thrown away then.
+    another `KqError` or `OSError` if the file can't be written. After an error, the caller must
+    delete the file.
     """
     path.touch(0o600)
     try:
@@ -23,7 +24,8 @@ def write_backup(book: Scorebook, path: Path) -> None:
                 db.value("SELECT 1 FROM games")  # This waits for a write that is under way.
                 try:
                     db.connection.backup(copy.connection)
-                except sqlite3.OperationalError as error:  # Don't blame the scorebook's disk.
+                # Name the back-up's folder in the error. Otherwise it would name the scorebook.
+                except sqlite3.OperationalError as error:
                     raise KqError("error.cannot-write", path=path.parent, reason=error) from error
             with copy.connection:
                 copy.run("BEGIN")

@@ -9,7 +9,8 @@ from kq_vision.book.schema import TOKEN
 from kq_vision.home import RULES_FILE
 
 SQLITE_START = b"SQLite format 3\0"
-# "KQBU". It marks a back-up in SQLite's header, because no other database may be overwritten.
+# The letters "KQBU", which mark a back-up in SQLite's header. Saving a back-up may overwrite an
+# older back-up, but no other database, so the two must be told apart.
 APPLICATION_ID = 0x4B514255
 _ID_BYTES = slice(68, 72)
 

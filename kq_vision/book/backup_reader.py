@@ -1,7 +1,7 @@
 """Open a back-up, and copy games from it into the scorebook.
 
-A back-up may come from anywhere, so it is only data. Its sound rows are first copied into a
-temporary database with our own tables, and all further work is done on that.
+A back-up may come from anywhere, so nothing in it is trusted or run. Its sound rows are first
+copied into a temporary database with our own tables, and all further work is done on that copy.
 """
 
 import json
@@ -23,7 +23,9 @@ from kq_vision.book.schema import CURRENT_GAME, GAME_KEY, VERSION
 from kq_vision.book.sightings import load_sightings
 from kq_vision.errors import KqError, UsageError
 
-OLDEST_VERSION = 2  # Of a back-up. Version 3 differs only in the undo log, which isn't restored.
+# The oldest version of a back-up that can be restored. Version 3 differs from it only in the undo
+# log, which isn't restored.
+OLDEST_VERSION = 2
 TEMPORARY = ""  # For this name SQLite makes a private file, and deletes it afterwards.
 _PLAIN_ENTRIES = ("CREATE TABLE ", "CREATE INDEX ")
 _COLUMNS_WITH_AN_ID = ("id", "game", "sheet", "value")
@@ -39,7 +41,10 @@ class Backup(NamedTuple):
 
 
 def _has_only_plain_tables(source: Database) -> bool:
-    """Tell whether reading a file can't run any code of its own, such as a view that never ends."""
+    """Tell whether a file has only ordinary tables and indexes.
+
+    A view, a trigger or a computed column would run the file's own SQL, which might never end.
+    """
     entries = salvage.try_rows(source, "SELECT sql FROM sqlite_master WHERE sql NOT NULL")
     if not entries or not all(str(sql).startswith(_PLAIN_ENTRIES) for (sql,) in entries):
         return False
@@ -62,14 +67,17 @@ def _open_foreign_file(path: Path) -> Iterator[Database]:
 
 @contextmanager
 def open_backup(path: Path) -> Iterator[Backup]:
-    """Check a back-up, and yield what is sound in it. Raises a `KqError` if that is no game."""
+    """Check a back-up, and yield its sound part.
+
+    Raises a `KqError` if the file can't be opened, or is so damaged that no game is left.
+    """
     with opened(TEMPORARY) as db:
         db.run("BEGIN")
         make_tables(db)
         try:
             with _open_foreign_file(path) as source:
                 damaged_tables = salvage.copy_sound_rows(source, db, salvage.LASTING_TABLES)
-        except sqlite3.Error as error:  # The scorebook must not get the blame for this.
+        except sqlite3.Error as error:  # Otherwise it would be reported as a scorebook error.
             raise KqError("typed.cannot-open", path=path, reason=error) from error
         lost_games = salvage.keep_whole_games(db)
         if (damaged_tables or lost_games) and not db.value("SELECT 1 FROM games"):
@@ -78,7 +86,10 @@ def open_backup(path: Path) -> Iterator[Backup]:
 
 
 def count_games_only_in(older_path: Path, newer_path: Path) -> int | None:
-    """Count the games that only an older back-up has in full. Returns None if it can't be read."""
+    """Count the games that an older back-up has, and a newer one lacks in whole or in part.
+
+    Returns None if the older back-up can't be read.
+    """
     with (
         opened(newer_path) as newer,
         suppress(KqError, sqlite3.Error),
@@ -106,7 +117,8 @@ class _Copier:
         self._backup = backup
         self._db = db
         self._names = dict(backup.rows("SELECT id, name FROM players"))
-        self._new_ids: dict[str, str] = {}  # For those that mean something else in the scorebook.
+        # Maps each of the back-up's ids that is taken in the scorebook to the id that replaces it.
+        self._new_ids: dict[str, str] = {}
 
     def avoid_taken_ids(self, game_ids: Collection[str], sheet_ids: Collection[str]) -> None:
         """Choose other ids for those games, sheets and sightings whose ids are in use."""
@@ -128,7 +140,10 @@ class _Copier:
         return self._new_ids.get(value, value) if column in _COLUMNS_WITH_AN_ID else value
 
     def copy(self, table: str, column: str, values: Collection[str], **changed: object) -> None:
-        """Copy the rows that have one of the values in that column. `changed` sets columns."""
+        """Copy the rows of a table that have one of the `values` in that `column`.
+
+        Each keyword in `changed` gives a column a new value in all the copied rows.
+        """
         columns = columns_by_table()[table]
         sql = f"SELECT {', '.join(columns)} FROM {table} WHERE {column} {ANY} ORDER BY rowid"
         for stored in self._backup.run(sql, values):
@@ -161,9 +176,10 @@ def restore_pictures(backup: Database, db: Database) -> int:
 
 
 def _copy_missing_answers(backup: Database, db: Database, sheet_ids: Collection[str]) -> None:
-    """Copy the cells and names that were answered on some sheets, unless they are answered here.
+    """Copy the answers about some sheets' cells and names, where the scorebook has none.
 
-    A sheet that is scored again needs them, even if its photo was known for another sheet in it.
+    These sheets are about to be scored again, so they need their answers. That holds even if the
+    scorebook knew the photo already, because the photo also shows another sheet.
     """
     photos = load_sightings(backup, "sheet", sheet_ids)
     for there, here in zip(with_answers(backup, photos), with_answers(db, photos), strict=True):
@@ -177,13 +193,14 @@ def copy_from_backup(
 ) -> None:
     """Copy whole games, and the answers and lessons that the scorebook lacks.
 
-    `joining` maps the ids of further sheets to the kept games that are to gain them. The caller
-    must have those games scored again.
+    `joining` is for single sheets that are added to games which the scorebook has. It maps each
+    sheet's id to its game's id. The caller must have those games scored again.
     """
     sheet_ids = backup.column(f"SELECT id FROM sheets WHERE game {ANY}", game_ids)
     sql = f"SELECT id FROM sightings WHERE sheet {ANY}"
     sighting_ids = backup.column(sql, [*sheet_ids, *joining])
-    # About a photo that was kept before, the scorebook has the last word, even if it has no answer.
+    # For a photo that was kept before, take no answers or lessons from the back-up. A person may
+    # have taken them back since.
     kept_before = set(db.column("SELECT photo FROM sightings"))
     copier = _Copier(backup, db)
     copier.avoid_taken_ids(set(game_ids), [*sheet_ids, *joining, *sighting_ids])

@@ -28,8 +28,9 @@ from kq_vision.games.answers import Answer
 
 Row = Mapping[str, Any]  # Keyed by the names of the columns.
 
-MAX_READING_BYTES = 2_000_000  # Unpacked. A real reading with many candidates has a tenth of that.
-GAMES_AT_ONCE = 200  # So many are loaded together for a check, which bounds the memory.
+# The most that a reading may take when unpacked. A real one with many candidates takes a tenth.
+MAX_READING_BYTES = 2_000_000
+GAMES_AT_ONCE = 200  # A check loads this many games at a time, to limit its memory.
 _PYTHON_TYPES = {"TEXT": str, "INTEGER": int, "REAL": float, "BLOB": bytes, "": object}
 # Each of these finds the games that lack a part, or parts that lack their game.
 _GAMES_LACKING_A_PART = (
@@ -80,7 +81,7 @@ def _is_grids(text: str) -> bool:
 
 
 def _is_whole_reading(data: bytes) -> bool:
-    """Compare a packed reading with its checksums, which is far quicker than unpacking it."""
+    """Check a packed reading against its ZIP checksums, which is quicker than loading it."""
     with ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         return 0 < size <= MAX_READING_BYTES and archive.testzip() is None
@@ -138,7 +139,10 @@ def is_sound_row(table: str, row: Row) -> bool:
 
 
 def broken_games(db: Database) -> set[str]:
-    """Find the ids of the games that can't be shown whole. All rows must be sound."""
+    """Find the ids of the games that lack a part, or can't be loaded with all their sheets.
+
+    Call this only on a database whose rows have all passed `is_sound_row`.
+    """
     broken = {game_id for sql in _GAMES_LACKING_A_PART for game_id in db.column(sql)}
     sheet_counts = dict(db.rows("SELECT game, count(*) FROM sheets GROUP BY game"))
     game_ids = db.column("SELECT id FROM games ORDER BY day")

@@ -8,11 +8,13 @@ from pathlib import Path
 from kq_vision.book.database import Database
 from kq_vision.book.schema import STATEMENTS, VERSION
 
-BUSY_SECONDS = 120  # To wait for another command, which may be sorting hundreds of sheets.
-# A file up to this size is checked for damage in passing, which takes some 20 ms. A scorebook of
-# that size has about a hundred games.
+# How long to wait for another program's write, which may be grouping hundreds of sheets.
+BUSY_SECONDS = 120
+# A file up to this size is checked for damage without anyone asking, as that takes only some 20 ms.
+# A scorebook of that size has about a hundred games.
 QUICKLY_CHECKED_BYTES = 20_000_000
-# SQLite stores no checksums, so a ruined text shows only in one of these complaints about it.
+# SQLite stores no checksums, so a damaged text is noticed only when it is used. The error's message
+# then contains one of these phrases.
 _COMPLAINTS_OF_RUINED_TEXT = ("Could not decode to UTF-8", "malformed JSON", "null character")
 
 
@@ -68,7 +70,10 @@ def error_code(error: BaseException) -> int:
 
 
 def is_damage(error: BaseException) -> bool:
-    """Tell whether an error says that a file is damaged. A passing read error may say so too."""
+    """Tell whether an error says that a file is damaged.
+
+    SQLite reports a temporary read error in the same way, so the file may yet be sound.
+    """
     if error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return True
     return any(complaint in str(error) for complaint in _COMPLAINTS_OF_RUINED_TEXT)

@@ -29,6 +29,6 @@ def free_game_id(db: Database, wanted: str, taken: Collection[str] = ()) -> str:
 def free_sheet_id(db: Database, wanted: str, taken: Collection[str] = ()) -> str:
     """Return the `wanted` id for a new sheet or sighting, or another if it is in use or `taken`.
 
-    A sheet has the id of its best sighting, so the two tables draw from one stock of ids.
+    A sheet has the id of its best sighting, so an id must be free in both tables.
     """
     return _free_id(db, wanted, ["sheets", "sightings"], taken)

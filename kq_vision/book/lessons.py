@@ -61,7 +61,10 @@ def load_lessons(db: Database) -> list[Lesson]:
 
 
 def renew_lessons(db: Database) -> None:
-    """Store the shapes that a new model sees, so that it looks at each picture only once."""
+    """Work the lessons' shapes out again and store them, if another model made them.
+
+    Otherwise each loading of the lessons would have to run today's model on their pictures.
+    """
     model = handwriting_model().key
     if db.value("SELECT 1 FROM lessons WHERE model != ?", model):
         for lesson in load_lessons(db):

@@ -24,8 +24,9 @@ OLD_STORES = ("answers", "hands", "table")
 _TABLE_NAMES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
 Warn = Callable[[KqError], None]
-# The old page stored only its photos. Reading them is no job for this package, so whoever opens
-# the scorebook supplies the function that does it. It also gets the home folder.
+# The page of an earlier release stored only its photos, which must be read again. This package may
+# not import the code that reads photos, so whoever opens the scorebook passes in a function of this
+# type. The `Path` is the home folder.
 TakeOldPage = Callable[[Database, OldPage, Path, Warn], None]
 
 
@@ -44,7 +45,7 @@ def _read_tables(connection: sqlite3.Connection) -> Tables:
 
 
 def salvage_tables(source: Database) -> tuple[Tables, bool]:
-    """Read the readable rows of all tables in a damaged file, and tell whether those were all."""
+    """Read what is readable of each table in a damaged file, and tell whether no row was lost."""
     names = try_rows(source, _TABLE_NAMES)
     rows = {name: list(readable_rows(source, f'"{name}"', ["*"])) for (name,) in names or ()}
     tables = {name: [tuple(row) for row in rows[name] if row] for name in rows}
@@ -52,9 +53,10 @@ def salvage_tables(source: Database) -> tuple[Tables, bool]:
 
 
 def _read_old_file(path: Path, warn: Warn) -> Tables:
-    """Read all tables of an old store. Damage costs only the rows that it has hit.
+    """Read all tables of an old store. If it is damaged, only the damaged rows are left out.
 
-    An error that may pass is raised. The migration then runs again next time, and loses nothing.
+    Any other error, such as a locked file, is raised. The migration then runs again next time, and
+    loses nothing.
     """
     try:
         with closing(sqlite3.connect(path)) as connection:
@@ -62,7 +64,8 @@ def _read_old_file(path: Path, warn: Warn) -> Tables:
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
-    # SQLite also reports a read error as damage. Python's own reading tells the two apart.
+    # SQLite also reports a temporary read error as damage. So read the bytes with Python, which
+    # raises `OSError` in that case, and salvage the rows from a copy in memory.
     with opened(":memory:") as copy:
         copy.connection.deserialize(path.read_bytes())
         copy.run("PRAGMA writable_schema = ON")  # With this, a file that is cut short opens too.
@@ -85,7 +88,7 @@ def _copy_version_1(path: Path) -> None:
 
 
 def _retire(path: Path) -> None:
-    """Rename an old store after its version, so that it is plainly no longer in use."""
+    """Rename an old store, as in `answers.version-2`, so that it isn't migrated again."""
     version = "damaged"
     with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as connection:
         version = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -128,10 +131,10 @@ def _to_version_3(db: Database) -> None:
 def upgrade(
     db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage, on_disk: bool
 ) -> bool:
-    """Bring a database to today's format, with the old stores in `home`, unless it has that format.
+    """Migrate a database to today's format, and return whether it had an older one.
 
-    Files in `home` are copied or renamed only if the database is the one `on_disk` there.
-    Returns whether there was anything to do.
+    The old stores in `home` are taken in too. `on_disk` is True if `db` is the scorebook's real
+    file, and False for a copy in memory. Files in `home` are copied or renamed only if it is True.
     """
     is_old = bool(db.value("PRAGMA user_version") < VERSION)
     if is_old:

@@ -17,8 +17,9 @@ from kq_vision.games.throws import different_digits
 from kq_vision.games.unscored_game import NEXT_DAY, SAME_EVENING
 from kq_vision.sheets import EMPTY
 
-MAX_NEAR_GAMES = 8  # Around one moment. That is more than an evening has.
-# For each photo. Among thousands of sheets, a half-filled one is like a few others by chance.
+MAX_NEAR_GAMES = 8  # How many games are loaded around one moment. No evening has more.
+# How many sheets with like digits are loaded for each photo. One isn't enough, because among
+# thousands of sheets, a half-filled one is like a few others by chance.
 MAX_ALIKE_SHEETS = 3
 
 
@@ -52,8 +53,9 @@ def games_near(db: Database, column: Literal["played", "entered"], moment: datet
 def games_within_reach(
     db: Database, game_ids: Collection[str], sheet_photos: Sequence[SheetPhoto]
 ) -> set[str]:
-    """Leave out the games whose sheets are all pinned, and have other throws than the photos.
+    """Pick those of the games that the photos could join, or take a sheet from.
 
+    A game is left out if all its sheets are pinned, and none has throws like those in the photos.
     Only the stored digits are looked at, because unpacking a game's readings takes far longer.
     """
     rows = db.rows(

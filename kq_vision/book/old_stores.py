@@ -1,7 +1,7 @@
 """Copy what releases 1.0 and 1.1 stored into the scorebook's tables.
 
 Stored results are copied, and no game is weighed again. Where the old stores contradict each other,
-what `kq-book` showed stands.
+the old scorebook wins, because that is what `kq-book` showed.
 """
 
 import json
@@ -36,7 +36,9 @@ from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import EMPTY, Doubt, Game, Sheet
 from kq_vision.total_range import total_range
 
-MAX_SHEETS_IN_PHOTO = 20  # An old id was derived from a sheet's index, which is found by trying.
+# An old id is a hash of the photo's digest and the sheet's index in the photo. The index wasn't
+# stored, so it is found by trying this many.
+MAX_SHEETS_IN_PHOTO = 20
 LESSON_CELL_PX = 72  # The side of a cell in an old lesson's picture.
 LESSON_MARGIN_PX = 12  # What that picture shows around each cell.
 # These doubts are found again whenever a game is scored. The others arose from grouping.
@@ -52,7 +54,8 @@ class OldPage(NamedTuple):
     """What was on the page of an earlier release."""
 
     files: list[bytes]
-    sheet_ids: list[str] | None  # Of the game on the page. Release 1.0 kept no games, so has None.
+    # The sheets of the game on the page. None for release 1.0, which kept no games.
+    sheet_ids: list[str] | None
     removed: list[tuple[str, float, float]]  # The photo's digest, x and y of each removed sheet.
 
 
@@ -65,7 +68,8 @@ class _OldSheet(NamedTuple):
     digits: list[int]
     options: dict[str, list[int]]  # The likely digits of each uncertain cell.
     photos: dict[str, Any]  # The digest, x and y of each sighting, keyed by the sighting's id.
-    answered_at: dict[str, float]  # When a cell's name, "name" or "dropped" was answered.
+    # When each answer was given, keyed by its topic: a cell's name, "name" or "dropped".
+    answered_at: dict[str, float]
 
     @classmethod
     def from_row(cls, row: Any) -> "_OldSheet":
@@ -144,7 +148,10 @@ def copy_lessons(db: Database, old: Tables) -> None:
 
 
 def _sheet_photos(old: _OldSheet, played: datetime) -> list[SheetPhoto]:
-    """Make a sighting from an old sheet's digits for each of its photos, the ranked one first."""
+    """Make a sheet photo for each photo of an old sheet, all with the sheet's stored digits.
+
+    The photo that counted in the ranking comes first.
+    """
     has_file_name = not old.named_by and old.player != old.id
     photos = []
     for photo_id, (digest, x, y) in ({old.id: (f"{TYPED} {old.id}", 0, 0)} | old.photos).items():
@@ -269,9 +276,10 @@ def copy_page_settings(db: Database, old: Tables) -> OldPage:
 
 
 def add_missing_picture(db: Database, read: SheetPhoto) -> None:
-    """Complete a migrated sighting, now that its photo was `read` again. Its digits stay.
+    """Store the picture of a sighting that has none, now that its photo was `read` again.
 
-    It gets its picture, and the true position of its field in place of a made-up one.
+    A migrated sighting keeps its digits, and gets the true position of its field in place of a
+    made-up one. Any other sighting, such as one from an automatic back-up, gets the new reading.
     """
     for old in with_answers(db, load_sightings(db, "id", [read.id])):
         new = read
@@ -283,7 +291,8 @@ def add_missing_picture(db: Database, read: SheetPhoto) -> None:
                 inverted=read.sighting.inverted,
             )
             new = replace(read, sighting=sighting, engine=MIGRATED, time=read.time or old.time)
-            # Move the answers to the true field. Any that lay there were not in force, so they go.
+            # Move the answers from the made-up field to the true one. Answers that lay on the true
+            # field already had no effect on the result, so they are replaced or deleted.
             for topic in (*range(CELLS), "name", "dropped"):
                 answer = old.answers.get(topic)
                 set_answer(db, old, topic, None, 0)

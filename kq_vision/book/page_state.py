@@ -71,7 +71,7 @@ def _start_of_tonight() -> str:
 
 
 def latest_game(db: Database, game_ids: Collection[str]) -> str:
-    """Pick the game that was played last. Those that were entered tonight go before all others."""
+    """Pick the game that was played last. If any were entered tonight, pick among only those."""
     sql = f"""SELECT id FROM games WHERE id {ANY}
         ORDER BY entered > ? DESC, played DESC, entered DESC"""
     return db.value(sql, game_ids, _start_of_tonight()) or ""
@@ -89,7 +89,7 @@ def last_game_tonight(db: Database) -> str:
 
 
 def version(book: Scorebook) -> object:
-    """Return a value that differs whenever the scorebook may look different, to key a cache."""
+    """Return a key for a cache. It changes with each write to the scorebook, and each new day."""
     written = None
     with book.read() as db, suppress(OSError):
         written = book.path.stat().st_mtime_ns, undo_log.revision(db)

@@ -17,8 +17,8 @@ from kq_vision.photos.patches import ROUGH_STRIDE, cell_size, flatten, flatten_s
 from kq_vision.photos.photo import SEARCH_PX, Photo
 
 # These two are part of the scorebook's format.
-CELL_PX = 64  # enough to read the cells again with a later model
-MARGIN_PX = 96  # a cell and a half, which holds the bars
+CELL_PX = 64  # That is enough to read the cells again with a later model.
+MARGIN_PX = 96  # That is a cell and a half, which holds the bars.
 QUALITY = 70  # Of the JPEG. A picture then takes 30 to 45 KB.
 _LINES = MARGIN_PX - 0.5 + CELL_PX * np.arange(SIZE + 1)
 CROSSINGS = np.stack(np.meshgrid(_LINES, _LINES), axis=2)
@@ -51,7 +51,7 @@ def sheet_picture(photo: Photo, sighting: Sighting) -> bytes:
 
 
 def open_picture(picture: bytes, sighting: Sighting) -> tuple[Photo, Sighting]:
-    """Open the picture as a photo, with the sighting as it lies in there."""
+    """Open a kept picture as a photo, and give the sighting its field's position in there."""
     return Photo(picture), replace(sighting, crossings=CROSSINGS)
 
 

@@ -12,9 +12,10 @@ from kq_vision.book.database import ANY, BAD_ROW_ERRORS, Database
 from kq_vision.errors import UsageError
 from kq_vision.words import listing
 
-MAX_LISTED = 12  # Players in a message.
-RECENT_GAMES = 60  # The players of so many games are offered as names. That is months of evenings.
-# A player's row is never deleted, so it may be left over from a step that was undone.
+MAX_LISTED = 12  # The most players that an error message lists.
+RECENT_GAMES = 60  # The players of this many last games, some months' worth, are offered as names.
+# This condition holds for a row of `players` that a sheet, a lesson or an answer refers to. Rows
+# are never deleted, so others are left over, such as from a step that was undone.
 _IN_USE = """(id IN (SELECT player FROM sheets) OR id IN (SELECT player FROM lessons)
     OR id IN (SELECT value FROM answers WHERE kind = 'name'))"""
 _PHOTOS_WITH_PLAYERS = """SELECT photo, player FROM lessons
@@ -69,7 +70,7 @@ def known_player(db: Database, name: str) -> str | None:
 
 
 def players_in_use(db: Database) -> list[str]:
-    """List the players who have a sheet, a lesson or an answer, in the order of their coming."""
+    """List the players who have a sheet, a lesson or an answer, the earliest added first."""
     return _without_repeats(db.column(f"SELECT name FROM players WHERE {_IN_USE} ORDER BY id"))
 
 
@@ -105,7 +106,7 @@ def games_of_player(db: Database, name: str) -> set[str]:
 
 
 def guests(db: Database) -> dict[str, str]:
-    """Return the names of those who are left out of the standings, keyed by `name_key`."""
+    """Return the names of the guests, who are left out of the standings, keyed by `name_key`."""
     return {name_key(name): name for name in db.column("SELECT name FROM players WHERE guest")}
 
 
@@ -149,7 +150,8 @@ def _rename_in_doubts(db: Database, old: str, new: str) -> None:
 def rename(db: Database, old: str, new: str) -> int:
     """Rename a player, and return the number of their kept sheets.
 
-    If there is a player with the new name, the two become one, who is a guest if that player was.
+    If a player with the new name has sheets already, the two are merged. The merged player is then
+    a guest only if the player with the new name was one.
     """
     old_rows = _rows_of(db, old)
     new_rows = _rows_of(db, new)
@@ -168,7 +170,7 @@ def rename(db: Database, old: str, new: str) -> int:
 def colours(db: Database) -> dict[str, int]:
     """Number the players in the order in which they first played, keyed by `name_key`.
 
-    The number picks a player's colour, which so stays the same whichever games are shown.
+    The number picks a player's colour, so the colour stays the same whichever games are shown.
     """
     names = db.column(
         "SELECT name FROM players WHERE id IN (SELECT player FROM sheets) ORDER BY id"
@@ -195,7 +197,8 @@ def traces_of(db: Database, name: str) -> Traces:
 def former_names(copy: Database, traces: Traces) -> set[str]:
     """Find the names that a player has in an older copy of the scorebook.
 
-    The same row alone proves nothing, because the copy may be of another family's scorebook.
+    A row with the same id is not enough, because the copy may be of another family's scorebook. The
+    row must also have one of the player's sheets or photos.
     """
     sql = f"""SELECT name FROM players WHERE id {ANY} AND id IN (
         SELECT player FROM sheets WHERE id {ANY}
@@ -207,7 +210,7 @@ def erase_player(db: Database, name: str) -> int:
     """Erase a player's name and lessons, and return the number of their kept sheets.
 
     The sheets stay without a player, so that the other players' ranks hold. Their file names go,
-    because those often are the player's name. So do tonight's whole photos of them.
+    because those often are the player's name. Tonight's uploads that show the sheets go too.
     """
     rows = _rows_of(db, name)
     sheets = db.column(f"SELECT id FROM sheets WHERE player {ANY}", rows)

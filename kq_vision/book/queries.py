@@ -17,8 +17,8 @@ from kq_vision.games.records import Records, records_of
 from kq_vision.sheets import Game, GameSummary, Sheet, standings_of
 
 LAST = ("last", "letztes")
-# The games with the best lines are loaded in full to find the record. One isn't enough, because
-# its best line may be a guest's, or hang on an uncertain cell.
+# To find the record for one line, this many games with the best lines are loaded in full. One isn't
+# enough, because its best line may be a guest's, or depend on an uncertain cell.
 BEST_LINE_GAMES = 20
 
 
@@ -92,7 +92,7 @@ def load_game(db: Database, game_id: str) -> Game:
 
 
 def _last_game_id(db: Database) -> str:
-    """Find the last game in which any sheet counts."""
+    """Find the last game that has a sheet which isn't dropped. The id is empty if there is none."""
     for text in db.column("SELECT DISTINCT day FROM games ORDER BY day DESC"):
         day = date.fromisoformat(text)
         games = [game for game in load_summaries(db, game_ids(db, day, day)) if game.counted]

@@ -30,8 +30,10 @@ class Repair:
 
     damaged_file: Path | None = None  # Where the damaged scorebook is now, if there was a file.
     lost_games: list[LostGame] = field(default_factory=list)
-    damaged_tables: set[str] = field(default_factory=set)  # No back-up could fill their gaps.
-    # When the oldest back-up that was needed was written, unless it is known to be up to date.
+    # The tables that lost rows, and for which no back-up had a sound copy.
+    damaged_tables: set[str] = field(default_factory=set)
+    # The time of the oldest back-up that rows were taken from. Later changes may be lost. It is
+    # None if no back-up was needed, or only one that was up to date.
     backup_time: datetime | None = None
 
 

@@ -1,4 +1,4 @@
-"""Take what is sound out of a file that may be damaged. A restore and a repair both begin so."""
+"""Copy the sound rows out of a file that may be damaged, for a restore or a repair."""
 
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
@@ -16,10 +16,11 @@ LASTING_TABLES = (
     *("players", "games", "sheets", "sightings", "pictures"),
     *("answers", "verdicts", "lessons", "settings"),
 )
-# After so many unreadable rows in a row, a table is given up. One page holds a few hundred at most.
+# A table is given up after this many unreadable rows in succession. That is enough to get past
+# several ruined pages, as one page holds a few hundred rows at most.
 MAX_UNREADABLE_ROWS = 3000
 MAX_ROWID = 2**63 - 1
-_NOT_THE_CONTENTS_FAULT = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN)
+_ACCESS_ERROR_CODES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_CANTOPEN)
 
 
 class LostGame(NamedTuple):
@@ -35,7 +36,7 @@ def try_rows(source: Database, sql: str, *values: object) -> list[Any] | None:
     try:
         return source.rows(sql, *values)
     except sqlite3.DatabaseError as error:
-        if error_code(error) in _NOT_THE_CONTENTS_FAULT:
+        if error_code(error) in _ACCESS_ERROR_CODES:
             raise
         return None
 
@@ -87,7 +88,10 @@ def readable_rows(source: Database, table: str, columns: Sequence[str]) -> Itera
 
 
 def copy_sound_rows(source: Database, target: Database, tables: Collection[str]) -> set[str]:
-    """Copy the sound rows that the target lacks. Returns the tables that had other rows too."""
+    """Copy the sound rows that the target lacks, and return the tables that are damaged.
+
+    A table is damaged if any of its rows in the source is unreadable or makes no sense.
+    """
     damaged = set()
     for table in tables:
         columns = list(columns_by_table()[table])
@@ -107,9 +111,10 @@ def _lost_game(db: Database, game_id: str) -> LostGame:
 
 
 def keep_whole_games(db: Database) -> list[LostGame]:
-    """Delete the games that lack a part, and all that hangs on them. Returns those games.
+    """Delete the games that lack a part, with their sheets and photos. Returns those games.
 
-    A lost name costs no game. Its player is called "?1", "?2" and so on, and can be renamed.
+    A game is not deleted just because a player's row is lost. That player gets a name such as "?1",
+    and can be renamed.
     """
     db.run(
         """INSERT OR IGNORE INTO players (id, name) SELECT player, '?' || player FROM (

@@ -78,9 +78,9 @@ class Scorebook:
     def write(self, create: bool = True) -> Iterator[Database]:
         """Change the scorebook wholly or not at all, while other writers wait.
 
-        The automatic back-up gets the same change. Without `create`, a missing file is not made.
-        That suits a change which needs something to be in the scorebook already, and so is going
-        to be refused.
+        The automatic back-up gets the same change. With `create` False, a missing file is not made,
+        and the block gets an empty scorebook in memory. Use that for a change such as an undo,
+        which an empty scorebook refuses anyway.
         """
         on_disk = create or self.exists()
         with self._connection(on_disk) as connection, connection, ExitStack() as stack:
@@ -104,10 +104,10 @@ class Scorebook:
                 connection.rollback()
 
     def in_memory(self) -> "Scorebook":
-        """Make a stand-in in memory, to go on with where the file is damaged or can't be written.
+        """Copy the scorebook into memory, for use when its file is damaged or can't be written.
 
-        For a damaged file, that is a copy of an automatic back-up, which still knows the players'
-        handwriting and all answers. If nothing can be read, it is empty.
+        If the file is damaged, an automatic back-up is copied instead, which still has the players'
+        handwriting and all answers. If nothing can be read, the copy is empty.
         """
         copy = Scorebook(None, self.warn, self._take_old_page)
         if not self._seems_damaged:
@@ -148,8 +148,8 @@ class Scorebook:
     def _check(self, db: Database) -> None:
         """Raise if the file is from a newer release, or damaged.
 
-        A small file's pages are checked when a program first opens it. Any file's are after a sign
-        of damage, so that a passing read error is forgotten, and real damage isn't.
+        A small file's pages are checked when a program first opens it. After a sign of damage, a
+        file of any size is checked. If it passes, the sign was only a temporary read error.
         """
         version = db.value("PRAGMA user_version")
         if version > VERSION:
@@ -164,7 +164,11 @@ class Scorebook:
         self._seems_damaged = False
 
     def _open(self, home: Path, create: bool) -> sqlite3.Connection:
-        """Connect to the file and bring it up to date. Without `create`, memory may stand in."""
+        """Connect to the file, and migrate it if it has an older format.
+
+        With `create` False, this connects to a scorebook in memory if the file is missing, or if it
+        can't be migrated on disk.
+        """
         if not create and not self.exists():
             return self._copy_to_memory(None)
         self._refuse_lost_file(home)

@@ -89,7 +89,7 @@ def put_sheet(
 
 
 def set_player(db: Database, sheet_id: str, player: str | None) -> None:
-    """Store whose a known total is. Other sheets are named by an answer on their photos."""
+    """Store the player of a known total. Other sheets are named by an answer on their photos."""
     player_row = player_id(db, player) if player else None
     db.run("UPDATE sheets SET player = ? WHERE id = ?", player_row, sheet_id)
 

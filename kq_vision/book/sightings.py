@@ -35,10 +35,15 @@ from kq_vision.photos.times import PhotoTime
 
 DIGITS = "0123456789."  # The characters of stored digits. The dot stands for an empty cell.
 NO_SHAPES = np.zeros((CELLS, 1), np.float16)  # For a sighting that no picture belongs to.
-# Where only a cell's likely digits are known, and no chances, the guess gets the rest of this.
+# Old scorebooks and lists mark a cell as uncertain, but store no chances. The cell's other likely
+# digits then share this chance, and its stored digit gets the rest.
 OTHER_DIGITS_CHANCE = 0.25
-RECENT_SHEETS = 8  # These show the family's design, so a new design takes over in one evening.
-USUAL_SHARE = 0.7  # Of those sheets. A guest may bring another design, or a photo cut off a bar.
+# This many last sheets show which design of sheet the family uses. They are few enough that a new
+# design takes over in one evening.
+RECENT_SHEETS = 8
+# A side is usual if this share of those sheets has a bar or a heading there. Not all need to,
+# because a guest may bring another design, or a photo may cut a bar off.
+USUAL_SHARE = 0.7
 
 
 def digits_text(digits: Sequence[int]) -> str:
@@ -57,8 +62,9 @@ def sighting_from_digits(
 ) -> Sighting:
     """Make a sighting for digits that come without a photo.
 
-    It is sure of every cell except those in `options`, which lists their other likely digits. Its
-    field is only a few pixels wide, around x and y, so no answer about a real cell lies on it.
+    The sighting is sure of every cell except those in `options`, which lists their other likely
+    digits. Its field is made up: a square of six pixels around the point x, y. That is so small
+    that no answer about a cell of the real photo lies on it.
     """
     chances = np.eye(UNREADABLE + 1)[list(digits)] + 1e-9
     for cell, likely in options.items():
@@ -104,8 +110,8 @@ def stored_name(sheet_photo: SheetPhoto) -> str:
     """Return the file name under which a photo is stored.
 
     A file on this computer is stored without its folders. A file that was sent to the page keeps
-    the folders that came with it. They may name its player, which only shows once the other
-    players' files have come in, each in a request of its own.
+    the folders that came with it. A folder may be named after the player. That can only be told
+    once the other players' files have come in, each in a later request.
     """
     source = sheet_photo.source
     if source.load or sheet_photo.stored:
@@ -137,7 +143,11 @@ def put_sighting(db: Database, sheet_photo: SheetPhoto, sheet_id: str) -> None:
 
 
 def attach_sighting(db: Database, sheet_photo: SheetPhoto, sheet_id: str) -> None:
-    """Make a sighting one of a sheet's photos. It is stored whole only if it was just read."""
+    """Store that a sighting belongs to a sheet.
+
+    A sighting that is new, or was just read again, is stored whole. Of any other, only the sheet
+    and the file's name are updated.
+    """
     if sheet_photo.picture or not db.value("SELECT 1 FROM sightings WHERE id = ?", sheet_photo.id):
         put_sighting(db, sheet_photo, sheet_id)
         return

@@ -23,13 +23,14 @@ from kq_vision.book.sheet_rows import games_holding
 from kq_vision.errors import ConflictError
 from kq_vision.words import Words
 
-MAX_STEPS = 500  # So many can be undone, which covers every answer of a long evening.
+MAX_STEPS = 500  # This many steps can be undone, which covers a long evening's answers.
 SOURCE_TABLES = ("games", "sheets", "sightings", "pictures", "answers", "players", "settings")
 DERIVED_TABLES = ("verdicts", "lessons")  # Their rows can be worked out again from the others.
 # The house rules are a file. The log treats it as a table of one row, with the text as `inverse`.
 RULES = "rules"
 
-# The states of a step. One that is overtaken was undone before a newer step was made.
+# The states of a step. An undone step becomes OVERTAKEN when a newer step is made. A plain redo
+# then skips it, but it can still be redone by its id.
 DONE = "done"
 UNDONE = "undone"
 OVERTAKEN = "overtaken"
@@ -37,7 +38,7 @@ _CHANGED_SOMETHING = "EXISTS (SELECT 1 FROM changes WHERE step = steps.id)"
 
 
 class LoggedStep(NamedTuple):
-    """A step that can be undone, or if it is undone, redone."""
+    """A step in the log. It can be undone if it is done, and redone if it is undone."""
 
     id: int
     key: str  # The key in `words` of the text that says what the step did.
@@ -113,8 +114,8 @@ def _turn(db: Database, step: int, state: str) -> Iterator[None]:
 def logged(db: Database, continues: int | None = None) -> Iterator[int]:
     """Log all that is written inside the block as one step, and yield the step's id.
 
-    If `continues` is the id of the step that had the last turn, and that step is not undone, it is
-    extended, and no new one is begun.
+    `continues` may give the id of an earlier step. If that step is done and had the last turn, the
+    block is logged as part of it, and no new step is begun.
     """
     last_turn = db.rows("SELECT id, state FROM steps ORDER BY turn DESC LIMIT 1")
     if continues is not None and last_turn == [(continues, DONE)]:
@@ -175,7 +176,7 @@ def history(db: Database, count: int) -> list[LoggedStep]:
 
 
 def last_step(db: Database, state: str = DONE) -> LoggedStep | None:
-    """Find the step that a plain undo would take back, or with UNDONE a plain redo put back."""
+    """Find the step that a plain undo takes back. With UNDONE, find the one for a plain redo."""
     condition = f"state = ? AND {_CHANGED_SOMETHING} ORDER BY turn DESC LIMIT 1"
     return next(iter(_load_steps(db, condition, state)), None)
 
@@ -199,7 +200,7 @@ def _is_changed_since(db: Database, step: LoggedStep, change: _Change) -> bool:
     return not step.undone and bool(db.value(sql, change.table, change.row, DONE, step.id))
 
 
-def _leave_derived_row(db: Database, step: int, change: _Change) -> set[str]:
+def _mark_derived_row_outdated(db: Database, step: int, change: _Change) -> set[str]:
     """Note that a verdict or lesson must be worked out again, and return the id of its game."""
     is_missing = not db.value("SELECT 1 FROM verdicts WHERE id = ?", change.row)
     if change.table == "verdicts" and is_missing and change.inverse:
@@ -236,9 +237,10 @@ def _is_overruled(db: Database, answer_ids: list[int]) -> bool:
 def reversing(db: Database, step: LoggedStep) -> Iterator[set[str]]:
     """Undo a step that is done, or redo one that is undone. It need not be the last step.
 
-    If one of its rows has been changed since, this raises `ConflictError`, unless the row is a
-    derived one. It yields the ids of the games whose derived rows could not be put back for that
-    reason. Inside the block, the caller must score those games again, and see to the rules file.
+    Raises `ConflictError` if one of the step's rows has been changed since. Verdicts and lessons
+    are an exception, because they can be worked out again. This yields the ids of the games that
+    need that, and the caller must score them inside the block. The rules file is left to the
+    caller too.
     """
     conflict = ConflictError("redo.conflict" if step.undone else "undo.conflict")
     rows = db.rows(
@@ -255,7 +257,7 @@ def reversing(db: Database, step: LoggedStep) -> Iterator[set[str]]:
         games_to_score = set()
         for change in changes:
             if (change.table, change.row) in outdated:
-                games_to_score |= _leave_derived_row(db, step.id, change)
+                games_to_score |= _mark_derived_row_outdated(db, step.id, change)
             elif change.inverse and change.table != RULES:
                 db.run(change.inverse)
         answer_ids = [change.row for change in changes if change.table == "answers"]

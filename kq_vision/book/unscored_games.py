@@ -37,7 +37,8 @@ def _load_sheets(
         game_id,
     )
     rows.sort(key=lambda row: order.index(row[0]) if row[0] in order else len(order))
-    # A person who typed a total has looked at the game, and so has confirmed its sheets.
+    # No sheet may be regrouped if the game is old, or if it has a known total. A person who typed a
+    # total has looked at the game, and so has confirmed its sheets.
     all_pinned = not recent or any(total is not None for *_, total in rows)
     sheets = []
     for sheet_id, player, named_by, total in rows:

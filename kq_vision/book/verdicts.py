@@ -35,8 +35,9 @@ _NOT_IN_VERDICT = (
     *("photo", "page", "index", "taken", "corners"),
     *("score", "rules"),
 )
-# Numbers the games of each day from 1, for all days on which one of the given games was played.
-# A game with no time zone gets the day's highest one, which is from before the clocks went back.
+# This query numbers the games of each day from 1, for all days on which one of the given games was
+# played. It orders them by UTC, which matters on the night when the clocks go back. A game with no
+# time zone is given the day's highest offset, which is the one from before that change.
 _NUMBERED_GAMES = f"""SELECT *, row_number() OVER (PARTITION BY day
         ORDER BY julianday(played) - coalesce(zone, usual, 0) / 86400, entered, id) AS number
     FROM (SELECT *, max(zone) OVER (PARTITION BY day) AS usual FROM games
@@ -109,7 +110,7 @@ def set_accepted(db: Database, game_id: str, accepted: bool) -> None:
 
 
 def is_as_accepted(db: Database, scored: Game) -> bool:
-    """Tell whether a person accepted this game with just the digits and totals that it has now."""
+    """Tell whether a person accepted this game, and its digits and totals are still the same."""
     sql = "SELECT totals, details FROM games JOIN verdicts USING (id) WHERE id = ? AND accepted"
     for totals, details in db.rows(sql, scored.id):
         digits = {sheet["id"]: sheet["digits"] for sheet in json.loads(details)["sheets"]}
