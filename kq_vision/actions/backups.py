@@ -27,8 +27,8 @@ def save_backup(book: Scorebook, path: Path) -> list[KqError]:
     """Write a checked back-up to a file, and return any remarks for the person.
 
     A file that is there already is replaced only if nothing is lost by that. If it has games that
-    the new one lacks, or can't be read, it is kept under another name. An empty or damaged
-    scorebook raises a `KqError`, and the file stays as it is.
+    the new one lacks, or can't be read, it is kept under another name. If the scorebook is empty
+    in that case, or is damaged, this raises a `KqError`, and the file stays as it is.
     """
     remarks = []
 

@@ -1,8 +1,9 @@
 """Learn the players' handwriting from their sheets.
 
-A sheet gives a lesson as long as a person stands behind its name: by typing the name, by keeping
-the game, or by explaining an odd form on the sheet. The lessons are worked out again whenever the
-game changes. So correcting a name or dropping a sheet unlearns it, with no code of its own.
+A sheet gives a lesson only if a person has confirmed whose it is. Typing the name confirms that,
+and so does keeping the game, or saying which digit an odd form on the sheet is. The lessons are
+worked out again whenever the game changes. So correcting a name or dropping a sheet also corrects
+or deletes the lesson, and those changes need no code for that.
 """
 
 import logging
@@ -34,9 +35,14 @@ from kq_vision.weigh.odd_forms import known_forms
 
 log = logging.getLogger(__name__)
 
-MAX_LESSONS = 6  # The newest of each player. Handwriting changes, and more sheets add little.
-MIN_LABELS = 12  # Of a sheet's 36 cells. With fewer it is unfinished, or its photo is poor.
-# Two lessons with this share of equal labels show one sheet. Two sheets have about an eighth.
+# How many of each player's newest lessons are kept. Handwriting changes, and more sheets add
+# little.
+MAX_LESSONS = 6
+# A lesson needs labels for this many of the 36 cells. With fewer, the sheet is unfinished or its
+# photo is poor.
+MIN_LABELS = 12
+# Two lessons are of the same sheet if this share of their labels is equal. Two different sheets
+# agree in about an eighth of their cells.
 SAME_SHEET_SHARE = 0.8
 
 
@@ -44,7 +50,8 @@ def _sure_digits(sheet: Sheet, earlier_labels: Sequence[Integers]) -> dict[int, 
     """Pick, by cell, the digits that need no question.
 
     An uncertain cell counts too if an earlier lesson from this sheet had it, and its digit is still
-    among the likely ones. Other sheets may have settled it then, which are not at hand now.
+    among the likely ones. Other sheets may have settled the cell then, and be missing from
+    this scan.
     """
     sure: dict[int, int] = {}
     for labels in earlier_labels:
@@ -58,7 +65,11 @@ def _sure_digits(sheet: Sheet, earlier_labels: Sequence[Integers]) -> dict[int, 
 
 
 def _labels(photo: SheetPhoto, sheet: Sheet, earlier_labels: Sequence[Integers]) -> Integers:
-    """Return the 36 labels that a sheet teaches. Where an odd form may be, only answers count."""
+    """Return the 36 labels that a sheet teaches.
+
+    If the player has an odd form, such as a 7 that is read as a 4, then a cell that was read as a 4
+    gets a label only if a person has answered it.
+    """
     labels = labels_of(photo.sighting.reading, _sure_digits(sheet, earlier_labels))
     answers_only = photo.as_lesson
     for form in photo.forms:
@@ -187,8 +198,9 @@ def learn_from_games(
 ) -> list[Lesson]:
     """Update the lessons that some games' sheets provide, and return all lessons as they now are.
 
-    Each game comes with its result, if it has been scored. `lessons` are those from before. If the
-    games are not `kept`, only their new sheets are looked at, and keeping confirms no name.
+    `games` maps each game to its result, or to None if it hasn't been scored. `lessons` are the
+    lessons from before. If `kept` is False, the sheets that are in the scorebook are left alone,
+    and a new sheet gives a lesson only if a person named it or explained an odd form on it.
     """
     taught_in: dict[str, set[str]] = {}
     for game, scored in games.items():

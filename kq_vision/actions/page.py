@@ -11,9 +11,13 @@ from kq_vision.errors import ConflictError
 
 
 def _follow_the_game(step: Step, sheets_before: list[str]) -> None:
-    """Put the game that is being played on the page, given the sheets that were there before."""
+    """Put the game that is being played on the page, after a step.
+
+    `sheets_before` are the sheets of the game that was on the page when the step began.
+    """
     db = step.db
-    # The page's game may be gone, because its sheets have turned out to be of another game.
+    # The page's game may be gone, because its sheets turned out to belong to another game. Then go
+    # on with the game that holds those sheets now.
     current = page_state.current_game(db)
     continued = {current} if current else games_holding(db, sheets_before)
     latest = page_state.latest_game(db, continued | page_state.begun_on_page(db, step.new_games))

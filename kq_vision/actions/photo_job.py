@@ -91,7 +91,8 @@ class Job:
                     self.observer(self.source, photo, trace, sightings)
             except KqError as error:
                 outcome.warnings.append(error)
-        if self.source.optional:  # Such a file may be the blank sheet's own PDF.
+        # Such a file may be the PDF of the blank sheet, which is nobody's sheet.
+        if self.source.optional:
             sightings = list(filter(_has_digits, sightings))
         outcome.sheet_photos = [
             SheetPhoto(

@@ -37,7 +37,7 @@ def digest_of(source: Source) -> str:
 # answer in a review.
 @lru_cache(maxsize=1024)
 def with_source(kept: SheetPhoto, source: Source) -> SheetPhoto:
-    """Tell a kept sheet photo where its file is. The scorebook has only the file's name."""
+    """Give a kept sheet photo the file that is being scanned. The scorebook has only its name."""
     return replace(kept, source=source, stored=False)
 
 
@@ -86,7 +86,10 @@ def read_as_planned(plan: Plan, parallel: bool = False) -> Iterable[Outcome]:
 
 
 def whole_photo(db: Database, sheet_photo: SheetPhoto, file: Source | None = None) -> Photo | None:
-    """Open the photo that was read: its `file` if that is unchanged, or else tonight's upload."""
+    """Open the whole photo that a sheet was read from. Returns None if it is gone.
+
+    The photo comes from `file` if that is unchanged, and otherwise from tonight's uploads.
+    """
     if file:
         with suppress(ScanError):
             photo = file.open()

@@ -47,7 +47,9 @@ class Pending:
     games: set[str] = field(default_factory=set)
     completed: set[str] = field(default_factory=set)
     rules: Rules | None = None  # These replace the rules of the named games.
-    # The ids of the sheets whose game must be found anew, and whose retakes must be.
+    # The ids of the sheets that got a new answer "game" (`moved`) or "retake" (`rematched`). For
+    # the first, grouping finds the game again. For the second, it finds which photos show the
+    # sheet.
     moved: set[str] = field(default_factory=set)
     rematched: set[str] = field(default_factory=set)
 
@@ -94,7 +96,7 @@ def _load(db: Database, game_ids: Collection[str], pending: Pending) -> list[Uns
 
 
 def _with_pins(game: UnscoredGame, unpinned: Collection[str], pin_others: bool) -> UnscoredGame:
-    """Set some of a game's sheets free to be grouped anew, and optionally pin all the others."""
+    """Unpin the sheets with the ids in `unpinned`. With `pin_others`, pin all the other sheets."""
     sheets = tuple(
         replace(sheet, pinned=sheet.id not in unpinned and (sheet.pinned or pin_others))
         for sheet in game.sheets
@@ -149,7 +151,8 @@ def _regroup_sheets(
         if before is None or game.photo_ids != before.photo_ids:
             changed.append(game)
         elif game.id in pending.games:
-            # The sheets were pinned only for now, unless a person has just said where they belong.
+            # The sheets were pinned only for this grouping, so unpin those that were loose before.
+            # A sheet that a person has just moved stays pinned.
             unpinned = {sheet.id for sheet in before.sheets if not sheet.pinned} - pending.moved
             changed.append(_with_pins(game, unpinned, pin_others=False))
     return Regrouped(games, changed)
@@ -179,7 +182,8 @@ def regroup(db: Database, pending: Pending, lessons: Sequence[Lesson]) -> Regrou
         if not game.id:
             taken = [new.id for new in new_games.values()]
             game_id = free_game_id(db, short_id(min(game.photo_ids)), taken)
-            # Even a game that was split off a complete one waits, as it is another game.
+            # A new game on the page waits for more sheets, even if it was split off a complete
+            # game.
             new_games[game] = replace(game, id=game_id, waiting=game.on_page)
     return Regrouped(
         games=[new_games.get(game, game) for game in regrouped.games],

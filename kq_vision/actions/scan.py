@@ -35,7 +35,7 @@ class ScanOptions:
     settings: Settings
     force_rules: bool = False  # The settings' rules also hold for games that are kept already.
     engine: str = ""  # If set, kept photos that another engine read are read again.
-    corners: Sequence[float] | None = None  # Of the field in the one photo.
+    corners: Sequence[float] | None = None  # The field's corners. Only one photo may be scanned.
     since: date | None = None  # Games from before this day are left out.
     forget: bool = False  # First erase what was said about these photos.
     parallel: bool = False  # Read the photos in several processes.
@@ -142,7 +142,7 @@ def unread_pages(
     unread = [UnreadPage(file, None) for file in files if isinstance(file, UnreadFile)]
     for outcome in outcomes:
         source, error = outcome.source, outcome.error
-        # An optional file that plainly shows something else, such as a letter, isn't worth a word.
+        # Don't report an optional file that plainly shows something else, such as a letter.
         if error and (error.may_be_missed or not source.optional):
             file = UnreadFile(source.label, error, outcome.time, skipped=source.optional)
             unread.append(UnreadPage(file, source.page))

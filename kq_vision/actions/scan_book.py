@@ -16,8 +16,8 @@ class ScanBook:
     """The scorebook, as one scan uses it.
 
     A full disk, a read-only folder or a damaged file must not stop a family from getting its
-    totals. So after the first failure, the scan is warned and gets a copy in memory. Only keeping
-    is then refused.
+    totals. So after the first failure, the person is warned, and the scan goes on with a copy in
+    memory. Answers then last only until the command ends, and keeping is refused.
 
     Each method takes its work as a function, so that it can run the work again on that copy.
     """

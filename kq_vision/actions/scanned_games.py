@@ -70,8 +70,8 @@ class Scan(Selection):
         self._settings = settings
         self._force_rules = force_rules
         self._engine = engine
-        self.stage_failures: list[KqError] = []  # What kept a stage's picture from being saved.
-        self._new_sheets: list[PlayerSheet] = []  # Those of the result that aren't kept.
+        self.stage_failures: list[KqError] = []  # Why any pictures for --debug couldn't be saved.
+        self._new_sheets: list[PlayerSheet] = []  # The result's sheets that aren't kept.
         # Where each photo's fields were said to lie when it was read, keyed by its digest.
         self._positions = book.read(
             lambda db: {photo.digest: field_positions(db, photo.digest) for photo in photos}
@@ -93,7 +93,8 @@ class Scan(Selection):
             sheet for game in added for sheet in game.photographed if not sheet.game
         ]
 
-        # The trial has made every game look kept, and may have shifted the numbers within a day.
+        # In the trial every game looks kept, and new games may have shifted the numbers within a
+        # day. So give each game the day and number that it has outside the trial.
         before = trial.games_before | {game.id: game for game in kept}
         loaded = {game.id: game for game in load_games(db, [game.id for game in added])}
         games = [_labelled_as(loaded[game.id], before.get(game.id)) for game in added]
@@ -176,7 +177,10 @@ class Scan(Selection):
         return step_id
 
     def _change(self, step: Step, changes: Sequence[Change[object]]) -> None:
-        """Apply the changes in a trial, in which all sheets are kept, and commit their answers."""
+        """Apply the changes in a trial, and then write only their answers in the real step.
+
+        A change needs its sheet to be in the scorebook, so the trial first adds all scanned photos.
+        """
         photos = self._current_photos(step.db)
         trial = Step(step.db, files=step.files, is_trial=True)
         with step.db.rolled_back():
@@ -215,7 +219,10 @@ class Scan(Selection):
         self.result = self._load()
 
     def pass_answers_on(self) -> None:
-        """Copy each sheet's cells and name to its best photo, so the poorer ones can be deleted."""
+        """Copy the answers about cells and names from each new sheet's other photos to its best.
+
+        The person can then delete the files of the poorer photos without losing an answer.
+        """
         inherited = []
         for sheet in self._new_sheets:
             for topic, answer in sheet.best.answers.items():
@@ -256,7 +263,7 @@ def _labelled_as(game: Game, kept: GameSummary | None) -> Game:
 def _as_result(
     games: Sequence[Game], photos: Sequence[SheetPhoto], unread: Sequence[UnreadPage]
 ) -> ScanResult:
-    """Show the games as far as the photos show them, with the sheets in the photos' order."""
+    """Make the scan's result. It has only the sheets that the photos show, in the photos' order."""
     games = numbered(as_scanned(games, photos))
     sheets = {sheet.id: sheet for game in games for sheet in game.sheets}
     copies = {first_id: iter(same) for first_id, same in with_copies(photos).items()}

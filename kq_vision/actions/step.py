@@ -67,7 +67,7 @@ class Step:
     """A step that is under way, inside one transaction."""
 
     db: Database
-    id: int = 0  # In the undo log.
+    id: int = 0  # The step's id in the undo log.
     files: Mapping[str, Source] = field(default_factory=dict)  # Photos at hand, keyed by digest.
     home: Path | None = None  # The folder of the scorebook, unless that is only in memory.
     is_trial: bool = False  # A trial will be rolled back, so nothing is learned from it.
@@ -78,11 +78,13 @@ class Step:
     answers: list[GivenAnswer] = field(default_factory=list)
     new_readings: list[SheetPhoto] = field(default_factory=list)
     new_games: set[str] = field(default_factory=set)
-    games_before: dict[str, GameSummary] = field(default_factory=dict)  # As they were.
+    # Each game that the step has changed, as it was before the step, keyed by its id.
+    games_before: dict[str, GameSummary] = field(default_factory=dict)
 
     # What is left to do when it ends.
     can_be_undone: bool = True
-    file_writes: list[Callable[[], None]] = field(default_factory=list)  # For other files.
+    # Functions that write files other than the scorebook, such as the house rules.
+    file_writes: list[Callable[[], None]] = field(default_factory=list)
 
     def describe(self, key: str, **values: object) -> None:
         """Say what the step does, for the offer to undo it. The last description stands."""
@@ -107,18 +109,18 @@ class Step:
         return load_game(self.db, game_holding(self.db, sheet_id))
 
     def touch(self, game_ids: Iterable[str]) -> None:
-        """Have games scored again. Call this before changing their rows."""
+        """Note that these games must be scored again. Call this before changing their rows."""
         game_ids = set(game_ids)
         self._remember_as_they_were(game_ids)
         self.pending.games |= game_ids
 
     def touch_games_doubting(self, photos: Sequence[SheetPhoto]) -> None:
-        """Have those games scored again that wait to hear where a sheet belongs."""
+        """Note that each game with a doubt about one of these photos must be scored again."""
         for photo in photos:
             self.touch(games_doubting(self.db, photo.id))
 
     def answer(self, photos: Sequence[SheetPhoto], topic: Topic, value: object) -> None:
-        """Write an answer on each of a sheet's photos, so that any of them brings it back.
+        """Write an answer on each of a sheet's photos, so that it holds if only one is scanned.
 
         The value None takes the answer back. The photos need not be kept.
         """
@@ -191,7 +193,10 @@ class Step:
     def _score_and_store(
         self, games: Sequence[UnscoredGame], pending: Pending
     ) -> dict[UnscoredGame, Game]:
-        """Score and store games in the order played, so that each can end the next one's wait."""
+        """Score and store games, in the order played.
+
+        The order matters, because a game stops waiting once it has the players of the game before.
+        """
         untouched = {game.id for game in games} - pending.games
         self._remember_as_they_were(untouched)
         self.new_games |= untouched - self.games_before.keys()

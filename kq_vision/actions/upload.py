@@ -24,9 +24,11 @@ from kq_vision.photos.photo import Photo
 from kq_vision.photos.sources import Source, UnreadFile, paths_without_a_sheet, photos_in
 from kq_vision.words import printable
 
-MAX_PAGES = 20  # Of one PDF or TIFF. A phone waits while they are read.
-MAX_PACKED = 60  # Photos in one ZIP. That is six games of ten players.
-NO_FILE_NAME = "photo"  # Stands in where a phone sent no name, as its camera's names tell nothing.
+MAX_PAGES = 20  # The most pages in one PDF or TIFF. A phone waits while they are read.
+MAX_PACKED = 60  # The most photos in one ZIP. That is six games of ten players.
+# The name of a file that came without one. The page sends no name for a single photo, because the
+# name that a camera gives says nothing about the player.
+NO_FILE_NAME = "photo"
 
 
 class Upload(NamedTuple):
@@ -37,12 +39,12 @@ class Upload(NamedTuple):
     name: str = ""  # The player, for a file with a single sheet.
     corners: Sequence[float] | None = None
     replaces: str = ""  # The id of the sheet of which this is a retake.
-    game_key: str | None = None  # Of the game that the sender saw.
+    game_key: str | None = None  # The key of the game that the sender saw.
     anyway: bool = False  # With `replaces`: even if the photo seems to show another sheet.
     # With `ask`, a player who would be new in the scorebook must be in one of the two lists.
     ask: bool = False
     players: Sequence[str] = ()  # The sender has confirmed these new players.
-    not_players: Sequence[str] = ()  # These names of files or folders are to name nobody.
+    not_players: Sequence[str] = ()  # The sender said that these are no players' names.
 
 
 class Added(NamedTuple):
@@ -50,7 +52,7 @@ class Added(NamedTuple):
 
     step: int
     sheets: list[str]
-    problems: list[KqError]  # With those pages of the file that may have held further sheets.
+    problems: list[KqError]  # The errors of pages that may have held further sheets.
 
 
 def _sources_in(data: bytes, file_name: str = "") -> tuple[list[Source], list[ScanError]]:
@@ -95,17 +97,17 @@ class _WrongNamesError(Exception):
         self.indexes = indexes
 
 
-def _person(name: str) -> str:
-    """Key a name without its counter. "Anna 2" may well become Anna once more files are in."""
+def _player_key(name: str) -> str:
+    """Make a name's key without its counter, as "Anna 2" may become Anna once more files are in."""
     return name_key(without_counter(name))
 
 
 def _check_names(step: Step, upload: Upload, photos: list[SheetPhoto], known: list[str]) -> None:
     """Raise unless the sender has confirmed each player whom an upload has added."""
-    accepted = set(map(_person, [*known, *upload.players]))
-    unconfirmed = [name for name in players_added(step, known) if _person(name) not in accepted]
-    rejected = set(map(_person, unconfirmed)) & set(map(_person, upload.not_players))
-    persons = [_person(player_of(step.db, photo.id) or "") for photo in photos]
+    accepted = set(map(_player_key, [*known, *upload.players]))
+    unconfirmed = [name for name in players_added(step, known) if _player_key(name) not in accepted]
+    rejected = set(map(_player_key, unconfirmed)) & set(map(_player_key, upload.not_players))
+    persons = [_player_key(player_of(step.db, photo.id) or "") for photo in photos]
     if wrongly_named := {index for index, person in enumerate(persons) if person in rejected}:
         raise _WrongNamesError(wrongly_named)
     if unconfirmed:
@@ -142,10 +144,12 @@ def add_upload(
     def keep_in_one_step() -> Added:
         with page_step(book, upload.game_key) as step:
             sheet_ids = _keep(step, upload, sheet_photos, rules)
-            refuse_if_cancelled()  # Ask last, so that there is next to no time to miss a cancel in.
+            # Check just before the commit, so that even a late cancel takes effect.
+            refuse_if_cancelled()
         return Added(step.id, sheet_ids, problems)
 
-    # Which name a file gives to which sheet shows only once the sheets are in their games.
+    # The names that files give to sheets are known only once the sheets are grouped. If the sender
+    # has rejected one of them, roll back, and keep those photos without their file names.
     try:
         return keep_in_one_step()
     except _WrongNamesError as error:

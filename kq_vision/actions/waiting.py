@@ -1,4 +1,4 @@
-"""Decide when a game whose sheets come in one by one has them all.
+"""Decide when a game on the page has all its sheets, which come in one by one.
 
 That is decided once, and then stored. So nothing that happens to another game can reopen it.
 """

@@ -19,7 +19,7 @@ from kq_vision.photos.patches import corners_of
 
 
 def require_photos(step: Step, sheet_id: str) -> list[SheetPhoto]:
-    """Load a sheet's photos for a change that needs digits, and so can't apply to a known total."""
+    """Load a sheet's photos. Raises `ConflictError` for a known total, which has none."""
     if photos := step.photos_of(sheet_id):
         return photos
     raise ConflictError("book.total-only")

@@ -20,7 +20,10 @@ class CompleteGame:
     sheet: str
 
     def carry_out(self, step: Step) -> None:
-        """End the game's wait, and store the answer on its photos, which may not be kept."""
+        """Stop the game from waiting for more sheets, and store that as an answer on its photos.
+
+        The answer makes it hold in a later scan too, even if the game isn't kept.
+        """
         step.update_games()  # The sheet may just have been moved.
         step.describe("step.complete")
         game_id = game_holding(step.db, self.sheet)
@@ -37,7 +40,7 @@ class ConfirmSheets:
     game: str
 
     def carry_out(self, step: Step) -> None:
-        """Tie each sheet to the first one."""
+        """Store on each further sheet that it is in the game of the first sheet."""
         sheet_ids = sheets_in(step.db, self.game)
         for sheet_id in sheet_ids[1:]:
             apply(step, MoveSheet(sheet_id, sheet_ids[0]))
@@ -45,7 +48,10 @@ class ConfirmSheets:
 
 @dataclass(frozen=True)
 class AcceptGame:
-    """Let an undecided game stand until a digit or a sheet of it changes, or take that back."""
+    """Accept an undecided game's ranking in spite of its doubts, or take that back.
+
+    The acceptance ends by itself when one of the game's digits or totals changes.
+    """
 
     game: str
     accepted: bool = True

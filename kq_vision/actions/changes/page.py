@@ -26,8 +26,9 @@ from kq_vision.photos.times import PhotoTime
 from kq_vision.sheets import OWN, Sheet, digits_by_cell
 
 MAX_PHOTOS = 20  # In one game. That is ten players, each with a retake.
-# A sheet with so many digits that are sure is legible. The sheets of two players agree in an eighth
-# of their cells, so fewer than one other sheet in 300 would share half of these by chance.
+# A sheet counts as legible if at least this many of its digits are sure. Two players' sheets agree
+# in about an eighth of their cells. So the chance that another player's sheet agrees in half of
+# this many cells is below one in 300.
 LEGIBLE_CELLS = 9
 
 
@@ -54,7 +55,8 @@ class SendPhotos:
     The last three fields apply only if the photos show a single sheet.
     """
 
-    photos: Sequence[SheetPhoto] = field(repr=False)  # With their final ids.
+    # They must have their ids from `with_final_ids`.
+    photos: Sequence[SheetPhoto] = field(repr=False)
     rules: Rules  # For a new game.
     name: str = ""  # The sheet's player, unless a person has named the sheet before.
     replaces: str = ""  # The sheet of which this is a retake.
@@ -81,7 +83,11 @@ class SendPhotos:
         return [photo.id for photo in photos]
 
     def _to_add(self, step: Step) -> list[SheetPhoto]:
-        """Return each photo once. A kept one comes as it is kept, and the others with a time."""
+        """List the photos without repeats.
+
+        A photo that is kept already is loaded from the scorebook. A new photo that doesn't say when
+        it was taken gets the present time.
+        """
         sent = PhotoTime(datetime.now().replace(microsecond=0), origin="sent")
         photos = {p.id: p if p.taken else replace(p, time=sent) for p in self.photos}
         photos |= {photo.id: photo for photo in load_sightings(step.db, "id", photos)}
@@ -127,7 +133,7 @@ class SendPhotos:
 
 @dataclass(frozen=True)
 class RejectRecognition:
-    """Say that a sheet is not of the player whose handwriting was recognised: "That isn't Max".
+    """Say that the scanner recognised the wrong player's handwriting: "That isn't Max".
 
     The sheet then has no player until a person names it.
     """

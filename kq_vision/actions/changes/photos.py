@@ -21,13 +21,14 @@ from kq_vision.photos.sources import UnreadFile
 class AddPhotos:
     """Add photos that have been read to the games that they belong to, or to new games.
 
-    A scan applies this whether or not it is kept. If it isn't kept, the step is rolled back. Adding
-    a photo that is kept already doubles nothing.
+    A scan applies this whether or not it is kept. If it isn't kept, the step is rolled back. A
+    photo that is kept already is not added a second time.
     """
 
     photos: Sequence[SheetPhoto] = field(repr=False)
     settings: Settings
-    unread: Sequence[UnreadFile] = field(default=(), repr=False)  # These may hold further sheets.
+    # The files that couldn't be read. A game may lack a sheet because of them.
+    unread: Sequence[UnreadFile] = field(default=(), repr=False)
     force_rules: bool = False  # The settings' rules also replace those of kept games.
     progress: Progress = field(default=no_progress, repr=False)
 
@@ -35,11 +36,11 @@ class AddPhotos:
         """Group, score and store. Returns the games that hold the photos, in the order played."""
         step.describe("step.keep")
         photo_ids = {photo.id for photo in self.photos}
-        step.touch(games_holding(step.db, self._kept_but_changed(step)))
+        step.touch(games_holding(step.db, self._photos_needing_new_score(step)))
         games = load_unscored_games(step.db, games_holding(step.db, photo_ids))
         pinned = [sheet for game in games for sheet in game.sheets if sheet.pinned]
-        settled_ids = {photo.id for sheet in pinned for photo in sheet.photos}
-        if step.pending.games or not photo_ids <= settled_ids:
+        pinned_photo_ids = {photo.id for sheet in pinned for photo in sheet.photos}
+        if step.pending.games or not photo_ids <= pinned_photo_ids:
             step.pending = replace(
                 step.pending,
                 photos=self.photos,
@@ -51,12 +52,13 @@ class AddPhotos:
             games = step.update_games()
         return [game for game in games if game.photo_ids & photo_ids]
 
-    def _kept_but_changed(self, step: Step) -> list[str]:
+    def _photos_needing_new_score(self, step: Step) -> list[str]:
         """List the photos whose games must be scored again, if they are kept."""
         if self.settings.one_game or not self.settings.together or self.force_rules:
             return [photo.id for photo in self.photos]
-        # A photo has its picture with it only if it was just read. And a nameless sheet whose file
-        # was renamed may now have a player's name.
+        # There are two other reasons. The photo was just read again, which is the only time that it
+        # carries a `picture`. Or its sheet has no player, and its file was renamed, perhaps to a
+        # player's name.
         names = nameless_files(step.db, [photo.id for photo in self.photos])
         return [
             photo.id

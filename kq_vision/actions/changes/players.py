@@ -19,7 +19,10 @@ class RenamePlayer:
     new: str
 
     def carry_out(self, step: Step) -> int:
-        """Rename, and return the number of the player's sheets. Two who met are not merged."""
+        """Rename the player, and return the number of their sheets.
+
+        Merging two players who played in the same game raises `ConflictError`.
+        """
         step.update_games()
         old = players.find_player(step.db, self.old)
         new = clean_name(self.new)

@@ -47,7 +47,7 @@ class SetCell:
 class SetName:
     """Say whose sheet it is. None takes that back.
 
-    A player may so come to have two sheets in a game. That isn't refused, as it may be the first
+    This may give a player two sheets in one game. That isn't refused, as it may be the first
     half of a swap, or show that the sheets are of two games. The game gets a doubt instead.
     """
 
@@ -107,7 +107,8 @@ class MoveSheet:
         target_photos = [] if self.to == OWN else step.photos_of(self.to)
         target_game = "" if self.to == OWN else game_holding(step.db, self.to)
         if target_game != game_holding(step.db, self.sheet):
-            step.take_answer_back(photos, "complete")  # That was said of the game that it leaves.
+            # "That's everyone" was said of the game that the sheet is leaving.
+            step.take_answer_back(photos, "complete")
         step.take_answer_back(photos, "dropped")
         if not photos or (target_game and not target_photos):
             self._move_row(step, target_game)
@@ -118,13 +119,15 @@ class MoveSheet:
         elif self.to == OWN:
             step.answer(photos, "game", OWN)
         else:
-            step.answer(photos, "game", self._anchor(step, target_game, photo_ids))
+            step.answer(photos, "game", self._photo_to_follow(step, target_game, photo_ids))
 
-    def _anchor(self, step: Step, game_id: str, photo_ids: Collection[str]) -> str:
-        """Choose the photo that the answer names. That is `to`, unless `to` follows this sheet.
+    def _photo_to_follow(self, step: Step, game_id: str, photo_ids: Collection[str]) -> str:
+        """Choose the photo of the target game that the answer "game" will name.
 
-        Two sheets that were moved to each other would be tied to no other sheet of their game. So
-        the answer then names a sheet of that game which doesn't follow this one.
+        A sheet *follows* the photo that its answer names. Usually that is `to`. But `to` may itself
+        follow this sheet, directly or through others. The two would then only point at each other,
+        and nothing would tie them to the rest of their game. So in that case, choose a photo of the
+        game that doesn't follow this sheet.
         """
         (game,) = load_unscored_games(step.db, [game_id])
         moved_to = {photo.id: photo.answer("game") for photo in game.photos}
@@ -134,14 +137,17 @@ class MoveSheet:
         return next((photo for photo in (self.to, *moved_to) if photo not in followers), self.to)
 
     def _move_row(self, step: Step, game_id: str) -> None:
-        """Move the sheet directly. No answer can say it, as one of the sheets has no photo."""
+        """Move the sheet by changing its row, for when it or its target is a known total.
+
+        An answer lies on one photo and names another, and a known total has no photo.
+        """
         if not game_id:
             raise ConflictError("book.move-needs-game")
         photos = step.photos_of(self.sheet)
         sheet_id = photos[0].id if photos else self.sheet
         step.touch([game_holding(step.db, sheet_id), game_id])
         step.take_answer_back(photos, "game")
-        step.pending.moved.discard(sheet_id)  # It has its game, so none must be found for it.
+        step.pending.moved.discard(sheet_id)  # Its game is settled, so grouping must not move it.
         sheet_rows.set_game(step.db, sheet_id, game_id)
 
 
@@ -164,9 +170,10 @@ class DropSheet:
 
 @dataclass(frozen=True)
 class RestoreSheet:
-    """Put a dropped sheet back. Of any other sheet, take back what was said of where it belongs.
+    """Count a dropped sheet again, or else take back what was said about where a sheet belongs.
 
-    So dropping a sheet and restoring it leaves everything as it was, also an earlier move.
+    For a dropped sheet, only the drop is taken back, so an earlier move still holds. For any other
+    sheet, the answers "game", "complete" and "retake" are taken back.
     """
 
     sheet: str
@@ -204,7 +211,7 @@ class SeparatePhoto:
     photo: str
 
     def carry_out(self, step: Step) -> None:
-        """Cut the ties between the photo and the others, whichever of them holds the answer."""
+        """Take back each answer that calls this photo a retake, or another photo its retake."""
         for other in require_photos(step, self.photo):
             if other.answer("retake") == self.photo:
                 step.answer([other], "retake", None)

@@ -1,4 +1,4 @@
-"""The changes that enter what no photo shows: typed digits, known totals, and games of these."""
+"""The changes that need no photo: typed digits, known totals, and games of known totals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ def _total_id(db: Database, game_id: str, player: str, taken: Sequence[str] = ()
 
 
 def _second_sheet_error(game: Game, player: str, first: Sheet) -> ConflictError:
-    """Refuse to type in a sheet beside, or over, one that was read or typed before."""
+    """Make the error for a player who has a sheet with digits in this game already."""
     return ConflictError("book.second-sheet", player=player, game=game.label, sheet=first.id)
 
 
@@ -99,7 +99,7 @@ class AddGame:
         return game_id
 
     def _time(self, db: Database) -> datetime:
-        """Time the game as its day's last, so that the other games keep their numbers."""
+        """Choose a time that makes the game its day's last, so the others keep their numbers."""
         now = datetime.now()
         if self.day is None or self.day == game_day(now):
             return now
@@ -147,7 +147,10 @@ class AddTypedSheet:
         return replaces
 
     def _sheet_with_same_digits(self, step: Step, game: Game, typed: SheetPhoto) -> str:
-        """Find the sheet that the typed digits repeat. Raises if it is another's, or elsewhere."""
+        """Find the kept sheet that has nearly the typed digits. The id is empty if there is none.
+
+        Raises `ConflictError` if that sheet is another player's, or is in another game.
+        """
         pending = Pending([typed], Settings(game.rules, datetime.now()))
         _, sheet = regroup(step.db, pending, lessons=()).find(typed.id)
         kept_ids = [photo.id for photo in sheet.photos if photo.id != typed.id]

@@ -12,7 +12,10 @@ from kq_vision.sheets import GameSummary
 
 
 def results_of(game: GameSummary, twins: Mapping[str, str]) -> Results:
-    """Reduce a stored game to what is compared. `twins` are kept sheets with the same photos."""
+    """Reduce a stored game to what is compared.
+
+    `twins` maps the id of a back-up's sheet to the kept sheet that was read from the same photo.
+    """
     sheets = []
     for sheet in game.sheets:
         player = "" if sheet.unnamed else sheet.player

@@ -73,7 +73,10 @@ def _with_clean_names(game: ListedGame) -> ListedGame:
 
 
 def _listed_results(db: Database, listed: ListedGame) -> Results:
-    """Reduce a list's game to what is compared. In the scanner's own CSV, an id means a photo."""
+    """Reduce a list's game to what is compared.
+
+    The scanner's own CSV gives each sheet the id of its photo, which shows whether it is kept.
+    """
     game_id = _id_of(listed)
     sheets = []
     for number, row in enumerate(listed.sheets):

@@ -16,7 +16,7 @@ from kq_vision.sheets import OWN, Doubt, Game, ScanResult, Sheet
 from kq_vision.words import Words
 
 MAX_CHOICES = 9  # A choice is picked with one of the keys 1 to 9.
-NEARBY_GAMES = 5  # So many games are offered for a move, which leaves keys for the other choices.
+NEARBY_GAMES = 5  # This many games are offered for a move, which leaves keys for the other choices.
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,8 @@ def about_doubt(
 ) -> list[Choice]:
     """Offer what settles a doubt. The list is empty where only answers on cells can help.
 
-    `sheet` is the doubt's own sheet, or any sheet of its game if it has none. At most so many
-    `games` are offered for a move.
+    `sheet` is the doubt's own sheet, or any sheet of its game if it has none. `games` is the
+    most games that are offered for a move.
     """
     favourite = next((other.game for other in result.sheets if other.id == doubt.other), -1)
     moves = _moves(sheet, result.games, games, favourite)

@@ -67,9 +67,10 @@ def _doubts(result: ScanResult) -> Iterator[Question]:
 
 
 def _deciding_cells(game: Game) -> Iterator[Question]:
-    """Ask about the cells on which the winner hangs.
+    """Ask about the cells that could change the winner.
 
-    The sheet whose total is the most open comes first, as it is the likeliest to end the doubt.
+    Sheets with no total yet come first, and then those with the widest range of possible totals.
+    Their answers are the likeliest to end the doubt.
     """
 
     def openness(sheet: Sheet) -> tuple[bool, int]:
@@ -102,7 +103,7 @@ def pressing(result: ScanResult, cells_only: bool = False) -> list[Question]:
 
 
 def cells_to_check(sheet_id: str, result: ScanResult) -> list[str]:
-    """List the cells that show how a new player's digits are read, if this is the sheet for it."""
+    """List the example cells for the check of a new player's digits on this sheet, if any."""
     checks = (check for game in result.games for check in game.digit_checks)
     return next((check.cells for check in checks if check.sheet == sheet_id), [])
 
@@ -110,7 +111,8 @@ def cells_to_check(sheet_id: str, result: ScanResult) -> list[str]:
 def _digit_checks(sheets: Sequence[Sheet], result: ScanResult) -> list[Question]:
     """Ask for the check of each new player's digits.
 
-    A single sheet that only its file has named gets none, because that name may be nobody's.
+    There is no check for a single sheet that is named only after its file, because a file's name
+    may not be a player's at all.
     """
     named = [sheet for sheet in sheets if len(sheets) > 1 or sheet.named_by != "file"]
     return [Question("digits", sheet.id) for sheet in named if cells_to_check(sheet.id, result)]
@@ -147,7 +149,7 @@ def likely_count(waiting: Sequence[Question], result: ScanResult, is_first_eveni
     """
     sheets = {sheet.id: sheet for sheet in result.sheets}
     names_by_game = Counter[int]()
-    unclear_digits = set[tuple[str, int | None]]()  # Each is a sheet's id with a digit.
+    unclear_digits = set[tuple[str, int | None]]()  # Pairs of a sheet's id and a digit.
     checks = 0
     others = 0
     for question in waiting:

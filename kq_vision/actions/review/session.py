@@ -1,4 +1,7 @@
-"""Where a review stands: which question is up, and what an answer does. It knows no terminal."""
+"""The state of a review: which question is up, and what an answer does.
+
+A question is *up* while it is on the screen. This module has no code for the terminal.
+"""
 
 import cv2
 import numpy as np
@@ -166,7 +169,11 @@ class Review:
         self.go_on()
 
     def skip_names(self) -> None:
-        """Leave the name. If the review asked for it, ask for no further names either."""
+        """Leave this sheet unnamed.
+
+        If the review asked for the name, and the person didn't turn to it, skip all other names
+        too.
+        """
         if not self._return_to:
             self._skipped |= {question for question in self.waiting() if question.kind == "name"}
         self.go_on()
