@@ -6,6 +6,6 @@
 - kq-book goes on in `book_changes` and `book_output`.
 - kq-score reads its input with `typed_digits`, and kq-serve uses `desktop` and `network`.
 - `review` asks the questions in a terminal, and `review_start` opens it.
-- Several commands share `command` (how they start and end), `usage` (help and slips in the flags),
-  `corrections` (--fix and its kin), `output`, `saving` and `news`.
+- Several commands share `command` (how they start and end), `usage` (help and mistyped flags),
+  `corrections` (--fix, --name and the like), `output`, `saving` and `news`.
 """

@@ -30,7 +30,8 @@ from kq_vision.words import Words
 
 Text = str | None
 Texts = list[str] | None
-MAX_REVIEWED = 12  # Games in one review. More would be slow, as each answer loads them all again.
+# The most games in one review. More would be slow, as each answer loads them all again.
+MAX_REVIEWED = 12
 
 
 def _flag(name: str, group: str, value: str | None = None) -> object:

@@ -70,7 +70,8 @@ class BookChanges:
         self._day = day  # The value of --on: the day of a new game that is made of totals.
         # The sheets that the flags name, each with its game, as they were before the changes.
         self._sheets: dict[str, tuple[Game, Sheet]] = {}
-        # Hold on to the game's id, because "last" or a number may mean another after a change.
+        # Replace --game with the game's id, or with its day if it means several games. After a
+        # change, "last" or a game's number may mean another game.
         self.chosen = chosen
         if chosen.game is not None and chosen.game.lower() not in NEW_GAME:
             first, *others = find_games(self._db, chosen.game)
@@ -99,13 +100,13 @@ class BookChanges:
         if flags.totals:
             game_ids.add(str(self.chosen.game))
         games = [game for game in load_summaries(self._db, game_ids) if game.counted]
-        self._forget_removed_game()
+        self._clear_game_filter_if_removed()
         lines += [game_line(game, self._words).plain for game in games]
-        # What happened in the games of an old list is no news.
+        # Print no news after an import, because its records and wins are not new.
         return lines if flags.imports else lines + news_of_step(self._step, self._words)
 
-    def _forget_removed_game(self) -> None:
-        """Stop choosing the game that --game named, if the changes have removed it."""
+    def _clear_game_filter_if_removed(self) -> None:
+        """Take --game out of the filter, if the changes have removed the game that it named."""
         try:
             if self.chosen.game is not None:
                 find_games(self._db, self.chosen.game)
@@ -153,7 +154,11 @@ class BookChanges:
         return sheet.id
 
     def _game_to_search(self, sheet_text: str) -> Game | None:
-        """Return the game of --game. Of a day's several games, just one may have the sheet."""
+        """Return the game in which to look for a sheet, or None without --game.
+
+        If --game is a day with several games, this picks the one in which the sheet's player
+        played, or else the first. It raises `UsageError` if the player played in several.
+        """
         if self.chosen.game is None:
             return None
         games = find_games(self._db, self.chosen.game)
@@ -164,7 +169,11 @@ class BookChanges:
         return (fitting or games)[0]
 
     def _find_target(self, text: str) -> str:
-        """Find where a sheet is to go. That may be a game, or a sheet outside the chosen game."""
+        """Find the target of --move, and return a sheet's id.
+
+        The text may name a game, which gives that game's first sheet. Or it names a sheet, which is
+        looked for in the whole scorebook first, and then in the game of --game.
+        """
         with suppress(UsageError, IndexError):
             return find_game(self._db, text).counted[0].id
         with suppress(UsageError):
@@ -215,7 +224,7 @@ class BookChanges:
         )
 
     def _rescore(self) -> Iterator[str]:
-        """Score the chosen games by today's house rules, and say which wins that moves."""
+        """Score the chosen games by today's house rules, and say which games get another winner."""
         games = [game for game in chosen_games(self._db, self.chosen) if game.rules != self._rules]
         rescored = apply(self._step, changes.Rescore([game.id for game in games], self._rules))
         yield self._words("book.done.rescore", count=len(rescored))
@@ -261,6 +270,8 @@ class BookChanges:
         for player in dict.fromkeys(players):
             count = apply(self._step, changes.ForgetPlayer(player))
             yield self._words("book.done.forget-player", player=player, count=count)
-        if players:  # No change reaches the copies that were set aside by an update or by damage.
+        # A migration or a repair leaves a copy of the old file, which may still hold the name.
+        # Those copies aren't changed, so tell the person about them.
+        if players:
             for path in sorted([*self._home.glob("*.version-*"), *self._home.glob("*.damaged-*")]):
                 yield self._words("book.copy-left", path=path)

@@ -41,13 +41,13 @@ def show_and_save(
     with book.read() as db:
         view = look_up(db, chosen)
         game_ids = [game.id for game in view.games]
-        analyses = outputs.analyse and chosen.game is not None
-        analysed = load_games(db, game_ids) if analyses else []
-        tabled = load_games(db, game_ids) if outputs.csv is not None else []
+        wants_analysis = outputs.analyse and chosen.game is not None
+        analysed = load_games(db, game_ids) if wants_analysis else []
+        games_for_csv = load_games(db, game_ids) if outputs.csv is not None else []
 
     if outputs.as_json:
         document = book_document(view)
-        if analyses:
+        if wants_analysis:
             sheets = [sheet for game in document["games"] for sheet in game["sheets"]]
             output.tell(*analysis.add_analyses(sheets, analysed, words))
         output.show_json(document)
@@ -56,7 +56,7 @@ def show_and_save(
         output.show(analysis.games_analysed(analysed, words))
 
     if outputs.csv is not None:
-        table = csv_bytes(book_rows(tabled, words), words, outputs.separator)
+        table = csv_bytes(book_rows(games_for_csv, words), words, outputs.separator)
         saving.save_file(Path(outputs.csv), table, words)
     if outputs.out is not None:
         _save_pictures(Path(outputs.out), book, view, words)

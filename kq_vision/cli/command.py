@@ -120,7 +120,7 @@ def run(name: str, function: Callable[..., int]) -> int:
         output.tell(f"{name}: {error.message(words.language)}{advice}")
         status = error.exit_status
     if failure := output.failure():
-        # Whoever closes a pipe has seen enough. Windows calls that an invalid argument.
+        # A closed pipe, as with `| head`, needs no message. Windows reports it as EINVAL.
         if failure.errno not in (errno.EPIPE, errno.EINVAL):
             output.tell(f"{name}: {words('error.cannot-show', reason=failure)}")
         status = status or 1

@@ -72,7 +72,10 @@ def fixed_cells(changes: Sequence[Change[None]]) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class Corrections:
-    """The flags' values. They are parsed at once, so that a slip shows before any photo is read."""
+    """The values of --fix and the other flags that correct sheets.
+
+    They are parsed at once, so that a typing mistake is reported before any photo is read.
+    """
 
     names: Sequence[tuple[str, str]]
     fixes: Sequence[tuple[str, int, int | None]]
@@ -113,8 +116,8 @@ class Corrections:
     ) -> list[Change[None]]:
         """Find the sheets that are meant, and make a change of each flag.
 
-        A sheet may be called by its name from before or after --name. `find_target` is for the
-        second half of --move, if that may mean more than `find_sheet` knows.
+        A sheet may be called by its name from before or after --name. If `find_target` is
+        given, it finds the OTHER in `--move SHEET=OTHER`, which in kq-book may also be a game.
         """
         new_names = {find_sheet(sheet): name for sheet, name in self.names}
 

@@ -7,7 +7,7 @@ from kq_vision.report.phrases import has_a_guess
 from kq_vision.sheets import OWN, ScanResult, Sheet, digits_by_cell
 from kq_vision.words import Words, printable
 
-# So many --fix flags are listed at most. A longer row of guesses would be pasted unread.
+# The most --fix flags that are listed. A person would paste a longer list without checking it.
 MAX_FIXES = 3
 HINTED_GAMES = 3  # A move is offered into the sheet's own game and its two neighbours.
 
@@ -27,7 +27,11 @@ def _flag(choice: Choice) -> str:
 
 
 def _fixes(sheet: Sheet, cells: list[str], words: Words) -> str:
-    """Write a sheet's --fix flags. An unseen cell gets "?", so that pasting confirms no guess."""
+    """Write the --fix flags for some of a sheet's cells, each with the scanner's guess.
+
+    A cell that the scanner couldn't see gets "?", so that pasting the flags confirms no blind
+    guess.
+    """
     digits = digits_by_cell(sheet)
 
     def value(cell: str) -> object:

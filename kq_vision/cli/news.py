@@ -32,7 +32,7 @@ def news_of_step(step: Step, words: Words) -> list[str]:
 
 
 def what_changed(step: Step, known_players: Collection[str], words: Words) -> list[str]:
-    """Say which wins a step has moved so far, and which players it has added to the known ones."""
+    """Say which winners a step has changed so far, and which new players it has added."""
     pairs = step.changed_games()
     lines = moved_wins([before for before, _ in pairs], [after for _, after in pairs], words)
     return lines + new_player_lines(players_added(step, known_players), words)

@@ -1,4 +1,4 @@
-"""Print results and messages, whatever the console can show and whether or not anyone listens.
+"""Print results and messages, also on a console that lacks characters or has been closed.
 
 A closed pipe or a full disk must not end a command, because it may still have games to keep and
 files to save. So the functions here note such a failure and drop the rest of that stream.

@@ -12,8 +12,8 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
     """Print the result, with what matters most at its end.
 
     `was_asked` is True if the person has just gone through the sheets in a review, and so needs no
-    flags for answering. Returns the line on what to do about a wrong digit, which the caller prints
-    last of all. There is none if the output has said that already.
+    flags for answering. Returns a list with the line that says how to correct a wrong digit, which
+    the caller prints last of all. The list is empty if the output has said that already.
     """
     if request.as_json:
         _show_json(result, request)
@@ -58,7 +58,7 @@ def _show_table(result: ScanResult, request: Request, was_asked: bool) -> bool:
 
 
 def _show_one_sheet(result: ScanResult, request: Request, was_asked: bool) -> bool:
-    """Print a single sheet, or why there is none. Returns True as `_show_table` does."""
+    """Print a single sheet, or why there is none. Returns True if it said how to answer cells."""
     words = request.words
     output.show(terminal.grids(result, words))
     _show_rules(result, request)

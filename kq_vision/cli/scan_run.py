@@ -46,7 +46,8 @@ def run(request: Request) -> int:
     as_table = is_mostly_unrelated(scan.result)
     ending = _ending(scan, request)
     is_reviewed = _opens_review(scan, request, ending)
-    # A review that only asks whether to keep the games doesn't replace the printed sheets.
+    # After a review with questions, the person has seen the sheets, so they aren't printed again. A
+    # review that only asks whether to keep the games doesn't count for that.
     was_asked = is_reviewed and bool(request.review or worth_asking(scan.result, as_table))
     wants_keeping = request.keep
     if is_reviewed:
@@ -94,7 +95,7 @@ def _scan(book: Scorebook, request: Request) -> Scan:
 
 
 def _correct(scan: Scan, request: Request) -> list[str]:
-    """Apply --fix and its kin. Returns lines that say which digits, totals and wins changed."""
+    """Apply --fix and the other corrections. Returns lines that say what they changed."""
     before = scan.result
     if not request.corrections or not before.sheets:
         return []
@@ -155,8 +156,9 @@ def _save_evening_picture(
 ) -> bool:
     """Draw the last day of the games that were just kept, if that is wanted.
 
-    --out wants it where there are several games, as a single game has its ranking's picture.
-    Otherwise the person is asked, and it goes into the current folder. Returns False on a failure.
+    With --out, it is drawn if there are several games; a single game has its ranking's picture
+    already. Without --out, the person is asked if `may_ask` is set, and the picture goes into the
+    current folder. Returns False if it couldn't be saved.
     """
     words = request.words
     if request.out:

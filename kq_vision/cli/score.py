@@ -23,7 +23,10 @@ from kq_vision.words import Words
 
 
 def _read(file: str, words: Words) -> bytes:
-    """Read a file, or standard input for "-". One byte past the limit shows that it is too long."""
+    """Read a file, or standard input for "-".
+
+    This reads one byte more than the limit, so that the parser can tell if the text is too long.
+    """
     if file == "-":
         if sys.stdin.isatty():
             output.tell(

@@ -61,7 +61,7 @@ def _listen(port: str, lan: bool) -> socket.socket:
         listener = socket.create_server(("" if lan else LOOPBACK, int(port)))
     except OSError as error:
         raise KqError("serve.port-taken", port=port, reason=error) from error
-    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    # Connections inherit this. Without it, each response's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -123,9 +123,9 @@ def _token(book: Scorebook, renew: bool) -> str:
 
 
 def _show_running(home: Path, for_phones: bool, browser: bool, words: Words) -> None:
-    """Lead to the page that another server is serving.
+    """Print the address of the server that is running already, and open it if `browser` is set.
 
-    Raises `StoreError` if phones are wanted, but that server lets none in.
+    Raises `StoreError` if its address is unknown, or if phones are wanted and it lets none in.
     """
     host = port = ""
     with suppress(OSError, ValueError):

@@ -15,8 +15,10 @@ from kq_rules.sheet import CELLS, COLUMN_NAMES, as_rows
 from kq_vision.errors import KqError
 
 MAX_BYTES = 65_536  # That is ample for 36 digits with notes. A larger file is something else.
-MAX_QUOTED_LENGTH = 20  # Characters of a wrong entry that a message repeats.
-MAX_STRAY_LETTERS = 2  # In a row of digits, such as an O for a 0. A line with more is a note.
+MAX_QUOTED_LENGTH = 20  # An error message quotes at most this much of a wrong entry.
+# A row of digits may have this many letters by mistake, such as an O for a 0. A line with more
+# letters is taken for a note.
+MAX_STRAY_LETTERS = 2
 _THROWS = {"10": 0, "11": 1}  # These throws may be typed in place of their digits.
 _JOKER = "12"
 
@@ -76,7 +78,10 @@ class _Line:
 
 
 def _without_decimal_zeros(line: str) -> str:
-    """Turn a spreadsheet's 7.0 or 7,0 into 7. Where only commas separate, 7,0 is two digits."""
+    """Turn a spreadsheet's 7.0 or 7,0 into 7.
+
+    In a line that is separated only by commas, "7,0" is two digits, and is left as it is.
+    """
     if "," in line and not re.search(r"[;\t.]", line):
         return line
     return _WITH_DECIMAL_ZEROS.sub(r"\1\3", line)

@@ -59,11 +59,12 @@ class Controls:
             self._carry_out(command)
 
     def press_at_name(self, key: str, typed: str) -> str | None:
-        """Do what a key does at the name prompt, where `typed` stands so far.
+        """Handle a key at the name prompt. `typed` is the text that has been typed so far.
 
-        Any letter may begin a name. So a letter works as a key only if Enter follows it, and a
-        digit or "?" only on an empty line. Returns None if the key is a part of the name, and
-        otherwise what the prompt is to hold now.
+        Any letter may begin a name. So a letter works as a command only if it stands alone and
+        Enter follows it. A digit or "?" works as a command only on an empty line.
+
+        Returns None if the key is a part of the name, and otherwise the prompt's new text.
         """
         self._notice = ""
         commands = self._commands()
@@ -85,7 +86,7 @@ class Controls:
         return ""
 
     def _is_letter_key(self, typed: str) -> bool:
-        """Tell whether a typed text is one small letter that is a key. "U" may still be a name."""
+        """Tell whether a text is one small letter that has a command. A capital may be a name."""
         return len(typed) == 1 and typed.isalpha() and typed in self._commands()
 
     def _commands(self) -> keys.Commands:
@@ -127,7 +128,9 @@ class Controls:
             sentences = corrections.moved_wins(before.games, after.games, words)
             if review.answer_count > answer_count:  # It was an answer, and not an undo.
                 if question.kind == "cell":
-                    sentences[:0] = self._overwritten(before, sheet_id, CELL_NAMES[question.cell])
+                    sentences[:0] = self._overwrite_notice(
+                        before, sheet_id, CELL_NAMES[question.cell]
+                    )
                 if sentences and not self.asks_for_name:
                     sentences.append(words("review.undo-hint"))
             self._notice = " ".join(sentences)
@@ -135,8 +138,8 @@ class Controls:
             self._notice = warning.message(language)
         return True
 
-    def _overwritten(self, before: ScanResult, sheet_id: str, cell: str) -> list[str]:
-        """Say so if an answer has replaced a digit that wasn't in doubt, as a stray key would."""
+    def _overwrite_notice(self, before: ScanResult, sheet_id: str, cell: str) -> list[str]:
+        """Return a notice if an answer replaced a sure digit, as the key may have been a slip."""
         old = next(sheet for sheet in before.sheets if sheet.id == sheet_id)
         new = self._review.selection.sheet(sheet_id)
         if cell in old.uncertain or digits_by_cell(old)[cell] == digits_by_cell(new)[cell]:

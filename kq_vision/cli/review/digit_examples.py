@@ -39,7 +39,8 @@ def example_lines(
     cells = list(digits)
     rows = [cells[at : at + EXAMPLES_IN_A_ROW] for at in range(0, len(cells), EXAMPLES_IN_A_ROW)]
     column_width = window.console.width // EXAMPLES_IN_A_ROW
-    # Each row needs a line for its labels and a blank one. A line is two characters high.
+    # Each row needs a line for its labels and a blank one. `side` is in characters' widths, and a
+    # line is about two of those high.
     side = min(column_width - GAP, 2 * (height // max(len(rows), 1) - 2))
     has_pictures = ink is not None and side >= MIN_PICTURE_WIDTH
 

@@ -4,13 +4,13 @@ from enum import Enum
 
 
 class Ending(Enum):
-    """What the ranking screen offers. Each value ends the key of a text in review.json."""
+    """What the ranking screen offers. Its text has the key "review.ending." and the value."""
 
     # An evening that isn't kept yet. Enter keeps it, and q doesn't.
     ASK_TO_KEEP = "ask"
     # A single sheet, or sheets that make no game. Only k keeps them.
     OFFER_TO_KEEP = "offer"
-    # The person gave --keep, so the games are kept however the review is left.
+    # The person gave --keep, so both Enter and q keep the games. Only Ctrl-C doesn't.
     KEEP = "keep"
     # The games are in the scorebook already.
     LEAVE = "leave"

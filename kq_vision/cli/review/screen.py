@@ -57,9 +57,10 @@ class Window:
         return [wrapped for line in lines for wrapped in self.wrap(line, "dim")]
 
     def new_screen(self, notice: str, question: list[Text], keys: list[Text]) -> Screen:
-        """Begin a screen with the lines at its bottom. The body then gets the `room` that is left.
+        """Make a screen that has only its bottom lines: the notice, the question and the keys.
 
-        A notice takes the place of the less important keys, so that the body needn't shrink.
+        The caller then fills in the body, for which `room` counts the lines that are left. A notice
+        takes the place of the less important keys, so that the body needn't shrink.
         """
         most_key_lines = 1 if notice else max(self.console.height // 4, 1)
         return Screen([], self.wrap(notice, DOUBT_STYLE), question, keys[:most_key_lines])

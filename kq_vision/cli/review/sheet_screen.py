@@ -23,8 +23,8 @@ from kq_vision.words import printable
 CELL_HEIGHTS = (5, 4, 3)
 # Widths, in characters. The panel stands to the right of the field.
 MIN_PANEL_WIDTH = 30
-GRID_WIDTH = 36  # Of the plain digits with their bars, which stand in for the handwriting.
-MIN_ZOOM = 14  # Of the one enlarged cell in the panel.
+GRID_WIDTH = 36  # The plain digits with their bars, shown in place of the handwriting.
+MIN_ZOOM = 14  # The enlarged cell in the panel is at least this wide, and at most MAX_ZOOM.
 MAX_ZOOM = 36
 
 
