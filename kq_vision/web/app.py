@@ -1,4 +1,4 @@
-"""Put the web application together: the page's files and all routes, behind the gate.
+"""Put the web application together: the page's files, all routes, and the token's check.
 
 docs/routes.md lists the routes.
 """

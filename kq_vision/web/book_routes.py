@@ -85,7 +85,7 @@ def _chosen(request: Request, db: Database) -> Filter:
 
 
 def show_book(request: Request) -> Response:
-    """Answer with the standings, and one page of the list of games."""
+    """Respond with the standings, and one page of the list of games."""
     with book_of(request).read() as db:
         chosen = _chosen(request, db)
     skipped = _number(request, "skip")
@@ -113,7 +113,7 @@ async def book_jpeg(request: Request) -> Response:
 
 
 async def book_csv(request: Request) -> Response:
-    """Answer with the chosen games as a table."""
+    """Respond with the chosen games as a table."""
 
     def write(db: Database, words: Words) -> Response:
         games = load_games(db, [game.id for game in chosen_games(db, _chosen(request, db))])
@@ -135,7 +135,7 @@ async def change_player(request: Request) -> Response:
 
 
 async def back_up(request: Request) -> Response:
-    """Answer with a back-up of the whole scorebook."""
+    """Respond with a back-up of the whole scorebook."""
 
     def write() -> Response:
         try:
@@ -175,7 +175,7 @@ async def import_games(request: Request) -> Response:
 
 
 def show_rules(request: Request) -> Response:
-    """Answer with the house rules. `others` counts the games that were scored by other rules."""
+    """Respond with the house rules. `others` counts the games that were scored by other rules."""
     words = words_of(request)
     try:
         rules = home_rules(_home(request))

@@ -17,9 +17,10 @@ from kq_vision.web.after_game import record_of_player
 from kq_vision.web.view import summary, with_labels
 from kq_vision.words import Words
 
-PAGE_GAMES = 20  # So many are listed at first, which is a few screens on a phone.
+PAGE_GAMES = 20  # This many games are listed at first, which is a few screens on a phone.
 MAX_PAGE_GAMES = 200
-PLOTTED_GAMES = 200  # The last ones. A busy year has so many, and a phone has no room for more.
+# The plot shows this many last games. That is a busy year, and a phone has no room for more.
+PLOTTED_GAMES = 200
 
 
 def labelled(view: BookView, words: Words) -> BookView:
@@ -101,7 +102,10 @@ def _evening(view: BookView, day: date | None, words: Words) -> Json:
 
 
 def book_page(book: Scorebook, chosen: Filter, skipped: int, count: int, words: Words) -> Json:
-    """Give the standings, and the last `count` games before the `skipped` latest ones."""
+    """Describe the standings and one page of games.
+
+    The page leaves out the `skipped` newest games, and has the `count` games before them.
+    """
     view, overview = _overview(book, chosen, words, page_state.version(book))
     end = max(len(view.games) - skipped, 0)
     games = view.games[max(end - min(count, MAX_PAGE_GAMES), 0) : end]

@@ -39,7 +39,7 @@ def _game_id(request: Request, db: Database) -> str:
 
 
 def show_game(request: Request) -> Response:
-    """Answer with a game and its evening."""
+    """Respond with a game and its evening."""
     with book_of(request).read() as db:
         return JSONResponse(view.game_view(db, _game_id(request, db), words_of(request)))
 
@@ -99,7 +99,7 @@ def _totals_of(body: bodies.NewGameBody) -> list[tuple[str, int]]:
 
 
 async def add_game(request: Request) -> Response:
-    """Enter a game of known totals. The answer has the game's id as `added`."""
+    """Enter a game of known totals. The response has the game's id as `added`."""
     body = await bodies.read_json(request, bodies.NewGameBody)
     day = parse_day(body.day, "day")
     totals = _totals_of(body)
@@ -111,7 +111,7 @@ async def add_game(request: Request) -> Response:
 
 
 async def game_csv(request: Request) -> Response:
-    """Answer with a game as a table."""
+    """Respond with a game as a table."""
 
     def write(db: Database, words: Words) -> Response:
         game, _ = view.evening_of(db, _game_id(request, db), words)
@@ -122,7 +122,7 @@ async def game_csv(request: Request) -> Response:
 
 
 async def game_jpeg(request: Request) -> Response:
-    """Answer with a picture of a game's ranking."""
+    """Respond with a picture of a game's ranking."""
 
     def draw(db: Database, words: Words) -> Response:
         game, evening = view.evening_of(db, _game_id(request, db), words)

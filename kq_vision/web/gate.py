@@ -1,4 +1,4 @@
-"""Let in only requests that have the token, and set the security headers of every answer."""
+"""Let in only requests that have the token, and set the security headers of every response."""
 
 import base64
 import hashlib
@@ -12,8 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kq_vision.words import LANGUAGES, Words
 
-COOKIE_SECONDS = 365 * 24 * 3600  # A phone that has scanned the code once stays let in.
-# The style sheet is behind the gate too, so the refusal brings its own.
+COOKIE_SECONDS = 365 * 24 * 3600  # A phone that has scanned the QR code is let in for a year.
+# The style sheet needs the token too, so the page that refuses a request has its own style.
 _STYLE = "body { max-width: 28rem; margin: 2rem auto; padding: 1rem; font: 1.2rem/1.5 system-ui }"
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 _REFUSAL = """<!doctype html><html lang="{language}"><meta charset="utf-8">
@@ -43,7 +43,7 @@ def words_of(request: Request) -> Words:
 
 
 def _refusal(request: Request) -> Response:
-    """Make the answer for a stranger: a short page for a browser, and plain text otherwise."""
+    """Make the response that refuses a request: a short page for a browser, or plain text."""
     words = words_of(request)
     message = words("web.forbidden")
     if "text/html" not in request.headers.get("accept", ""):
@@ -55,7 +55,8 @@ def _refusal(request: Request) -> Response:
 class Gate:
     """Middleware that refuses every request without the token, or from another origin.
 
-    The token comes in the address first. The answer sets a cookie, which does from then on.
+    A device's first request has the token in its address. The response stores the token in a
+    cookie, which later requests send instead.
     """
 
     def __init__(self, app: ASGIApp, token: str) -> None:

@@ -23,7 +23,7 @@ def _describe(step: undo_log.LoggedStep, words: Words) -> Json:
 
 
 def show_history(request: Request) -> Response:
-    """Answer with the latest steps from all devices, the newest first."""
+    """Respond with the latest steps from all devices, the newest first."""
     words = words_of(request)
     with book_of(request).read() as db:
         steps = undo_log.history(db, LISTED_STEPS)
@@ -31,7 +31,7 @@ def show_history(request: Request) -> Response:
 
 
 def _step_id(request: Request, error_key: str) -> int:
-    """Read the step in the path. What is no number is refused like a step that is gone."""
+    """Read the step's id from the path. If it is no number, raise as for a step that is gone."""
     if not re.fullmatch("[0-9]{1,15}", request.path_params["step"]):
         raise ConflictError(error_key)
     return int(request.path_params["step"])

@@ -1,4 +1,4 @@
-"""The route that says what is new through a game, such as a family record."""
+"""The route for a game's news, such as a family record that was set in it."""
 
 from functools import lru_cache
 
@@ -19,7 +19,7 @@ from kq_vision.words import Words
 def _news(book: Scorebook, game_id: str, words: Words, _version: object) -> list[str]:
     """Work out a game's news.
 
-    That needs the results of every game, and all phones ask at the same moment. So the answer is
+    That needs the results of every game, and all phones ask at the same moment. So the result is
     cached until the scorebook's `_version` changes.
     """
     with book.read() as db:
@@ -27,7 +27,7 @@ def _news(book: Scorebook, game_id: str, words: Words, _version: object) -> list
 
 
 def show_news(request: Request) -> Response:
-    """Answer with the sentences that say what is new through one game."""
+    """Respond with the sentences of one game's news."""
     book = book_of(request)
     news = _news(book, request.path_params["game"], words_of(request), page_state.version(book))
     return JSONResponse({"news": news})

@@ -12,7 +12,7 @@ from kq_vision.web.responses import book_of, current_game, message_of
 
 
 def show_damage(request: Request) -> Response:
-    """Answer with the sentence that says what is damaged. It is empty if nothing is known to be."""
+    """Respond with the sentence that says what is damaged. It is empty if no damage is known."""
     book = book_of(request)
     try:
         with book.read():
@@ -23,7 +23,7 @@ def show_damage(request: Request) -> Response:
 
 
 def repair_book(request: Request) -> Response:
-    """Repair the scorebook. The answer's `remarks` say how that went."""
+    """Repair the scorebook. The response's `remarks` say how that went."""
     remarks = repair(book_of(request), words_of(request))
     page_state.keep_token(book_of(request), request.app.state.token)
     return current_game(request, remarks=remarks)

@@ -1,4 +1,4 @@
-"""What the routes share: making a step, drawing a picture, taking in a file, and answering."""
+"""What the routes share: making a step, drawing a picture, taking in a file, and responding."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -27,7 +27,8 @@ from kq_vision.web.gate import words_of
 from kq_vision.words import Words, catalogue
 
 MAX_UPLOAD_MB = 40  # A JPEG of 200 megapixels has about 30.
-MAX_WAITING = 16  # Uploads at one time. That is ten players, and some who tapped twice.
+# The most uploads at one time. That allows for ten players, some of whom tap twice.
+MAX_WAITING = 16
 PICTURE_THREADS = 2  # This bounds the memory, as each thread holds one decoded photo.
 _POOL = ThreadPoolExecutor(PICTURE_THREADS)
 _STATUSES = {  # The first kind of error that fits gives the HTTP status.
@@ -50,13 +51,14 @@ def book_of(request: Request) -> Scorebook:
 def message_of(error: KqError, words: Words) -> str:
     """Word an error for the page.
 
-    Where the usual text names a command or a flag, the page has its own under "web." and that key.
+    Where the usual text names a command or a flag, the page has a text of its own. Its key is
+    the usual key with "web." in front.
     """
     return catalogue(words.language).get(f"web.{error.args[0]}") or error.message(words.language)
 
 
 def refusal(request: Request, error: Exception) -> Response:
-    """Answer a request that has raised a `KqError`."""
+    """Respond to a request that has raised a `KqError`."""
     assert isinstance(error, KqError)
     status = getattr(error, "status", None) or next(
         status for kind, status in _STATUSES.items() if isinstance(error, kind)
@@ -80,7 +82,7 @@ def saved_as(name: str, how: str = "attachment") -> dict[str, str]:
 
 
 def jpeg(image: Image.Image, stem: str = "") -> Response:
-    """Answer with a picture. With a `stem`, a browser saves it under that name."""
+    """Respond with a picture. With a `stem`, a browser saves it under that name."""
     headers = saved_as(f"{stem}.jpg", "inline") if stem else None
     return Response(as_jpeg(image), 200, headers, "image/jpeg")
 
@@ -111,7 +113,10 @@ async def with_file(request: Request, work: Callable[[IO[bytes]], T]) -> T:
 
 
 def current_game(request: Request, step: int | None = None, **more: object) -> Response:
-    """Answer with the game on the page, and after a change with the `step` that undoes it."""
+    """Respond with the game on the page, and with `more` as further keys.
+
+    After a change, pass the id of its `step`. The response then has it as `undo`.
+    """
     words = words_of(request)
     with book_of(request).read() as db:
         answer = view.game_view(db, page_state.current_game(db), words) | more
@@ -123,9 +128,10 @@ def current_game(request: Request, step: int | None = None, **more: object) -> R
 
 
 async def in_step(request: Request, work: Callable[[Step], Json | None]) -> Response:
-    """Do work as one step, and answer with the game on the page and any keys that it returns.
+    """Do work as one step, and respond with the game on the page.
 
-    If the request has `ask=true`, a step that would add a player is refused with a question.
+    Any keys that `work` returns are added to the response. If the request has `ask=true`, a step
+    that would add a player is refused with a question.
     """
     asks = is_set(request, "ask")
 
@@ -141,7 +147,7 @@ async def in_step(request: Request, work: Callable[[Step], Json | None]) -> Resp
 
 
 async def applied(request: Request, changes: Sequence[Change[object]]) -> Response:
-    """Apply changes as one step, and answer with the game on the page."""
+    """Apply changes as one step, and respond with the game on the page."""
 
     def work(step: Step) -> None:
         for change in changes:

@@ -78,12 +78,12 @@ async def upload(request: Request) -> Response:
 
 
 async def preview(request: Request) -> Response:
-    """Answer with the file in the body as a JPEG, on which corners can be marked."""
+    """Respond with the file in the body as a JPEG, on which corners can be marked."""
     return await with_file(request, lambda file: _preview(first_photo(file.read())))
 
 
 def show_game(request: Request) -> Response:
-    """Answer with the game that holds the sheet."""
+    """Respond with the game that holds the sheet."""
     with book_of(request).read() as db:
         game_id = game_holding(db, request.path_params["sheet"])
         return JSONResponse(view.game_view(db, game_id, words_of(request)))
@@ -150,7 +150,7 @@ async def remove_sheet(request: Request) -> Response:
 
 
 async def sheet_jpeg(request: Request) -> Response:
-    """Answer with a sheet's "field", its "paper", its whole "photo", or its "result"."""
+    """Respond with a sheet's "field", its "paper", its whole "photo", or its "result"."""
     sheet_id = request.path_params["sheet"]
     kind = request.path_params["kind"]
 
@@ -174,7 +174,7 @@ async def sheet_jpeg(request: Request) -> Response:
 
 
 async def sheet_analysis(request: Request) -> Response:
-    """Answer with what a sheet's digits could have scored, under its game's rules."""
+    """Respond with what a sheet's digits could have scored, under its game's rules."""
     sheet_id = request.path_params["sheet"]
 
     def work() -> Response:

@@ -36,7 +36,8 @@ from kq_vision.web.after_game import with_reasons
 from kq_vision.web.questions import moves, questions
 from kq_vision.words import Words
 
-MAX_OFFERED = 8  # Names as buttons. Among more, typing a name is quicker than finding it.
+# The most names that get a button. With more, typing one is quicker than finding it.
+MAX_OFFERED = 8
 NO_GAME = Game(  # What the page shows until the next game's first sheet comes in.
     id="", played=None, rules=Rules(), sheets=[], cross_checked=False, disagreements=[], doubts=[]
 )
@@ -53,7 +54,7 @@ def with_labels(game: AnyGame, words: Words, key: str = "web.unnamed") -> AnyGam
 
 
 def for_sentences(evening: ScanResult, words: Words) -> ScanResult:
-    """Label nameless sheets so that they fit into "the sheet of …"."""
+    """Give each nameless sheet a label that can stand for its player in a sentence."""
     games = [with_labels(game, words, "web.unnamed-player") for game in evening.games]
     return ScanResult([sheet for game in games for sheet in game.sheets], games, [], [])
 
@@ -64,7 +65,8 @@ def _with_absent_players(db: Database, game: Game) -> Game:
         return game
     expected = expected_players(db, game.id, game.played)
     absent = tuple(player for player in expected if player and not game.sheets_of(player))
-    if len(absent) <= sum(sheet.unnamed for sheet in game.counted):  # Those may well be theirs.
+    # The nameless sheets may be those of the absent players.
+    if len(absent) <= sum(sheet.unnamed for sheet in game.counted):
         return game
     doubts = [replace(doubt, names=absent) if doubt == WAITING else doubt for doubt in game.doubts]
     return replace(game, doubts=doubts)

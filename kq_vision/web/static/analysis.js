@@ -5,7 +5,7 @@ import { tell } from "./notices.js";
 import { fetchJson } from "./requests.js";
 import { words } from "./words.js";
 
-let drawnKey = ""; // Stands for the sheet on the screen, with its digits and its points.
+let drawnKey = ""; // The id, digits and total of the sheet on the screen, to notice a change.
 
 /**
  * @param {Analysis} analysis

@@ -24,7 +24,8 @@ let typing = Promise.resolve(); // Digits are sent in the order in which they we
 function cellButton(sheet, cell, litBar, photo) {
   const isDoubtful = sheet.uncertain.includes(cell);
   const isAnswered = sheet.answered.includes(cell);
-  const isUnseen = sheet.unreadable.includes(cell) || sheet.twelves.includes(cell); // It shows no guess.
+  // Such a cell shows no guess.
+  const isUnseen = sheet.unreadable.includes(cell) || sheet.twelves.includes(cell);
   const digit = isUnseen ? "" : sheet.digits[cell] ?? "";
   const button = element("button", { id: `cell-${cell}`, value: cell, onclick: () => askAbout(cell) }, element("b", {}, digit));
   const states = [isUnseen ? words("page.unseen") : digit === "" ? words("empty") : digit];

@@ -12,7 +12,8 @@ const VIEW_OF_FIELD = 1.6; // At first, this many times the field's size is in v
 const VIEW_OF_PHOTO = 1.2; // The same for the whole photo. A corner may lie a little outside it.
 const ZOOM_STEP = 1.5;
 const MAX_ZOOM = 12; // Enough to hit a corner of one sheet among six.
-const DIRECTIONS = [[-1, -1], [1, -1], [1, 1], [-1, 1]]; // Of the four dots, from the middle.
+// Where each dot lies, seen from the middle.
+const DIRECTIONS = [[-1, -1], [1, -1], [1, 1], [-1, 1]];
 const START_SHARE = 0.25; // Of the photo's shorter side: how far from its middle the dots start.
 const EDGE_SHARE = 0.04; // Of the view: a dot that is dragged stops this far from the edge.
 const KEY_SHARE = 0.01; // Of the view: how far an arrow key moves a dot.
@@ -163,7 +164,8 @@ stage.append(...dots);
 onDrag(stage, () => view.centre, (centre) => lookAt(centre, view.side), -1);
 byId("zoom-in").onclick = () => lookAt(lastMoved === null ? view.centre : points[lastMoved], view.side / ZOOM_STEP);
 byId("zoom-out").onclick = () => lookAt(view.centre, view.side * ZOOM_STEP);
-// The first tap shows where A1 is, and each further one moves it on. Until then, the digits tell.
+// The first tap labels a dot as A1, and each further tap moves the label to the next corner.
+// Without a tap, the scanner works out from the digits which way up the sheet is.
 byId("turn").onclick = () => {
   if (dots[0].textContent) points.push(points.shift());
   dots[0].textContent = "A1";

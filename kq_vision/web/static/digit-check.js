@@ -39,7 +39,7 @@ function showPictures() {
  * @param {FormData} values
  */
 async function confirm(sheet, values) {
-  // Nobody can have checked what they haven't seen.
+  // Refuse while the pictures are missing, because the person can't have checked the digits then.
   if (!pictureOf(sheet, "field").source) throw { message: words("page.no-picture") };
   const answeredSince = sheetOf(sheet.id)?.answered ?? [];
   const cells = {};

@@ -24,7 +24,7 @@ const PICTURE_MARGIN = 1 / 8; // In cells. Digits stray over the gridlines.
  * @property {{cell: string, step: string}[]} stored The answers that the laptop has, oldest first.
  * @property {{cell: string, reason: string}[]} lost The answers that it didn't take.
  * @property {number} unsent How many answers are on their way.
- * @property {boolean} isWaiting What comes next depends on the laptop, so the keys do nothing.
+ * @property {boolean} isWaiting The keys do nothing until the laptop has responded.
  */
 
 /** @type {Round} */
@@ -65,7 +65,8 @@ function draw() {
   const { source, instead } = handwriting(sheet);
   const isJoker = sheet.twelves.includes(cell);
   const isUnseen = sheet.unreadable.includes(cell);
-  const isDisputed = sheet.answered.includes(cell) && sheet.uncertain.includes(cell); // By another photo.
+  // Another photo contradicts the answer.
+  const isDisputed = sheet.answered.includes(cell) && sheet.uncertain.includes(cell);
   let hint = isUnseen && !isJoker ? words("page.unseen-hint") : "";
   if (isDisputed) hint = words("page.disputed-hint", { answer: sheet.digits[cell] ?? words("empty") });
   setMessage("question", words(isJoker ? "page.joker" : "page.question", { cell }));
@@ -134,7 +135,8 @@ function afterSending(someRound, findNext) {
   if (someRound.lost.length) return reportLost(someRound);
   if (!isRunning(someRound)) return;
   if (round.isWaiting) turnTo(findNext());
-  // An answer can settle other cells. The one on show never changes under the finger, though.
+  // An answer can settle other cells. If none is left to ask about, close the keypad. But never
+  // switch to another cell here, because the person may be about to tap a digit for this one.
   else if (!isOpenOrEmpty(round.cell) && openCells().length === 0) closeDialog();
   else draw();
 }

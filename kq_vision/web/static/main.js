@@ -1,4 +1,5 @@
-// Starts the page, and draws the screen that the address names. address.js lists the addresses.
+// Starts the page, and draws the screen that the address names. address.js lists the addresses. In
+// all these scripts, "the laptop" is the server, which is the computer that runs kq-serve.
 
 import { followHistory, replaceAddress } from "./address.js";
 import { showBook } from "./book.js";
@@ -33,7 +34,8 @@ function backLabel(screen) {
 
 /** Leave a screen whose sheet or game is gone, or an address that never led anywhere. */
 async function leave() {
-  const news = isChanging() ? "" : shown.refusal.message; // Whoever removes something knows of it.
+  // A person who has just removed it on this device needs no news of that.
+  const news = isChanging() ? "" : shown.refusal.message;
   replaceAddress(drawnAddress === shown.address ? wayBack : "");
   await load();
   showNews(news);

@@ -1,6 +1,7 @@
 // Asks whose sheet it is. A name stays on this device until the laptop has stored it.
 // A typed name that is new to the scorebook is stored only once the person has confirmed it.
-// Nothing here changes its height, or the tap that ends the typing would miss its button.
+// This part of the screen always keeps its height. Otherwise the tap that ends the typing would
+// move the button that it was aimed at.
 
 import { recall, remember } from "./device.js";
 import { byId, element, inputById, isolated, questionItem, redraw, setText } from "./dom.js";
@@ -18,8 +19,9 @@ const unsent = new Map(recall(UNSENT_KEY) ?? []);
 const givenBy = new Map();
 /** @type {Map<string, string>} The laptop's questions about unsent names, by the id of their sheet. */
 const questions = new Map();
-let wasRecognised = false; // Whether the sheet on show had a recognised name on arrival.
-let offered = null; // The names to tap, as they were on arrival, so that none moves under a finger.
+let wasRecognised = false; // Whether the sheet had a recognised name when its screen was opened.
+// The names to tap. They are fixed when the screen is opened, so that none moves under a finger.
+let offered = null;
 let shownId = null;
 let isTyping = false;
 let isSending = false;
@@ -113,7 +115,7 @@ function labelFor(sheet) {
 }
 
 /**
- * Make the button "That isn't Max". Once it has served, it keeps its room, so that nothing moves.
+ * Make the button "That isn't Max". After its use it is invisible but keeps its room, so that nothing moves.
  * @param {Sheet} sheet
  */
 function rejectButton(sheet) {

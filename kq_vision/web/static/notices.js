@@ -34,7 +34,7 @@ export function tell(message, undo = null) {
 
 /**
  * Take back one step.
- * @param {string} step The `undo` of the answer to a change.
+ * @param {string} step The step's id, which is the `undo` in the response to a change.
  */
 export const undoStep = (step) => change("POST", `/api/undo/${step}`);
 

@@ -94,7 +94,8 @@ function draw(id, questions) {
  * @returns {Question[]}
  */
 function questionsOf(game) {
-  // Each row of the ranking tells of its sheet's cells, so they are a question only if they come first.
+  // The ranking's rows already count each sheet's uncertain cells. So ask about those only if they
+  // are the game's first doubt.
   const doubts = game.doubts.filter((doubt, index) => index === 0 || doubt.code !== "uncertain-cells");
   // Two sheets under one name raise other doubts too, which the answer may well settle.
   const sameName = doubts.find((doubt) => doubt.code === "same-player");

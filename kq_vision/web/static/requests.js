@@ -5,7 +5,9 @@
 import { words } from "./words.js";
 
 const TIMEOUT_MS = 30000; // An ordinary request that takes longer has got lost.
-const PASSING_STATUSES = [403, 408, 429]; // Besides these, any from 500 on may pass.
+// A request that fails with one of these statuses, or with any from 500 on, may succeed if it is
+// sent again. Its `Failure` then has `mayPass` set.
+const PASSING_STATUSES = [403, 408, 429];
 
 /**
  * @typedef {object} RequestOptions
@@ -47,7 +49,7 @@ export function send(method, path, body = null, options = {}) {
 }
 
 /**
- * Send a request as `send` does, and read its answer as JSON.
+ * Send a request as `send` does, and read its response as JSON.
  * @param {string} method
  * @param {string} path
  * @param {Blob | object} [body]

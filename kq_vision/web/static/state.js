@@ -1,6 +1,6 @@
 // What the page knows: the game that is being played, and the data of the screen on show.
 //
-// Both are the laptop's latest answers, and nothing else about the games is remembered. The page
+// Both are the laptop's latest responses, and nothing else about the games is remembered. The page
 // asks for the current game every second, and fetches the screen's data again if that differs.
 
 import { currentAddress, pushAddress } from "./address.js";
@@ -92,7 +92,7 @@ export function go(address) {
   return load();
 }
 
-/** Take in an answer that holds the current game, and bring the screen up to date. */
+/** Take in a response that holds the current game, and bring the screen up to date. */
 async function takeIn({ added, problems, remarks, undo, action, ...game }) {
   if (!isStale && JSON.stringify(game) === JSON.stringify(current)) return;
   current = /** @type {CurrentGame} */ (game);
@@ -168,7 +168,8 @@ async function poll() {
   const isUndisturbed = () => wasIdle && ownChangesBegun === changesBefore;
   const answer = await fetchJson("GET", "/api/game", null, { timeout: POLL_TIMEOUT_MS });
   if (!isStale) setMessage("trouble", "");
-  // Beside a change of this device, the answer may be older than what is shown, or show that change.
+  // Ignore the response if this device made a change in the meantime. The response may be older
+  // than what is shown, or it may show that change, which would then be taken for another device's.
   if (!isUndisturbed()) return;
   const before = { current, shown };
   await takeIn(answer);

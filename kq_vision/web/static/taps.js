@@ -22,7 +22,8 @@ export function shieldPage() {
   if (byId("backdrop").hidden) shield();
 }
 
-// Times are those when the finger fell. A busy phone may get to a second tap after the shield is gone.
+// Tell whether a tap was meant. `at` is when it happened, and not when it is handled, because a
+// busy phone may handle a second tap only after the shield is gone.
 function isMeant(button, at) {
   if (at - lastTapAt < SHIELD_MS) return false;
   if (button.classList.contains("key")) { // Digits may follow each other as quickly as a thumb moves.

@@ -1,4 +1,4 @@
-// Sends photos to the laptop, one after the other, and offers a way on for each that fails.
+// Sends photos to the laptop, one after the other, and offers what to do about each that fails.
 
 import { markCorners } from "./corners.js";
 import { isTouchDevice, recall, remember } from "./device.js";
@@ -11,7 +11,8 @@ import { fetchJson, send } from "./requests.js";
 import { change, current, go } from "./state.js";
 import { maxUploadMb, words } from "./words.js";
 
-const SENDING_SHARE = 0.5; // Of a photo's part of the progress bar. Reading it is the rest.
+// Sending fills this share of a photo's part of the progress bar, and reading fills the rest.
+const SENDING_SHARE = 0.5;
 const CAMERA_KEY = "camera opened at";
 const CAMERA_MS = 10 * 60 * 1000; // A page that is loaded later than this was not reloaded by the camera.
 
@@ -200,9 +201,11 @@ async function uploadAll(photos) {
  * @param {string} replaces The sheet of which the one file is a retake.
  */
 function sendFiles(files, replaces = "") {
-  showFailures(failures.filter((failure) => failure.isUnsent)); // Such a photo may exist nowhere else.
+  // Keep unsent photos listed, as a camera's photo may exist nowhere else.
+  showFailures(failures.filter((failure) => failure.isUnsent));
   if (files.length === 0) return tell(words("page.no-photos"));
-  // The names of several files may tell players and times, as in the terminal. A camera's own tell nothing.
+  // Send the names only with several files, where they may tell players and times, as in the
+  // terminal. A single photo usually has the name that the camera gave it, which tells nothing.
   return uploadAll(files.map(({ file, path }) => ({ file, query: files.length > 1 ? { file: path } : { replaces } })));
 }
 
