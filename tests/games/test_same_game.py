@@ -132,3 +132,16 @@ def test_games_come_in_the_order_played_and_a_wrong_clock_doesnt_date_one():
     late = [*others(2, taken=at(30)), made_up_photo(THROWS, taken=datetime(2000, 1, 1))]
     games = games_of(late + others(2, throws(7), "q", taken=at(0)))
     assert [game.played for game in games] == [at(0), at(30)]
+
+
+@pytest.mark.parametrize("games", [[(31, 0, 1, 2), (3, 4, 5, 7)], [(31, 1, 2, 3), (4, 0, 5, 7)]])
+def test_own_throws_that_nearly_agree_by_chance_join_no_sheets(games):
+    """The throws with the seeds 31 and 0 are alike enough to pass for one game's."""
+    sheets = [
+        made_up_photo(throws(seed), f"s{seed}", taken=at(30 * number))
+        for number, seeds in enumerate(games)
+        for seed in seeds
+    ]
+    found = games_of(sheets)
+    assert [len(game.counted) for game in found] == [4, 4]
+    assert [(game.cross_checked, codes(game)) for game in found] == [(False, [])] * 2

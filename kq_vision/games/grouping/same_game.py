@@ -3,6 +3,8 @@
 1. Sheets are joined, the likeliest pair first, as long as shared throws are more likely than not.
    Each sheet then moves to the game that it fits best, which mends a join made by chance.
 2. The rest are joined by circumstances alone, as in some families the players don't share throws.
+   Two of such a family's sheets may hold nearly the same digits by chance, so a weak pair among
+   sheets that share nothing is split up first.
 3. Each sheet's game is compared with the others that it could be in. Close calls are reported.
 
 Only the *loose* sheets move: new sheets, and unpinned sheets of the games that are being regrouped.
@@ -33,6 +35,9 @@ DIFFERENT_DIGIT = -3.5
 STRAY = 0.5
 LATE_STRAY = -3.0  # is added for a stray whose circumstances speak against the game too
 CLEAR_CHOICE = 1.0  # a stray joins one of two games only if that one leads by so much
+# Is added for two sheets sharing their throws, if those that were photographed with them share
+# none. That is less than equal digits add (about 14), and more than chance gives (rarely above 4).
+LONE_PAIR = -6.0
 # A sheet is a close call if its odds for another game, relative to those for its present game, are
 # above this.
 CLOSE_CALL = math.log(0.01)
@@ -82,6 +87,7 @@ def find_games(
     if sharers < USUAL_SHARERS and len(grouper.sharing) > len(sheets) / 2:
         grouper.circumstances = Circumstances(sheets, same_writer, closed, USUAL_SHARERS)
         grouper.join_by_throws(lambda share: None)
+    grouper.split_chance_pairs()
     grouper.join_by_circumstances()
 
     close_calls = []
@@ -119,6 +125,7 @@ class _Grouper:
 
         self.game_of: list[Members] = [(index,) for index in range(len(sheets))]
         self.sharing: set[int] = set()  # the sheets that share their throws with another
+        self.beside_chance_pair: set[int] = set()  # the sheets of a split pair, and those with them
         self.fixed = {index for index, sheet in enumerate(sheets) if sheet.id not in loose}
         self.with_own_throws: set[Members] = set()  # kept games whose sheets don't share throws
         for game in kept:
@@ -153,6 +160,23 @@ class _Grouper:
 
         games = set(self.game_of) - self.with_own_throws
         self.sharing = {sheet for game in games if len(game) > 1 for sheet in game}
+
+    def split_chance_pairs(self) -> None:
+        """Split up two sheets that were joined by their digits, if chance explains that better.
+
+        It does if the digits agree only roughly, and each of the two was photographed with several
+        full sheets of which none shares any throws.
+        """
+        pairs = {game for game in self.game_of if len(game) == 2 and not self.fixed & set(game)}
+        for pair in sorted(pairs):
+            if self._log_odds_of_sharing(pair[:1], pair[1:]) + LONE_PAIR > 0:
+                continue
+            companions = [self._photographed_with(sheet) - set(pair) for sheet in pair]
+            if all(len(sheets) > 1 and not sheets & self.sharing for sheets in companions):
+                for sheet in pair:
+                    self._make_game([sheet])
+                self.sharing -= set(pair)
+                self.beside_chance_pair.update(pair, *companions)
 
     def join_by_circumstances(self) -> None:
         """Join the sheets that share nobody's throws: to each other, and then to the games."""
@@ -201,7 +225,8 @@ class _Grouper:
     def prior(self, sheet: int) -> float:
         """Give the odds that a sheet shares its game's throws, by its circumstances alone."""
         game = self.game_of[sheet]
-        return min(self.circumstances.sharing_prior([sheet], _without(game, sheet) or game), 0)
+        prior = min(self.circumstances.sharing_prior([sheet], _without(game, sheet) or game), 0)
+        return prior + LONE_PAIR if sheet in self.beside_chance_pair else prior
 
     def _make_game(self, members: Sequence[int]) -> None:
         for member in members:
@@ -216,6 +241,11 @@ class _Grouper:
         """List a sheet's likeliest partners among those with `log_odds` [n, n] above `least`."""
         likeliest = np.argsort(-log_odds[sheet])[:MAX_NEIGHBOURS]
         return [other for other in likeliest if log_odds[sheet, other] > least]
+
+    def _photographed_with(self, sheet: int) -> set[int]:
+        """Find the full sheets whose circumstances alone speak for one game with this sheet."""
+        near = np.flatnonzero(self.circumstances.pairs[sheet] > 0).tolist()
+        return {other for other in near if self.photos[other].complete}
 
     def _rival_games(self, sheet: int) -> list[Members]:
         """List the other games that a sheet could be in, by its digits or its circumstances."""
@@ -267,6 +297,8 @@ class _Grouper:
         else:
             as_stray = log_odds + LATE_STRAY
         as_sharer = self._log_odds_from_digits((sheet,), sharers or others[:1]) + log_odds
+        if sheet in self.beside_chance_pair:
+            as_sharer += LONE_PAIR
         return float(np.logaddexp(as_sharer, as_stray))
 
     def _close_call_limit(self, game: Members) -> float:
