@@ -138,12 +138,22 @@ def _likeliest_reading(sighting: Sighting) -> Reading:
     return sighting.candidates[0].reading if sighting.candidates else sighting.reading
 
 
+def _choose_retouch(photo: Photo, field: Field, sighting: Sighting, read: Reader) -> Retouch | None:
+    """Find the retouch that helps a poorly read field, or return None if there is none."""
+    reading = _likeliest_reading(sighting)
+    retouch = best_retouch(photo, sighting.crossings, reading, read)
+    if retouch or np.array_equal(sighting.crossings, field.crossings):
+        return retouch
+    # The fault may have made a wrong position read best, so try the search's first choice too.
+    return best_retouch(photo, field.crossings, reading, read)
+
+
 def _read_field(
     photo: Photo, field: Field, read: Reader, usual_margins: Collection[str]
 ) -> tuple[Sighting, NoSheetError | None]:
     """Read a field. Return its sighting, and the reason not to score it if there is one."""
     sighting = _choose_position(photo, field, read, usual_margins)
-    if retouch := best_retouch(photo, sighting.crossings, _likeliest_reading(sighting), read):
+    if retouch := _choose_retouch(photo, field, sighting, read):
         sighting = _choose_position(photo, field, read, usual_margins, retouch)
     reading = _likeliest_reading(sighting)
     foreign = is_foreign(field, reading)

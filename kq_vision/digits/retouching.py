@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 # A sheet's *doubt* is the number of cells that are expected to be misread. So many of the worst
 # cells don't count, since no retouch helps against scribbles or a covered row.
 WORST_CELLS = 6
-WORTH_RETOUCHING = 0.3  # With less doubt, a retouch does harm as often as good.
+WORTH_RETOUCHING = 0.1  # With less doubt, a retouch saves hardly any questions.
 DOUBT_LEFT = 0.7  # A retouch must leave less than this share of the doubt, or its gain may be luck.
 # What the first reading counts for against the retouched one. Its own doubt makes that less.
 FIRST_READING_WEIGHT = 0.5
