@@ -42,7 +42,6 @@ SHADED_WEIGHT = -6.0  # An outer strip of the window is shaded differently from 
 # Steps in log brightness. Uneven light can cause a step up to the first, and a step from the second
 # on is surely shading.
 SHADE_STEP = (0.03, 0.09)
-PARTLY_SHADED = 0.5  # A step along only four cells counts so much, as a shadow can make one too.
 
 # Choosing the orientation. A cell's vote against a way is ignored up to WAY_SLACK log odds, because
 # one writer's 6s and 9s all lean the same way, and would add up.
@@ -134,11 +133,9 @@ def _strip_weights(upright: Floats, step: Floats, ordinary: float) -> Floats:
     both_ways = np.array([steps, -steps])
     all_but_one = np.sort(both_ways, axis=3)[..., 1]
     # Tinted diagonals end in a column's first and last cell, which then look like the bar beside.
-    middle_four = both_ways[..., 1:-1].min(axis=3)
-    shaded = np.maximum(
-        np.interp(all_but_one.max(axis=0), SHADE_STEP, (0, 1)),
-        np.interp(middle_four.max(axis=0), SHADE_STEP, (0, PARTLY_SHADED)),
-    )
+    # So the four steps between them count too, if they are even. Those of a shadow are not.
+    middle_four = both_ways[..., 1:-1].min(axis=3) - np.ptp(steps[..., 1:-1], axis=2)
+    shaded = np.interp(np.maximum(all_but_one, middle_four).max(axis=0), SHADE_STEP, (0, 1))
     # Where the field's own strips are tinted in turn, one more step says nothing.
     striped = np.sort(sliding_window_view(shaded, SIZE - 1, axis=1)[..., 1:-1], axis=2)[..., 1]
     outer = shaded[:, : -(SIZE - 2)] + shaded[:, SIZE - 2 :]
