@@ -124,6 +124,8 @@ def load_rules(path: str | PathLike[str]) -> Rules:
         raise RulesError("size", detail=str(MAX_FILE_BYTES))
     # TOML doesn't allow every kind of line ending that editors write.
     text = "\n".join(decode_text(data).splitlines())
+    # Nor does it allow the no-break spaces that come along with a line copied from a chat.
+    text = re.sub(r"[^\S\n\t]", " ", text)
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -38,3 +38,8 @@ def test_a_fault_is_refused_by_name(tmp_path, text, named):
     (tmp_path / "r.toml").write_text(text)
     with pytest.raises(RulesError, match=named):
         load_rules(tmp_path / "r.toml")
+
+
+def test_a_line_copied_from_a_chat_may_have_no_break_spaces(tmp_path):
+    (tmp_path / "r.toml").write_text('diagonals\u00a0=\u202f"main"\u00a0\n', "utf-8")
+    assert load_rules(tmp_path / "r.toml") == Rules(diagonals="main")
