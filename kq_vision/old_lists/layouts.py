@@ -6,9 +6,9 @@ result has a row of its own. Both give `GameCandidate`s, which `checks` then tes
 
 import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, time
+from datetime import date, datetime, time
 from typing import NamedTuple
 
 from kq_rules.standings import name_key
@@ -57,6 +57,14 @@ class NamedWinner(NamedTuple):
 
     text: str
     row: Row
+    column: int
+
+
+class _GameKey(NamedTuple):
+    """What tells the games apart in a list with a row for each player's result."""
+
+    when: date | None
+    number: str  # As the list gives it. It is empty if the game has none.
     column: int
 
 
@@ -204,7 +212,7 @@ def _from_rows_of_results(
     """Read a list with a row for each player's result. `reasons` has the rows to pass over."""
     number_column = next((c for c in section.columns(Heading.GAME) if c not in total_columns), None)
     section.pass_over_other_columns([number_column, name_column, *total_columns], passed)
-    candidates: dict[object, GameCandidate] = {}
+    candidates: dict[_GameKey, GameCandidate] = {}
     above: datetime | None = None
     game_number = ""
     for row in section.rows:
@@ -227,7 +235,7 @@ def _from_rows_of_results(
         for column, total in totals.items():
             # Where the games have no numbers, only their times can tell two of one day apart.
             when = played.date() if played and game_number else played
-            key = when, name_key(game_number), column
+            key = _GameKey(when, name_key(game_number), column)
             candidate = candidates.setdefault(key, GameCandidate(section, row, played))
             if name_key(name) in candidate.totals:
                 raise section.refusal("list.player-twice", row, name_column)
@@ -235,7 +243,26 @@ def _from_rows_of_results(
             # If a row holds several games, it names the winner of the evening, and not of a game.
             if len(total_columns) == 1:
                 candidate.named_winners += _winners_in_own_row(section, row, name)
+    if number_column is not None and (unnumbered := _lacking_a_number(candidates)):
+        raise section.refusal("list.no-game-number", unnumbered.row, number_column)
     return list(candidates.values())
+
+
+def _lacking_a_number(candidates: Mapping[_GameKey, GameCandidate]) -> GameCandidate | None:
+    """Find results without a game's number that may be the rest of a numbered game of their day.
+
+    They may be if none of their players is in that game. If one is, they are a game of their own.
+    """
+    numbered: dict[tuple[date | None, int], list[GameCandidate]] = {}
+    for key, candidate in candidates.items():
+        if key.number:
+            numbered.setdefault((key.when, key.column), []).append(candidate)
+    for key, candidate in candidates.items():
+        if candidate.played and not key.number:
+            others = numbered.get((candidate.played.date(), key.column), [])
+            if any(candidate.totals.keys().isdisjoint(other.totals) for other in others):
+                return candidate
+    return None
 
 
 def _winners_in_own_row(section: Section, row: Row, name: str) -> list[NamedWinner]:

@@ -249,3 +249,11 @@ def test_a_book_of_3000_games_fits():
     for number in range(12_000):
         writer.writerow([row[0], f"#{number // 4:08x}", *row[2:8], f"#{number:08x}", *row[9:]])
     assert [len(game.sheets) for game in read_list(file.getvalue().encode()).games] == [4] * 3000
+
+
+def test_a_forgotten_game_number_does_not_split_a_game():
+    header = "date,game,player,total|"
+    with pytest.raises(KqError, match="Row 2, column game: The game's number is missing"):
+        read(header + "3.1.25,,Anna,41|3.1.25,1,Jürgen,52")
+    only_the_second_is_numbered = "3.1.25,,Anna,41|,,Jürgen,52|3.1.25,2,Anna,29|,,Jürgen,33"
+    assert results(read(header + only_the_second_is_numbered)) == GAMES[:2]
