@@ -32,6 +32,9 @@ class Filter:
     game: str | None = None  # As a person typed it. See `find_games`.
 
 
+ALL_GAMES = Filter()
+
+
 @dataclass(frozen=True)
 class BookView:
     """The part of the scorebook that a person asked for."""
@@ -91,27 +94,51 @@ def load_game(db: Database, game_id: str) -> Game:
     raise GoneError("web.not-kept")
 
 
-def _last_game_id(db: Database) -> str:
-    """Find the last game that has a sheet which isn't dropped. The id is empty if there is none."""
+def _last_game_id(db: Database, among: Filter) -> str:
+    """Find the last game that fits a filter. The id is empty if there is none."""
+    if among.game is not None:
+        games = chosen_games(db, among)
+        return games[-1].id if games else ""
+    # Going back day by day spares loading the whole scorebook.
     for text in db.column("SELECT DISTINCT day FROM games ORDER BY day DESC"):
         day = date.fromisoformat(text)
-        games = [game for game in load_summaries(db, game_ids(db, day, day)) if game.counted]
-        if games:
+        is_chosen = (among.since or day) <= day <= (among.until or day)
+        if is_chosen and (games := chosen_games(db, Filter(day, day, among.player))):
             return games[-1].id
     return ""
 
 
-def find_games(db: Database, text: str) -> list[Game]:
+def means_last(text: str) -> bool:
+    """Tell whether a person has written "last" for a game, in either language."""
+    return name_key(text).lstrip("#") in LAST
+
+
+def _no_such_game(db: Database, text: str, day: date | None) -> UsageError:
+    """Make the error for a text that names no game. `day` is the day that it names, if any."""
+    if not game_ids(db):
+        return UsageError("book.no-games")
+    if means_last(text):
+        return UsageError("book.none-found")
+    if day and game_ids(db, day, day):
+        return UsageError("book.game-number-unknown", game=text, day=day)
+    if day and (last := load_summaries(db, [_last_game_id(db, ALL_GAMES)])):
+        return UsageError("book.no-game-on-day", day=day, last_day=last[0].day)
+    return UsageError("book.game-unknown", game=text)
+
+
+def find_games(db: Database, text: str, among: Filter = ALL_GAMES) -> list[Game]:
     """Find the games that a person means: "last", an id, a day with a number ("…/2"), or a day.
 
-    Only a day can mean several games. Raises `UsageError` if there is none.
+    "Last" is the last of the games that fit `among`. Only a day can mean several games. Raises
+    `UsageError` if there is none.
     """
     key = name_key(text).lstrip("#")
     written_day, _, number = key.partition("/")
+    day = as_day(written_day)
     ids = [key]
-    if key in LAST:
-        ids = [_last_game_id(db)]
-    elif day := as_day(written_day):
+    if means_last(text):
+        ids = [_last_game_id(db, among)]
+    elif day:
         of_day = load_summaries(db, game_ids(db, day, day))
         if number:
             ids = [game.id for game in of_day if str(game.number) == number]
@@ -119,12 +146,12 @@ def find_games(db: Database, text: str) -> list[Game]:
             ids = [game.id for game in of_day if game.counted] or [game.id for game in of_day]
     if games := load_games(db, ids):
         return games
-    raise UsageError("book.game-unknown" if game_ids(db) else "book.no-games", game=text)
+    raise _no_such_game(db, text, day)
 
 
-def find_game(db: Database, text: str) -> Game:
-    """Find the one game that a person means. Raises `UsageError` if there are none or several."""
-    game, *others = find_games(db, text)
+def find_game(db: Database, text: str, among: Filter = ALL_GAMES) -> Game:
+    """Find one game as `find_games` does. Raises `UsageError` if there are none or several."""
+    game, *others = find_games(db, text, among)
     if others:
         raise UsageError("book.game-unclear", day=game.day, count=len(others) + 1)
     return game
@@ -160,6 +187,8 @@ def chosen_games(db: Database, chosen: Filter) -> list[GameSummary]:
     ids = game_ids(db, chosen.since, chosen.until)
     if chosen.game is None:
         games = [game for game in load_summaries(db, ids) if game.counted]
+    elif means_last(chosen.game) and game_ids(db):  # If no game fits, that is no error here.
+        games = list(load_games(db, [_last_game_id(db, replace(chosen, game=None))]))
     else:
         games = [game for game in find_games(db, chosen.game) if game.id in ids]
     if chosen.player is not None:

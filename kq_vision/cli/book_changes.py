@@ -11,7 +11,14 @@ from kq_rules.standings import name_key
 from kq_vision.actions import changes
 from kq_vision.actions.step import Change, Step, apply
 from kq_vision.book.players import find_player, players_in_use
-from kq_vision.book.queries import LAST, Filter, chosen_games, find_game, find_games, find_sheet
+from kq_vision.book.queries import (
+    Filter,
+    chosen_games,
+    find_game,
+    find_games,
+    find_sheet,
+    means_last,
+)
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.verdicts import load_summaries
 from kq_vision.cli.corrections import NEW_GAME, Corrections, fixed_cells
@@ -74,7 +81,7 @@ class BookChanges:
         # change, "last" or a game's number may mean another game.
         self.chosen = chosen
         if chosen.game is not None and chosen.game.lower() not in NEW_GAME:
-            first, *others = find_games(self._db, chosen.game)
+            first, *others = find_games(self._db, chosen.game, replace(chosen, game=None))
             self.chosen = replace(chosen, game=str(first.day) if others else first.id)
 
     def apply_all(self, flags: BookFlags) -> list[str]:
@@ -142,10 +149,13 @@ class BookChanges:
             game_id = find_game(self._db, game_id).id
             for player, points in totals:
                 apply(self._step, changes.SetTotal(game_id, player, points))
-        label = self._step.game(game_id).label
+        game = self._step.game(game_id)
         for name, points in totals:
             player = find_player(self._db, name)
-            yield self._words("book.done.total", player=player, total=points, game=label)
+            yield self._words("book.done.total", player=player, total=points, game=game.label)
+        if warnings := notes.unlikely_totals(game, [name for name, _ in totals], self._words):
+            yield from warnings
+            yield self._words("book.slip-hint")
 
     def _find_sheet(self, text: str) -> str:
         """Return the id of the sheet that a flag means, and remember how it was before."""
@@ -175,7 +185,8 @@ class BookChanges:
         looked for in the whole scorebook first, and then in the game of --game.
         """
         with suppress(UsageError, IndexError):
-            return find_game(self._db, text).counted[0].id
+            # Here --game says where the sheet comes from, and not where it goes.
+            return find_game(self._db, text, replace(self.chosen, game=None)).counted[0].id
         with suppress(UsageError):
             return find_sheet(self._db, text, None)[1].id
         return self._find_sheet(text)
@@ -234,7 +245,7 @@ class BookChanges:
 
     def _accept(self, texts: Sequence[str], accepted: bool) -> Iterator[str]:
         """Let games stand in spite of their doubts, or take that back."""
-        for game in [find_game(self._db, text) for text in texts]:
+        for game in [find_game(self._db, text, self.chosen) for text in texts]:
             apply(self._step, changes.AcceptGame(game.id, accepted))
             key = "book.done.accept" if accepted else "book.done.reopen"
             yield self._words(key, game=game.label)
@@ -243,9 +254,9 @@ class BookChanges:
         """Remove games from the scorebook."""
         # A day's numbers shift with each removal, so find those games' ids first. But "last" is
         # looked up anew each time, so that it can be given twice.
-        targets = [t if name_key(t) in LAST else find_game(self._db, t).id for t in texts]
+        targets = [t if means_last(t) else find_game(self._db, t).id for t in texts]
         for text in targets:
-            game = find_game(self._db, text)
+            game = find_game(self._db, text, self.chosen)
             apply(self._step, changes.RemoveGame(game.id))
             self._step.update_games()
             yield self._words("book.done.remove", line=game_line(game, self._words).plain)

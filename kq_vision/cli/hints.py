@@ -55,7 +55,9 @@ def about_games(result: ScanResult, words: Words) -> list[str]:
     return [words("game-hint"), *lines] if lines else []
 
 
-def about_cells(result: ScanResult, words: Words, only_deciding: bool = False) -> list[str]:
+def about_cells(
+    result: ScanResult, words: Words, only_deciding: bool = False, advises_review: bool = True
+) -> list[str]:
     """List the --fix flags for the uncertain cells, or with many cells give one as an example.
 
     With `only_deciding`, sheets whose cells can't change a winner are left out.
@@ -70,7 +72,8 @@ def about_cells(result: ScanResult, words: Words, only_deciding: bool = False) -
     if sum(len(cells) for _, cells in asked) > MAX_FIXES:
         count = sum(len(sheet.uncertain) for sheet, _ in asked)
         example, cells = min(asked, key=lambda item: item[0].id not in deciding)
-        return [words("fix-hint.many", count=count, sheet=example.id, cell=cells[0])]
+        key = "fix-hint.many" if advises_review else "fix-hint.many-without-review"
+        return [words(key, count=count, sheet=example.id, cell=cells[0])]
     fixes = [
         f"  {printable(sheet.player)}:  {_fixes(sheet, cells, words)}" for sheet, cells in asked
     ]

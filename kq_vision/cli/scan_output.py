@@ -13,7 +13,8 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
 
     `was_asked` is True if the person has just gone through the sheets in a review, and so needs no
     flags for answering. Returns a list with the line that says how to correct a wrong digit, which
-    the caller prints last of all. The list is empty if the output has said that already.
+    the caller prints last of all. The list is empty if the output has said that already. If
+    --review was given in vain, the line says that a review needs a terminal.
     """
     if request.as_json:
         _show_json(result, request)
@@ -27,6 +28,8 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
         has_said_how = _show_one_sheet(result, request, was_asked)
     if request.analyse:
         output.show(analysis.games_analysed(result.games, request.words))
+    if request.review and not was_asked and result.sheets:
+        return [request.words("book.review-needs-terminal")]
     if has_said_how or not result.sheets:
         return []
     return [request.words("wrong-digit", count=len(result.sheets))]
@@ -47,12 +50,17 @@ def _show_rules(result: ScanResult, request: Request) -> None:
     output.show(terminal.rules_notes(result.games, request.options.settings.rules, request.words))
 
 
+def _cell_hints(result: ScanResult, request: Request, only_deciding: bool = False) -> list[str]:
+    """Say how to answer the uncertain cells. --review isn't advised if it was just given."""
+    return hints.about_cells(result, request.words, only_deciding, not request.review)
+
+
 def _show_table(result: ScanResult, request: Request, was_asked: bool) -> bool:
     """Print unrelated sheets. Returns True if that ends with how to answer their cells."""
     words = request.words
     output.show(sheet_table(result, words))
     _show_rules(result, request)
-    how_to_answer = [] if was_asked else hints.about_cells(result, words)
+    how_to_answer = [] if was_asked else _cell_hints(result, request)
     output.tell(*notes.problems(result, words), *how_to_answer)
     return bool(how_to_answer)
 
@@ -62,7 +70,7 @@ def _show_one_sheet(result: ScanResult, request: Request, was_asked: bool) -> bo
     words = request.words
     output.show(terminal.grids(result, words))
     _show_rules(result, request)
-    how_to_answer = [] if was_asked else hints.about_cells(result, words)
+    how_to_answer = [] if was_asked else _cell_hints(result, request)
     output.tell(*notes.problems(result, words))
     output.tell(*([] if was_asked else hints.about_games(result, words)), *how_to_answer)
     for game in result.games:
@@ -83,7 +91,7 @@ def _show_games(result: ScanResult, request: Request, was_asked: bool) -> None:
     messages = notes.problems(result, words)
     if not was_asked:
         messages += hints.about_games(result, words)
-        messages += hints.about_cells(result, words, only_deciding=request.summary)
+        messages += _cell_hints(result, request, only_deciding=request.summary)
     if messages:
         output.tell(*messages, *([""] if result.games else []))
     output.show(terminal.rankings(result, words))

@@ -1,7 +1,7 @@
 """One run of `kq-scan`: scan, correct, review, keep, show and save."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -38,10 +38,11 @@ def run(request: Request) -> int:
         files.refuse_overwriting(request.csv, "csv")
 
     book = open_scorebook(home_folder(), warnings)
-    scan = _scan(book, request)
-    output.tell(*(failure.message(words.language) for failure in scan.stage_failures[:1]))
+    with _warning_if_interrupted(request.keep, words):
+        scan = _scan(book, request)
+        output.tell(*(failure.message(words.language) for failure in scan.stage_failures[:1]))
+        what_changed = _correct(scan, request)
     succeeded = [not scan.stage_failures]
-    what_changed = _correct(scan, request)
 
     as_table = is_mostly_unrelated(scan.result)
     ending = _ending(scan, request)
@@ -50,15 +51,15 @@ def run(request: Request) -> int:
     # review that only asks whether to keep the games doesn't count for that.
     was_asked = is_reviewed and bool(request.review or worth_asking(scan.result, as_table))
     wants_keeping = request.keep
-    if is_reviewed:
-        wants_keeping |= review_start.run(scan, warnings, ending, cells_only=as_table)
-
-    # The review's last screen has named the new players. Without it, they are named afterwards.
-    unconfirmed = new_players(scan) if wants_keeping and not is_reviewed else []
     is_kept = False
-    if wants_keeping and scan.result.games:
-        is_kept = _succeeds(lambda: scan.keep(continues=not is_reviewed), words)
-        succeeded.append(is_kept)
+    with _warning_if_interrupted(ending.keeps_by_default, words):
+        if is_reviewed:
+            wants_keeping |= review_start.run(scan, warnings, ending, cells_only=as_table)
+        # The review's last screen has named the new players. Without it, they are named afterwards.
+        unconfirmed = new_players(scan) if wants_keeping and not is_reviewed else []
+        if wants_keeping and scan.result.games:
+            is_kept = _succeeds(lambda: scan.keep(continues=not is_reviewed), words)
+            succeeded.append(is_kept)
 
     result = scan.result
     last_line = scan_output.show(result, request, was_asked)
@@ -68,7 +69,7 @@ def run(request: Request) -> int:
         output.tell(*new_player_lines(unconfirmed, words))
         output.tell(*news_of_games(book, result.games, words))
     elif ending is Ending.ASK_TO_KEEP and not wants_keeping and not request.as_json:
-        output.tell(words("not-kept", count=len(result.games)))
+        output.tell(_not_kept_yet(result, words))
 
     succeeded += _save(scan, request)
     if is_kept and _is_an_evening(result):
@@ -76,6 +77,24 @@ def run(request: Request) -> int:
     output.tell(*last_line)
     succeeded += [sheet.total is not None for game in result.games for sheet in game.counted]
     return 0 if all(succeeded) and not result.errors else 1
+
+
+@contextmanager
+def _warning_if_interrupted(would_keep: bool, words: Words) -> Iterator[None]:
+    """Say that the games were not kept, if Ctrl-C ends a run that `would_keep` them."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if would_keep:
+            output.tell(words("not-kept.interrupted"))
+        raise
+
+
+def _not_kept_yet(result: ScanResult, words: Words) -> str:
+    """Say what the scorebook lacks: whole games, or only photos if it has some of the games."""
+    if any(game.kept for game in result.games):
+        return words("not-kept.photos", count=len({sheet.photo for sheet in result.sheets}))
+    return words("not-kept", count=len(result.games))
 
 
 def _scan(book: Scorebook, request: Request) -> Scan:

@@ -65,7 +65,7 @@ def game_ranking(game: Game, words: Words) -> Iterator[RenderableType]:
 def _game_in_full(game: Game, in_force: Rules, words: Words) -> Iterator[RenderableType]:
     """Show a game's sheets, and then its ranking."""
     for sheet in notes.counted_in_order(game):
-        yield from terminal.sheet_report(sheet, words)
+        yield from terminal.sheet_report(sheet, words, with_id=True)
     yield from game_ranking(game, words)
     yield from map(Text, terminal.rules_notes([game], in_force, words))
     if any(sheet.digits for sheet in game.counted):

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import overload
 
 from kq_rules import LineScore
+from kq_rules.totals import plausible_totals
 from kq_vision.report import phrases
 from kq_vision.sheets import (
     MAX_SLIPS,
@@ -266,6 +267,23 @@ def other_totals(game: Game, words: Words) -> list[str]:
     ]
 
 
+def unlikely_totals(game: Game, players: Sequence[str], words: Words) -> list[str]:
+    """Say which of these players have a total that a real game hardly ever gives."""
+    plausible = plausible_totals(game.rules)
+    sheets = {sheet.id: sheet for player in players for sheet in game.sheets_of(player)}
+    return [
+        words(
+            "note.unlikely-total",
+            player=sheet.player,
+            total=sheet.total,
+            lowest=plausible.start,
+            highest=plausible.stop - 1,
+        )
+        for sheet in sheets.values()
+        if sheet.total not in plausible
+    ]
+
+
 def rest_of_game(game: Game, words: Words) -> list[str]:
     """Say that the scorebook has more sheets of the game than were scanned, if it does."""
     return [doubt.describe({}, words) for doubt in game.doubts if doubt.code == "kept-sheet"]
@@ -297,7 +315,8 @@ def game_remarks(game: Game, words: Words) -> list[str]:
 
 def game_notes(game: Game, words: Words) -> list[str]:
     """List the `game_remarks`, after saying whether the sheets were checked against each other."""
-    checked = [words("note.cross-checked")] if game.cross_checked else []
+    key = "note.cross-checked.differing" if game.disagreements else "note.cross-checked"
+    checked = [words(key)] if game.cross_checked else []
     return checked + game_remarks(game, words)
 
 

@@ -29,15 +29,16 @@ def total_line(sheet: Sheet, words: Words) -> str:
     return phrases.total(sheet.total, sheet.total_range, words)
 
 
-def heading(sheet: Sheet) -> Text:
-    """Write a sheet's heading: its player and file, and its id for --fix if it has no player."""
-    where = f"  {sheet.photo}  {sheet.id}" if sheet.unnamed else f"  {sheet.photo}"
+def heading(sheet: Sheet, with_id: bool) -> Text:
+    """Write a sheet's player and file, and its id if that is wanted or the sheet has no player."""
+    details = [sheet.photo, sheet.id if with_id or sheet.unnamed else ""]
+    where = "".join(f"  {detail}" for detail in details if detail)
     return Text.assemble((printable(sheet.player), "bold"), (printable(where), "dim"))
 
 
-def sheet_report(sheet: Sheet, words: Words) -> Iterator[RenderableType]:
+def sheet_report(sheet: Sheet, words: Words, with_id: bool = False) -> Iterator[RenderableType]:
     """Show a sheet with its bars, its total and all notes about it. A retake gets only notes."""
-    yield heading(sheet)
+    yield heading(sheet, with_id)
     if not sheet.duplicate_of:
         if sheet.digits:
             yield from sheet_lines(sheet, words)

@@ -14,6 +14,7 @@ from kq_vision.book.database import Database
 from kq_vision.book.queries import load_game
 from kq_vision.days import parse_day
 from kq_vision.parsing import clean_name, parse_total
+from kq_vision.report import notes
 from kq_vision.report.ranking_picture import ranking_picture
 from kq_vision.report.scan_json import Json
 from kq_vision.report.spreadsheet import as_csv
@@ -57,19 +58,31 @@ def _game_changes(game: Game, body: bodies.GameBody) -> list[Change[None]]:
     return wanted
 
 
+def _remarks_on_totals(game: Game, players: list[str], words: Words) -> list[str]:
+    """Say which of the totals that were just entered are unlikely, and how to take them back."""
+    warnings = notes.unlikely_totals(game, players, words)
+    return [*warnings, words("page.slip-hint")] if warnings else []
+
+
 async def change_game(request: Request) -> Response:
     """Apply the changes that the body lists. A game that has no sheet yet stays as it is."""
     body = await bodies.read_json(request, bodies.GameBody)
     if body == bodies.GameBody():
         raise RefusedError(400, "web.bad-request")
 
-    def work(step: Step) -> None:
-        if game_id := _game_id(request, step.db):
-            game = load_game(step.db, game_id)
-            if body.total is not UNSET and is_set(request, "ask"):
-                ask_before_replacing_total(game, body.total.player)
-            for change in _game_changes(game, body):
-                apply(step, change)
+    def work(step: Step) -> Json | None:
+        game_id = _game_id(request, step.db)
+        if not game_id:
+            return None
+        game = load_game(step.db, game_id)
+        if body.total is not UNSET and is_set(request, "ask"):
+            ask_before_replacing_total(game, body.total.player)
+        for change in _game_changes(game, body):
+            apply(step, change)
+        if body.total is UNSET:
+            return None
+        players = [clean_name(body.total.player)]
+        return {"remarks": _remarks_on_totals(step.game(game_id), players, words_of(request))}
 
     return await in_step(request, work)
 
@@ -105,7 +118,10 @@ async def add_game(request: Request) -> Response:
     totals = _totals_of(body)
 
     def work(step: Step) -> Json:
-        return {"added": apply(step, changes.AddGame(day, request.app.state.rules(), totals))}
+        game_id = apply(step, changes.AddGame(day, request.app.state.rules(), totals))
+        players = [player for player, _ in totals]
+        remarks = _remarks_on_totals(step.game(game_id), players, words_of(request))
+        return {"added": game_id, "remarks": remarks}
 
     return await in_step(request, work)
 

@@ -81,7 +81,11 @@ class Words:
             text = texts.get(f"{key}.one", text)
         if "game" in values:
             values["game"] = self._game_label(str(values["game"]))
-        return text.format(**{name: self._as_text(value) for name, value in values.items()})
+        fillings = {name: self._as_text(value) for name, value in values.items()}
+        for name, filling in fillings.items():
+            if filling.endswith("…"):  # The ellipsis of a `listing` takes the full stop's place.
+                text = text.replace(f"{{{name}}}.", f"{{{name}}}")
+        return text.format(**fillings)
 
     def join(self, items: Iterable[str], conjunction: str = "and") -> str:
         """List items as in a sentence: "Jürgen, Oma and Max". `conjunction` may also be "or"."""

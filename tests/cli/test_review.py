@@ -312,3 +312,14 @@ def test_a_new_players_digits_are_checked_on_one_screen(family):
     stored = [digits_by_cell(anna)[cell] for _, cell in examples]
     assert stored == [digits[0], 9, *digits[2:]]
     assert set(anna.answered) == {cell for _, cell in examples}
+
+
+@pytest.mark.parametrize("flags", [[], ["--keep"]])
+def test_an_interrupted_evening_says_that_it_was_not_kept(evening, home, flags):
+    terminal = Terminal(evening, *flags)
+    terminal.see("IMG_0", "Whose sheet is this?")
+    terminal.press("Anna\r", "IMG_1")
+    assert terminal.finish("\x03") == (130, True)
+    assert terminal.written.count(b"games were not kept, but your answers are remembered") == 1
+    assert not kept(home)
+    assert scan_json(evening)["sheets"][0]["player"] == "Anna"

@@ -79,7 +79,7 @@ def test_an_evening_names_its_winner_and_what_the_others_settled():
 
 
 def test_without_a_terminal_it_prints_the_fix_to_type():
-    done = run("kq-scan", SCRIBBLED, "--review")
+    done = run("kq-scan", SCRIBBLED)
     assert "?" in done.stdout
     flags = done.stderr[done.stderr.index("--fix") :].split()
     assert flags[-1].endswith("C2=?")
@@ -311,3 +311,29 @@ def test_a_players_own_sums_are_marked_in_every_output():
         ["kq-book", "--game", "last"],
     ):
         assert remark in run(*call).stdout
+
+
+def test_a_review_without_a_terminal_is_explained_and_not_advised(tmp_path):
+    drawn = page(throws(2), spoiled=dict.fromkeys([1, 8, 15, 22, 28], "scribbled"))
+    (tmp_path / "anna.jpg").write_bytes(shoot(drawn).jpeg())
+    for photo in (SHEET, tmp_path / "anna.jpg"):
+        told = run("kq-scan", photo, "--review").stderr
+        assert told.splitlines()[-1].startswith("The review needs a terminal")
+        assert "--review" not in told
+    assert "cells are uncertain" in told
+
+
+def test_no_game_reads_each_sheet_alone_and_still_ranks_them():
+    (game,) = scan_json(SAMPLES / "evening", "--no-game")["games"]
+    assert (game["cross_checked"], len(game["ranking"])) == (False, 3)
+    assert "still ranked" in " ".join(run("kq-scan", "--help").stdout.split())
+
+
+def test_a_new_photo_of_a_kept_game_does_not_call_the_game_new():
+    totals = [f"--total={name}=40" for name in ("Anna", "Ben", "Erika", "Max")]
+    run("kq-book", "--game", "new", *totals)
+    run("kq-score", SAMPLES / "typed.txt", "--join", "last", "--name", "Opa")
+    told = run("kq-scan", SHEET).stderr
+    assert "more sheets of this game (Anna, Ben, Erika, …). kq-book" in told
+    assert "This photo is not in the scorebook yet" in told
+    assert "This game is not" not in told

@@ -7,7 +7,7 @@ import pytest
 from kq_rules import score_line
 from kq_vision.report import notes, phrases
 from kq_vision.report.overall_winner import evening_winner
-from kq_vision.sheets import Doubt, total_only
+from kq_vision.sheets import Disagreement, Doubt, total_only
 from kq_vision.words import Words
 from tests.report.scored import game_of, sheet_of
 
@@ -65,4 +65,14 @@ def test_a_settled_cell_is_told_as_what_happened():
         "D1 was hidden, and the other sheets show that it is a 7.",
         "A2 and B2 were hard to read, but the other sheets show that they are a 3 and a 0.",
         "F2 was hard to read, but the points written beside the lines show that it is an 8.",
+    ]
+
+
+def test_sheets_that_disagree_are_not_said_to_hold_the_same_throws():
+    game = game_of(*map(sheet_of, ["Oma", "Max", "Ben"]), cross_checked=True)
+    assert "hold the same throws" in notes.game_notes(game, EN)[0]
+    other_throws = Disagreement("Ben", [1] * 9, [2] * 9, [])
+    assert notes.game_notes(replace(game, disagreements=[other_throws]), EN) == [
+        "The sheets were checked against each other.",
+        "The sheet of Ben holds other throws than the rest.",
     ]

@@ -98,3 +98,25 @@ def test_a_rescoring_says_which_games_it_leaves_out(phone, server):
     expect(tab.locator("#rescoring")).to_contain_text(left_out)
     tap(tab, "Score all again")
     expect(tab.locator("#report")).to_contain_text(left_out)
+
+
+def test_an_unlikely_total_is_saved_with_a_warning_and_a_way_back(phone, server):
+    play(server, 1, "Anna")
+    tab = phone()
+    choose(tab, "game", "Enter a total")
+    fill_form(tab, confirm=True, player="Opa", points="279")
+    report = tab.locator("#report")
+    expect(report).to_contain_text("A total of 279 for Opa is unlikely")
+    assert server.sheets()[0]["total"] == 279
+    report.get_by_role("button", name="Undo").tap()
+    see_players(tab, "Anna")
+
+
+def test_a_new_game_with_an_unlikely_total_gets_the_warning_too(phone, server):
+    tab = phone(address=f"{server.address}#book")
+    choose(tab, "book", "Enter a game")
+    tab.locator("#form [name=player]").first.fill("Opa")
+    tab.locator("#form [name=points]").first.fill("8")
+    fill_form(tab, confirm=True)
+    see_players(tab, "Opa")
+    expect(tab.locator("#report")).to_contain_text("A total of 8 for Opa is unlikely")

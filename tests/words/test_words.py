@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from kq_vision.words import LANGUAGES, Words, catalogue, printable
+from kq_vision.words import LANGUAGES, Words, catalogue, listing, printable
 from tests.helpers import ROOT
 
 
@@ -59,3 +59,9 @@ def test_a_games_label_has_a_german_date_in_german(game, expected):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_no_text_has_doubled_punctuation(language):
     assert [text for text in catalogue(language).values() if re.search(r",,|, ,|;;", text)] == []
+
+
+def test_no_full_stop_follows_an_ellipsis():
+    words = Words("en")
+    assert words("review.new-players", names=listing(["Oma", "Max"], 1)).endswith(": Oma, …")
+    assert words("review.new-players", names=listing(["Oma", "Max"], 2)).endswith(": Oma, Max.")

@@ -108,7 +108,9 @@ export function showForm(title, fields, submit, submitLabel = words("page.save")
     event.preventDefault();
     if (isBusy) return;
     isBusy = true;
-    await submit(new FormData(form), isAsking).then(closeDialog, (failure) => {
+    // `submit` may have opened a report in the form's place, which is to stay.
+    const closeForm = () => isOpen("form") && closeDialog();
+    await submit(new FormData(form), isAsking).then(closeForm, (failure) => {
       showFailure(failure);
       shield();
     });
