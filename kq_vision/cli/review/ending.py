@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Ending(Enum):
-    """What the ranking screen offers. Its text has the key "review.ending." and the value."""
+    """What the ranking screen offers. Its text has the key `review.ending.VALUE`."""
 
     # An evening that isn't kept yet. Enter keeps it, and q doesn't.
     ASK_TO_KEEP = "ask"
