@@ -14,6 +14,10 @@ the hard ones again. More sheets help more than more passes, because the reader 
 hardest cells by heart. Without a parent to start from, it needs several times as many sheets.
 The cells of 3,000 sheets take 1 GB of disk.
 
+With --adapt, only the reader is trained, on worn sheets, and then calibrated. Its features are held
+close to its parent's, so the likeness, the weighing and the handwriting model are taken over.
+`compare.py` shows whether the result is better than its parent.
+
 `manifest.json` records each file's hash, seed, data and parent. docs/accuracy.md lists the commands
 that made the shipped files.
 """

@@ -142,7 +142,7 @@ def calibrate(
         readings.append(without_ghosts(reading, sheet.patches))
     if weighing_of:
         weights = clues.Weights.of(weighing_of)
-        manifest.take_over(weighing_of.folder, models.folder, "weighing.npy")
+        manifest.take_over_fit(weighing_of.folder, models.folder, "weighing.npy")
     else:
         weights = _fit_weighing(sheets[:split], readings[:split], seed)
         _save_weighing(models, weights, seed)

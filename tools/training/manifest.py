@@ -32,6 +32,13 @@ def take_over(source: Path, folder: Path, file: str, **changes: object) -> None:
     record(folder, file, **read(source)[file] | changes)
 
 
+def take_over_fit(source: Path, folder: Path, file: str, **changes: object) -> None:
+    """Take over a file that was fitted on the outputs of an earlier reader, and record which."""
+    older = read(source)
+    reader = older[file].get("fitted_on_reader", older["reader.onnx"]["sha256"])
+    take_over(source, folder, file, fitted_on_reader=reader, **changes)
+
+
 def record_calibration(folder: Path, **entry: object) -> None:
     """Record a calibration, with the hashes of the files that it was fitted for."""
     fitted_for = {name: sha256_of(folder / name) for name in CALIBRATED}

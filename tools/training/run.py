@@ -71,7 +71,10 @@ class Run:
             parent = Models(self.start_from) if self.adapt else None
             calibrate.calibrate(models, self.digits, sheets, self.seed + 2, weighing_of=parent)
         elif self.adapt and stage == "handwriting":
-            self.keep(stage, fitted_for=models.manifest["calibration"]["fitted_for"])
+            fitted_for = models.manifest["calibration"]["fitted_for"]
+            manifest.take_over_fit(self.start_from, self.out, STAGES[stage], fitted_for=fitted_for)
+        elif self.adapt and stage == "likeness":
+            manifest.take_over_fit(self.start_from, self.out, STAGES[stage])
         elif self.adapt and stage != "reader":
             self.keep(stage)
         elif stage == "likeness":
@@ -81,9 +84,9 @@ class Run:
         else:
             self._train(stage)
 
-    def keep(self, stage: str, **changes: object) -> None:
-        """Take a stage's file over from the parent, with `changes` to its entry in the manifest."""
-        manifest.take_over(self.start_from, self.out, STAGES[stage], **changes)
+    def keep(self, stage: str) -> None:
+        """Take a network over from the parent, with its entry in the manifest."""
+        manifest.take_over(self.start_from, self.out, STAGES[stage])
 
     def _cells(self) -> Cells:
         return np.lib.format.open_memmap(self.work / "cells.npy")
