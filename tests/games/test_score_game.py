@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
-import pytest
 
 from kq_rules import Rules
 from kq_vision.digits.reader import EMPTY, UNREADABLE
 from kq_vision.games.scoring.single_sheet import score_alone
-from kq_vision.games.scoring.winner import cells_for_total
+from kq_vision.games.sheet_photo import TYPED
 from kq_vision.report.notes import game_notes
 from kq_vision.words import Words
 from tests.games.made_up_games import THROWS, codes, one_game, others
@@ -27,24 +28,24 @@ def test_a_settled_cell_says_whether_it_was_hidden():
     assert (unclear.settled, unclear.settled_hidden, unclear.settled_by_bars) == (["A1"], [], [])
 
 
-@pytest.mark.parametrize(
-    ("row", "doubt", "cross_checked", "asked"),
-    [
-        ([7] * 6, 0.06, True, ["A1"]),
-        ([7, 7, 0, 2, 5, 9], 0.06, False, []),
-        ([7] * 6, 0.033, True, []),
-        ([7] * 6, 0.033, False, ["A1"]),
-    ],
-)
-def test_an_unlikely_digit_is_asked_about_where_many_points_hang_on_it(
-    row, doubt, cross_checked, asked
-):
-    photo = made_up_photo([*row, *THROWS[6:]])
-    chances = np.eye(11)[photo.guesses]
-    chances[0, [7, 1]] = 1 - doubt, doubt
-    sheet = score_alone(photo, Rules(), chances)
-    assert sheet.uncertain == ["A1"]
-    assert cells_for_total(sheet, chances, Rules(), cross_checked) == asked
+def nearly_sure_seven(row, doubt, **more):
+    """Typed digits are taken at their word, so A1 is a 1 with just the chance `doubt`."""
+    doubts = {0: {7: 1 - doubt, 1: doubt}}
+    return replace(made_up_photo([*row, *THROWS[6:]], doubts=doubts, **more), engine=TYPED)
+
+
+def asked(photo):
+    return [cell for question in one_game(photo)[0].questions for cell in question.cells]
+
+
+def test_an_unlikely_digit_is_asked_about_where_many_points_hang_on_it():
+    assert asked(nearly_sure_seven([7] * 6, 0.06)) == ["A1"]
+    assert asked(nearly_sure_seven([7, 7, 0, 2, 5, 9], 0.06)) == []
+
+
+def test_without_shared_throws_fewer_points_are_enough_once_a_person_is_asked_anyway():
+    assert asked(nearly_sure_seven([7] * 6, 0.033)) == []
+    assert asked(nearly_sure_seven([7] * 6, 0.033, answers={35: THROWS[35]})) == ["A1"]
 
 
 def test_two_covered_cells_could_be_either_way_round():

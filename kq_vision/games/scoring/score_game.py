@@ -15,7 +15,12 @@ from kq_vision.games.scoring.doubts import find_doubts
 from kq_vision.games.scoring.questions import cells_to_ask, digits_to_check, odd_form_examples
 from kq_vision.games.scoring.shared_throws import beside_the_others
 from kq_vision.games.scoring.single_sheet import chances_with_bars, score_alone
-from kq_vision.games.scoring.winner import cells_for_total, deciding_cells
+from kq_vision.games.scoring.winner import (
+    FEW_POINTS_AT_STAKE,
+    POINTS_AT_STAKE,
+    cells_for_total,
+    deciding_cells,
+)
 from kq_vision.games.sheet_photo import SheetPhoto, file_label
 from kq_vision.games.unscored_game import UnscoredGame
 from kq_vision.sheets import Disagreement, Game, OpenCells, Sheet, total_only
@@ -139,6 +144,28 @@ def _with_deciding_cells_open(
     return scored
 
 
+def _cells_for_totals(
+    scored: Mapping[str, Sheet],
+    deciding: Mapping[str, Sequence[str]],
+    weighed: _Weighed,
+    rules: Rules,
+) -> dict[str, list[str]]:
+    """Find, by sheet's id, the cells that are worth asking about for the sake of the totals."""
+
+    def above(limit: float, sheet_id: str) -> list[str]:
+        return cells_for_total(scored[sheet_id], weighed.chances[sheet_id], rules, limit)
+
+    cells = {sheet_id: above(POINTS_AT_STAKE, sheet_id) for sheet_id in scored}
+    has_answers = any(photo.answered_cells for photo in weighed.photos)
+    needs_person = has_answers or any(deciding.values()) or any(cells.values())
+    if needs_person and not weighed.cross_checked:
+        # An odd form leaves a little doubt on a dozen cells, which are too many to ask about.
+        for photo in weighed.photos:
+            if not photo.forms:
+                cells[photo.id] = above(FEW_POINTS_AT_STAKE, photo.id)
+    return cells
+
+
 def _choose_questions(
     scored: Mapping[str, Sheet],
     deciding: Mapping[str, Sequence[str]],
@@ -149,14 +176,13 @@ def _choose_questions(
 
     Returns, by sheet's id, the cells that keep the game undecided, and then the further questions.
     """
+    for_totals = _cells_for_totals(scored, deciding, weighed, rules)
     pressing = {}
     questions = []
     for photo in weighed.photos:
         # A suspect could hold any of the missing digits, so it is taken to decide the game.
         cells = list(dict.fromkeys([*weighed.suspects(photo.id), *deciding.get(photo.id, ())]))
-        sheet = scored[photo.id]
-        for_total = cells_for_total(sheet, weighed.chances[photo.id], rules, weighed.cross_checked)
-        first, further = cells_to_ask(photo, sheet, cells, for_total)
+        first, further = cells_to_ask(photo, scored[photo.id], cells, for_totals[photo.id])
         if first or cells:
             pressing[photo.id] = first or cells
         if further:

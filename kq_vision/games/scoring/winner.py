@@ -20,9 +20,10 @@ WORTH_ASKING = 0.2
 # put the total off by so many. This catches an unlikely digit that would make or break a long
 # combination.
 POINTS_AT_STAKE = 0.5
-# Without shared throws an answer is worth more, as only answers give a handwriting trusted samples.
-# In simulated seasons, this limit keeps over 98% of the totals right, and the one above doesn't.
-POINTS_AT_STAKE_OWN_THROWS = 0.3
+# The limit for a game without shared throws that needs a person anyway. Nothing else checks its
+# cells, and one more question takes only a moment. In simulated seasons, a limit of 0.3 leaves one
+# total in 40 wrong.
+FEW_POINTS_AT_STAKE = 0.1
 # A digit with less chance in a cell is ignored. All such digits together can't outweigh `SURE`.
 SMALLEST_CHANCE = 1e-4
 
@@ -70,14 +71,13 @@ def deciding_cells(
     return deciding
 
 
-def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules, cross_checked: bool) -> list[str]:
+def cells_for_total(sheet: Sheet, chances: Chances, rules: Rules, limit: float) -> list[str]:
     """Find the cells whose answers may well put the total right, the most points at stake first.
 
-    `cross_checked` says whether the sheets of the game share their throws.
+    A cell with more points at stake than `limit` is among them, however likely its guess is.
     """
     if not sheet.score:
         return []
-    limit = POINTS_AT_STAKE if cross_checked else POINTS_AT_STAKE_OWN_THROWS
     stakes = {}
     for cell, spread in _shifts(sheet, chances, rules).items():
         stake = sum(chance * abs(points) for points, chance in spread.items())
