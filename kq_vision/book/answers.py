@@ -39,7 +39,7 @@ def is_valid(answer: Answer) -> bool:
         return False
 
 
-def _load_answers(db: Database, digests: Collection[str]) -> dict[int, Answer]:
+def load_answers(db: Database, digests: Collection[str]) -> dict[int, Answer]:
     """Load the answers about the photos with these digests, keyed by the ids of their rows."""
     rows = db.rows(
         f"""SELECT id, photo, x, y, kind,
@@ -60,7 +60,7 @@ def _load_answers(db: Database, digests: Collection[str]) -> dict[int, Answer]:
 
 def field_positions(db: Database, digest: str) -> list[Answer]:
     """Load the answers that say where a photo's fields lie."""
-    answers = _load_answers(db, [digest]).values()
+    answers = load_answers(db, [digest]).values()
     return [answer for answer in answers if answer.kind in POSITION_KINDS]
 
 
@@ -74,7 +74,7 @@ def _attach(sheet_photo: SheetPhoto, answers: tuple[Answer, ...]) -> SheetPhoto:
 def with_answers(db: Database, sheet_photos: Sequence[SheetPhoto]) -> list[SheetPhoto]:
     """Give each sheet photo the stored answers that lie on its field."""
     by_digest: dict[str, list[Answer]] = {}
-    for answer in _load_answers(db, [photo.digest for photo in sheet_photos]).values():
+    for answer in load_answers(db, [photo.digest for photo in sheet_photos]).values():
         by_digest.setdefault(answer.photo, []).append(answer)
     return [_attach(photo, tuple(by_digest.get(photo.digest, ()))) for photo in sheet_photos]
 
@@ -100,7 +100,7 @@ def set_answer(
 ) -> None:
     """Replace a sheet photo's answer on one topic. The value None takes the answer back."""
     crossings = sheet_photo.sighting.crossings
-    answers = _load_answers(db, [sheet_photo.digest])
+    answers = load_answers(db, [sheet_photo.digest])
     if topic == "corners":
         # New corners also overrule every field that was moved in this photo.
         kinds = ["corners"] if value is None else POSITION_KINDS

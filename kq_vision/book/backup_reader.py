@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kq_vision.book import salvage
-from kq_vision.book.answers import set_answer, with_answers
 from kq_vision.book.backup_format import count_lacking_games
 from kq_vision.book.checks import columns_by_table
 from kq_vision.book.connections import make_tables, opened
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.ids import free_game_id, free_sheet_id
 from kq_vision.book.players import player_id
+from kq_vision.book.restored_answers import plan_answers
 from kq_vision.book.schema import CURRENT_GAME, GAME_KEY, VERSION
-from kq_vision.book.sightings import load_sightings
 from kq_vision.errors import KqError, UsageError
 
 # The oldest version of a back-up that can be restored. Version 3 differs from it only in the undo
@@ -139,7 +138,7 @@ class _Copier:
                 value = value.replace(json.dumps(old_id), json.dumps(new_id))
         return self._new_ids.get(value, value) if column in _COLUMNS_WITH_AN_ID else value
 
-    def copy(self, table: str, column: str, values: Collection[str], **changed: object) -> None:
+    def copy(self, table: str, column: str, values: Collection[object], **changed: object) -> None:
         """Copy the rows of a table that have one of the `values` in that `column`.
 
         Each keyword in `changed` gives a column a new value in all the copied rows.
@@ -175,33 +174,31 @@ def restore_pictures(backup: Database, db: Database) -> int:
     return len(restorable)
 
 
-def _copy_missing_answers(backup: Database, db: Database, sheet_ids: Collection[str]) -> None:
-    """Copy the answers about some sheets' cells and names, where the scorebook has none.
+def _lessons_to_copy(backup: Database, db: Database, sighting_ids: Collection[str]) -> list[str]:
+    """Pick the lessons from the restored sightings, and from photos that are new to the scorebook.
 
-    These sheets are about to be scored again, so they need their answers. That holds even if the
-    scorebook knew the photo already, because the photo also shows another sheet.
+    Any other photo's lesson stays as it is, because a person may have taken it back since.
     """
-    photos = load_sightings(backup, "sheet", sheet_ids)
-    for there, here in zip(with_answers(backup, photos), with_answers(db, photos), strict=True):
-        for topic, answer in there.answers.items():
-            if topic not in here.answers and answer.kind in ("cell", "name"):
-                set_answer(db, here, topic, answer.value, answer.at)
+    known = db.column("SELECT photo FROM sightings UNION SELECT photo FROM lessons")
+    sql = f"SELECT id FROM lessons WHERE id {ANY} OR NOT photo {ANY}"
+    return backup.column(sql, sighting_ids, known)
 
 
 def copy_from_backup(
     backup: Database, db: Database, game_ids: Collection[str], joining: Mapping[str, str]
-) -> None:
+) -> int:
     """Copy whole games, and the answers and lessons that the scorebook lacks.
 
     `joining` is for single sheets that are added to games which the scorebook has. It maps each
     sheet's id to its game's id. The caller must have those games scored again.
+
+    Returns the number of sheets on which the back-up overruled an answer in the scorebook.
     """
     sheet_ids = backup.column(f"SELECT id FROM sheets WHERE game {ANY}", game_ids)
     sql = f"SELECT id FROM sightings WHERE sheet {ANY}"
     sighting_ids = backup.column(sql, [*sheet_ids, *joining])
-    # For a photo that was kept before, take no answers or lessons from the back-up. A person may
-    # have taken them back since.
-    kept_before = set(db.column("SELECT photo FROM sightings"))
+    answers = plan_answers(backup, db, sighting_ids)
+    lesson_ids = _lessons_to_copy(backup, db, sighting_ids)
     copier = _Copier(backup, db)
     copier.avoid_taken_ids(set(game_ids), [*sheet_ids, *joining, *sighting_ids])
     copier.copy("games", "id", game_ids)
@@ -211,9 +208,9 @@ def copy_from_backup(
         copier.copy("sheets", "id", [sheet_id], game=game_id)
     copier.copy("sightings", "id", sighting_ids)
     copier.copy("pictures", "id", sighting_ids)
-    new_answers = copier.only_in_backup("answers", "photo") - kept_before
-    copier.copy("answers", "photo", new_answers, id=None)
-    _copy_missing_answers(backup, db, list(joining))
-    copier.copy("lessons", "photo", copier.only_in_backup("lessons", "photo") - kept_before)
+    db.run(f"DELETE FROM answers WHERE id {ANY}", answers.to_delete)
+    copier.copy("answers", "id", answers.to_copy, id=None)
+    copier.copy("lessons", "id", lesson_ids)
     page_settings = copier.only_in_backup("settings", "id") & {CURRENT_GAME, GAME_KEY}
     copier.copy("settings", "id", page_settings)
+    return answers.overruled_sheets

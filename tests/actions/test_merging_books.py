@@ -189,3 +189,42 @@ def test_two_games_whose_ids_collide_both_stay(family, laptop):
         [s.digits for s in laptop.game.sheets],
     )
     assert "was in the scorebook already" in merge(family, laptop)
+
+
+@pytest.mark.parametrize(
+    "said_here",
+    [
+        changes.SetName("anna1", "Oma"),
+        changes.SetName("anna1", "Opa"),
+        changes.SetCell("anna1", 0, (other("anna", 0) + 1) % 10),
+        changes.SetCell("anna1", 7, other("anna", 7)),
+        changes.DropSheet("anna1"),
+    ],
+    ids=["same name", "other name", "other digit", "other cell", "dropped"],
+)
+def test_a_restored_game_scores_again_as_it_did_whatever_was_said_here(family, laptop, said_here):
+    laptop.keep(*sheets())
+    laptop.apply(changes.SetCell("anna1", 0, other("anna", 0)))
+    laptop.apply(changes.SetName("anna1", "Oma"))
+    family.scan(sheet("anna")).change(said_here)
+    answers = family.sql("SELECT * FROM answers")
+    is_overruled = said_here != changes.SetName("anna1", "Oma")
+    save_backup(laptop.book, path := laptop.home / "saved.kq")
+    remarks = family.apply(changes.ImportFile(path, family.home, Rules())).remarks
+    for each in (family, laptop):
+        each.apply(changes.SetName("ben1", "Ben"))
+    assert results(family) == results(laptop)
+    assert family.kept("anna1").digits == laptop.kept("anna1").digits
+    assert family.kept("anna1").answered == ["A1"]
+    assert any("given other answers" in str(remark) for remark in remarks) == is_overruled
+    family.undo(), family.undo()
+    assert family.sql("SELECT * FROM answers") == answers
+
+
+def test_a_photo_that_neither_laptop_has_kept_gets_the_answers_of_both(family, laptop):
+    laptop.keep(*sheets(2))
+    laptop.scan(sheet("anna")).change(changes.SetCell("anna1", 0, other("anna", 0)))
+    family.scan(sheet("anna")).name("anna1", "Oma")
+    merge(family, laptop)
+    scanned = family.scan(sheet("anna")).sheet("anna1")
+    assert (scanned.player, scanned.answered) == ("Oma", ["A1"])

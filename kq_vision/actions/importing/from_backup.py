@@ -62,7 +62,8 @@ def _import_games(step: Step, backup: Backup, also: Collection[str]) -> Imported
         delete_sheet(db, sheet_id)
 
     players_before = set(map(name_key, players_in_use(db)))
-    copy_from_backup(backup.db, db, [game.id for game in imported.added], joining)
+    if count := copy_from_backup(backup.db, db, [game.id for game in imported.added], joining):
+        imported.remarks.append(KqError("import.answers-overruled", count=count))
     for key, guest in guests(backup.db).items():
         if key not in players_before:
             mark_guest(db, guest, True)
