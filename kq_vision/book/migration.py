@@ -1,9 +1,13 @@
 """Bring a home folder up to today's format.
 
 The whole migration is one transaction, so one that is interrupted simply runs again. The old files
-stay as copies, such as `answers.version-2`.
+stay as copies, such as `answers.version-2`. They are renamed only after that transaction, so the
+scorebook notes which files it has taken in. That tells a file that was merely not renamed yet from
+one that has appeared since, perhaps because an old release was started again.
 """
 
+import hashlib
+import itertools
 import os
 import sqlite3
 from collections.abc import Callable
@@ -11,12 +15,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from kq_vision.book import old_stores
+from kq_vision.book.backup_reader import copy_from_backup
 from kq_vision.book.connections import is_damage, make_tables, opened
 from kq_vision.book.database import Database
 from kq_vision.book.lessons import renew_lessons
 from kq_vision.book.old_stores import OldPage, Tables
 from kq_vision.book.salvage import readable_rows, try_rows
-from kq_vision.book.schema import VERSION
+from kq_vision.book.schema import BACKUP_STAMP, OLD_STORE, VERSION
 from kq_vision.errors import KqError, StoreError
 
 # Releases 1.0 and 1.1 had these files, and release 1.1 a scorebook of version 1 beside them.
@@ -92,10 +97,68 @@ def _retire(path: Path) -> None:
     version = "damaged"
     with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as connection:
         version = connection.execute("PRAGMA user_version").fetchone()[0]
-    retired = path.with_suffix(f".version-{version}")
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    names = (path.with_suffix(f".version-{version}{ending}") for ending in endings)
     with suppress(OSError):
-        if not retired.exists():
-            path.rename(retired)
+        path.rename(next(name for name in names if not name.exists()))
+
+
+def _mark_of(path: Path) -> str:
+    """Return the id of the setting which says that a file with these contents was taken in."""
+    return f"{OLD_STORE} {hashlib.sha256(path.read_bytes()).hexdigest()}"
+
+
+def _note_as_taken_in(db: Database, path: Path) -> None:
+    db.put("settings", id=_mark_of(path), value=path.name)
+
+
+def _was_taken_in(db: Database, path: Path) -> bool:
+    """Tell whether the scorebook has noted an old store, or a renamed copy has the same bytes."""
+    mark = _mark_of(path)
+    copies = path.parent.glob(f"{path.stem}.version-*")
+    return bool(db.setting(mark)) or mark in map(_mark_of, copies)
+
+
+def _add_late_stores(db: Database, home: Path, warn: Warn) -> bool:
+    """Add the answers and lessons of old stores that appeared after the migration.
+
+    They are added like those of a back-up, so no kept sheet changes. Returns whether there were
+    any such stores.
+    """
+    with db.connection, opened(":memory:") as converted:
+        db.run("BEGIN IMMEDIATE")
+        late = [path for path in old_files(home) if not _was_taken_in(db, path)]
+        if not late:
+            return False
+        old: Tables = {}
+        for path in late:
+            old |= _read_old_file(path, warn)
+            _note_as_taken_in(db, path)
+        make_tables(converted)
+        old_stores.copy_answers(converted, old)
+        old_stores.copy_lessons(converted, old)
+        renew_lessons(converted)
+        copy_from_backup(converted, db, game_ids=[], joining={})
+        # Without its stamp, the scorebook gets a new automatic back-up, which has these rows too.
+        db.run("DELETE FROM settings WHERE id = ?", BACKUP_STAMP)
+    warn(KqError("store.old-appeared", files=", ".join(path.name for path in late), path=home))
+    return True
+
+
+def _clear_away_old_stores(db: Database, home: Path, warn: Warn) -> bool:
+    """Rename the old stores, after taking in any that are new. Returns whether there were such."""
+    paths = old_files(home)
+    if not paths:
+        return False
+    try:
+        has_added = _add_late_stores(db, home, warn)
+    except (OSError, sqlite3.OperationalError) as error:
+        # The scorebook works without these files, so they can wait for the next command.
+        warn(KqError("store.old-waits", path=home, reason=error))
+        return False
+    for path in paths:
+        _retire(path)
+    return has_added
 
 
 def _from_old_stores(
@@ -109,6 +172,7 @@ def _from_old_stores(
     if home:
         for path in old_files(home):
             old |= _read_old_file(path, warn)
+            _note_as_taken_in(db, path)
         old_stores.copy_answers(db, old)
         old_stores.copy_lessons(db, old)
         old_stores.copy_games(db, old)
@@ -131,7 +195,7 @@ def _to_version_3(db: Database) -> None:
 def upgrade(
     db: Database, home: Path | None, warn: Warn, take_old_page: TakeOldPage, on_disk: bool
 ) -> bool:
-    """Migrate a database to today's format, and return whether it had an older one.
+    """Migrate a database to today's format, and return whether that changed it.
 
     The old stores in `home` are taken in too. `on_disk` is True if `db` is the scorebook's real
     file, and False for a copy in memory. Files in `home` are copied or renamed only if it is True.
@@ -150,6 +214,5 @@ def upgrade(
             if version == 2:
                 _to_version_3(db)
     if home and on_disk:
-        for path in old_files(home):
-            _retire(path)
+        return _clear_away_old_stores(db, home, warn) or is_old
     return is_old

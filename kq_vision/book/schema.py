@@ -61,3 +61,4 @@ CURRENT_GAME = "current game"
 GAME_KEY = "game key"
 REVISION = "revision"
 BACKUP_STAMP = "back-up stamp"
+OLD_STORE = "old store"  # It is followed by the SHA-256 of a file that a migration has taken in.

@@ -161,6 +161,39 @@ def test_hands_of_version_1(home):
     assert scan_files(home, copy).result.sheets[0].player == "Käthe"
 
 
+def test_old_stores_that_appear_beside_a_current_scorebook_are_taken_in_once(home, family):
+    put(home, scorebook=3)
+    before = family.everything()
+    (home / "answers.version-2").write_bytes(b"an earlier copy")
+    family.book = open_scorebook(home, (warnings := []).append)
+
+    def put_old_stores():
+        shutil.copy(FIXTURES / "answers-v2.sqlite3", home / "answers.sqlite3")
+        shutil.copy(FIXTURES / "hands-v1.sqlite3", home / "hands.sqlite3")
+
+    known = family.view().known["Käthe"]
+    put_old_stores()
+    assert (family.everything(), family.view().known["Käthe"]) == (before, known + 1)
+    assert "answers.sqlite3, hands.sqlite3" in str(*warnings)
+    assert (home / "answers.version-2").read_bytes() == b"an earlier copy"
+    assert migration.old_files(home) == []
+    answers = "SELECT * FROM answers"
+    assert change(home / "automatic-backup.sqlite3", answers) == family.sql(answers)
+    (sheet,) = scan_files(home, FIXTURES / "simulated-v1.jpg").result.sheets
+    assert (sheet.player, sheet.digits[1][2]) == ("Käthe", 4)
+
+    family.apply(changes.ForgetPlayer("Käthe"))
+    put_old_stores()
+    assert "Käthe" not in Family(home).view().known
+
+
+def test_stores_that_a_migration_did_not_get_to_rename_are_not_taken_in_again(home, family):
+    put(home, hands=1)
+    family.apply(changes.ForgetPlayer("Käthe"))
+    (home / "hands.version-1").rename(home / "hands.sqlite3")
+    assert (family.view().known, migration.old_files(home)) == ({}, [])
+
+
 def test_the_scorebook_of_version_1(home, family):
     put(home, scorebook=1)
     first, second = family.kept_games
