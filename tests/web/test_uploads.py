@@ -33,6 +33,22 @@ def test_an_upload_is_cancelled_and_sent_again_from_memory(phone, server, tmp_pa
     assert len(server.sheets()) == 1
 
 
+def test_a_photo_that_is_sent_again_during_another_upload_waits_for_its_turn(phone, server):
+    tab = phone()
+    with server.frozen():
+        send(tab, photo(1, "Anna"))
+        tap(tab, "Cancel")
+        expect(tab.locator("#failures")).to_contain_text("The upload was cancelled.")
+        send(tab, photo(1, "Ben"))
+        expect(tab.locator("#upload")).to_be_visible()
+        tap(tab, "Send it again")
+        expect(tab.locator("#failed")).to_be_hidden()
+    expect(tab.locator("#ranking bdi")).to_have_count(2)
+    assert sorted(sheet["total"] for sheet in server.sheets()) == sorted(
+        total(1, player) for player in ("Anna", "Ben")
+    )
+
+
 def test_a_name_outlasts_an_outage_and_a_frozen_server_shows(phone, server, doubtful):
     tab = phone(address=doubtful)
     with server.frozen():

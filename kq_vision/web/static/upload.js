@@ -29,6 +29,8 @@ const allInputs = [...photoInputs, inputById("folder")];
 
 /** @type {(Question & {isUnsent?: boolean})[]} What went wrong with the last photos. */
 let failures = [];
+/** @type {Promise<unknown>} Settles when all photos that were handed to `uploadAll` have had their turn. */
+let queue = Promise.resolve();
 
 /** @param {Photo} photo */
 const withQuery = (photo, more) => ({ ...photo, query: { ...photo.query, ...more } });
@@ -163,9 +165,12 @@ function showProgress(doneCount, count, share) {
   }
 }
 
-/** @param {Photo[]} photos */
-async function uploadAll(photos) {
-  if (!byId("upload").hidden) return tell(words("page.still-reading"));
+/**
+ * Send photos one after the other, and list those that fail.
+ * @param {Photo[]} photos
+ * @returns {Promise<Changed[]>} The answers for those that arrived.
+ */
+async function uploadEach(photos) {
   const cancelling = new AbortController();
   const answers = [];
   const heldBack = []; // The photos whose file names would add a player. They are asked about together.
@@ -193,6 +198,18 @@ async function uploadAll(photos) {
   }
   setBusy(false);
   if (heldBack.length) askAboutNewPlayers([...newNames], heldBack);
+  return answers;
+}
+
+/**
+ * Send photos, and show what they added. If others are under way, these wait for their turn.
+ * @param {Photo[]} photos
+ */
+async function uploadAll(photos) {
+  if (!byId("upload").hidden) tell(words("page.still-reading"));
+  const turn = queue.then(() => uploadEach(photos));
+  queue = Promise.allSettled([turn]);
+  const answers = await turn;
   if (answers.length) await showAdded(answers, Boolean(photos[0].query.replaces));
 }
 
