@@ -23,7 +23,7 @@ from kq_vision.book.answers import field_positions, put_answer
 from kq_vision.book.database import Database
 from kq_vision.book.lessons import load_lessons
 from kq_vision.book.sheet_rows import games_holding
-from kq_vision.book.sightings import load_sightings
+from kq_vision.book.sightings import load_sightings, usual_margins
 from kq_vision.book.verdicts import load_games, load_summaries
 from kq_vision.digits.sighting import Sighting
 from kq_vision.errors import KqError, UnreadableError
@@ -76,6 +76,7 @@ class Scan(Selection):
         self._positions = book.read(
             lambda db: {photo.digest: field_positions(db, photo.digest) for photo in photos}
         )
+        self._usual_margins = book.read(usual_margins)  # As they were when the photos were read.
         self.result = book.trial(lambda db: self._add_and_load(db, progress))
 
     # The result
@@ -123,7 +124,8 @@ class Scan(Selection):
     def _read_again(self, photo: SheetPhoto, positions: list[Answer]) -> None:
         """Read a photo again, because a person has moved one of its fields or has undone that."""
         self._positions[photo.digest] = positions
-        outcome = Job(photo.source, self._engine or DEFAULT_ENGINE, positions).run()
+        engine = self._engine or DEFAULT_ENGINE
+        outcome = Job(photo.source, engine, positions, usual_margins=self._usual_margins).run()
         if outcome.digest != photo.digest:  # The file is gone or was replaced.
             return
         read = {new.sighting.index: new for new in outcome.sheet_photos}

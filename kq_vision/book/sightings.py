@@ -215,11 +215,16 @@ def kept_digests(db: Database, digests: Collection[str]) -> set[str]:
     return set(db.column(f"SELECT photo FROM sightings WHERE photo {ANY}", digests))
 
 
-def usual_margins(db: Database) -> list[str]:
-    """Find the sides on which nearly all recently kept sheets have bars or headings."""
-    sql = "SELECT reading FROM sightings WHERE engine NOT IN (?, ?) ORDER BY rowid DESC LIMIT ?"
+def usual_margins(db: Database, before: str = "") -> list[str]:
+    """Find the sides on which nearly all recently kept sheets have bars or headings.
+
+    With the id of a kept sighting in `before`, only the sheets that were kept before it count.
+    """
+    sql = """SELECT reading FROM sightings WHERE engine NOT IN (?, ?)
+        AND coalesce(rowid < (SELECT rowid FROM sightings WHERE id = ?), TRUE)
+        ORDER BY rowid DESC LIMIT ?"""
     margins = []
-    for packed in db.column(sql, TYPED, MIGRATED, RECENT_SHEETS):
+    for packed in db.column(sql, TYPED, MIGRATED, before, RECENT_SHEETS):
         with suppress(*UNPACKING_ERRORS):
             if (sides := unpack_margins(packed)) is not None:
                 margins.append(sides)

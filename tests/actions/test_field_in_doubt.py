@@ -4,7 +4,18 @@ import numpy as np
 import pytest
 
 from kq_rules.sheet import CELL_NAMES
-from tests.helpers import book, book_json, flat, page, scan_json, seven_columns, shoot, throws
+from kq_vision.actions.changes import MoveField
+from tests.helpers import (
+    book,
+    book_json,
+    flat,
+    page,
+    scan_files,
+    scan_json,
+    seven_columns,
+    shoot,
+    throws,
+)
 
 LEFT = throws(4)
 RIGHT = np.reshape(LEFT, (6, 6))[:, [1, 2, 3, 4, 5, 2]].ravel().tolist()
@@ -43,10 +54,22 @@ def test_one_answer_settles_it_when_the_photo_is_gone(photo, truth):
 
 
 @pytest.mark.parametrize(("layout", "truth"), [("bars", LEFT), ("left-bars", RIGHT)])
-def test_the_kept_sheets_tell_on_which_side_the_bars_are(photo, tmp_path, layout, truth):
+def test_the_kept_sheets_tell_on_which_side_the_bars_are(photo, home, tmp_path, layout, truth):
     (kept := tmp_path / "kept").mkdir()
     for seed in range(3):
         drawn = page(throws(10 + seed), layout, seed)
         (kept / f"IMG_{seed}.jpg").write_bytes(shoot(drawn, seed=seed).jpeg())
     scan_json(kept, "--keep")
     assert flat(scan_json(photo)["sheets"][0]["digits"]) == truth
+
+    # They tell it again when the field is moved, and that is undone or reset.
+    scan = scan_files(home, photo)
+    (first,) = scan.result.sheets
+    move = MoveField(first.id, np.ravel(first.corners).tolist())
+    scan.undo(scan.change(move))
+    assert scan.result.sheets == [first]
+    scan.keep()
+    scan.change(move)
+    scan.change(MoveField(first.id, None))
+    (reset,) = scan.result.sheets
+    assert (reset.digits, reset.remarks) == (first.digits, first.remarks)

@@ -13,6 +13,7 @@ from kq_vision.actions.reading import DEFAULT_ENGINE, best_picture
 from kq_vision.actions.step import Step
 from kq_vision.arrays import Points
 from kq_vision.book.pictures import sheet_picture
+from kq_vision.book.sightings import usual_margins
 from kq_vision.errors import ConflictError, GoneError
 from kq_vision.games.sheet_photo import MIGRATED, TYPED, SheetPhoto
 from kq_vision.photos.patches import corners_of
@@ -94,8 +95,10 @@ class MoveField:
             points = _carry_over(points, old.sighting.crossings, in_picture.crossings)
             corners = points.ravel().tolist()
         as_given = self.as_given and bool(corners)
+        # Search as the first scan did, with what the sheets that were kept by then had shown.
+        margins = [] if corners else usual_margins(step.db, before=old.id)
         sightings = pipeline.read_photo(
-            picture, pipeline.reader_for(engine), corners, as_given=as_given
+            picture, pipeline.reader_for(engine), corners, as_given=as_given, usual_margins=margins
         )
         read = sightings[nearest_sighting(sightings, in_picture)]
         crossings = _carry_over(read.crossings, in_picture.crossings, old.sighting.crossings)
