@@ -99,9 +99,16 @@ def _is_up_to_date(path: Path, stamp: str, thorough: bool) -> bool:
         raise
 
 
-def _keep_monthly(home: Path) -> None:
-    """Copy the latest back-up if it is from an earlier month, and delete the oldest copies."""
-    month = f"{_last_written(latest_path(home)):%Y-%m}"
+def _day_of_last_write(db: Database, home: Path) -> date:
+    """Find the day on which the latest back-up was written, or the scorebook if there is none."""
+    if latest_path(home).exists():
+        return _last_written(latest_path(home))
+    return _last_written(Path(db.value("SELECT file FROM pragma_database_list")))
+
+
+def _keep_monthly(home: Path, last_write: date) -> None:
+    """Copy the latest back-up if the last write was in an earlier month, and delete old copies."""
+    month = f"{last_write:%Y-%m}"
     path = home / f"{STEM}-{month}.sqlite3"
     if month == f"{date.today():%Y-%m}" or path.exists():
         return
@@ -167,10 +174,11 @@ def catch_up(db: Database, home: Path, warn: Warn, thorough: bool = False) -> bo
     stamp = db.setting(BACKUP_STAMP)
     is_up_to_date = False
     with _errors_as_warnings(home, warn):
+        last_write = _day_of_last_write(db, home)  # Ask first, as a new back-up has today's date.
         if not _is_up_to_date(latest_path(home), stamp, thorough):
             _make_anew(db, home, warn)
         is_up_to_date = True
-        _keep_monthly(home)
+        _keep_monthly(home, last_write)
     return is_up_to_date
 
 

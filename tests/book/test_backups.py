@@ -259,6 +259,23 @@ def test_the_last_three_months_keep_a_back_up_each(family, tmp_path):
     assert len(restore(monthly[0], tmp_path / "new")[0].games) == 4
 
 
+@pytest.mark.parametrize("mishap", ["deleted", "damaged", "behind"])
+def test_a_month_keeps_its_back_up_although_the_latest_must_be_made_anew(family, tmp_path, mishap):
+    path = latest_path(family.home)
+    if mishap == "damaged":
+        ruin_table(path, "sightings")
+    if mishap == "behind":
+        change(path, "UPDATE settings SET value = 'another' WHERE id = 'back-up stamp'")
+    age_back_up(family, 1)
+    if mishap == "deleted":
+        shutil.copystat(path, family.book.path)
+        path.unlink()
+    before = family.everything()
+    family.keep(*sheets(3))
+    january, _ = restore(family.home / "automatic-backup-2020-01.sqlite3", tmp_path / "new")
+    assert january.everything() == before
+
+
 def test_a_forgotten_player_leaves_no_trace_in_any_automatic_back_up(family, tmp_path):
     family.apply(changes.RenamePlayer("ben", "Zacharias"))
     family.keep(*sheets(3, ["anna", "cleo"]))
