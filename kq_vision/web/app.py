@@ -64,7 +64,7 @@ async def _asset(request: Request) -> Response:
 def _qr_code(request: Request) -> Response:
     """Draw the QR code that leads a phone to the page."""
     if not request.app.state.phone_address:
-        raise RefusedError(404, "web.bad-request")
+        raise RefusedError(404, "page.no-phones")
     file = io.BytesIO()
     segno.make_qr(request.app.state.phone_address).save(file, "png", scale=QR_MODULE_PX)
     return Response(file.getvalue(), media_type="image/png")

@@ -200,6 +200,11 @@ def test_too_many_waiting_uploads_are_refused_while_it_keeps_answering(server):
     assert any(server.upload(b"").status_code == 422 or time.sleep(0.05) for _ in range(200))
 
 
+def test_without_phones_the_missing_qr_code_is_explained(server):
+    response = server.client.get("/api/qr.png")
+    assert (response.status_code, "kq-serve --lan" in response.text) == (404, True)
+
+
 def test_the_qr_code_holds_the_phones_address():
     address = "http://192.168.178.20:8066/?token=secret"
     app = create_app(open_scorebook(None), Rules, "secret", None, address)
