@@ -6,18 +6,23 @@ standings.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, timedelta
 from itertools import takewhile
 
 from kq_rules.standings import name_key
 from kq_vision.book.database import Database
 from kq_vision.book.queries import BookView, Filter, look_up
+from kq_vision.book.verdicts import load_summaries
 from kq_vision.sheets import GameSummary, SheetSummary
 from kq_vision.words import Words
 
 # In a young scorebook, any line and any two wins in a row are records. A record is announced only
 # from this value on, which is in points for a game or a line, and in wins for a run.
 SMALLEST_RECORDS = {"best_game": 0, "best_line": 10, "longest_run": 3}
+# The games of this time before an evening are looked at first. That is long enough for every
+# regular player to have won and lost, and for most results to have been beaten.
+RECENT = timedelta(days=180)
 
 
 def _family_sheets(game: GameSummary, guests: Collection[str]) -> Iterator[SheetSummary]:
@@ -96,8 +101,8 @@ def _new_leaders(
 def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list[str]:
     """Write a sentence for each piece of news from some kept games, such as those of an evening.
 
-    `book` is a view of the whole scorebook, with these games in it. Undecided games bring no news
-    yet. Neither do the first games of a scorebook, in which everything would be a record.
+    `book` has these games, and all others that could change their news. Undecided games bring no
+    news yet. Neither do the first games of a scorebook, in which everything would be a record.
     """
     guests = set(map(name_key, book.guests))
     new_games = [game for game in book.games if game.id in game_ids and game.decided]
@@ -115,6 +120,41 @@ def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list
     return sentences
 
 
+def _older_games_matter(recent: BookView, game_ids: Collection[str]) -> bool:
+    """Tell whether the games before the `recent` ones could change the news of some games.
+
+    They can't if the new games set no record even among the recent ones, and each of their winners
+    has recently both won and lost. A win rules out a first win, and a loss shows where a run began.
+    """
+    if any(record and record.game.id in game_ids for record in recent.records):
+        return True
+    guests = set(map(name_key, recent.guests))
+
+    def outcomes(games: Iterable[GameSummary]) -> set[tuple[str, bool]]:
+        """Collect who has won (True) and who has lost (False) in some games."""
+        return {
+            (name_key(sheet.player), sheet.id in game.winners)
+            for game in games
+            if game.winners
+            for sheet in _family_sheets(game, guests)
+        }
+
+    earlier = outcomes(takewhile(lambda game: game.id not in game_ids, recent.games))
+    new = outcomes(game for game in recent.games if game.id in game_ids)
+    winners = {player for player, has_won in new if has_won}
+    return not all((player, True) in earlier and (player, False) in earlier for player in winners)
+
+
 def load_news(db: Database, game_ids: Collection[str], words: Words) -> list[str]:
-    """Load the scorebook's results, and return `what_is_new` for the given games."""
-    return what_is_new(look_up(db, Filter()), game_ids, words) if game_ids else []
+    """Return `what_is_new` for some kept games.
+
+    Loading many years of games takes a noticeable time, so that is done only if it matters.
+    """
+    days = [game.day for game in load_summaries(db, game_ids) if game.day and game.decided]
+    if not days:
+        return []
+    new_year = date(min(days).year, 1, 1)  # The year's leader depends on all games since then.
+    book = look_up(db, Filter(since=min(new_year, min(days) - RECENT)))
+    if _older_games_matter(book, game_ids):
+        book = look_up(db, Filter())
+    return what_is_new(book, game_ids, words)

@@ -1,11 +1,17 @@
 """What is announced after a game."""
 
+import random
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
-from kq_vision.report.news import what_is_new
+from kq_rules import Rules
+from kq_vision.actions.changes import AddGame
+from kq_vision.actions.step import apply, new_step
+from kq_vision.book.queries import Filter, look_up
+from kq_vision.report import news
+from kq_vision.report.news import load_news, what_is_new
 from kq_vision.sheets import Doubt, total_only
 from kq_vision.words import Words
 from tests.report.scored import DIGITS, game_of, sheet_of, view_of
@@ -90,3 +96,31 @@ def test_guests_undecided_games_and_first_games_make_no_news():
     assert news_of(game, guests=["Gast"]) == []
     assert news_of(replace(game, doubts=[Doubt("waiting")])) == []
     assert news_of(*HISTORY, earlier=[]) == []
+
+
+def test_recent_games_give_the_same_news_as_all_games_and_often_suffice(family, monkeypatch):
+    rng = random.Random(0)
+    words = Words("en")
+    looked_up = []
+
+    def noting_look_up(db, chosen):
+        looked_up.append(chosen)
+        return look_up(db, chosen)
+
+    monkeypatch.setattr(news, "look_up", noting_look_up)
+    # Opa comes once a year and always wins, so his run begins before the recent games.
+    with new_step(family.book) as step:
+        told = []
+        for number in range(120):
+            totals = [(player, rng.randrange(20, 60)) for player in ("Oma", "Max", "Ben")]
+            if number % 18 == 0:
+                totals.append(("Opa", 60))
+            day = date(2015, 1, 1) + timedelta(weeks=3 * number)
+            apply(step, AddGame(day, Rules(), totals))
+            step.update_games()
+            whole = look_up(step.db, Filter())
+            new_ids = [whole.games[-1].id]
+            told += (sentences := load_news(step.db, new_ids, words))
+            assert sentences == what_is_new(whole, new_ids, words)
+    assert any("Opa has won 7 games in a row" in sentence for sentence in told)
+    assert looked_up.count(Filter()) < 60
