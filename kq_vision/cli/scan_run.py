@@ -58,7 +58,7 @@ def run(request: Request) -> int:
         # The review's last screen has named the new players. Without it, they are named afterwards.
         unconfirmed = new_players(scan) if wants_keeping and not is_reviewed else []
         if wants_keeping and scan.result.games:
-            is_kept = _succeeds(lambda: scan.keep(continues=not is_reviewed), words)
+            is_kept = _keep(scan, book, words, continues=not is_reviewed)
             succeeded.append(is_kept)
 
     result = scan.result
@@ -67,7 +67,8 @@ def run(request: Request) -> int:
     if is_kept:
         output.tell(words("kept", count=sum(game.kept for game in result.games)))
         output.tell(*new_player_lines(unconfirmed, words))
-        output.tell(*news_of_games(book, result.games, words))
+        if not request.as_json:
+            output.tell(*news_of_games(book, result.games, words))
     elif ending is Ending.ASK_TO_KEEP and not wants_keeping and not request.as_json:
         output.tell(_not_kept_yet(result, words))
 
@@ -129,6 +130,17 @@ def _correct(scan: Scan, request: Request) -> list[str]:
         whose = f"{printable(new.player)}: " if len(before.sheets) > 1 else ""
         lines.append(whose + corrections.changed_cells(old, new, cells, request.words))
     return lines + corrections.moved_wins(before.games, scan.result.games, request.words)
+
+
+def _keep(scan: Scan, book: Scorebook, words: Words, continues: bool) -> bool:
+    """Keep the games, and return whether that worked."""
+    try:
+        scan.keep(continues)
+    except KqError as error:
+        book.warn(error)  # This doesn't repeat a cause that the scan has warned of already.
+        output.tell(words("keeping-failed"))
+        return False
+    return True
 
 
 def _is_an_evening(result: ScanResult) -> bool:

@@ -65,6 +65,7 @@ def test_the_commands_say_what_happened_and_change_nothing_until_the_repair(fami
     assert (done.returncode, "Oma" in done.stdout, "--repair" in done.stderr) == (0, True, True)
     done = run("kq-scan", SHEET, "--keep")
     assert (done.returncode, "Total" in done.stdout) == (1, True)
+    assert (done.stderr.count("--repair"), "Nothing was kept" in done.stderr) == (1, True)
     assert family.book.path.read_bytes() == ruined
     assert "repaired, and has 2 games" in book("--repair")
     assert book_json() == before
