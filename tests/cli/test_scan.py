@@ -28,7 +28,7 @@ from tests.helpers import (
 )
 
 KEYS = """id photo index taken player game duplicate_of status digits confidence uncertain settled
-corners score total_range page named_by dropped suggested unreadable miscounted"""
+corners score total_range page named_by dropped suggested unreadable miscounted unchecked_bars"""
 
 
 def test_the_json():
@@ -136,14 +136,17 @@ def test_a_half_sheet_beside_a_whole_one_is_mentioned(tmp_path):
 
 
 def test_corners_in_any_order_are_remembered(tmp_path):
-    drawn = page(throws(1), "bare")
-    for x, y in drawn.crossings[range(7), range(7)].astype(int):  # no rules for the finder to go by
+    # With no gridlines, and too few digits to go by, the scanner can't find the field itself.
+    drawn = page([*throws(1)[:24], *[None] * 12], "bare")
+    for x, y in drawn.crossings[range(7), range(7)].astype(int):
         drawn.image[:, x - 5 : x + 6] = drawn.image[y - 5 : y + 6] = drawn.image[0, 0]
     shot = shoot(drawn, turns=[185])
     (tmp_path / "a.jpg").write_bytes(shot.jpeg())
     assert scan_json(tmp_path, status=1)["errors"][0]["code"] == "no-sheet"
-    scan_json(tmp_path, "--corners", ",".join(map(str, shot.corners[0][[2, 0, 3, 1]].ravel())))
-    assert lies_on(scan_json(tmp_path)["sheets"][0]["corners"], shot.corners[0])
+    corners = ",".join(map(str, shot.corners[0][[2, 0, 3, 1]].ravel()))
+    # The status stays 1, because the sheet is incomplete.
+    assert not scan_json(tmp_path, "--corners", corners, status=1)["errors"]
+    assert lies_on(scan_json(tmp_path, status=1)["sheets"][0]["corners"], shot.corners[0])
 
 
 @pytest.mark.parametrize(
