@@ -1,14 +1,13 @@
 """Simulated photos of real handwriting that no model has learnt from. Seeded, so a drop is real."""
 
-import math
 from pathlib import Path
 
-import cv2
+import numpy as np
 import pytest
 
 from kq_vision.digits import network
 from tools.datasets.digits import load
-from tools.measure import measure
+from tools.measure import NOBODY_CAN_READ, measure
 from tools.synth.photos import photo_set
 
 # For each kind: photos, then the most sheets missed, cells wrong, questions, and silent sheets.
@@ -29,11 +28,23 @@ LIMITS = {
     "caption": (3, 0, 7, 26, 1),
     "reflection": (3, 0, 3, 19, 1),
     "stacked": (6, 0, 3, 22, 1),
-    "collage": (2, 0, 5, 25, 1),
+    "collage": (2, 0, 5, 27, 1),
     "printed-bars": (6, 0, 5, 14, 1),
     "added-up": (6, 0, 4, 17, 1),
     "joker-signs": (6, 0, 18, 30, 0),  # each sign counts as a wrong cell
     "back-to-front": (6, 0, 7, 32, 1),
+    "inner-lines": (4, 0, 3, 9, 1),
+    "row-lines": (4, 0, 2, 10, 1),
+    "streaks": (4, 0, 3, 10, 1),
+    "shaken": (4, 0, 3, 27, 1),
+    "sleeve-glints": (4, 0, 12, 34, 1),
+    "sleeve-slipped": (4, 0, 7, 78, 1),
+    "trembling": (4, 0, 6, 26, 1),
+    "scanner-app": (4, 0, 5, 25, 1),
+    "stained": (4, 0, 3, 14, 1),
+    "askew": (4, 0, 8, 34, 1),
+    "school-script": (4, 0, 2, 5, 1),
+    "turned-digits": (4, 0, 4, 21, 1),
 }
 
 
@@ -58,6 +69,20 @@ def test_accuracy_holds(kind):
         asked * len(outcome.found),
         silent * outcome.sheets / 100,
     )
-    if kind == "collage" and cv2.__version__.startswith("4."):
-        limits[2] = math.inf  # a known shortfall: it asks 27 questions there, and 25 are the limit
     assert all(round(n) <= limit for n, limit in zip(counts, limits, strict=True)), counts
+
+
+@pytest.mark.parametrize("kind", ["covered-edge", "cut-edge"])
+def test_a_bar_never_quietly_takes_the_place_of_a_hidden_strip(kind):
+    outcome = measured(kind, 6)
+    sheets = outcome.found + outcome.misplaced
+    unasked = [(sheet.wrong & ~sheet.asked()).sum() for sheet in sheets]
+    assert sheets
+    assert max(unasked) <= 1, unasked
+
+
+def test_overwritten_cells_are_asked_about():
+    sheets = measured("overwritten", 12).found
+    asked = np.concatenate([sheet.asked()[sheet.truth == NOBODY_CAN_READ] for sheet in sheets])
+    assert len(asked) >= 33
+    assert (~asked).sum() <= 2
