@@ -1,4 +1,5 @@
 import compileall
+import os
 
 import pytest
 from hypothesis import settings
@@ -11,6 +12,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Give each worker one thread. The workers fill all cores, so more threads would only wait."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 
 def pytest_sessionstart():

@@ -80,7 +80,12 @@ def _outlines(masks: Sequence[Flags], smallest: float, largest: float) -> Iterat
 
 def _is_quadrilateral(outline: Points, shape: tuple[int, ...], elongation: float) -> bool:
     """Tell whether an outline has the shape of a sheet that lies mostly inside the picture."""
-    on_edge = ((outline == 0) | (outline == np.array(shape[1::-1]) - 1)).any(axis=1)
+    on_near_edge = outline == 0
+    on_far_edge = outline == np.array(shape[1::-1]) - 1
+    # A band right across the picture is a runner on the table, or a keyboard in a screenshot.
+    if (on_near_edge.any(axis=0) & on_far_edge.any(axis=0)).any():
+        return False
+    on_edge = (on_near_edge | on_far_edge).any(axis=1)
     hull = cv2.convexHull(outline)
     corners = cv2.approxPolyDP(hull, 0.04 * cv2.arcLength(hull, True), True)[:, 0]
     if len(corners) != 4 or on_edge.mean() > MAX_ON_EDGE:

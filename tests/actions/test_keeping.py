@@ -345,6 +345,7 @@ STEPS = st.tuples(
 
 @settings(max_examples=25)
 @given(st.lists(STEPS, max_size=5))
+@pytest.mark.slow
 def test_every_sheet_stays_in_the_scorebook_once(tmp_path_factory, steps):
     family = Family(tmp_path_factory.mktemp("home"))
     family.keep(*sheets(1), *sheets(2))

@@ -189,6 +189,7 @@ def test_a_field_is_shifted_turned_and_mirrored_and_put_back():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_no_order_of_keys_breaks_it_and_all_of_it_can_be_undone(seed):
     doubtful = made_up_photo(
         [EMPTY] * 9 + throws(2)[9:], "IMG_9", unsure(throws(2), 20), taken=START

@@ -37,6 +37,7 @@ def family(home):
 @pytest.mark.parametrize(
     ("byte", "stride"), [(b"\0", 1), (b"\xa5", 3)], ids=["zeroed", "overwritten"]
 )
+@pytest.mark.slow
 def test_whichever_page_is_ruined_every_game_comes_back(family, tmp_path, byte, stride):
     before = family.everything(), lasting_rows(family)
     for index in range(0, page_count(family.book.path), stride):

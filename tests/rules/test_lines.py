@@ -37,6 +37,7 @@ def by_table(digits, pair_with_four=True, pair_with_straight=False):
     return 6 if pattern == (2, 4) and not pair_with_four else PATTERNS[pattern]
 
 
+@pytest.mark.slow
 def test_all_million_lines_agree_with_a_second_method():
     lines = itertools.product(range(10), repeat=6)
     assert [
