@@ -141,6 +141,8 @@ def _likeliest_reading(sighting: Sighting) -> Reading:
 def _choose_retouch(photo: Photo, field: Field, sighting: Sighting, read: Reader) -> Retouch | None:
     """Find the retouch that helps a poorly read field, or return None if there is none."""
     reading = _likeliest_reading(sighting)
+    if isinstance(refusal_of(field, reading), OtherGridError):
+        return None  # A retouch could merge a calendar's numbers into what look like digits.
     retouch = best_retouch(photo, sighting.crossings, reading, read)
     if retouch or np.array_equal(sighting.crossings, field.crossings):
         return retouch
