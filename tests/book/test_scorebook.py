@@ -77,7 +77,7 @@ def test_a_home_that_cannot_be_written_stops_the_keeping_but_not_the_scoring(hom
     assert scan_json(SCRIBBLED, "--fix", "C2=4")["sheets"][0]["digits"][1][2] == 4
     done = run("kq-scan", SCRIBBLED, "--keep")
     assert (done.returncode, "Total" in done.stdout, "KQ_HOME" in done.stderr) == (1, True, True)
-    assert "in the scorebook" not in done.stderr
+    assert "Nothing was kept" in done.stderr and "is in the scorebook" not in done.stderr
 
 
 def test_a_disk_that_fills_in_mid_write_loses_nothing(family):

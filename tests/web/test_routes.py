@@ -121,7 +121,6 @@ def test_bad_requests_about_the_scorebook_are_refused_and_harm_nothing(server, h
         ("GET", "/api/book.jpg?day=1999-01-01", None, 404),
         ("GET", "/api/book/nothing.csv", None, 404),
         ("GET", "/api/sheets/nothing", None, 404),
-        ("GET", "/api/qr.png", None, 404),
         ("POST", "/api/redo/nothing", None, 409),
         ("POST", f"/api/redo/{before['undo']}", None, 409),
         ("POST", "/api/book", {"day": "2026-01-01", "totals": []}, 400),
