@@ -12,12 +12,13 @@ import cv2
 
 from kq_vision.actions.photo_job import Job, Outcome
 from kq_vision.errors import UnreadableError
+from kq_vision.verbose import is_logging, start_logging
 
 MAX_WORKERS = 4  # Each takes about 80 MB.
 MIN_PHOTOS_FOR_WORKERS = 3  # Fewer photos are read in less time than a worker takes to start.
 
 
-def _start_worker() -> None:
+def _start_worker(verbose: bool) -> None:
     """Prepare a worker process, and make sure that it doesn't outlive the command."""
 
     def leave_with_parent() -> None:
@@ -26,6 +27,8 @@ def _start_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    if verbose:  # On Windows and macOS, a worker inherits none of the parent's settings.
+        start_logging()
     cv2.setNumThreads(0)
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
@@ -35,7 +38,7 @@ def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     context = get_context("fork" if sys.platform == "linux" else "spawn")
     done = 0
     while done < len(jobs):
-        pool = futures.ProcessPoolExecutor(workers, context, _start_worker)
+        pool = futures.ProcessPoolExecutor(workers, context, _start_worker, (is_logging(),))
         try:
             for outcome in pool.map(Job.run, jobs[done:]):
                 done += 1

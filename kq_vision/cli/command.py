@@ -2,7 +2,6 @@
 
 import errno
 import itertools
-import logging
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,6 +23,7 @@ from kq_vision.errors import KqError, UsageError
 from kq_vision.home import home_folder, home_rules, read_rules, unused_rules_files
 from kq_vision.photos.times import game_day
 from kq_vision.report.spreadsheet import SEPARATORS
+from kq_vision.verbose import start_logging
 from kq_vision.words import LANGUAGES, Words, system_language
 
 
@@ -35,10 +35,8 @@ def _show_version(wanted: bool) -> None:
 
 
 def _start_logging(wanted: bool) -> None:
-    """Show what each step decides on standard error, with the time since the program began."""
     if wanted:
-        logging.basicConfig(format="{relativeCreated:6.0f} ms  {name}: {message}", style="{")
-        logging.getLogger("kq_vision").setLevel(logging.INFO)
+        start_logging()
 
 
 Language = Annotated[str | None, option("--lang", "help.lang", "de|en")]
