@@ -1,4 +1,4 @@
-"""The log that --verbose shows: what each step decides, and when."""
+"""The log that --verbose shows: what each step decides, and at what time."""
 
 import logging
 

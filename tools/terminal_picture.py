@@ -12,18 +12,18 @@ from playwright.sync_api import Browser
 COLUMNS = 80
 ROWS = 24
 QUIET_SECONDS = 1  # A screen that hasn't changed for this long is taken as fully drawn.
-# Each character gets a box of one size, as in a terminal, whichever font supplies it.
+# Each character gets a box of the same size, as in a terminal, whatever font it is drawn in.
 STYLE = """
 pre { display: inline-block; margin: 0; padding: 14px; border: 1px solid #ccc; background: white }
 pre { font: 15px/18px "DejaVu Sans Mono", "DejaVu Sans", monospace }
 span { display: inline-block; width: 9px; height: 18px; vertical-align: top }
 """
-# The names are pyte's, which calls a terminal's yellow "brown".
+# The colour names come from pyte, which calls a terminal's yellow "brown".
 NAMED_COLOURS = {"brown": "#b58900", "brightbrown": "#ffd75f", "cyan": "#087f8c"}
 
 
 def _screen(call: Sequence[str | Path], awaited: str) -> pyte.Screen:
-    """Start a command, and return its screen once that shows the `awaited` text."""
+    """Start a command, and return its screen once the screen shows the `awaited` text."""
     screen = pyte.Screen(COLUMNS, ROWS)
     stream = pyte.ByteStream(screen)
     program, *arguments = map(str, call)
@@ -55,7 +55,7 @@ def _as_html(character: pyte.screens.Char) -> str:
 
 
 def save_screen(browser: Browser, call: Sequence[str | Path], awaited: str, path: Path) -> None:
-    """Save a picture of the first screen of a command that shows the `awaited` text."""
+    """Run a command, and save a picture of its screen once the `awaited` text has appeared."""
     screen = _screen(call, awaited)
     lines = [
         "".join(_as_html(screen.buffer[row][column]) for column in range(COLUMNS))

@@ -1,9 +1,10 @@
-"""Decide which answers hold when a back-up and the scorebook both have some about a photo.
+"""Decide which answers hold when a back-up and the scorebook both have answers about a photo.
 
 A restored game brings its verdict along, and must give that same verdict when it is scored again.
 So a sheet that is restored gets exactly the answers that it has in the back-up. A sheet that is
-kept already keeps exactly its own, because a person may have taken an answer back since. On a photo
-that isn't kept, the back-up also fills in what the scorebook lacks.
+already in the scorebook keeps exactly the answers that it has there, because a person may have
+taken an answer back since the back-up was made. For a photo that isn't kept in the scorebook, the
+back-up also fills in the answers that the scorebook lacks.
 """
 
 from collections.abc import Collection, Sequence
@@ -21,13 +22,16 @@ class AnswerPlan(NamedTuple):
 
     to_copy: list[int]  # The ids of rows in the back-up.
     to_delete: list[int]  # The ids of rows in the scorebook.
-    overruled_sheets: int  # On so many sheets, the back-up undoes something that a person said.
+    overruled_sheets: int  # The number of sheets on which the back-up undoes a person's answer.
 
 
 def _new_fields(
     backup: Database, db: Database, sighting_ids: Collection[str], digests: Collection[str]
 ) -> list[SheetPhoto]:
-    """Load those of a back-up's sightings that are in one of these photos, and aren't kept."""
+    """Load the back-up's sightings that the scorebook doesn't have yet.
+
+    Only sightings that are among `sighting_ids`, and in a photo from `digests`, are loaded.
+    """
     kept = set(db.rows(f"SELECT photo, place FROM sightings WHERE photo {ANY}", digests))
     sql = f"SELECT id, photo, place FROM sightings WHERE id {ANY} AND photo {ANY}"
     rows = backup.rows(sql, sighting_ids, digests)
@@ -38,7 +42,7 @@ def _new_fields(
 def _is_about(answer: Answer, fields: Sequence[SheetPhoto], kept: Collection[str]) -> bool:
     """Tell whether an answer is about one of the fields. `kept` has the kept photos' digests."""
     in_photo = [field for field in fields if field.digest == answer.photo]
-    if answer.kind == "corners":  # This is said of the whole photo.
+    if answer.kind == "corners":  # An answer about corners applies to the whole photo.
         return bool(in_photo) and answer.photo not in kept
     return any(topic_of(answer, field.sighting.crossings) is not None for field in in_photo)
 
@@ -55,7 +59,10 @@ def _subject(answer: Answer) -> tuple[str, str, float, float]:
 
 
 def plan_answers(backup: Database, db: Database, sighting_ids: Collection[str]) -> AnswerPlan:
-    """Plan the answers for restoring some sightings. Call this before they are copied."""
+    """Plan which answers to copy and which to delete when some sightings are restored.
+
+    Call this before the sightings are copied into the scorebook.
+    """
     digests = backup.column("SELECT photo FROM answers UNION SELECT photo FROM sightings")
     theirs = load_answers(backup, digests)
     ours = load_answers(db, digests)

@@ -18,15 +18,15 @@ from kq_vision.sheets import GameSummary, SheetSummary
 from kq_vision.words import Words
 
 # In a young scorebook, any line and any two wins in a row are records. A record is announced only
-# from this value on, which is in points for a game or a line, and in wins for a run.
+# if it reaches the value given here: points for a game or a line, and wins for a run.
 SMALLEST_RECORDS = {"best_game": 0, "best_line": 10, "longest_run": 3}
-# The games of this time before an evening are looked at first. That is long enough for every
+# Games from this period before an evening are looked at first. The period is long enough for every
 # regular player to have won and lost, and for most results to have been beaten.
 RECENT = timedelta(days=180)
 
 
 def _family_sheets(game: GameSummary, guests: Collection[str]) -> Iterator[SheetSummary]:
-    """Go through a game's sheets, without those of guests and those that have no player."""
+    """Go through a game's sheets, leaving out guests' sheets and sheets that have no player."""
     for sheet in game.counted:
         if not sheet.unnamed and name_key(sheet.player) not in guests:
             yield sheet
@@ -44,8 +44,8 @@ def _records(book: BookView, new_games: Sequence[GameSummary], words: Words) -> 
     for name, record in book.records._asdict().items():
         if not record or record.game.id not in new_ids or record.value < SMALLEST_RECORDS[name]:
             continue
-        # Unsure totals don't count for the record of the best game. If one is at least as high as
-        # the record, the record may not be the family's best, so it isn't announced.
+        # Unsure totals don't count for the record of the best game. If an unsure total is at least
+        # as high as the record, the record may not be the family's best, so it isn't announced.
         if name != "best_game" or record.value > _highest_unsure_total(book):
             yield words(f"news.{name}", player=record.player, value=record.value)
 
@@ -87,7 +87,7 @@ def _new_leaders(
     guests: Collection[str],
     words: Words,
 ) -> Iterator[str]:
-    """Announce who leads the year, if the new games put them there and they are still there."""
+    """Announce who leads the year, if the new games put them in the lead and they still lead."""
     year = new_games[-1].day.year if new_games[-1].day else None
     new_ids = {game.id for game in new_games}
     of_year = [game for game in games if game.day and game.day.year == year]
@@ -101,8 +101,9 @@ def _new_leaders(
 def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list[str]:
     """Write a sentence for each piece of news from some kept games, such as those of an evening.
 
-    `book` has these games, and all others that could change their news. Undecided games bring no
-    news yet. Neither do the first games of a scorebook, in which everything would be a record.
+    `book` must hold the games in `game_ids`, and all other games that could change their news.
+    Undecided games bring no news yet. Neither do the first games of a scorebook, in which
+    everything would be a record.
     """
     guests = set(map(name_key, book.guests))
     new_games = [game for game in book.games if game.id in game_ids and game.decided]
@@ -121,10 +122,11 @@ def what_is_new(book: BookView, game_ids: Collection[str], words: Words) -> list
 
 
 def _older_games_matter(recent: BookView, game_ids: Collection[str]) -> bool:
-    """Tell whether the games before the `recent` ones could change the news of some games.
+    """Tell whether games older than those in `recent` could change the news of `game_ids`.
 
-    They can't if the new games set no record even among the recent ones, and each of their winners
-    has recently both won and lost. A win rules out a first win, and a loss shows where a run began.
+    Older games can't change the news if the new games set no record even among the recent games,
+    and each winner of a new game has recently both won and lost. An earlier win rules out a first
+    win, and an earlier loss shows where a run of wins began.
     """
     if any(record and record.game.id in game_ids for record in recent.records):
         return True
@@ -148,7 +150,8 @@ def _older_games_matter(recent: BookView, game_ids: Collection[str]) -> bool:
 def load_news(db: Database, game_ids: Collection[str], words: Words) -> list[str]:
     """Return `what_is_new` for some kept games.
 
-    Loading many years of games takes a noticeable time, so that is done only if it matters.
+    Loading many years of games takes a noticeable time, so the older games are loaded only if they
+    could change the news.
     """
     days = [game.day for game in load_summaries(db, game_ids) if game.day and game.decided]
     if not days:
