@@ -4,6 +4,8 @@ An error holds the key of its message and the values for the blanks, and not a f
 program that catches it can then word it in the user's language.
 """
 
+from collections.abc import Callable
+
 from kq_vision.words import Words
 
 
@@ -27,6 +29,10 @@ class KqError(Exception):
 
     def __str__(self) -> str:
         return self.message()
+
+
+# A function that shows a problem to the person, after which the work goes on.
+Warn = Callable[[KqError], None]
 
 
 class UsageError(KqError):

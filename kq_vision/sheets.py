@@ -309,12 +309,16 @@ class GameSummary:
         placings = [Placing(number, *row) for number, row in zip(ranks, totals, strict=True)]
         return sorted(placings, key=lambda placing: placing.rank)
 
+    @property
+    def leaders(self) -> list[str]:
+        """The ids of the sheets in first place. A sheet with nobody to beat doesn't lead."""
+        first = [placing.sheet for placing in self.ranking if placing.rank == 1]
+        return first if len(self.ranking) > 1 else []
+
     @cached_property
     def winners(self) -> set[str]:
         """The ids of the winning sheets. Empty if the game is undecided or ranks only one sheet."""
-        if not self.decided or len(self.ranking) < 2:
-            return set()
-        return {placing.sheet for placing in self.ranking if placing.rank == 1}
+        return set(self.leaders) if self.decided else set()
 
     def sheets_of(self, player: str) -> Sequence[SheetSummary]:
         """The player's sheets that count."""

@@ -10,12 +10,11 @@ from kq_vision.actions.step import Step, apply
 from kq_vision.book import page_state, uploads
 from kq_vision.book.answers import field_positions
 from kq_vision.book.database import Database
-from kq_vision.book.migration import Warn
 from kq_vision.book.old_stores import OldPage, add_missing_picture
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.sheet_rows import games_holding
 from kq_vision.book.sightings import with_final_ids
-from kq_vision.errors import KqError
+from kq_vision.errors import KqError, Warn
 from kq_vision.games.answers import lies_at
 from kq_vision.games.grouping.group_photos import Settings
 from kq_vision.games.sheet_photo import SheetPhoto

@@ -15,7 +15,7 @@ import logging
 import os
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -34,11 +34,10 @@ from kq_vision.book.connections import (
 from kq_vision.book.database import ANY, Database
 from kq_vision.book.salvage import LASTING_TABLES, copy_sound_rows, try_rows
 from kq_vision.book.schema import BACKUP_STAMP, TOKEN, VERSION
-from kq_vision.errors import KqError, StoreError
+from kq_vision.errors import KqError, StoreError, Warn
 
 log = logging.getLogger(__name__)
 
-Warn = Callable[[KqError], None]
 
 STEM = "automatic-backup"
 # How many monthly back-ups are kept. Damage is unlikely to go unnoticed for more months.

@@ -22,13 +22,12 @@ from kq_vision.book.lessons import renew_lessons
 from kq_vision.book.old_stores import OldPage, Tables
 from kq_vision.book.salvage import readable_rows, try_rows
 from kq_vision.book.schema import BACKUP_STAMP, OLD_STORE, VERSION
-from kq_vision.errors import KqError, StoreError
+from kq_vision.errors import KqError, StoreError, Warn
 
 # Releases 1.0 and 1.1 had these files, and release 1.1 a scorebook of version 1 beside them.
 OLD_STORES = ("answers", "hands", "table")
 _TABLE_NAMES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
-Warn = Callable[[KqError], None]
 # The page of an earlier release stored only its photos, which must be read again. This package may
 # not import the code that reads photos, so whoever opens the scorebook passes in a function of this
 # type. The `Path` is the home folder.

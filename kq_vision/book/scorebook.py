@@ -13,7 +13,7 @@ from kq_vision.book import automatic_backups, connections, migration
 from kq_vision.book.connections import error_code, has_sound_pages, is_damage
 from kq_vision.book.database import Database
 from kq_vision.book.schema import VERSION
-from kq_vision.errors import DamagedError, KqError, StoreError
+from kq_vision.errors import DamagedError, KqError, StoreError, Warn
 
 FILE_NAME = "scorebook.sqlite3"
 
@@ -34,9 +34,7 @@ class Scorebook:
     `DamagedError`, and is left as it is until a person asks for `repair.repair_scorebook`.
     """
 
-    def __init__(
-        self, home: Path | None, warn: migration.Warn, take_old_page: migration.TakeOldPage
-    ) -> None:
+    def __init__(self, home: Path | None, warn: Warn, take_old_page: migration.TakeOldPage) -> None:
         self.home = home
         self.path = (home or Path()) / FILE_NAME
         # Damage to single values, which doesn't keep the rest of the file from being used.

@@ -42,8 +42,8 @@ def show_and_save(
         view = look_up(db, chosen)
         game_ids = [game.id for game in view.games]
         wants_analysis = outputs.analyse and chosen.game is not None
-        analysed = load_games(db, game_ids) if wants_analysis else []
-        games_for_csv = load_games(db, game_ids) if outputs.csv is not None else []
+        games = load_games(db, game_ids) if wants_analysis or outputs.csv is not None else []
+    analysed = games if wants_analysis else []
 
     if outputs.as_json:
         document = book_document(view)
@@ -56,7 +56,7 @@ def show_and_save(
         output.show(analysis.games_analysed(analysed, words))
 
     if outputs.csv is not None:
-        table = csv_bytes(book_rows(games_for_csv, words), words, outputs.separator)
+        table = csv_bytes(book_rows(games, words), words, outputs.separator)
         saving.save_file(Path(outputs.csv), table, words)
     if outputs.out is not None:
         _save_pictures(Path(outputs.out), book, view, words)

@@ -37,12 +37,6 @@ def changed_cells(before: Sheet, after: Sheet, cells: Sequence[str], words: Word
     return " ".join([*sentences, _changed_total(before.total, after.total, words)])
 
 
-def _leaders(game: GameSummary) -> list[str]:
-    """List the ids of the sheets in first place. A sheet with nobody to beat doesn't lead."""
-    first = [placing.sheet for placing in game.ranking if placing.rank == 1]
-    return first if len(game.ranking) > 1 else []
-
-
 def _as_it_was(game: GameSummary, earlier_games: Sequence[GameSummary]) -> GameSummary | None:
     """Find `game` as it was before a change: the earlier game that shares the most sheets with it.
 
@@ -66,8 +60,8 @@ def moved_wins(
         earlier = _as_it_was(game, before)
         if earlier is None:
             continue
-        old = _leaders(earlier)
-        new = _leaders(game)
+        old = earlier.leaders
+        new = game.leaders
         if old and new and set(old) != set(new):
             sentence = words(
                 "change.win" if game.decided else "change.lead",

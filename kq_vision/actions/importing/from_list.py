@@ -42,12 +42,22 @@ def _id_of(listed: ListedGame) -> str:
     return listed.id or short_id(f"{listed.played} {listed.sheets}")
 
 
+def _wanted_sheet_id(listed: ListedSheet, game_id: str, number: int) -> str:
+    """Return the id that the list gives a sheet, or make an id from its position in its game."""
+    return listed.id or short_id(f"{game_id} {number}")
+
+
+def _has_result(sheet: PlayerSheet) -> bool:
+    """Tell whether a sheet has digits or a total, and so is worth storing."""
+    return bool(sheet.photos) or sheet.known_total is not None
+
+
 def _add_listed_game(db: Database, listed: ListedGame, rules: Rules) -> None:
     game_id = free_game_id(db, _id_of(listed))
     rules = listed.rules or rules
     sheets: list[PlayerSheet] = []
     for number, row in enumerate(listed.sheets):
-        wanted_id = row.id or short_id(f"{game_id} {number}")
+        wanted_id = _wanted_sheet_id(row, game_id, number)
         sheet_id = free_sheet_id(db, wanted_id, [sheet.id for sheet in sheets])
         sheets.append(_listed_sheet(db, row, sheet_id, rules))
     game = UnscoredGame(
@@ -55,7 +65,7 @@ def _add_listed_game(db: Database, listed: ListedGame, rules: Rules) -> None:
         rules=rules,
         played=listed.played,
         entered=datetime.now(),
-        sheets=tuple(sheet for sheet in sheets if sheet.photos or sheet.known_total is not None),
+        sheets=tuple(filter(_has_result, sheets)),
         prior=None,
     )
     scored = score_game(game)
@@ -81,7 +91,7 @@ def _listed_results(db: Database, listed: ListedGame) -> Results:
     sheets = []
     for number, row in enumerate(listed.sheets):
         twin = min(sheets_holding(db, [row.id]), default="") if row.id else ""
-        sheet_id = row.id or short_id(f"{game_id} {number}")
+        sheet_id = _wanted_sheet_id(row, game_id, number)
         sheets.append(Result(sheet_id, row.player or "", row.total, twin=twin))
     return Results(game_id, game_day(listed.played), sheets)
 
@@ -90,7 +100,7 @@ def _add_listed_sheet(step: Step, game_id: str, listed: ListedSheet, wanted_id: 
     """Give a kept game one more sheet from a list."""
     rules = load_game(step.db, game_id).rules
     sheet = _listed_sheet(step.db, listed, free_sheet_id(step.db, wanted_id), rules)
-    if sheet.photos or sheet.known_total is not None:
+    if _has_result(sheet):
         step.touch([game_id])
         put_sheet(step.db, sheet.id, game_id, sheet.naming.player, sheet.known_total)
         for photo in sheet.photos:

@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from kq_rules.standings import name_key
+from kq_vision.games.grouping.recognition import lessons_by_player
 from kq_vision.games.player_sheet import PlayerSheet
 from kq_vision.sheets import EMPTY
 from kq_vision.weigh.handwriting import FEWEST_CHECKED_DIGITS, Lesson, is_checked
@@ -30,10 +31,7 @@ def with_digit_checks(
     """
     sheets = [sheet for game in games for sheet in game]
     current_photo_ids = {photo_id for sheet in sheets for photo_id in sheet.photo_ids}
-    earlier: dict[str, list[Lesson]] = {}
-    for lesson in lessons:
-        if lesson.sheet not in current_photo_ids:
-            earlier.setdefault(name_key(lesson.player), []).append(lesson)
+    earlier = lessons_by_player(lessons, without=current_photo_ids)
     exempt = {player for player, samples in earlier.items() if is_checked(samples)}
     exempt.update(map(name_key, guests))
 

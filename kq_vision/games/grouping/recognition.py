@@ -27,6 +27,17 @@ MAX_SEATINGS = 300
 Odds = Mapping[str, float]
 
 
+def lessons_by_player(
+    lessons: Sequence[Lesson], without: Collection[str]
+) -> dict[str, list[Lesson]]:
+    """Group lessons by their player's `name_key`. `without` are ids of photos to leave out."""
+    lessons_of: dict[str, list[Lesson]] = {}
+    for lesson in lessons:
+        if lesson.sheet not in without:
+            lessons_of.setdefault(name_key(lesson.player), []).append(lesson)
+    return lessons_of
+
+
 def recognise(
     sheet: PlayerSheet, name: str, lessons: Sequence[Lesson], alike: Sequence[PlayerSheet] = ()
 ) -> tuple[Handwriting | None, Odds]:
@@ -35,11 +46,7 @@ def recognise(
     `name` is the player whose sheet it is said to be, or empty. The `alike` sheets count as more
     writing from the same person. A sheet is never compared with the lesson that was made from it.
     """
-    lessons_of: dict[str, list[Lesson]] = {}
-    photo_ids = sheet.photo_ids
-    for lesson in lessons:
-        if lesson.sheet not in photo_ids:
-            lessons_of.setdefault(name_key(lesson.player), []).append(lesson)
+    lessons_of = lessons_by_player(lessons, without=sheet.photo_ids)
     if not lessons_of or not _has_shapes(sheet):
         return None, {}
 
