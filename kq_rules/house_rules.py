@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from os import PathLike
@@ -126,6 +125,8 @@ def load_rules(path: str | PathLike[str]) -> Rules:
     text = "\n".join(decode_text(data).splitlines())
     # Nor does it allow the no-break spaces that come along with a line copied from a chat.
     text = re.sub(r"[^\S\n\t]", " ", text)
+    import tomllib  # Imported late, because it is slow to load and most families have no such file.
+
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -12,13 +12,14 @@ from functools import lru_cache
 from kq_rules.house_rules import DEFAULT_RULES, Rules
 
 SIZE = 6  # The number of cells in a line.
+SHORT_STRAIGHT = 5  # The number of digits in a short straight.
 _NAME_BY_EQUAL_DIGITS = {2: "pair", 3: "triple", 4: "four", 5: "five", 6: "six"}
 # A straight is a stretch of this ladder. A 0 can start or end it, but 9, 0, 1 doesn't wrap around.
 _LADDER = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0)
 # The digits of every possible straight, by the name of its combination.
 STRAIGHTS = {
     name: [_LADDER[start : start + length] for start in range(len(_LADDER) - length + 1)]
-    for name, length in (("long_straight", 6), ("short_straight", 5))
+    for name, length in (("long_straight", SIZE), ("short_straight", SHORT_STRAIGHT))
 }
 
 
@@ -83,11 +84,12 @@ def _splits(digits: tuple[int, ...], rules: Rules) -> Iterator[tuple[Combination
 
 def _possible_combinations(digits: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
     """Yield the name and the digits of each single combination that the digits hold."""
-    for name, straights in STRAIGHTS.items():
-        for straight in straights:
-            if set(straight) <= set(digits):
-                yield name, straight
     counts = Counter(digits)
+    if len(counts) >= SHORT_STRAIGHT:
+        for name, straights in STRAIGHTS.items():
+            for straight in straights:
+                if set(straight) <= counts.keys():
+                    yield name, straight
     for digit, count in counts.items():
         for other in counts:
             if count >= 3 and other != digit and counts[other] >= 2:

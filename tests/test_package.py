@@ -61,3 +61,4 @@ def test_a_scan_loads_no_package_of_a_rare_path():
     loaded = loaded_by("from kq_vision.cli.scan import main; main()", SHEET, "--json")
     assert "kq_vision" in loaded
     assert not loaded & {"starlette", "uvicorn", "pytesseract", "reportlab", "torch"}
+    assert not loaded & {"rich", "multiprocessing", "tomllib"}

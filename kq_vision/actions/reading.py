@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from kq_vision.actions.photo_job import Job, Observer, Outcome
-from kq_vision.actions.workers import run_in_parallel
 from kq_vision.book.answers import any_answers, field_positions
 from kq_vision.book.database import Database
 from kq_vision.book.pictures import open_picture
@@ -23,6 +22,7 @@ from kq_vision.photos.sources import Source
 log = logging.getLogger(__name__)
 
 DEFAULT_ENGINE = "network"
+MIN_PHOTOS_FOR_WORKERS = 3  # Fewer photos are read in less time than a worker takes to start.
 Plan = Sequence[Job | Outcome]  # For each photo, the job that reads it or what is known of it.
 
 
@@ -81,7 +81,12 @@ def plan_reading(
 def read_as_planned(plan: Plan, parallel: bool = False) -> Iterable[Outcome]:
     """Yield the outcome of each photo, in order and as soon as it is there."""
     jobs = [item for item in plan if isinstance(item, Job)]
-    outcomes: Iterator[Outcome] = run_in_parallel(jobs) if parallel else map(Job.run, jobs)
+    outcomes: Iterator[Outcome] = map(Job.run, jobs)
+    if parallel and len(jobs) >= MIN_PHOTOS_FOR_WORKERS:
+        # Imported late, because multiprocessing is slow to load and one photo doesn't need it.
+        from kq_vision.actions.workers import run_in_parallel
+
+        outcomes = run_in_parallel(jobs)
     return (next(outcomes) if isinstance(item, Job) else item for item in plan)
 
 

@@ -15,7 +15,6 @@ from kq_vision.errors import UnreadableError
 from kq_vision.verbose import is_logging, start_logging
 
 MAX_WORKERS = 4  # Each takes about 80 MB.
-MIN_PHOTOS_FOR_WORKERS = 3  # Fewer photos are read in less time than a worker takes to start.
 
 
 def _start_worker(verbose: bool) -> None:
@@ -60,6 +59,4 @@ def run_in_parallel(jobs: Sequence[Job]) -> Iterator[Outcome]:
     cores = os.cpu_count() or 1
     if sys.platform == "linux":  # A container may be limited to fewer cores than there are.
         cores = len(os.sched_getaffinity(0))
-    if len(jobs) < MIN_PHOTOS_FOR_WORKERS:
-        return map(Job.run, jobs)
     return _in_workers(jobs, min(cores, MAX_WORKERS, len(jobs)))

@@ -46,7 +46,8 @@ def sheet_picture(photo: Photo, sighting: Sighting) -> bytes:
     colour = flatten(
         small.pixels, small.from_photo(sighting.crossings), CELL_PX // 2, MARGIN_PX // 2
     )
-    hues = cv2.resize(colour - ink_grey(colour)[..., None].astype(np.int16), grey.shape)
+    hues = cv2.subtract(colour, cv2.merge([ink_grey(colour)] * 3), dtype=cv2.CV_16S)
+    hues = cv2.resize(hues, grey.shape)
     return encode(np.asarray(cv2.add(cv2.merge([grey] * 3), hues, dtype=cv2.CV_8U)))
 
 

@@ -8,9 +8,10 @@ from kq_vision.actions.selection import KeptGames
 from kq_vision.book.queries import BookView, Filter, look_up
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.book.verdicts import load_games
-from kq_vision.cli import output, saving
+from kq_vision.cli import output, saving, styled
 from kq_vision.errors import KqError
 from kq_vision.report import analysis, book_terminal, files, standings
+from kq_vision.report.analysis_terminal import games_analysed
 from kq_vision.report.book_json import book_document, book_rows
 from kq_vision.report.book_picture import book_picture
 from kq_vision.report.spreadsheet import csv_bytes
@@ -52,8 +53,8 @@ def show_and_save(
             output.tell(*analysis.add_analyses(sheets, analysed, words))
         output.show_json(document)
     else:
-        output.show(book_terminal.report(view, rules, words, outputs.every_game))
-        output.show(analysis.games_analysed(analysed, words))
+        styled.show(book_terminal.report(view, rules, words, outputs.every_game))
+        styled.show(games_analysed(analysed, words))
 
     if outputs.csv is not None:
         table = csv_bytes(book_rows(games, words), words, outputs.separator)

@@ -3,20 +3,19 @@
 A closed pipe or a full disk must not end a command, because it may still have games to keep and
 files to save. So the functions here note such a failure and drop the rest of that stream.
 `command.run` asks for the `failure` at the end.
+
+This module prints plain text. Colours and tables are in `styled`.
 """
 
 import codecs
-import errno
 import io
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TextIO
-
-from rich.console import Console, RenderableType
 
 # What to print where the encoding lacks a character, as it does when Windows redirects the output
 # to a file. Python's own errors="replace" would print "?", which here marks a doubtful digit.
@@ -45,7 +44,7 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="stand-in")
 
 
-def _give_up(stream: IO[str], error: OSError) -> None:
+def give_up(stream: IO[str], error: OSError) -> None:
     """Note why a stream can't be written, and send the rest of it nowhere."""
     _failures.append(error)
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
@@ -58,7 +57,7 @@ def writing_to(stream: TextIO) -> Iterator[None]:
         yield
         stream.flush()
     except OSError as error:
-        _give_up(stream, error)
+        give_up(stream, error)
 
 
 def failure() -> OSError | None:
@@ -66,27 +65,6 @@ def failure() -> OSError | None:
     with writing_to(sys.stdout):
         pass  # A plain print() may still be in the buffer.
     return _failures[0] if _failures else None
-
-
-class _Console(Console):
-    """A rich console that survives a closed pipe."""
-
-    def on_broken_pipe(self) -> None:
-        """Carry on, where rich would end the program."""
-        _give_up(self.file, BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)))
-
-
-def console(stderr: bool = False) -> Console:
-    """Make a rich console that prints text as it is, so that a name is never taken for markup."""
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def show(parts: Iterable[RenderableType]) -> None:
-    """Print texts and tables on standard output, wrapped to the terminal's width."""
-    screen = console()
-    for part in parts:
-        with writing_to(sys.stdout):
-            screen.print(part)
 
 
 def show_line(line: str) -> None:

@@ -11,7 +11,7 @@ from rich.progress import (
 )
 
 from kq_vision.actions.photo_job import Outcome
-from kq_vision.cli.output import console
+from kq_vision.cli.styled import console
 from kq_vision.words import Words
 
 

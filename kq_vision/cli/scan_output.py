@@ -1,10 +1,11 @@
-"""Print a scan's result: as one sheet, as games, as a table of unrelated sheets, or as JSON."""
+"""Print a scan's result for a person: one sheet, some games, or a table of unrelated sheets."""
 
-from kq_vision.cli import hints, output
+from kq_vision.cli import hints, output, styled
 from kq_vision.cli.scan_request import Request
-from kq_vision.report import analysis, notes, terminal
-from kq_vision.report.scan_json import scan_document
-from kq_vision.report.sheet_table import is_mostly_unrelated, sheet_table
+from kq_vision.report import notes, terminal
+from kq_vision.report.analysis_terminal import games_analysed
+from kq_vision.report.sheet_table import sheet_table
+from kq_vision.report.unrelated import is_mostly_unrelated
 from kq_vision.sheets import ScanResult
 
 
@@ -16,9 +17,6 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
     the caller prints last of all. The list is empty if the output has said that already. If
     --review was given in vain, the line says that a review needs a terminal.
     """
-    if request.as_json:
-        _show_json(result, request)
-        return []
     if is_mostly_unrelated(result):
         has_said_how = _show_table(result, request, was_asked)
     elif request.summary or len(result.sheets) > 1:
@@ -27,7 +25,7 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
     else:
         has_said_how = _show_one_sheet(result, request, was_asked)
     if request.analyse:
-        output.show(analysis.games_analysed(result.games, request.words))
+        styled.show(games_analysed(result.games, request.words))
     if request.review and not was_asked and result.sheets:
         return [request.words("book.review-needs-terminal")]
     if has_said_how or not result.sheets:
@@ -35,19 +33,9 @@ def show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
     return [request.words("wrong-digit", count=len(result.sheets))]
 
 
-def _show_json(result: ScanResult, request: Request) -> None:
-    """Print the JSON. Why a file gave no sheet is also told on standard error."""
-    words = request.words
-    document = scan_document(result, request.options.settings.rules, words)
-    if request.analyse:
-        output.tell(*analysis.add_analyses(document["sheets"], result.games, words))
-    output.show_json(document)
-    output.tell(*notes.problems(result, words))
-
-
 def _show_rules(result: ScanResult, request: Request) -> None:
     """Name the house rules, if they aren't the usual ones."""
-    output.show(terminal.rules_notes(result.games, request.options.settings.rules, request.words))
+    styled.show(terminal.rules_notes(result.games, request.options.settings.rules, request.words))
 
 
 def _cell_hints(result: ScanResult, request: Request, only_deciding: bool = False) -> list[str]:
@@ -58,7 +46,7 @@ def _cell_hints(result: ScanResult, request: Request, only_deciding: bool = Fals
 def _show_table(result: ScanResult, request: Request, was_asked: bool) -> bool:
     """Print unrelated sheets. Returns True if that ends with how to answer their cells."""
     words = request.words
-    output.show(sheet_table(result, words))
+    styled.show(sheet_table(result, words))
     _show_rules(result, request)
     how_to_answer = [] if was_asked else _cell_hints(result, request)
     output.tell(*notes.problems(result, words), *how_to_answer)
@@ -68,7 +56,7 @@ def _show_table(result: ScanResult, request: Request, was_asked: bool) -> bool:
 def _show_one_sheet(result: ScanResult, request: Request, was_asked: bool) -> bool:
     """Print a single sheet, or why there is none. Returns True if it said how to answer cells."""
     words = request.words
-    output.show(terminal.grids(result, words))
+    styled.show(terminal.grids(result, words))
     _show_rules(result, request)
     how_to_answer = [] if was_asked else _cell_hints(result, request)
     output.tell(*notes.problems(result, words))
@@ -82,11 +70,11 @@ def _show_games(result: ScanResult, request: Request, was_asked: bool) -> None:
     """Print the sheets and then the rankings. After a review, the rankings are enough."""
     words = request.words
     if request.summary or was_asked:
-        output.show(note for game in result.games for note in notes.miscounts(game, words))
+        styled.show(note for game in result.games for note in notes.miscounts(game, words))
         if not request.summary:
-            output.show(note for game in result.games for note in notes.hidden_cells(game, words))
+            styled.show(note for game in result.games for note in notes.hidden_cells(game, words))
     else:
-        output.show(terminal.grids(result, words))
+        styled.show(terminal.grids(result, words))
     _show_rules(result, request)
     messages = notes.problems(result, words)
     if not was_asked:
@@ -94,4 +82,4 @@ def _show_games(result: ScanResult, request: Request, was_asked: bool) -> None:
         messages += _cell_hints(result, request, only_deciding=request.summary)
     if messages:
         output.tell(*messages, *([""] if result.games else []))
-    output.show(terminal.rankings(result, words))
+    styled.show(terminal.rankings(result, words))

@@ -1,10 +1,13 @@
-"""One run of `kq-scan`: scan, correct, review, keep, show and save."""
+"""One run of `kq-scan`: scan, correct, review, keep, show and save.
 
-from collections.abc import Callable, Iterator
+Importing takes longer than reading a photo. So the modules that draw tables, progress bars and
+pictures are imported only where a run turns out to need them.
+"""
+
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from kq_vision.actions.opening import open_scorebook
 from kq_vision.actions.review.newcomers import new_players
@@ -12,10 +15,9 @@ from kq_vision.actions.review.questions import worth_asking
 from kq_vision.actions.scan import Watcher, scan_photos
 from kq_vision.actions.scanned_games import Scan
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.cli import output, review_start, saving, scan_output
+from kq_vision.cli import output, review_start
 from kq_vision.cli.corrections import fixed_cells
 from kq_vision.cli.news import new_player_lines, news_of_games
-from kq_vision.cli.progress import ScanProgress
 from kq_vision.cli.review.ending import Ending
 from kq_vision.cli.scan_request import Request
 from kq_vision.errors import KqError, NotFoundError
@@ -23,9 +25,9 @@ from kq_vision.home import home_folder
 from kq_vision.parsing import find_scanned_sheet
 from kq_vision.photos.folders import find_photos
 from kq_vision.photos.sources import Source
-from kq_vision.report import corrections, files
-from kq_vision.report.sheet_table import is_mostly_unrelated, is_part_of_a_game
-from kq_vision.report.spreadsheet import as_csv
+from kq_vision.report import analysis, corrections, files, notes
+from kq_vision.report.scan_json import scan_document
+from kq_vision.report.unrelated import is_mostly_unrelated, is_part_of_a_game
 from kq_vision.sheets import Problem, ScanResult
 from kq_vision.words import Words, printable
 
@@ -62,7 +64,7 @@ def run(request: Request) -> int:
             succeeded.append(is_kept)
 
     result = scan.result
-    last_line = scan_output.show(result, request, was_asked)
+    last_line = _show(result, request, was_asked)
     output.tell(*what_changed)
     if is_kept:
         output.tell(words("kept", count=sum(game.kept for game in result.games)))
@@ -72,9 +74,12 @@ def run(request: Request) -> int:
     elif ending is Ending.ASK_TO_KEEP and not wants_keeping and not request.as_json:
         output.tell(_not_kept_yet(result, words))
 
-    succeeded += _save(scan, request)
-    if is_kept and _is_an_evening(result):
-        succeeded.append(_save_evening_picture(book, result, request, may_ask=is_reviewed))
+    if request.csv or request.out or (is_kept and is_reviewed):
+        from kq_vision.cli.scan_saving import save_evening_picture, save_outputs
+
+        succeeded += save_outputs(scan, request)
+        if is_kept and _is_an_evening(result):
+            succeeded.append(save_evening_picture(book, result, request, may_ask=is_reviewed))
     output.tell(*last_line)
     succeeded += [sheet.total is not None for game in result.games for sheet in game.counted]
     return 0 if all(succeeded) and not result.errors else 1
@@ -98,15 +103,29 @@ def _not_kept_yet(result: ScanResult, words: Words) -> str:
     return words("not-kept", count=len(result.games))
 
 
+@contextmanager
+def _watcher(request: Request, photo_count: int) -> Iterator[Watcher]:
+    """Follow a scan: save the pictures for --debug, and show the progress of several photos."""
+    watcher = Watcher()
+    if request.debug:
+        from kq_vision.cli.saving import save_stages
+
+        watcher = Watcher(stages=partial(save_stages, request.debug))
+    if photo_count < 2 or request.as_json:
+        yield watcher
+        return
+    from kq_vision.cli.progress import ScanProgress
+
+    with closing(ScanProgress(photo_count, request.words)) as progress:
+        yield replace(watcher, reading=progress.reading, grouping=progress.grouping)
+
+
 def _scan(book: Scorebook, request: Request) -> Scan:
-    """Find the photos and scan them. If there are several, show the progress."""
+    """Find the photos and scan them."""
     since = request.options.since
     photo_files = find_photos(request.paths, since)
     count = sum(isinstance(file, Source) for file in photo_files)
-    watcher = Watcher(stages=partial(saving.save_stages, request.debug) if request.debug else None)
-    with closing(ScanProgress(count, request.words)) as progress:
-        if count > 1 and not request.as_json:
-            watcher = replace(watcher, reading=progress.reading, grouping=progress.grouping)
+    with _watcher(request, count) as watcher:
         scan = scan_photos(book, photo_files, request.options, watcher)
     if since and not scan.result.sheets and not scan.result.errors:
         none_left = NotFoundError("error.no-photos-since", day=since)
@@ -143,6 +162,26 @@ def _keep(scan: Scan, book: Scorebook, words: Words, continues: bool) -> bool:
     return True
 
 
+def _show(result: ScanResult, request: Request, was_asked: bool) -> list[str]:
+    """Print the result. Returns the lines to print last of all; see `scan_output.show`."""
+    if request.as_json:
+        _show_json(result, request)
+        return []
+    from kq_vision.cli import scan_output
+
+    return scan_output.show(result, request, was_asked)
+
+
+def _show_json(result: ScanResult, request: Request) -> None:
+    """Print the JSON. Why a file gave no sheet is also told on standard error."""
+    words = request.words
+    document = scan_document(result, request.options.settings.rules, words)
+    if request.analyse:
+        output.tell(*analysis.add_analyses(document["sheets"], result.games, words))
+    output.show_json(document)
+    output.tell(*notes.problems(result, words))
+
+
 def _is_an_evening(result: ScanResult) -> bool:
     """Tell whether the photos make games, as opposed to one sheet or a pile of unrelated ones."""
     return any(map(is_part_of_a_game, result.games)) and not is_mostly_unrelated(result)
@@ -168,46 +207,3 @@ def _opens_review(scan: Scan, request: Request, ending: Ending) -> bool:
     if ending is Ending.KEEP and new_players(scan):
         return True
     return worth_asking(scan.result, cells_only=is_mostly_unrelated(scan.result))
-
-
-def _save(scan: Scan, request: Request) -> list[bool]:
-    """Write the table and the pictures that were asked for, and return whether each succeeded."""
-    words = request.words
-    succeeded = []
-    if request.csv and scan.result.games:
-        table = as_csv(scan.result.games, words, request.separator)
-        succeeded.append(_succeeds(partial(saving.save_file, request.csv, table, words), words))
-    if request.out and scan.result.games:
-        succeeded.append(_succeeds(partial(saving.save_pictures, request.out, scan, words), words))
-    return succeeded
-
-
-def _save_evening_picture(
-    book: Scorebook, result: ScanResult, request: Request, may_ask: bool
-) -> bool:
-    """Draw the last day of the games that were just kept, if that is wanted.
-
-    With --out, it is drawn if there are several games; a single game has its ranking's picture
-    already. Without --out, the person is asked if `may_ask` is set, and the picture goes into the
-    current folder. Returns False if it couldn't be saved.
-    """
-    words = request.words
-    if request.out:
-        is_wanted = len(result.games) > 1
-    else:
-        is_wanted = may_ask and output.ask_yes_or_no(words("offer-picture"))
-    if not is_wanted:
-        return True
-    day = max(game.day for game in result.games if game.day)
-    folder = request.out or Path()
-    return _succeeds(lambda: saving.save_evening_picture(folder, book, day, words), words)
-
-
-def _succeeds(work: Callable[[], object], words: Words) -> bool:
-    """Do some work, and say why if it fails. So one failed output doesn't cost the others."""
-    try:
-        work()
-    except KqError as error:
-        output.tell(error.message(words.language))
-        return False
-    return True

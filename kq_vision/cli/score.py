@@ -10,12 +10,13 @@ from kq_vision.actions.changes import AddTypedSheet
 from kq_vision.actions.step import apply, new_step
 from kq_vision.book.players import players_in_use
 from kq_vision.book.queries import find_game
-from kq_vision.cli import command, output, typed_digits
+from kq_vision.cli import command, output, styled, typed_digits
 from kq_vision.cli.news import news_of_step, what_changed
 from kq_vision.cli.usage import option
 from kq_vision.errors import KqError, UsageError
 from kq_vision.parsing import clean_name
 from kq_vision.report import analysis, phrases
+from kq_vision.report.analysis_terminal import analysis_lines
 from kq_vision.report.book_terminal import game_ranking
 from kq_vision.report.scan_json import Json, typed_document
 from kq_vision.report.text_grid import grid_lines
@@ -51,11 +52,11 @@ def _document(digits: list[list[int]], rules: Rules, analyse: bool) -> Json:
 def _show(digits: list[list[int]], rules: Rules, analyse: bool, words: Words) -> None:
     """Print the typed digits with their bars and their total."""
     scored = score_sheet(digits, rules)
-    output.show([*grid_lines(digits, scored, words), phrases.total(scored.total, None, words)])
+    styled.show([*grid_lines(digits, scored, words), phrases.total(scored.total, None, words)])
     if house_rules := phrases.house_rules(rules, words):
-        output.show([house_rules])
+        styled.show([house_rules])
     if analyse:
-        output.show(["", *analysis.analysis_lines(digits, rules, words)])
+        styled.show(["", *analysis_lines(digits, rules, words)])
 
 
 def _join(file: str, text: str, name: str, as_json: bool, analyse: bool, words: Words) -> None:
@@ -76,7 +77,7 @@ def _join(file: str, text: str, name: str, as_json: bool, analyse: bool, words: 
         output.show_json(document | {"game": game_id, "sheet": game.sheets_of(name)[0].id})
     else:
         _show(digits, game.rules, analyse, words)
-        output.show(["", *game_ranking(game, words)])
+        styled.show(["", *game_ranking(game, words)])
     output.tell(words("book.replaced" if replaced else "book.joined", player=name, game=game.label))
     output.tell(*news)
 

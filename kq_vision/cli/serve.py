@@ -22,7 +22,7 @@ from starlette.applications import Starlette
 
 from kq_vision.book import page_state
 from kq_vision.book.scorebook import Scorebook
-from kq_vision.cli import command, desktop, network, output
+from kq_vision.cli import command, desktop, network, output, styled
 from kq_vision.cli.usage import option
 from kq_vision.errors import DamagedError, KqError, StoreError, UsageError
 from kq_vision.home import home_folder
@@ -84,7 +84,7 @@ def _only_server(home: Path) -> Iterator[bool]:
 
 def _show_qr_code(address: str) -> None:
     """Print an address as a QR code that a phone can read off any terminal."""
-    screen = output.console()
+    screen = styled.console()
     screen.no_color = False  # Here the colours are the content.
     drawn = io.StringIO()
     segno.make_qr(address).terminal(drawn, compact=not screen.options.ascii_only)

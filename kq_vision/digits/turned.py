@@ -46,13 +46,31 @@ def _legibility(chances: Chances) -> Floats:
     return np.asarray((chances[:, :EMPTY].max(axis=1) + LEGIBILITY_FLOOR) ** LEGIBILITY_POWER)
 
 
+def _ways(patches: Patches) -> Chances:
+    """Give the survey's chance of a digit in each turn, [n, TURNS], for large patches."""
+    return softmax(SHIPPED.survey(halve(patches))[0][:, :PRINTED])[:, :TURNS] + SURVEY_FLOOR
+
+
+def _is_any_suspicious(patches: Patches) -> bool:
+    """Tell whether the survey suspects the digit in any of these large patches to be turned."""
+    if not len(patches):
+        return False
+    ways = _ways(patches)
+    return bool((ways / ways[:, :1] > SUSPICIOUS).any())
+
+
 def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Reading:
     """Read again the cells that seem to be turned, and mix the results into a sheet's reading.
 
     The likelier a cell is to be turned, the more its new result counts. `patches` are the large
     patches from which `read` made the reading.
     """
-    ways = softmax(SHIPPED.survey(halve(patches))[0][:, :PRINTED])[:, :TURNS] + SURVEY_FLOOR
+    # Only a cell that is unclear upright can be plainly turned. Most sheets have few such cells, so
+    # it saves time to look at them first.
+    is_unclear = reading.chances[:, :EMPTY].max(axis=1) < CLEAR_UPRIGHT
+    if not _is_any_suspicious(patches[is_unclear]):
+        return reading
+    ways = _ways(patches)
     evidence = ways / ways[:, :1]
     six_or_nine = np.isin(reading.chances.argmax(axis=1), (6, 9))
     evidence[six_or_nine, HALF_TURN] = evidence[six_or_nine, HALF_TURN].clip(SIX_OR_NINE)
@@ -67,8 +85,7 @@ def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Read
             continue
         turned = read(np.ascontiguousarray(np.rot90(patches[cells], quarters, (1, 2)))).chances
         odds = evidence[cells, quarters] * _legibility(turned) / _legibility(reading.chances[cells])
-        is_clear = turned[:, :EMPTY].max(axis=1) > CLEARLY_READ
-        is_clear &= reading.chances[cells, :EMPTY].max(axis=1) < CLEAR_UPRIGHT
+        is_clear = is_unclear[cells] & (turned[:, :EMPTY].max(axis=1) > CLEARLY_READ)
         plain = is_clear & (evidence[cells, quarters] > SUSPICIOUS) & (odds > PLAINLY_TURNED)
         if plain.any():
             log.info("%d digit(s) are plainly turned by %d degrees", plain.sum(), 90 * quarters)

@@ -5,6 +5,8 @@ pixels, and a large one 96×96. A grid is given by its *crossings*, the points w
 meet: an array [rows + 1, columns + 1, 2] of x and y.
 """
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -48,6 +50,8 @@ def cell_centres(crossings: Points) -> Points:
     return np.asarray((upper[:, :-1] + upper[:, 1:] + lower[:, :-1] + lower[:, 1:]) / 4)
 
 
+# Cached, as each photo needs the same few matrices about twenty times.
+@lru_cache(maxsize=64)
 def _interpolation(cells: int, cell_px: int, margin_px: int) -> Floats:
     """Make the matrix [pixels, cells + 1] that gives each pixel as a mix of its two gridlines.
 

@@ -1,19 +1,16 @@
-"""Show what a sheet's digits could have scored, for `--analyse` and the page.
+"""Work out what a sheet's digits could have scored, for `--analyse` and the page.
 
 The search takes a few tenths of a second for each sheet, so it runs only when it is asked for.
+`analysis_terminal` prints the result.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
-from rich.text import Text
-
 import kq_rules
-from kq_rules import Rules, score_sheet
+from kq_rules import Rules
 from kq_vision.errors import ConflictError
 from kq_vision.report.scan_json import Json
-from kq_vision.report.terminal import TITLE_STYLE
-from kq_vision.report.text_grid import DOUBT_STYLE, grid_lines
 from kq_vision.sheets import Game, Sheet
 from kq_vision.words import Words
 
@@ -52,39 +49,3 @@ def add_analyses(sheet_documents: Sequence[Json], games: Sequence[Game], words: 
         else:
             messages.append(why_no_analysis(sheet).message(words.language))
     return messages
-
-
-def analysis_lines(digits: Digits, rules: Rules, words: Words) -> Iterator[Text]:
-    """Show the best exchange of two cells, and the best arrangement with its bars."""
-    analysis = kq_rules.analyse(digits, rules)
-    total = score_sheet(digits, rules).total
-    if swap := analysis.swap:
-        first, second = swap.cells
-        better = total + swap.gain
-        yield Text(words("analysis.swap", first=first, second=second, gain=swap.gain, total=better))
-    else:
-        yield Text(words("analysis.no-swap"))
-    if analysis.best_found == total:
-        yield Text(words("analysis.nothing-better"))
-        return
-    yield Text(words("analysis.best", best=analysis.best_found, total=total))
-    yield from grid_lines(analysis.digits, score_sheet(analysis.digits, rules), words)
-
-
-def games_analysed(games: Sequence[Game], words: Words) -> Iterator[Text]:
-    """Show the analysis of every sheet that counts, or why a sheet has none."""
-    for game_number, game in enumerate(games, 1):
-        for sheet in game.counted:
-            yield Text()
-            digits = complete_digits(sheet)
-            if not digits:
-                yield Text(why_no_analysis(sheet).message(words.language))
-                continue
-            title = words("analysis.title", player=sheet.player)
-            if len(games) > 1:
-                title += f" ({words('game', number=game_number)})"
-            yield Text(title, TITLE_STYLE)
-            if sheet.uncertain:
-                cells = words.join(sheet.uncertain)
-                yield Text(words("analysis.uncertain", cells=cells), DOUBT_STYLE)
-            yield from analysis_lines(digits, game.rules, words)

@@ -10,7 +10,6 @@ from importlib.resources import files
 from PIL import Image, ImageDraw, ImageFont
 
 from kq_rules.standings import name_key
-from kq_vision.photos.kinds import OWN_PICTURE_MARK
 from kq_vision.words import Words, printable
 
 WIDTH = 1080  # Pixels. Chat apps scale a wider picture down.
@@ -58,17 +57,6 @@ def drawable(text: str) -> str:
         return text
     # Also remove the extra space beside an emoji, and the invisible joiners between its parts.
     return re.sub(" +", " ", in_font.replace("\u200d", "")).strip()
-
-
-def as_jpeg(image: Image.Image, subject: str = "") -> bytes:
-    """Encode a picture as a JPEG without any EXIF data.
-
-    Its comment marks it as the scanner's own, so that a later scan of the folder skips it. The
-    `subject` in the comment says what it shows; see `files.write_picture`.
-    """
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=88, subsampling=0, comment=OWN_PICTURE_MARK + subject.encode())
-    return file.getvalue()
 
 
 def distinct_names(names: Iterable[str], words: Words) -> dict[str, str]:

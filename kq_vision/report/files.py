@@ -1,5 +1,6 @@
 """Write results to disk, whole or not at all, and never over a person's own file."""
 
+import io
 import itertools
 import os
 import re
@@ -13,7 +14,6 @@ from kq_rules.sheet import CELL_NAMES
 from kq_vision.book.backup_format import is_backup
 from kq_vision.errors import KqError, UsageError
 from kq_vision.photos import kinds
-from kq_vision.report.canvas import as_jpeg
 
 MAX_STEM_LENGTH = 60  # Characters. Each takes up to four bytes, and a file's name may have 255.
 MAX_BLANK_BYTES = 200_000  # A blank sheet's PDF holds only lines and letters, and is far smaller.
@@ -95,6 +95,18 @@ def write_file(path: Path, data: bytes) -> None:
 def file_stem(*parts: object) -> str:
     """Join words and users' text into a name that any file system takes."""
     return re.sub(r"[\W_]+", "-", " ".join(map(str, parts))).strip("-")[:MAX_STEM_LENGTH] or "sheet"
+
+
+def as_jpeg(image: Image.Image, subject: str = "") -> bytes:
+    """Encode a picture as a JPEG without any EXIF data.
+
+    Its comment marks it as the scanner's own, so that a later scan of the folder skips it. The
+    `subject` in the comment says what it shows; see `write_picture`.
+    """
+    mark = kinds.OWN_PICTURE_MARK + subject.encode()
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88, subsampling=0, comment=mark)
+    return file.getvalue()
 
 
 def write_picture(folder: Path, stem: str, subject: str, image: Image.Image) -> Path:

@@ -8,25 +8,10 @@ from rich.text import Text
 
 from kq_vision.report import notes, phrases, terminal
 from kq_vision.report.text_grid import DOUBT_STYLE
-from kq_vision.sheets import Game, ScanResult, Sheet
+from kq_vision.sheets import ScanResult, Sheet
 from kq_vision.words import Words, listing, printable
 
-# The table is used only if at least this many sheets share no game with another. One or two such
-# sheets may only have been sorted into the wrong game, and are shown in full.
-MIN_UNRELATED_SHEETS = 3
 MAX_LISTED_CELLS = 6  # More would need a second line in a window of 80 characters.
-
-
-def is_part_of_a_game(game: Game) -> bool:
-    """Tell whether a game has several sheets, counting those that only the scorebook has."""
-    return len(game.counted) > 1 or any(doubt.code == "kept-sheet" for doubt in game.doubts)
-
-
-def is_mostly_unrelated(result: ScanResult) -> bool:
-    """Tell whether most of a scan's sheets share no game with another sheet."""
-    sheet_count = sum(len(game.counted) for game in result.games)
-    alone = sum(len(game.counted) for game in result.games if not is_part_of_a_game(game))
-    return alone >= MIN_UNRELATED_SHEETS and 2 * alone > sheet_count
 
 
 def sheet_labels(result: ScanResult) -> dict[str, str]:

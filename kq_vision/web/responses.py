@@ -19,7 +19,7 @@ from kq_vision.book.database import Database
 from kq_vision.book.players import players_in_use
 from kq_vision.book.scorebook import Scorebook
 from kq_vision.errors import ConflictError, GoneError, KqError, ScanError, StoreError, TooLargeError
-from kq_vision.report.canvas import as_jpeg
+from kq_vision.report.files import as_jpeg
 from kq_vision.report.scan_json import Json
 from kq_vision.web import bodies, view
 from kq_vision.web.bodies import RefusedError

@@ -79,9 +79,9 @@ def test_on_windows_brackets_are_part_of_a_name(tmp_path, monkeypatch):
 
 
 CHATTY = """
-from kq_vision.cli import command, output
+from kq_vision.cli import command, output, styled
 def chat():
-    output.show(["a table"]), output.show_json({}), print("more"), output.tell("went on")
+    styled.show(["a table"]), output.show_json({}), print("more"), output.tell("went on")
     return 0
 raise SystemExit(command.run("kq-score", chat))
 """

@@ -18,7 +18,7 @@ from rich.console import Console
 from rich.text import Text
 
 from kq_vision.actions.review.session import Review
-from kq_vision.cli import output
+from kq_vision.cli import styled
 from kq_vision.cli.review.controls import Controls
 from kq_vision.cli.review.ending import Ending
 from kq_vision.cli.review.keys import ARROWS
@@ -57,7 +57,7 @@ def _is_classic_console() -> bool:
 
 def _capturing_console() -> Console:
     """Make a console that turns styled text into the terminal's escape codes and prints nothing."""
-    real = output.console(stderr=True)
+    real = styled.console(stderr=True)
     return Console(
         file=io.TextIOWrapper(io.BytesIO(), sys.stderr.encoding),
         force_terminal=True,
