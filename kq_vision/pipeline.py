@@ -159,9 +159,9 @@ def _read_field(
         sighting = _choose_position(photo, field, read, usual_margins, retouch)
     reading = _likeliest_reading(sighting)
     foreign = is_foreign(field, reading)
-    sighting = replace(sighting, beside_cut_sheet=field.beside_cut_sheet, foreign=foreign)
+    sighting = replace(sighting, beside_unread_sheet=field.beside_unread_sheet, foreign=foreign)
     # Ragged gridlines and a poor reading together mean that the cells were cut out wrongly.
-    misread = (1 - sighting.reading.chances[:, :UNREADABLE].max(axis=1)).sum()
+    misread = (1 - sighting.reading.clarity).sum()
     if field.fit < GOOD_FIT and misread > MAX_MISREAD:
         log.info("ragged gridlines and about %.0f misread cells: all cells are in doubt", misread)
         sighting = replace(sighting, contested=np.ones_like(sighting.contested), candidates=())
@@ -212,8 +212,8 @@ def read_photo(
     sheets = [sighting for sighting, refusal in results if not refusal or refusal.may_hold_sheet]
     # Most refused fields are only a pattern in the tablecloth. But a filled-in grid, or a further
     # piece of paper in the photo, may be a player's sheet, so the other sheets get a warning.
-    if len(sheets) < len(results):
+    if len(sheets) < len(results) and not sheets[0].beside_unread_sheet:
         is_grid = any(isinstance(refusal, OtherGridError) for refusal in refusals)
         if is_grid or has_other_paper(photo, [sighting.crossings for sighting in sheets]):
-            sheets = [replace(sighting, beside_cut_sheet=True) for sighting in sheets]
+            sheets = [replace(sighting, beside_unread_sheet=True) for sighting in sheets]
     return [replace(sighting, index=index) for index, sighting in enumerate(sheets)]

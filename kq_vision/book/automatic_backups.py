@@ -200,8 +200,7 @@ def _copy_changed_rows(db: Database, backup: Database, table: str) -> None:
     changed = set(db.column("SELECT row FROM changed_rows WHERE tbl = ?", table))
     columns = columns_by_table()[table]
     sql = f"SELECT {', '.join(columns)} FROM {table} WHERE id {ANY} ORDER BY rowid"
-    for values in db.run(sql, changed):
-        row = dict(zip(columns, values, strict=True))
+    for row in db.named_rows(sql, changed):
         changed.remove(row["id"])
         if not is_sound_row(table, row):
             db.warn_of_bad_row()

@@ -145,9 +145,8 @@ class _Copier:
         """
         columns = columns_by_table()[table]
         sql = f"SELECT {', '.join(columns)} FROM {table} WHERE {column} {ANY} ORDER BY rowid"
-        for stored in self._backup.run(sql, values):
-            pairs = zip(columns, stored, strict=True)
-            row = {name: self._with_new_ids(name, value) for name, value in pairs}
+        for stored in self._backup.named_rows(sql, values):
+            row = {name: self._with_new_ids(name, value) for name, value in stored.items()}
             if row.get("player") is not None:
                 row["player"] = self._player(row["player"])
             if table == "answers" and row["kind"] == "name":
@@ -159,11 +158,6 @@ class _Copier:
                     sheet["suggested"] = list(map(self._player, known))
                 row["details"] = json.dumps(details)
             self._db.put(table, **(row | changed))
-
-    def only_in_backup(self, table: str, column: str) -> set[str]:
-        """Find the values that a column has in the back-up, and not in the scorebook."""
-        sql = f"SELECT DISTINCT {column} FROM {table}"
-        return set(self._backup.column(sql)) - set(self._db.column(sql))
 
 
 def restore_pictures(backup: Database, db: Database) -> int:
@@ -211,6 +205,7 @@ def copy_from_backup(
     db.run(f"DELETE FROM answers WHERE id {ANY}", answers.to_delete)
     copier.copy("answers", "id", answers.to_copy, id=None)
     copier.copy("lessons", "id", lesson_ids)
-    page_settings = copier.only_in_backup("settings", "id") & {CURRENT_GAME, GAME_KEY}
-    copier.copy("settings", "id", page_settings)
+    # The page takes up the back-up's game only if it has none of its own.
+    lacking_settings = {CURRENT_GAME, GAME_KEY} - set(db.column("SELECT id FROM settings"))
+    copier.copy("settings", "id", lacking_settings)
     return answers.overruled_sheets

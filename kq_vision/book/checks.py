@@ -161,8 +161,8 @@ def is_sound(db: Database) -> bool:
         if db.value("PRAGMA integrity_check(1)") != "ok":
             return False
         for table, columns in columns_by_table().items():
-            for values in db.run(f"SELECT {', '.join(columns)} FROM {table}"):
-                if not is_sound_row(table, dict(zip(columns, values, strict=True))):
+            for row in db.named_rows(f"SELECT {', '.join(columns)} FROM {table}"):
+                if not is_sound_row(table, row):
                     return False
         return not broken_games(db)
     except sqlite3.Error as error:

@@ -35,6 +35,13 @@ class Database:
         """Return all rows of a query."""
         return self.run(sql, *values).fetchall()
 
+    def named_rows(self, sql: str, *values: object) -> Iterator[dict[str, Any]]:
+        """Yield the rows of a query one at a time, each with its values keyed by their columns."""
+        cursor = self.run(sql, *values)
+        columns = [name for name, *_ in cursor.description]
+        for row in cursor:
+            yield dict(zip(columns, row, strict=True))
+
     def column(self, sql: str, *values: object) -> list[Any]:
         """Return the first value of each row."""
         return [row[0] for row in self.rows(sql, *values)]

@@ -48,10 +48,10 @@ ANSWER_SLACK = 2e-4  # The chance of an answer that the cell doesn't look like a
 
 def _legibility(reading: Reading) -> float:
     """Weigh a reading by how clear its cells are, which tells the orientations apart."""
-    clearest = reading.chances[:, :UNREADABLE].max(axis=1)
+    clarity = reading.clarity
     if reading.back_to_front is not None:
-        clearest = clearest * (1 - (1 - REVERSED_WORTH) * reading.back_to_front)
-    return float(LEGIBILITY_TRUST * np.log(clearest + 0.1).sum())
+        clarity = clarity * (1 - (1 - REVERSED_WORTH) * reading.back_to_front)
+    return float(LEGIBILITY_TRUST * np.log(clarity + 0.1).sum())
 
 
 def _dice_weight(reading: Reading) -> float:

@@ -32,6 +32,11 @@ class Reading:
         check_shapes(self, chances=(None, UNREADABLE + 1), shapes=(len(self.chances), None))
 
     @property
+    def clarity(self) -> Floats:
+        """For each cell, the chance of its likeliest digit, or of being empty if that is higher."""
+        return np.asarray(self.chances[:, :UNREADABLE].max(axis=1))
+
+    @property
     def twelves(self) -> Flags:
         """The cells that hold a 12 or a joker's sign, and so don't say which digit was chosen."""
         joker = np.zeros(len(self.chances))

@@ -74,8 +74,7 @@ RETOUCHES = (steadied, smoothed, filled, centred)
 
 def _doubt(reading: Reading) -> float:
     """Give the number of cells that are expected to be misread, leaving out the very worst."""
-    doubts = 1 - reading.chances[:, :UNREADABLE].max(axis=1)
-    return float(np.sort(doubts)[:-WORST_CELLS].sum())
+    return float(np.sort(1 - reading.clarity)[:-WORST_CELLS].sum())
 
 
 def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader) -> Retouch | None:

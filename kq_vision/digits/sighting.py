@@ -39,7 +39,7 @@ class Sighting:
     twelves: Flags = field(default_factory=_no_cells)  # These hold a "12" or a joker's sign.
     inverted: bool = False  # The ink is light and the paper dark.
     shaken: bool = False  # The camera moved, and the cells read poorly.
-    beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
+    beside_unread_sheet: bool = False  # The photo holds another sheet, which can't be scored.
     foreign: bool = False  # It may be another game's score pad, by its digits or its words.
     margins: str = ""  # The sides with bars or headings, such as "right bottom".
     # Empty unless the field's position is in doubt. Then it has every serious candidate, the

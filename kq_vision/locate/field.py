@@ -84,7 +84,7 @@ class Field:
     # error to raise if the reader then finds too few digits.
     doubt: NoSheetError | None = None
     in_larger_form: bool = False  # The lattice or the writing goes on beyond the field's bars.
-    beside_cut_sheet: bool = False  # The photo holds another sheet, which can't be scored.
+    beside_unread_sheet: bool = False  # The photo holds another sheet, which can't be scored.
     given: bool = False  # A person gave its corners, so it is never shifted by a row or column.
 
     @property
@@ -100,7 +100,7 @@ class Field:
 
 def _is_sudoku(cells: Survey) -> bool:
     """Tell whether the digits are spread over about 9×9 cells."""
-    filled = cells.inked & (cells.digit > 0.5)
+    filled = cells.inked & cells.has_digit
     lines = (np.flatnonzero(filled.sum(axis=axis) > 1) for axis in (0, 1))
     short, long = sorted(int(np.ptp(used)) + 1 if len(used) else 0 for used in lines)
     return short >= SUDOKU_SPAN[0] and SUDOKU_SPAN[1] <= long < 2 * SIZE

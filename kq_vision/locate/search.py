@@ -408,4 +408,4 @@ def find_fields(photo: Photo, trace: Trace | None = None) -> list[Field]:
     another = len(in_view) < len(fields) or search.saw_another_sheet()
     if another:
         log.info("the photo shows another sheet or grid, which can't be scored")
-    return _in_reading_order([replace(field, beside_cut_sheet=another) for field in in_view])
+    return _in_reading_order([replace(field, beside_unread_sheet=another) for field in in_view])

@@ -58,6 +58,11 @@ class Survey:
         return np.asarray(self.ways.sum(axis=2))
 
     @property
+    def has_digit(self) -> Flags:
+        """The cells that probably hold a digit."""
+        return np.asarray(self.digit > 0.5)
+
+    @property
     def inked(self) -> Flags:
         """The cells that plainly hold something."""
         return np.asarray(self.digit + self.clutter > PLAINLY_INKED)

@@ -11,13 +11,13 @@ import cv2
 import numpy as np
 
 from kq_rules.lines import SIZE
-from kq_vision.arrays import Flags, Grey, Points
+from kq_vision.arrays import Grey, Points
 from kq_vision.locate.field import MAX_BLANK_LATTICE, MIN_DIGITS_IN_DOUBT, SNUG_FIT, Field, as_field
 from kq_vision.locate.gridlines import Gridlines
 from kq_vision.locate.lattice import coordinates_of, extend, is_sane, surface_of_seed
 from kq_vision.locate.seeds import INK_LEVELS, Seed
 from kq_vision.locate.surface import fit_surface
-from kq_vision.locate.survey import Survey, survey
+from kq_vision.locate.survey import survey
 from kq_vision.locate.window import rank_windows
 from kq_vision.networks.models import SHIPPED
 from kq_vision.photos.patches import cell_size, cut_patches, dark_on_light
@@ -47,11 +47,6 @@ def without_long_lines(ink: Grey) -> Grey:
     return erased
 
 
-def _written(cells: Survey) -> Flags:
-    """Flag the cells that probably hold a digit."""
-    return np.asarray(cells.digit > 0.5)
-
-
 def _grown(grey: Grey, crossings: Points) -> Points | None:
     """Add the neighbouring strips that hold digits, and fit the lattice to all its digits.
 
@@ -61,7 +56,7 @@ def _grown(grey: Grey, crossings: Points) -> Points | None:
     if not is_sane(wider):
         return None
     cells = survey(grey, wider)
-    written = _written(cells)
+    written = cells.has_digit
     one_way = cells.ways[1:-1, 1:-1].mean(axis=(0, 1)).max()
     if written[1:-1, 1:-1].mean() < STRIP_SHARE or one_way < ONE_WAY:
         return None
@@ -103,7 +98,7 @@ def unlined_field(view: View, seed: Seed) -> Field | None:
         return None
     unknown = np.full((rows + 1, columns + 1), np.nan)  # The lines count neither for nor against.
     windows = rank_windows(Gridlines(crossings, unknown[:-1], unknown[:, :-1]), 1, cells)
-    written = _written(cells).flat[windows[0].cells].sum()
+    written = cells.has_digit.flat[windows[0].cells].sum()
     if written < FEWEST_DIGITS or windows[0].digits < MIN_DIGITS_IN_DOUBT:
         return None
     return replace(as_field(view, windows), fit=SNUG_FIT)

@@ -49,7 +49,7 @@ def test_in_a_camera_roll_it_goes_by_the_files_next_to_it():
 
 def test_a_person_can_say_that_no_sheet_is_missing():
     def decided(**said):
-        sheets = [made_up_photo(THROWS, beside_cut_sheet=True, said=said), *others()]
+        sheets = [made_up_photo(THROWS, beside_unread_sheet=True, said=said), *others()]
         return codes(games_of(sheets, [UnreadFile("x.jpg", DAMAGED)], on_page=True)[0])
 
     assert (decided(), decided(complete=1)) == (["waiting", "unread-photo", "cut-off-sheet"], [])

@@ -22,7 +22,7 @@ def assert_placed(shot):
     (sighting,) = read_photo(Photo(shot.jpeg()), network.read)
     assert lies_on(corners_of(sighting.crossings), shot.corners[0])
     assert not sighting.contested.any()
-    assert not sighting.beside_cut_sheet
+    assert not sighting.beside_unread_sheet
     assert (sighting.reading.chances.argmax(axis=1) == DIGITS).sum() >= 35
 
 
@@ -75,7 +75,7 @@ def test_a_sheet_that_a_collage_cuts_does_not_vanish_unsaid():
     middle = int(other.corners[0][:, 0].mean())
     joined = np.hstack([whole.pixels, other.pixels[:, middle:], np.full_like(whole.pixels, 128)])
     (sighting,) = read_photo(Photo(encode(joined)), network.read)
-    assert sighting.beside_cut_sheet
+    assert sighting.beside_unread_sheet
 
 
 def test_small_sheets_beside_a_large_one_are_all_found():

@@ -22,7 +22,7 @@ from tools.synth.glyphs import Pen, invented_handwriting
 def reports_another_sheet(other_page, table="wood"):
     shot = shoot(page(throws(1)), other_page, table=table, fill=0.8)
     (sighting,) = read_photo(Photo(shot.jpeg()), network.read)
-    return sighting.beside_cut_sheet
+    return sighting.beside_unread_sheet
 
 
 def form(kind):
@@ -69,7 +69,7 @@ def test_a_blank_spare_sheet_is_not_reported():
 def test_the_table_around_a_small_sheet_is_no_paper(table):
     shot = shoot(page(throws(1)), table=table, fill=0.5)
     (sighting,) = read_photo(Photo(shot.jpeg()), network.read)
-    assert not sighting.beside_cut_sheet
+    assert not sighting.beside_unread_sheet
 
 
 def test_the_search_ends_at_a_refused_grid_that_fills_the_photo():

@@ -39,14 +39,14 @@ def with_missing_sheets(
     result = []
     for game in games:
         new_sheets = [sheet for sheet in game.photographed if not sheet.game]
-        beside_cut = [sheet for sheet in new_sheets if sheet.best.sighting.beside_cut_sheet]
+        beside_unread = [sheet for sheet in new_sheets if sheet.best.sighting.beside_unread_sheet]
         names = tuple(dict.fromkeys(unread_names[game]))
-        doubts = [Doubt("cut-off-sheet", sheet.id) for sheet in beside_cut]
+        doubts = [Doubt("cut-off-sheet", sheet.id) for sheet in beside_unread]
         if names:
             doubts.append(Doubt("unread-photo", names=names))
         if new_sheets and doubts:
             log.info("The game of sheet %s may be missing a sheet", new_sheets[0].id)
-            expected = len(game.sheets) + len(beside_cut) + len(names)
+            expected = len(game.sheets) + len(beside_unread) + len(names)
             game = replace(
                 game,
                 doubts=tuple(dict.fromkeys([*game.doubts, *doubts])),

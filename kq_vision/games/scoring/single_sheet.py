@@ -115,7 +115,7 @@ def score_alone(
     remarks = {
         "place-in-doubt": uncertain & cells_in(photo.contested),
         "cut": uncertain & cells_in(sighting.cut),
-        "beside-cut-sheet": sighting.beside_cut_sheet,
+        "beside-cut-sheet": sighting.beside_unread_sheet,
         "shaken": sighting.shaken and len(uncertain) >= WORTH_A_RETAKE,
     }
     return Sheet(
