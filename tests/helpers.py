@@ -1,15 +1,19 @@
 """Simulated sheets, made-up readings, and the installed commands."""
 
+import importlib
 import io
 import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from datetime import datetime
 from functools import partialmethod
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -59,6 +63,7 @@ def program(name):
 
 
 def run(name, *arguments, stdin=b"", encoding="utf-8", **environment):
+    """Run an installed command as a process of its own."""
     done = subprocess.run(
         [program(name), *map(str, arguments)],
         input=stdin,
@@ -73,15 +78,30 @@ def run(name, *arguments, stdin=b"", encoding="utf-8", **environment):
     return done
 
 
+def call(name, *arguments):
+    """Run a command inside the test's process. Starting a new one takes longer than most commands.
+
+    Use `run` where the process matters, as it does for streams, encodings and the environment.
+    """
+    command = importlib.import_module(f"kq_vision.cli.{name.removeprefix('kq-')}")
+    with (
+        patch.object(sys, "argv", [name, *map(str, arguments)]),
+        redirect_stdout(io.StringIO()) as stdout,
+        redirect_stderr(io.StringIO()) as stderr,
+    ):
+        status = command.main()
+    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
+
+
 def scan_json(*arguments, status=0):
-    done = run("kq-scan", "--json", *arguments)
+    done = call("kq-scan", "--json", *arguments)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
 
 
 def book(*arguments, status=0):
     """Run `kq-book`, and give what it shows, or the message of its failure."""
-    done = run("kq-book", *arguments)
+    done = call("kq-book", *arguments)
     assert done.returncode == status, done.stderr
     return done.stderr if status else done.stdout
 
