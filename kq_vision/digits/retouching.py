@@ -2,11 +2,12 @@
 
 Some faults spoil all cells in the same way: a shaken phone, a trembling pen, the hollow strokes of
 a scanner app, or paper that has slipped in the sleeve which bears the ink. Each has a *retouch*
-that undoes it. The scanner doesn't diagnose the fault. It tries every retouch, and uses the one
-after which the sheet reads most clearly.
+that undoes it.
 
-A retouch can also make a wrong digit look clear. So the first reading keeps a share, and a cell
-that was read differently before stays in doubt.
+Slipped paper can be measured, and is then put right (`slipping.py`). The other faults are
+hard to tell apart. So the scanner tries their retouches, and uses the one after which the sheet
+reads most clearly. These retouches change the strokes, and can make a wrong digit look clear. So
+the first reading keeps a share, and a cell that was read differently before stays in doubt.
 """
 
 import logging
@@ -18,10 +19,10 @@ import numpy as np
 
 from kq_vision.arrays import Patches, Points
 from kq_vision.digits.cutting import straighten
-from kq_vision.digits.framing import find_ink
 from kq_vision.digits.hollow import with_filled_strokes
 from kq_vision.digits.reader import UNREADABLE, Reader, Reading
 from kq_vision.digits.shaking import without_echo
+from kq_vision.digits.slipping import centred, has_slipped
 from kq_vision.photos.photo import Photo
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,6 @@ SPOILED_CELLS = 3  # So many of the cells that looked overwritten at first keep 
 # The sigma of a blur that evens out a stroke's wiggles and keeps its loops open, in pixels of a
 # large patch.
 TREMOR_PX = 1.7
-CENTRING_ROUNDS = 2  # Ink that lies partly outside its patch is only seen whole after one move.
 
 # A retouch cuts out the cells between some crossings as large patches, and improves them.
 Retouch = Callable[[Photo, Points], Patches]
@@ -60,16 +60,7 @@ def filled(photo: Photo, crossings: Points) -> Patches:
     return with_filled_strokes(straighten(photo, crossings))
 
 
-def centred(photo: Photo, crossings: Points) -> Patches:
-    """Cut out the cells around their ink, for a sheet on which all of it lies off the grid."""
-    for _ in range(CENTRING_ROUNDS):
-        right, down = np.median(find_ink(straighten(photo, crossings))[:, :2], axis=0)
-        move = right * np.gradient(crossings, axis=1) + down * np.gradient(crossings, axis=0)
-        crossings = crossings + move
-    return straighten(photo, crossings)
-
-
-RETOUCHES = (steadied, smoothed, filled, centred)
+RETOUCHES = (steadied, smoothed, filled)
 
 
 def _doubt(reading: Reading) -> float:
@@ -85,14 +76,20 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
     # A reader that gives no shapes is Tesseract, which is slow, and unsure of every sheet.
     if _doubt(reading) < WORTH_RETOUCHING or not reading.shapes.any():
         return None
-    # Read the plain cells again, as `reading` may also doubt turned digits and cut-off cells.
-    before = _doubt(read(straighten(photo, crossings)))
+    patches = straighten(photo, crossings)
+    fallback = None  # What to return if none of the `RETOUCHES` does better.
+    if has_slipped(patches):  # A shaken photo can look like that too, so the rest are still tried.
+        log.info("the ink seems to have slipped against the grid")
+        fallback = centred
+        patches = centred(photo, crossings)
+    # Read the cells again, as `reading` may also doubt turned digits and cut-off cells.
+    before = _doubt(read(patches))
     if before < WORTH_RETOUCHING:
-        return None
+        return fallback
     after = {retouch: _doubt(read(retouch(photo, crossings))) for retouch in RETOUCHES}
     best = min(RETOUCHES, key=after.__getitem__)
     if after[best] >= DOUBT_LEFT * before:
-        return None
+        return fallback
     log.info("%s, the cells' doubt falls from %.1f to %.1f", best.__name__, before, after[best])
     return best
 

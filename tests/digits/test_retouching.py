@@ -11,8 +11,9 @@ from kq_vision.digits.cutting import straighten
 from kq_vision.digits.framing import find_ink
 from kq_vision.digits.hollow import with_filled_strokes
 from kq_vision.digits.reader import UNREADABLE
-from kq_vision.digits.retouching import best_retouch, centred, with_first_reading
+from kq_vision.digits.retouching import best_retouch, with_first_reading
 from kq_vision.digits.shaking import without_echo
+from kq_vision.digits.slipping import centred, has_slipped
 from kq_vision.locate.lattice import from_corners
 from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
@@ -83,6 +84,23 @@ def test_ink_that_has_slipped_against_the_grid_is_centred():
     photo, crossings = photo_and_crossings(shoot(page(DIGITS, ink_shift=(0.3, -0.15))))
     offsets = find_ink(centred(photo, crossings))[:, :2]
     assert np.abs(np.median(offsets, axis=0)).max() < 0.05
+
+
+def test_only_ink_that_lies_off_the_grid_has_slipped(shot):
+    slipped = shoot(page(DIGITS, ink_shift=(-0.12, 0.15)))
+    assert has_slipped(straighten(*photo_and_crossings(slipped)))
+    assert not has_slipped(straighten(*photo_and_crossings(shot)))
+
+
+@pytest.mark.parametrize("shift", [(0.36, 0.1), (-0.25, 0.3)])
+def test_digits_that_lie_on_the_gridlines_are_read_with_far_fewer_questions(shift):
+    photo, crossings = photo_and_crossings(shoot(page(DIGITS, ink_shift=shift)))
+    (sighting,) = read_photo(photo, network.read)
+    chances = weigh(sighting.reading, {})
+    wrong = set(np.flatnonzero(chances.argmax(axis=1) != DIGITS))
+    untouched = weigh(network.read(straighten(photo, crossings)), {})
+    assert wrong <= doubtful_cells(chances)
+    assert len(doubtful_cells(chances)) < len(doubtful_cells(untouched)) / 2
 
 
 @pytest.mark.parametrize("read_at_first", [9, UNREADABLE])

@@ -1,0 +1,60 @@
+"""Read a sheet whose paper has slipped in the plastic sleeve that bears the ink.
+
+All digits then lie off their cells by the same offset, and the gridlines run through them. So the
+cells are cut out around the ink, and the gridlines are taken out of them.
+"""
+
+import cv2
+import numpy as np
+
+from kq_vision.arrays import Grey, Patches, Points
+from kq_vision.digits.cutting import straighten
+from kq_vision.digits.framing import find_ink
+from kq_vision.photos.photo import Photo
+
+# Ink that lies further than this from the middle of its cells has slipped, in cells. On simulated
+# sheets that haven't slipped, it stays within 0.05.
+SLIPPED = 0.1
+CENTRING_ROUNDS = 2  # Ink that lies partly outside its patch is only seen whole after one move.
+# These two are in pixels of a large patch, in which a cell has 72.
+GRIDLINE_LENGTH_PX = 81  # No stroke of a digit is as long and straight as this.
+GRIDLINE_WIDTH_PX = 13  # No gridline is as wide as this.
+
+
+def _offset(patches: Patches) -> Points:
+    """Measure how far the ink usually lies right of and below the middle of its cell, in cells."""
+    return np.asarray(np.median(find_ink(patches)[:, :2], axis=0))
+
+
+def has_slipped(patches: Patches) -> bool:
+    """Tell whether the ink in a field's large patches lies off the grid."""
+    return bool(np.linalg.norm(_offset(patches)) > SLIPPED)
+
+
+def _closed(patch: Grey, height: int, width: int) -> Grey:
+    """Remove everything dark into which a rectangle of this size doesn't fit."""
+    kernel = np.ones((height, width), np.uint8)
+    return np.asarray(cv2.morphologyEx(patch, cv2.MORPH_CLOSE, kernel))
+
+
+def _without_gridlines(patch: Grey) -> Grey:
+    """Brighten a large patch's gridlines by just as much as they darken the paper.
+
+    A stroke that crosses a gridline is darker than the line alone, so it remains.
+    """
+    level = _closed(patch, 1, GRIDLINE_LENGTH_PX)
+    upright = _closed(patch, GRIDLINE_LENGTH_PX, 1)
+    gain = np.maximum(
+        (_closed(level, GRIDLINE_WIDTH_PX, 1) + 1.0) / (level + 1.0),
+        (_closed(upright, 1, GRIDLINE_WIDTH_PX) + 1.0) / (upright + 1.0),
+    )
+    return np.asarray((gain * patch).clip(0, 255), np.uint8)
+
+
+def centred(photo: Photo, crossings: Points) -> Patches:
+    """Cut out the cells around their ink, as large patches without gridlines."""
+    for _ in range(CENTRING_ROUNDS):
+        right, down = _offset(straighten(photo, crossings))
+        move = right * np.gradient(crossings, axis=1) + down * np.gradient(crossings, axis=0)
+        crossings = crossings + move
+    return np.array([_without_gridlines(patch) for patch in straighten(photo, crossings)])
