@@ -17,6 +17,7 @@ from tests.helpers import (
     SCRIBBLED,
     SHEET,
     TRUTH,
+    call,
     encode,
     lies_on,
     page,
@@ -79,11 +80,11 @@ def test_an_evening_names_its_winner_and_what_the_others_settled():
 
 
 def test_without_a_terminal_it_prints_the_fix_to_type():
-    done = run("kq-scan", SCRIBBLED)
+    done = call("kq-scan", SCRIBBLED)
     assert "?" in done.stdout
     flags = done.stderr[done.stderr.index("--fix") :].split()
     assert flags[-1].endswith("C2=?")
-    assert run("kq-scan", SCRIBBLED, *flags).returncode == 2
+    assert call("kq-scan", SCRIBBLED, *flags).returncode == 2
     flags = [flag.replace("?", "4") for flag in flags]
     assert scan_json(SCRIBBLED, *flags)["sheets"][0]["status"] == "scored"
 
@@ -131,7 +132,7 @@ def test_a_half_sheet_beside_a_whole_one_is_mentioned(tmp_path):
     shot = shoot(page(throws(1)), page(throws(2)), size=(1600, 900), turns=[0], tilt=0)
     edge = int(shot.corners[1][:, 0].mean()) + 10
     (tmp_path / "a.jpg").write_bytes(encode(shot.pixels[:, :edge]))
-    shown = run("kq-scan", tmp_path).stdout
+    shown = call("kq-scan", tmp_path).stdout
     assert (shown.count("Total"), "Another sheet in this photo is cut off" in shown) == (1, True)
 
 
@@ -169,7 +170,7 @@ def test_corners_in_any_order_are_remembered(tmp_path):
     ],
 )
 def test_wrong_usage_is_explained_and_stores_nothing(arguments, message, home):
-    done = run("kq-scan", *arguments)
+    done = call("kq-scan", *arguments)
     assert (done.returncode, done.stdout, home.exists()) == (2, "", False)
     assert message in done.stderr
 
@@ -178,7 +179,7 @@ def test_wrong_usage_is_explained_and_stores_nothing(arguments, message, home):
     ("language", "separator", "player"), [("en", ",", "Player"), ("de", ";", "Name")]
 )
 def test_the_csv_opens_in_excel_and_holds_no_formula(tmp_path, language, separator, player):
-    run("kq-scan", SHEET, "--name", "=1+1", "--csv", tmp_path / "t.csv", "--lang", language)
+    call("kq-scan", SHEET, "--name", "=1+1", "--csv", tmp_path / "t.csv", "--lang", language)
     data = (tmp_path / "t.csv").read_bytes()
     (row,) = csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=separator)
     assert data.startswith(b"\xef\xbb\xbf")
@@ -195,7 +196,7 @@ def test_no_output_replaces_a_photo_or_is_scanned_later(tmp_path):
     scan_json(photo, "--name", "../Anna")
     stem = f"{game_day(datetime.now())}-Game-1-Anna"
     in_the_way = shutil.copy(SCRIBBLED, tmp_path / f"{stem}.jpg")
-    assert run("kq-scan", photo, "--csv", photo).returncode == 2
+    assert call("kq-scan", photo, "--csv", photo).returncode == 2
     for _ in range(2):
         scan_json(photo, "--out", tmp_path, "--debug", tmp_path / "stages")
     assert (photo.read_bytes(), in_the_way.read_bytes()) == (
@@ -231,7 +232,7 @@ def test_photos_without_a_sheet_take_one_line_and_the_ranking_comes_last(tmp_pat
 
 
 def test_a_summary_of_one_sheet_has_its_total():
-    assert run("kq-scan", SHEET, "--summary").stdout.split()[-3:] == ["1", "sheet", "38"]
+    assert call("kq-scan", SHEET, "--summary").stdout.split()[-3:] == ["1", "sheet", "38"]
 
 
 def test_games_are_put_right_by_flags_and_it_is_remembered():
@@ -250,16 +251,16 @@ def test_games_are_put_right_by_flags_and_it_is_remembered():
 def test_a_missing_sheet_leaves_the_game_open_until_the_suggested_flag_is_given(tmp_path):
     folder = shutil.copytree(SAMPLES / "evening", tmp_path / "evening")
     (folder / "lena.jpg").write_bytes(SHEET.read_bytes()[:300])
-    done = run("kq-scan", folder)
+    done = call("kq-scan", folder)
     assert ("jonas is in the lead." in done.stdout, "wins" in done.stdout) == (True, False)
     flag = done.stderr[done.stderr.index("--complete") :].split()[:2]
-    assert "jonas wins!" in run("kq-scan", folder, *flag).stdout
+    assert "jonas wins!" in call("kq-scan", folder, *flag).stdout
 
 
 def test_keeping_twice_keeps_one_game():
     for flags in ([], ["--fix", "oma:A1=1"]):
-        assert "in the scorebook" in run("kq-scan", SAMPLES / "evening", "--keep", *flags).stderr
-    assert len(json.loads(run("kq-book", "--json").stdout)["games"]) == 1
+        assert "in the scorebook" in call("kq-scan", SAMPLES / "evening", "--keep", *flags).stderr
+    assert len(json.loads(call("kq-book", "--json").stdout)["games"]) == 1
 
 
 def test_each_game_gets_a_picture_of_its_ranking(tmp_path):
@@ -274,7 +275,7 @@ def test_each_game_gets_a_picture_of_its_ranking(tmp_path):
     [(["--lang", "de"], "Datum;"), (["--separator", "Semicolon"], "Date;"), ([], "Date,")],
 )
 def test_the_separator_goes_by_the_language_unless_it_is_given(tmp_path, flags, start):
-    run("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags)
+    call("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags)
     assert (tmp_path / "t.csv").read_text("utf-8-sig").startswith(start)
 
 
@@ -282,7 +283,7 @@ def test_the_separator_goes_by_the_language_unless_it_is_given(tmp_path, flags, 
 def test_an_unwritable_output_costs_no_other(tmp_path, broken):
     (tmp_path / "file").touch()
     paths = {"csv": tmp_path / "t.csv", "out": tmp_path / "out"} | {broken: tmp_path / "file/x"}
-    done = run("kq-scan", SHEET, "--keep", "--csv", paths["csv"], "--out", paths["out"])
+    done = call("kq-scan", SHEET, "--keep", "--csv", paths["csv"], "--out", paths["out"])
     assert (done.returncode, "Total: 38" in done.stdout) == (1, True)
     assert "in the scorebook" in done.stderr
     assert [name for name, path in paths.items() if not path.exists()] == [broken]
@@ -308,19 +309,19 @@ def test_a_players_own_sums_are_marked_in_every_output():
     assert document["sheets"][0]["score"]["total"] == TRUTH[photo.name]["total"]
     assert document["games"][0]["decided"]
     remark = f"{wrong['line']}: you wrote {wrong['written']}, but it is worth {wrong['points']}"
-    for call in (
+    for command_line in (
         ["kq-scan", photo],
         ["kq-scan", photo, "--summary"],
         ["kq-book", "--game", "last"],
     ):
-        assert remark in run(*call).stdout
+        assert remark in call(*command_line).stdout
 
 
 def test_a_review_without_a_terminal_is_explained_and_not_advised(tmp_path):
     drawn = page(throws(2), spoiled=dict.fromkeys([1, 8, 15, 22, 28], "scribbled"))
     (tmp_path / "anna.jpg").write_bytes(shoot(drawn).jpeg())
     for photo in (SHEET, tmp_path / "anna.jpg"):
-        told = run("kq-scan", photo, "--review").stderr
+        told = call("kq-scan", photo, "--review").stderr
         assert told.splitlines()[-1].startswith("The review needs a terminal")
         assert "--review" not in told
     assert "cells are uncertain" in told
@@ -334,9 +335,9 @@ def test_no_game_reads_each_sheet_alone_and_still_ranks_them():
 
 def test_a_new_photo_of_a_kept_game_does_not_call_the_game_new():
     totals = [f"--total={name}=40" for name in ("Anna", "Ben", "Erika", "Max")]
-    run("kq-book", "--game", "new", *totals)
-    run("kq-score", SAMPLES / "typed.txt", "--join", "last", "--name", "Opa")
-    told = run("kq-scan", SHEET).stderr
+    call("kq-book", "--game", "new", *totals)
+    call("kq-score", SAMPLES / "typed.txt", "--join", "last", "--name", "Opa")
+    told = call("kq-scan", SHEET).stderr
     assert "more sheets of this game (Anna, Ben, Erika, …). kq-book" in told
     assert "This photo is not in the scorebook yet" in told
     assert "This game is not" not in told

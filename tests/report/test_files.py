@@ -5,7 +5,7 @@ from PIL import Image
 
 from kq_vision.errors import UsageError
 from kq_vision.report.files import refuse_overwriting
-from tests.helpers import SHEET, encode, run
+from tests.helpers import SHEET, call, encode
 
 USERS = {
     "rules.toml": b'diagonals = "main"',
@@ -27,14 +27,16 @@ def test_a_users_file_is_not_replaced(tmp_path, name, kind):
 
 def test_kq_sheet_leaves_its_rules_alone(tmp_path):
     (rules := tmp_path / "rules.toml").write_bytes(USERS["rules.toml"])
-    assert run("kq-sheet", rules, "--rules", rules).returncode == 2
+    assert call("kq-sheet", rules, "--rules", rules).returncode == 2
     assert rules.read_bytes() == USERS["rules.toml"]
 
 
-@pytest.mark.parametrize("call", [["kq-sheet"], ["kq-scan", SHEET, "--csv"]], ids=["pdf", "csv"])
-def test_an_earlier_output_is_replaced(tmp_path, call):
+@pytest.mark.parametrize(
+    "command_line", [["kq-sheet"], ["kq-scan", SHEET, "--csv"]], ids=["pdf", "csv"]
+)
+def test_an_earlier_output_is_replaced(tmp_path, command_line):
     contents = set()
     for language in ("de", "en", "de"):
-        assert run(*call, tmp_path / "out", "--lang", language).returncode == 0
+        assert call(*command_line, tmp_path / "out", "--lang", language).returncode == 0
         contents.add((tmp_path / "out").read_bytes())
     assert len(contents) == 2
