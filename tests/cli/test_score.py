@@ -1,8 +1,9 @@
 import json
+import os
 
 import pytest
 
-from tests.helpers import SAMPLES, TRUTH, run
+from tests.helpers import SAMPLES, TRUTH, need, run
 
 TYPED = SAMPLES / "typed.txt"
 
@@ -49,6 +50,7 @@ def test_a_console_that_is_not_utf_8(encoding, straight):
 
 
 def test_no_color_is_honoured():
+    need(os.name == "posix", "Windows gets no colours through a pipe")
     assert "36m" in run("kq-score", TYPED, FORCE_COLOR="1", TERM="xterm").stdout
     assert "36m" not in run("kq-score", TYPED, FORCE_COLOR="1", TERM="xterm", NO_COLOR="1").stdout
 

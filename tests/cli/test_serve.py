@@ -41,6 +41,7 @@ def test_lan_prints_the_address_and_then_its_qr_code_in_fixed_colours(encoding):
         assert "no home network" in advice
         return
     assert address.startswith(f"http://{hosts[-1]}:")
+    need(os.name == "posix", "Windows gets no colours through a pipe")
     expected = np.array(list(segno.make_qr(address).matrix_iter()), bool)
     screen = pyte.Screen(200, len(code))
     pyte.Stream(screen).feed("\r\n".join(code))
