@@ -63,7 +63,7 @@ def _read_position(
     if retouch:
         patches = retouch(photo, crossings)
         retouched = without_ghosts(read(patches), patches)
-        # Before the cells were centred, the reader saw only parts of the digits.
+        # After centring, the first reading isn't mixed in, as it saw only parts of the digits.
         reading = retouched if retouch is centred else with_first_reading(retouched, reading)
     # A digit that the photo's edge cuts can look like another: half an 8 is a clear 3. So the more
     # of a cell lies outside the photo, the more of its chances go to "unreadable".

@@ -78,7 +78,7 @@ def run(name, *arguments, stdin=b"", encoding="utf-8", **environment):
     return done
 
 
-def call(name, *arguments):
+def run_in_process(name, *arguments):
     """Run a command inside the test's process. Starting a new one takes longer than most commands.
 
     Use `run` where the process matters, as it does for streams, encodings and the environment.
@@ -90,18 +90,19 @@ def call(name, *arguments):
         redirect_stderr(io.StringIO()) as stderr,
     ):
         status = command.main()
+    assert "Traceback" not in stderr.getvalue()
     return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
 
 
 def scan_json(*arguments, status=0):
-    done = call("kq-scan", "--json", *arguments)
+    done = run_in_process("kq-scan", "--json", *arguments)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
 
 
 def book(*arguments, status=0):
     """Run `kq-book`, and give what it shows, or the message of its failure."""
-    done = call("kq-book", *arguments)
+    done = run_in_process("kq-book", *arguments)
     assert done.returncode == status, done.stderr
     return done.stderr if status else done.stdout
 

@@ -205,7 +205,7 @@ def copy_from_backup(
     db.run(f"DELETE FROM answers WHERE id {ANY}", answers.to_delete)
     copier.copy("answers", "id", answers.to_copy, id=None)
     copier.copy("lessons", "id", lesson_ids)
-    # The page takes up the back-up's game only if it has none of its own.
+    # Restore the page's current game only if the scorebook has none.
     lacking_settings = {CURRENT_GAME, GAME_KEY} - set(db.column("SELECT id FROM settings"))
     copier.copy("settings", "id", lacking_settings)
     return answers.overruled_sheets

@@ -31,7 +31,7 @@ _SIGHTING_KEYS = {
     "cut": "cut",
     "twelves": "twelves",
     "inverted": "inverted",
-    "beside_cut_sheet": "beside_unread_sheet",
+    "beside_cut_sheet": "beside_unread_sheet",  # The key is older than the attribute's name.
     "foreign": "foreign",
     "margins": "margins",
     "bars": "bars",

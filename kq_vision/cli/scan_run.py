@@ -75,11 +75,11 @@ def run(request: Request) -> int:
         output.tell(_not_kept_yet(result, words))
 
     if request.csv or request.out or (is_kept and is_reviewed):
-        from kq_vision.cli.scan_saving import save_evening_picture, save_outputs
+        from kq_vision.cli.scan_saving import offer_evening_picture, save_outputs
 
         succeeded += save_outputs(scan, request)
         if is_kept and _is_an_evening(result):
-            succeeded.append(save_evening_picture(book, result, request, may_ask=is_reviewed))
+            succeeded.append(offer_evening_picture(book, result, request, may_ask=is_reviewed))
     output.tell(*last_line)
     succeeded += [sheet.total is not None for game in result.games for sheet in game.counted]
     return 0 if all(succeeded) and not result.errors else 1

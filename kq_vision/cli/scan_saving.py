@@ -26,7 +26,7 @@ def save_outputs(scan: Scan, request: Request) -> list[bool]:
     return succeeded
 
 
-def save_evening_picture(
+def offer_evening_picture(
     book: Scorebook, result: ScanResult, request: Request, may_ask: bool
 ) -> bool:
     """Draw the last day of the games that were just kept, if that is wanted.

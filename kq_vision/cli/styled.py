@@ -1,6 +1,6 @@
 """Print colours and tables, with rich.
 
-rich is slow to import, so this is apart from `output`, which is all that `--json` needs.
+rich is slow to import, so this is separate from `output`, which is all that `--json` needs.
 """
 
 import errno

@@ -6,8 +6,9 @@ that undoes it.
 
 Slipped paper can be measured, and is then put right (`slipping.py`). The other faults are
 hard to tell apart. So the scanner tries their retouches, and uses the one after which the sheet
-reads most clearly. These retouches change the strokes, and can make a wrong digit look clear. So
-the first reading keeps a share, and a cell that was read differently before stays in doubt.
+reads most clearly. Unlike centring, those retouches change the strokes, and can make a wrong digit
+look clear. So the first reading keeps a share, and a cell that was read differently before stays
+in doubt.
 """
 
 import logging
@@ -77,13 +78,14 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
     if _doubt(reading) < WORTH_RETOUCHING or not reading.shapes.any():
         return None
     patches = straighten(photo, crossings)
-    fallback = None  # What to return if none of the `RETOUCHES` does better.
-    if has_slipped(patches):  # A shaken photo can look like that too, so the rest are still tried.
-        log.info("the ink seems to have slipped against the grid")
-        fallback = centred
-        patches = centred(photo, crossings)
-    # Read the cells again, as `reading` may also doubt turned digits and cut-off cells.
+    # Read the plain cells again, as `reading` may also doubt turned digits and cut-off cells.
     before = _doubt(read(patches))
+    fallback = None  # What to return if none of the `RETOUCHES` does better.
+    if has_slipped(patches) and (when_centred := _doubt(read(centred(photo, crossings)))) < before:
+        log.info("centred, the cells' doubt falls from %.1f to %.1f", before, when_centred)
+        # A shaken photo can seem to have slipped, so the other retouches are still tried.
+        fallback = centred
+        before = when_centred
     if before < WORTH_RETOUCHING:
         return fallback
     after = {retouch: _doubt(read(retouch(photo, crossings))) for retouch in RETOUCHES}

@@ -1,4 +1,4 @@
-"""Read a sheet whose paper has slipped in the plastic sleeve that bears the ink.
+"""Read a sheet that was written on a plastic sleeve, in which the paper has slipped since.
 
 All digits then lie off their cells by the same offset, and the gridlines run through them. So the
 cells are cut out around the ink, and the gridlines are taken out of them.
@@ -12,11 +12,11 @@ from kq_vision.digits.cutting import straighten
 from kq_vision.digits.framing import find_ink
 from kq_vision.photos.photo import Photo
 
-# Ink that lies further than this from the middle of its cells has slipped, in cells. On simulated
-# sheets that haven't slipped, it stays within 0.05.
-SLIPPED = 0.1
+# Ink has slipped if it lies more than this share of a cell off the middle. On simulated sheets that
+# haven't slipped, it stays within 0.05.
+MAX_OFFSET = 0.1
 CENTRING_ROUNDS = 2  # Ink that lies partly outside its patch is only seen whole after one move.
-# These two are in pixels of a large patch, in which a cell has 72.
+# These two are in pixels of a large patch, in which a cell is 72 pixels wide.
 GRIDLINE_LENGTH_PX = 81  # No stroke of a digit is as long and straight as this.
 GRIDLINE_WIDTH_PX = 13  # No gridline is as wide as this.
 
@@ -28,11 +28,11 @@ def _offset(patches: Patches) -> Points:
 
 def has_slipped(patches: Patches) -> bool:
     """Tell whether the ink in a field's large patches lies off the grid."""
-    return bool(np.linalg.norm(_offset(patches)) > SLIPPED)
+    return bool(np.linalg.norm(_offset(patches)) > MAX_OFFSET)
 
 
 def _closed(patch: Grey, height: int, width: int) -> Grey:
-    """Remove everything dark into which a rectangle of this size doesn't fit."""
+    """Keep only the dark areas that are at least this high and wide."""
     kernel = np.ones((height, width), np.uint8)
     return np.asarray(cv2.morphologyEx(patch, cv2.MORPH_CLOSE, kernel))
 
@@ -42,11 +42,11 @@ def _without_gridlines(patch: Grey) -> Grey:
 
     A stroke that crosses a gridline is darker than the line alone, so it remains.
     """
-    level = _closed(patch, 1, GRIDLINE_LENGTH_PX)
-    upright = _closed(patch, GRIDLINE_LENGTH_PX, 1)
+    horizontal = _closed(patch, 1, GRIDLINE_LENGTH_PX)
+    vertical = _closed(patch, GRIDLINE_LENGTH_PX, 1)
     gain = np.maximum(
-        (_closed(level, GRIDLINE_WIDTH_PX, 1) + 1.0) / (level + 1.0),
-        (_closed(upright, 1, GRIDLINE_WIDTH_PX) + 1.0) / (upright + 1.0),
+        (_closed(horizontal, GRIDLINE_WIDTH_PX, 1) + 1.0) / (horizontal + 1.0),
+        (_closed(vertical, 1, GRIDLINE_WIDTH_PX) + 1.0) / (vertical + 1.0),
     )
     return np.asarray((gain * patch).clip(0, 255), np.uint8)
 

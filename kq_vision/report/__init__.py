@@ -3,7 +3,7 @@
 Nothing here scores a sheet or changes the scorebook.
 
 - Wording that all outputs share: `phrases` (a few words), `notes` (whole sentences),
-  `overall_winner` and `standings`. `unrelated` tells games from a pile of single sheets.
+  `overall_winner` and `standings`.
 - After the game: `why` (the cells behind each line's points), `analysis` (what the digits could
   have scored), `news` (records and first wins) and `player_record` (a player against the others).
 - For a terminal: `terminal` (a scan), `book_terminal` (the scorebook), `sheet_table` (a folder of
@@ -13,5 +13,6 @@ Nothing here scores a sheet or changes the scorebook.
 - Pictures for the family chat: `sheet_picture`, `ranking_picture`, `evening_picture` and
   `book_picture`, all drawn on a `canvas`. `why_panel` is the lower part of a sheet's picture.
   `stage_pictures` is for finding faults.
+- `unrelated` decides whether a scan is shown as games or as a pile of single sheets.
 - `blank` draws an empty sheet to print, and `files` writes any of these to disk.
 """

@@ -8,9 +8,10 @@ even out the directions in which one writer varies. What is left, summed by digi
 Two portraits are compared digit by digit, and a logistic regression turns their cosines into log
 odds.
 
-Which digit is it? A cell's chance for a digit rises if the cell is more like the player's usual
-shape of that digit than like everybody's. The usual shape is a mean, so one mistyped answer can't
-mislead.
+Which digit is it? A cell's chance for a digit rises if the cell is more like the player's samples
+of that digit than like everybody's. It is compared with the samples' mean, which one mistyped
+answer hardly moves. It is also compared with the nearest samples, because many people write one
+digit in two ways, and the mean is like neither.
 
 Most samples were never checked by a person, and some may be wrong: 5s that were taken for 3s teach
 that more 5s are 3s. So the handwriting settles a doubtful cell only if *trusted* samples point to
@@ -41,6 +42,9 @@ from kq_vision.weigh.questions import doubtful_cells
 
 NO_LABEL = -1
 HALF_WEIGHT_SAMPLES = 2  # With so many samples of a digit, their mean is trusted by half.
+# The higher this is, the more the nearest sample alone decides how close a cell is to a digit. On
+# held-out writers, values from 8 to 16 read equally well.
+NEAREST_SHARPNESS = 12
 ORDINARY_DOUBT = 0.05  # If the true digit had a higher chance, misreading it was no surprise.
 # A player needs so many lessons before one can be dropped as somebody else's. If just two lessons
 # differ, nobody knows which sheet was given the wrong name.
@@ -202,12 +206,15 @@ class Handwriting:
     def trusted_reading(self, shapes: Floats) -> Integers:
         """Read each of the shapes [n, m] by just the trusted samples.
 
-        A shape gets NO_LABEL if it is most like a digit that has no such sample.
+        A shape gets NO_LABEL if it is most like a digit that has no such sample, either by the
+        nearest samples or by the usual shapes.
         """
         trusted = tuple(replace(lesson, labels=lesson.trusted) for lesson in self.lessons)
-        digits = (shapes @ Handwriting(trusted).usual().T).argmax(axis=1)
-        sampled = _digits_among(lesson.labels for lesson in trusted)
-        return np.where(np.isin(digits, list(sampled)), digits, NO_LABEL)
+        by_nearest = Handwriting(trusted).closeness(shapes).argmax(axis=1)
+        by_usual = (shapes @ Handwriting(trusted).usual().T).argmax(axis=1)
+        sampled = list(_digits_among(lesson.labels for lesson in trusted))
+        is_sampled = np.isin(by_nearest, sampled) & np.isin(by_usual, sampled)
+        return np.where(is_sampled, by_nearest, NO_LABEL)
 
     def usual(self, model: HandwritingModel | None = None) -> Floats:
         """Give the player's usual shape of each digit, [10, m].
@@ -217,19 +224,33 @@ class Handwriting:
         sums = sum(lesson.shares.T @ lesson.shapes.astype(np.float32) for lesson in self.lessons)
         return _unit(sums + HALF_WEIGHT_SAMPLES * (model or handwriting_model()).means)
 
-    def clues(self, reading: Reading, model: HandwritingModel | None = None) -> Floats:
-        """Compute the inputs [n, 10, 4] of the regression that reads cells in this handwriting.
+    def closeness(self, shapes: Floats, model: HandwritingModel | None = None) -> Floats:
+        """Measure how close each shape [n, m] is to the player's samples of each digit, [n, 10].
 
-        For each cell and digit, they are the cosine to the player's shape, the cosine to
-        everybody's, the reader's log odds, and a constant. They are all 0 for a cell without a
-        shape.
+        This is an average of the cosines, in which the nearest samples count most. Everybody's mean
+        shape counts as one more sample, so a digit that the player hasn't written has a value too.
+        """
+        everybody = (model or handwriting_model()).means
+        samples = np.vstack([everybody, *(lesson.shapes for lesson in self.lessons)])
+        shares = np.vstack([np.eye(10), *(lesson.shares for lesson in self.lessons)])
+        weights = np.exp(NEAREST_SHARPNESS * (shapes @ samples.T))
+        return np.asarray(np.log(weights @ shares / shares.sum(axis=0)) / NEAREST_SHARPNESS)
+
+    def clues(self, reading: Reading, model: HandwritingModel | None = None) -> Floats:
+        """Compute the inputs [n, 10, 5] of the regression that reads cells in this handwriting.
+
+        For each cell and digit, they are the cosine to the player's usual shape, the cosine to
+        everybody's, the `closeness`, the reader's log odds, and a constant. They are all 0 for a
+        cell without a shape.
         """
         everybody = (model or handwriting_model()).means
         shapes = reading.shapes.astype(np.float32)
         cosines = [shapes @ usual.T for usual in (self.usual(model), _unit(everybody))]
         digits = reading.chances[:, :EMPTY] + 1e-9
         odds = np.log(digits / digits.max(axis=1, keepdims=True))
-        inputs = np.stack([*cosines, odds, np.ones_like(odds)], axis=2)
+        inputs = np.stack(
+            [*cosines, self.closeness(shapes, model), odds, np.ones_like(odds)], axis=2
+        )
         return np.asarray(inputs * np.any(shapes, axis=1, keepdims=True)[..., None])
 
 

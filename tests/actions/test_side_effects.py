@@ -10,7 +10,7 @@ from kq_vision.actions import changes, step
 from kq_vision.errors import ConflictError, UsageError
 from kq_vision.photos.sources import Source
 from tests.family import PLAYERS, other, sheet, sheets
-from tests.helpers import SAMPLES, book, book_json, call, run, scan_json
+from tests.helpers import SAMPLES, book, book_json, run, run_in_process, scan_json
 
 TWO_GAMES = SAMPLES / "two-games"
 
@@ -88,7 +88,7 @@ def test_both_commands_name_and_restore_alike(command):
     first, second = before["games"][0]["ranking"]
 
     def change(*flags):
-        assert call(*command, *flags).returncode == 0
+        assert run_in_process(*command, *flags).returncode == 0
         return book_json()
 
     moved = change("--move", f"{first['sheet']}=new")
@@ -123,7 +123,7 @@ def test_a_corrected_folder_never_shows_an_uncorrected_total():
     before = scan_json(TWO_GAMES)["sheets"][0]
     fixes = [f"--fix={before['id']}:{column}1=7" for column in "ABCDEF"]
     after = scan_json(TWO_GAMES, *fixes)["sheets"][0]
-    done = call("kq-scan", TWO_GAMES)
+    done = run_in_process("kq-scan", TWO_GAMES)
     assert f"Total: {after['score']['total']}" in done.stdout
     assert f"Total: {before['score']['total']}" not in done.stdout + done.stderr
 
@@ -155,7 +155,7 @@ def test_an_impossible_day_or_total_is_refused(family, day, total, message):
 @pytest.mark.parametrize("flag", ["--since", "--until", "--game"])
 def test_the_first_day_of_the_calendar_finds_nothing_and_breaks_nothing(flag):
     book("--game", "new", "--total", "Opa=41")
-    assert call("kq-book", flag, "1.1.0001").returncode in (0, 2)  # It must not raise.
+    assert run_in_process("kq-book", flag, "1.1.0001").returncode in (0, 2)  # It must not raise.
     assert "typing slip" in book("--game", "new", "--on", "1.1.0001", "--total", "A=9", status=2)
 
 

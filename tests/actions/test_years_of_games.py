@@ -9,7 +9,7 @@ from PIL import Image
 from kq_rules import Rules
 from kq_vision.actions import changes
 from tests.family import EVENING, WEEK, Family, sheet, sheets
-from tests.helpers import SAMPLES, book, book_json, call, scan_json
+from tests.helpers import SAMPLES, book, book_json, run_in_process, scan_json
 
 LIST = """Kreuz & Quer seit 2024
 
@@ -44,7 +44,7 @@ def test_an_old_list_is_imported_once_and_can_be_undone(old_list):
 @pytest.mark.parametrize("row", ["01/02/25;33;31;;", "7.2.25;33;krank 3;;"])
 def test_an_ambiguous_row_is_named_and_nothing_is_imported(old_list, row):
     old_list.write_text(LIST.replace("7.2.25;33;31;;Anna", row))
-    done = call("kq-book", "--import", old_list)
+    done = run_in_process("kq-book", "--import", old_list)
     assert (done.returncode > 0, "ow 7" in done.stderr, book_json()["games"]) == (True, True, [])
 
 
@@ -80,7 +80,7 @@ def test_a_wiped_sheet_is_ranked_by_its_total_until_its_photo_comes():
     folder = SAMPLES / "two-games"
     scan_json(folder / "Anna 1.jpg", "--keep", "--name", "Anna")
     assert results(book_json("--game", "last", "--total", "Oma=41")) == [{"Oma": 41, "Anna": 32}]
-    done = call("kq-scan", folder / "Oma 1.jpg", "--keep", "--name", "Oma")
+    done = run_in_process("kq-scan", folder / "Oma 1.jpg", "--keep", "--name", "Oma")
     assert "entered with 41 points. The photo gives 36" in done.stderr
     assert results(book_json()) == [{"Oma": 36, "Anna": 32}]
 
@@ -101,7 +101,7 @@ def test_a_kept_game_keeps_its_rules_everywhere_until_it_is_rescored(home):
     before = results(scan_json(folder, "--keep"))
     (home / "rules.toml").write_text("[points]\npair = 30")
     assert results(scan_json(folder)) == results(book_json()) == before
-    assert "--rescore" in call("kq-scan", folder).stdout
+    assert "--rescore" in run_in_process("kq-scan", folder).stdout
     assert "2 games were scored by other rules" in book()
     wanted = results(scan_json(folder, "--rules", home / "rules.toml"))
     assert wanted != before == results(book_json())

@@ -9,7 +9,7 @@ from kq_rules import Rules, analyse, score_sheet
 from kq_rules.sheet import as_rows
 from kq_vision.sheets import EMPTY
 from tests.family import digits, sheet
-from tests.helpers import SHEET, TRUTH, book, call, run, scan_json
+from tests.helpers import SHEET, TRUTH, book, run, run_in_process, scan_json
 
 ROWS = TRUTH["sheet.jpg"]["digits"]
 TYPED = "\n".join("".join(map(str, row)) for row in ROWS).encode()
@@ -50,7 +50,7 @@ def test_a_scan_has_the_key_only_when_asked():
 
 def test_a_scan_in_german():
     analysis = analyse(ROWS)
-    shown = " ".join(call("kq-scan", SHEET, "--analyse", "--lang", "de").stdout.split())
+    shown = " ".join(run_in_process("kq-scan", SHEET, "--analyse", "--lang", "de").stdout.split())
     assert (
         "Tausch von {} und {} hätte die Summe um {}".format(
             *analysis.swap.cells, analysis.swap.gain
@@ -62,7 +62,7 @@ def test_a_scan_in_german():
 
 
 def test_a_kept_game_under_its_own_rules_and_without_its_incomplete_sheet(kept_game):
-    done = call("kq-book", "--game", kept_game.id, "--analyse", "--json")
+    done = run_in_process("kq-book", "--game", kept_game.id, "--analyse", "--json")
     by_player = {s["player"]: s for s in json.loads(done.stdout)["games"][0]["sheets"]}
     assert by_player["anna"]["analysis"] == expected(as_rows(digits(1, "anna")), NO_DIAGONALS)
     assert "analysis" not in by_player["ben"]

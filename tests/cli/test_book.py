@@ -18,10 +18,10 @@ from tests.helpers import (
     TRUTH,
     book,
     book_json,
-    call,
     flat,
     need,
     run,
+    run_in_process,
     scan_json,
 )
 from tools.fill_scorebook import fill_scorebook
@@ -145,13 +145,13 @@ def test_the_plots_scale():
 )
 def test_bad_input_is_refused(family, arguments, message):
     before = family.kept_games
-    done = call("kq-book", *arguments)
+    done = run_in_process("kq-book", *arguments)
     assert (done.returncode, message in done.stderr) == (1 if "already" in message else 2, True)
     assert family.kept_games == before
 
 
 def test_a_typed_sheet_joins(family):
-    done = call("kq-score", TYPED, "--name", "Opa", "--join", "last")
+    done = run_in_process("kq-score", TYPED, "--name", "Opa", "--join", "last")
     last = family.kept_games[-1]
     assert f"is now in game {last.label}" in done.stderr
     assert all(each.player in done.stdout for each in last.ranking)
@@ -161,7 +161,7 @@ def test_a_typed_sheet_joins(family):
     assert (document["game"], document["sheet"]) == (last.id, typed.id)
     assert (typed.total, len(family.kept_games[-1].sheets)) == (TRUTH["sheet.jpg"]["total"], 4)
     for more in (["--join", "last"], ["--join", "last", "--name", "A", "--diagonals", "none"]):
-        assert call("kq-score", TYPED, *more).returncode == 2
+        assert run_in_process("kq-score", TYPED, *more).returncode == 2
 
 
 def test_a_game_is_put_right_without_its_photos_and_each_change_is_undone(family):

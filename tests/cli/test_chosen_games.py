@@ -7,7 +7,7 @@ import pytest
 from kq_rules import Rules
 from kq_vision.actions.changes import AddGame
 from kq_vision.photos.times import game_day
-from tests.helpers import book, book_json, call
+from tests.helpers import book, book_json, run_in_process
 
 DAYS = ["2025-03-01", "2025-06-01", "2026-02-01"]
 
@@ -81,6 +81,6 @@ def test_an_unlikely_total_is_entered_with_a_warning(family, games, game, total)
 
 
 def test_the_warning_stays_out_of_the_json_and_spares_usual_totals(games):
-    done = call("kq-book", "--json", "--game", "last", "--total", "Opa=0")
+    done = run_in_process("kq-book", "--json", "--game", "last", "--total", "Opa=0")
     assert ("unlikely" in done.stderr, "unlikely" in done.stdout) == (True, False)
     assert "unlikely" not in book("--game", "last", "--total", "Max=10")

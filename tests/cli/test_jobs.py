@@ -10,7 +10,17 @@ from PIL import Image
 from kq_vision.photos.times import game_day
 from tests.cli.terminal import Terminal
 from tests.family import sheet, sheets
-from tests.helpers import SAMPLES, SCRIBBLED, SHEET, book, book_json, call, page, shoot, throws
+from tests.helpers import (
+    SAMPLES,
+    SCRIBBLED,
+    SHEET,
+    book,
+    book_json,
+    page,
+    run_in_process,
+    shoot,
+    throws,
+)
 
 EVENING = SAMPLES / "evening"
 QUESTION = "Keep this game in the scorebook? Enter: yes"
@@ -49,12 +59,15 @@ def test_an_evening_without_questions_still_asks_whether_to_keep_it(family):
 
 
 def test_without_a_terminal_one_line_mentions_keep_and_new_players_are_named():
-    told = call("kq-scan", EVENING).stderr.splitlines()
+    told = run_in_process("kq-scan", EVENING).stderr.splitlines()
     assert sum("--keep" in line for line in told) == 1
     assert told[-1].startswith("Is a digit wrong?")
-    told = call("kq-scan", EVENING, "--keep").stderr
+    told = run_in_process("kq-scan", EVENING, "--keep").stderr
     assert ("new in the scorebook: anna, jonas and oma" in told, "--keep" in told) == (True, False)
-    assert "new in the scorebook" not in call("kq-scan", SHEET, "--name", "Oma", "--keep").stderr
+    assert (
+        "new in the scorebook"
+        not in run_in_process("kq-scan", SHEET, "--name", "Oma", "--keep").stderr
+    )
     assert "new in the scorebook: Omma" in book("--game", "last", "--total", "Omma=41")
 
 
@@ -78,7 +91,7 @@ def pile(tmp_path):
 
 
 def test_unrelated_sheets_are_one_table_and_only_their_cells_are_asked_about(pile, family):
-    done = call("kq-scan", pile)
+    done = run_in_process("kq-scan", pile)
     lines = done.stdout.splitlines()
     assert lines[0].split() == ["Photo", "Total", "To", "check"]
     assert re.fullmatch(r" IMG_20260105_190000.jpg +\d+\?  C2 *", lines[5])
@@ -93,15 +106,15 @@ def test_unrelated_sheets_are_one_table_and_only_their_cells_are_asked_about(pil
 
 
 def test_fix_says_what_it_changed():
-    told = call("kq-scan", SHEET, "--fix", "D1=7").stderr
+    told = run_in_process("kq-scan", SHEET, "--fix", "D1=7").stderr
     assert "D1 was 3 and is now 7. The total was 38 and is now 41." in told
-    told = call("kq-scan", SCRIBBLED, "--fix", "C2=empty").stderr
+    told = run_in_process("kq-scan", SCRIBBLED, "--fix", "C2=empty").stderr
     assert "C2 was unreadable and is now empty. The sheet has no total" in told
 
 
 def test_a_fix_that_moves_the_win_says_so_in_both_commands():
     sevens = [flag for column in "ABCDEF" for flag in ("--fix", f"oma:{column}1=7")]
-    told = call("kq-scan", EVENING, "--keep", *sevens).stderr
+    told = run_in_process("kq-scan", EVENING, "--keep", *sevens).stderr
     assert re.search(r"oma: A1 .* The total was \d+ and is now \d+\.", told)
     assert "it is now oma, and was jonas." in told
     shown = book("--game", "last", *(flag.replace("=7", "=auto") for flag in sevens))

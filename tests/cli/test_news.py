@@ -2,14 +2,14 @@
 
 from PIL import Image
 
-from tests.helpers import SAMPLES, book, call
+from tests.helpers import SAMPLES, book, run_in_process
 
 
 def test_news_follows_a_kept_game_and_stands_on_the_evenings_picture(tmp_path):
     first = book("--game", "new", "--on", "1.2.2025", "--total", "oma=25", "--total", "anna=20")
     assert "record" not in first
 
-    told = " ".join(call("kq-scan", SAMPLES / "evening", "--keep").stderr.split())
+    told = " ".join(run_in_process("kq-scan", SAMPLES / "evening", "--keep").stderr.split())
     assert "New family record: jonas scored 31 points! First win for jonas!" in told
 
     def height_of_evening():

@@ -17,12 +17,12 @@ from tests.helpers import (
     SCRIBBLED,
     SHEET,
     TRUTH,
-    call,
     encode,
     lies_on,
     page,
     program,
     run,
+    run_in_process,
     scan_json,
     shoot,
     throws,
@@ -80,11 +80,11 @@ def test_an_evening_names_its_winner_and_what_the_others_settled():
 
 
 def test_without_a_terminal_it_prints_the_fix_to_type():
-    done = call("kq-scan", SCRIBBLED)
+    done = run_in_process("kq-scan", SCRIBBLED)
     assert "?" in done.stdout
     flags = done.stderr[done.stderr.index("--fix") :].split()
     assert flags[-1].endswith("C2=?")
-    assert call("kq-scan", SCRIBBLED, *flags).returncode == 2
+    assert run_in_process("kq-scan", SCRIBBLED, *flags).returncode == 2
     flags = [flag.replace("?", "4") for flag in flags]
     assert scan_json(SCRIBBLED, *flags)["sheets"][0]["status"] == "scored"
 
@@ -132,7 +132,7 @@ def test_a_half_sheet_beside_a_whole_one_is_mentioned(tmp_path):
     shot = shoot(page(throws(1)), page(throws(2)), size=(1600, 900), turns=[0], tilt=0)
     edge = int(shot.corners[1][:, 0].mean()) + 10
     (tmp_path / "a.jpg").write_bytes(encode(shot.pixels[:, :edge]))
-    shown = call("kq-scan", tmp_path).stdout
+    shown = run_in_process("kq-scan", tmp_path).stdout
     assert (shown.count("Total"), "Another sheet in this photo is cut off" in shown) == (1, True)
 
 
@@ -170,7 +170,7 @@ def test_corners_in_any_order_are_remembered(tmp_path):
     ],
 )
 def test_wrong_usage_is_explained_and_stores_nothing(arguments, message, home):
-    done = call("kq-scan", *arguments)
+    done = run_in_process("kq-scan", *arguments)
     assert (done.returncode, done.stdout, home.exists()) == (2, "", False)
     assert message in done.stderr
 
@@ -179,7 +179,9 @@ def test_wrong_usage_is_explained_and_stores_nothing(arguments, message, home):
     ("language", "separator", "player"), [("en", ",", "Player"), ("de", ";", "Name")]
 )
 def test_the_csv_opens_in_excel_and_holds_no_formula(tmp_path, language, separator, player):
-    call("kq-scan", SHEET, "--name", "=1+1", "--csv", tmp_path / "t.csv", "--lang", language)
+    run_in_process(
+        "kq-scan", SHEET, "--name", "=1+1", "--csv", tmp_path / "t.csv", "--lang", language
+    )
     data = (tmp_path / "t.csv").read_bytes()
     (row,) = csv.DictReader(io.StringIO(data.decode("utf-8-sig")), delimiter=separator)
     assert data.startswith(b"\xef\xbb\xbf")
@@ -196,7 +198,7 @@ def test_no_output_replaces_a_photo_or_is_scanned_later(tmp_path):
     scan_json(photo, "--name", "../Anna")
     stem = f"{game_day(datetime.now())}-Game-1-Anna"
     in_the_way = shutil.copy(SCRIBBLED, tmp_path / f"{stem}.jpg")
-    assert call("kq-scan", photo, "--csv", photo).returncode == 2
+    assert run_in_process("kq-scan", photo, "--csv", photo).returncode == 2
     for _ in range(2):
         scan_json(photo, "--out", tmp_path, "--debug", tmp_path / "stages")
     assert (photo.read_bytes(), in_the_way.read_bytes()) == (
@@ -232,7 +234,7 @@ def test_photos_without_a_sheet_take_one_line_and_the_ranking_comes_last(tmp_pat
 
 
 def test_a_summary_of_one_sheet_has_its_total():
-    assert call("kq-scan", SHEET, "--summary").stdout.split()[-3:] == ["1", "sheet", "38"]
+    assert run_in_process("kq-scan", SHEET, "--summary").stdout.split()[-3:] == ["1", "sheet", "38"]
 
 
 def test_games_are_put_right_by_flags_and_it_is_remembered():
@@ -251,16 +253,19 @@ def test_games_are_put_right_by_flags_and_it_is_remembered():
 def test_a_missing_sheet_leaves_the_game_open_until_the_suggested_flag_is_given(tmp_path):
     folder = shutil.copytree(SAMPLES / "evening", tmp_path / "evening")
     (folder / "lena.jpg").write_bytes(SHEET.read_bytes()[:300])
-    done = call("kq-scan", folder)
+    done = run_in_process("kq-scan", folder)
     assert ("jonas is in the lead." in done.stdout, "wins" in done.stdout) == (True, False)
     flag = done.stderr[done.stderr.index("--complete") :].split()[:2]
-    assert "jonas wins!" in call("kq-scan", folder, *flag).stdout
+    assert "jonas wins!" in run_in_process("kq-scan", folder, *flag).stdout
 
 
 def test_keeping_twice_keeps_one_game():
     for flags in ([], ["--fix", "oma:A1=1"]):
-        assert "in the scorebook" in call("kq-scan", SAMPLES / "evening", "--keep", *flags).stderr
-    assert len(json.loads(call("kq-book", "--json").stdout)["games"]) == 1
+        assert (
+            "in the scorebook"
+            in run_in_process("kq-scan", SAMPLES / "evening", "--keep", *flags).stderr
+        )
+    assert len(json.loads(run_in_process("kq-book", "--json").stdout)["games"]) == 1
 
 
 def test_each_game_gets_a_picture_of_its_ranking(tmp_path):
@@ -275,7 +280,7 @@ def test_each_game_gets_a_picture_of_its_ranking(tmp_path):
     [(["--lang", "de"], "Datum;"), (["--separator", "Semicolon"], "Date;"), ([], "Date,")],
 )
 def test_the_separator_goes_by_the_language_unless_it_is_given(tmp_path, flags, start):
-    call("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags)
+    run_in_process("kq-scan", SHEET, "--csv", tmp_path / "t.csv", *flags)
     assert (tmp_path / "t.csv").read_text("utf-8-sig").startswith(start)
 
 
@@ -283,7 +288,7 @@ def test_the_separator_goes_by_the_language_unless_it_is_given(tmp_path, flags, 
 def test_an_unwritable_output_costs_no_other(tmp_path, broken):
     (tmp_path / "file").touch()
     paths = {"csv": tmp_path / "t.csv", "out": tmp_path / "out"} | {broken: tmp_path / "file/x"}
-    done = call("kq-scan", SHEET, "--keep", "--csv", paths["csv"], "--out", paths["out"])
+    done = run_in_process("kq-scan", SHEET, "--keep", "--csv", paths["csv"], "--out", paths["out"])
     assert (done.returncode, "Total: 38" in done.stdout) == (1, True)
     assert "in the scorebook" in done.stderr
     assert [name for name, path in paths.items() if not path.exists()] == [broken]
@@ -314,14 +319,14 @@ def test_a_players_own_sums_are_marked_in_every_output():
         ["kq-scan", photo, "--summary"],
         ["kq-book", "--game", "last"],
     ):
-        assert remark in call(*command_line).stdout
+        assert remark in run_in_process(*command_line).stdout
 
 
 def test_a_review_without_a_terminal_is_explained_and_not_advised(tmp_path):
     drawn = page(throws(2), spoiled=dict.fromkeys([1, 8, 15, 22, 28], "scribbled"))
     (tmp_path / "anna.jpg").write_bytes(shoot(drawn).jpeg())
     for photo in (SHEET, tmp_path / "anna.jpg"):
-        told = call("kq-scan", photo, "--review").stderr
+        told = run_in_process("kq-scan", photo, "--review").stderr
         assert told.splitlines()[-1].startswith("The review needs a terminal")
         assert "--review" not in told
     assert "cells are uncertain" in told
@@ -335,9 +340,9 @@ def test_no_game_reads_each_sheet_alone_and_still_ranks_them():
 
 def test_a_new_photo_of_a_kept_game_does_not_call_the_game_new():
     totals = [f"--total={name}=40" for name in ("Anna", "Ben", "Erika", "Max")]
-    call("kq-book", "--game", "new", *totals)
-    call("kq-score", SAMPLES / "typed.txt", "--join", "last", "--name", "Opa")
-    told = call("kq-scan", SHEET).stderr
+    run_in_process("kq-book", "--game", "new", *totals)
+    run_in_process("kq-score", SAMPLES / "typed.txt", "--join", "last", "--name", "Opa")
+    told = run_in_process("kq-scan", SHEET).stderr
     assert "more sheets of this game (Anna, Ben, Erika, …). kq-book" in told
     assert "This photo is not in the scorebook yet" in told
     assert "This game is not" not in told

@@ -15,12 +15,14 @@ from kq_vision.weigh.clues import weigh
 from kq_vision.weigh.questions import doubtful_cells
 from tests.helpers import lies_on, page, shoot, throws
 from tools.synth.designs import DIAGONALS, WHITE, Design
+from tools.synth.digit_forms import SCRIPT_FORMS
 from tools.synth.filling import Filling
 from tools.synth.forms import FORM_KINDS, draw_form
-from tools.synth.glyphs import Pen, invented_handwriting
+from tools.synth.glyphs import Pen, from_strokes, invented_handwriting
 from tools.synth.habits import MARKS
 from tools.synth.layouts import Box
 from tools.synth.page import draw_page
+from tools.synth.strokes import StrokeWriter
 
 DIGITS = throws(2)
 CHEQUERS = [cell for cell in range(36) if (cell + cell // 6) % 2]
@@ -65,6 +67,16 @@ def test_any_design(name):
     rng = np.random.default_rng(0)
     filling = Filling(DIGITS, invented_handwriting(rng, 0.4))
     assert_read(shoot(draw_page("bars", filling, rng, design=DESIGNS[name])))
+
+
+@pytest.mark.parametrize("form", range(len(SCRIPT_FORMS[2])))
+def test_a_two_with_a_curled_start_is_not_taken_for_a_nine(form):
+    rng = np.random.default_rng(form)
+    writer = StrokeWriter(rng, 1.0, SCRIPT_FORMS | {2: [SCRIPT_FORMS[2][form]]})
+    digits = [2] * 6 + DIGITS[6:]
+    filling = Filling(digits, lambda digit: from_strokes(writer.write(digit)))
+    sighting = sighting_of(shoot(draw_page("bars", filling, rng)))
+    assert weigh(sighting.reading, {})[:6].argmax(axis=1).tolist() == [2] * 6
 
 
 def test_cells_twice_as_wide_as_high():
@@ -148,6 +160,14 @@ def test_another_form_is_plainly_no_sheet(kind):
     assert not refused.value.may_hold_sheet
     beside = shoot(form, page(DIGITS), size=(2000, 1200))
     sighting_of(replace(beside, corners=beside.corners[1:]))
+
+
+def test_a_calendar_is_not_retouched_until_its_numbers_look_like_digits(monkeypatch):
+    monkeypatch.setattr("kq_vision.pipeline.best_retouch", lambda *_: pytest.fail("retouched"))
+    rng = np.random.default_rng(1)
+    calendar = draw_form("calendar", invented_handwriting(rng, 0.4), Pen(), rng)
+    with pytest.raises(NoSheetError, match="score pad"):
+        read_photo(Photo(shoot(calendar, blur=2.5).jpeg()), network.read)
 
 
 def test_a_sheet_that_is_mostly_illegible_gets_no_total():

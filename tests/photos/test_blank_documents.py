@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import kq_vision
-from tests.helpers import SHEET, call
+from tests.helpers import SHEET, run_in_process
 
 NO_SHEET = "no filled-in sheet"
 
@@ -18,7 +18,7 @@ def folder(request, tmp_path):
     if request.param == "white page":
         Image.new("RGB", (210, 297), "white").save(folder / "blank.pdf")
     else:
-        assert call("kq-sheet", folder / "blank.pdf").returncode == 0
+        assert run_in_process("kq-sheet", folder / "blank.pdf").returncode == 0
     return folder
 
 
@@ -29,7 +29,7 @@ def zipped(folder):
 
 
 def test_the_command_names_each_path_without_a_sheet_and_fails(folder):
-    done = call("kq-scan", folder, zipped(folder), SHEET)
+    done = run_in_process("kq-scan", folder, zipped(folder), SHEET)
     assert done.returncode == 1
     assert NO_SHEET in " ".join(done.stderr.split())
     assert "evening.zip" in done.stderr

@@ -8,7 +8,7 @@ from kq_vision.locate.lattice import from_corners
 from kq_vision.photos.patches import cell_centres, cell_size
 from kq_vision.report.blank import blank_pdf
 from kq_vision.words import Words
-from tests.helpers import call, encode, flat, lies_on, run, shoot, throws
+from tests.helpers import encode, flat, lies_on, run, run_in_process, shoot, throws
 from tools.synth.glyphs import Pen, invented_handwriting, write
 from tools.synth.ink import stamp, tint
 from tools.synth.page import Page
@@ -19,7 +19,7 @@ from tools.synth.page import Page
 )
 def test_a_printed_sheet_filled_in_and_photographed_scans(tmp_path, paper, count, size):
     assert (
-        call(
+        run_in_process(
             "kq-sheet", tmp_path / "s.pdf", "--paper", paper, "--per-page", count, "--lang", "de"
         ).returncode
         == 0

@@ -5,7 +5,7 @@ from PIL import Image
 
 from kq_vision.errors import UsageError
 from kq_vision.report.files import refuse_overwriting
-from tests.helpers import SHEET, call, encode
+from tests.helpers import SHEET, encode, run_in_process
 
 USERS = {
     "rules.toml": b'diagonals = "main"',
@@ -27,7 +27,7 @@ def test_a_users_file_is_not_replaced(tmp_path, name, kind):
 
 def test_kq_sheet_leaves_its_rules_alone(tmp_path):
     (rules := tmp_path / "rules.toml").write_bytes(USERS["rules.toml"])
-    assert call("kq-sheet", rules, "--rules", rules).returncode == 2
+    assert run_in_process("kq-sheet", rules, "--rules", rules).returncode == 2
     assert rules.read_bytes() == USERS["rules.toml"]
 
 
@@ -37,6 +37,6 @@ def test_kq_sheet_leaves_its_rules_alone(tmp_path):
 def test_an_earlier_output_is_replaced(tmp_path, command_line):
     contents = set()
     for language in ("de", "en", "de"):
-        assert call(*command_line, tmp_path / "out", "--lang", language).returncode == 0
+        assert run_in_process(*command_line, tmp_path / "out", "--lang", language).returncode == 0
         contents.add((tmp_path / "out").read_bytes())
     assert len(contents) == 2

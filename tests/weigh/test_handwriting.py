@@ -37,8 +37,27 @@ def test_one_mistyped_seven_among_the_lessons_changes_little():
     assert sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, [1, *DIGITS[1:]])[1].chances[0, 7] > 0.9
 
 
+def test_a_digit_that_a_player_writes_in_two_ways_is_known_in_the_rarer_way_too():
+    usual_sevens = shapes([7] * 12, odd_sevens=False)
+    odd_seven = shapes([7])
+    samples = np.vstack([usual_sevens, odd_seven, shapes([1] * 4)])
+    labels = np.array([7] * 13 + [1] * 4)
+    handwriting = Handwriting((Lesson("", "Anna", labels, samples, confirmed=labels),))
+    assert (odd_seven @ handwriting.usual().T).argmax() == 1  # The mean alone would mislead.
+    assert handwriting.trusted_reading(odd_seven).tolist() == [7]
+
+
+def test_a_digit_without_a_trusted_sample_is_not_settled_by_a_similar_digit_that_has_one():
+    five, three = shapes([5, 3])
+    three_like_a_five = (five + 0.8 * three) / np.linalg.norm(five + 0.8 * three)
+    labels = np.array([3, 3])
+    lesson = Lesson("", "Anna", labels, np.array([three_like_a_five, three]), confirmed=labels)
+    assert Handwriting((lesson,)).trusted_reading(five[None]).tolist() == [NO_LABEL]
+
+
 def test_samples_that_nobody_confirmed_overturn_no_doubtful_cell_unasked():
-    _, known = sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, DIGITS, confirmed=False)
+    stranger, known = sheet_with_one_odd_seven({7: 0.3, 1: 0.7}, DIGITS, confirmed=False)
+    assert stranger.guesses[0] == known.guesses[0] == 1
     assert min(known.chances[0, [1, 7]]) > 0.4
 
 

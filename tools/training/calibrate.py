@@ -19,12 +19,17 @@ from kq_vision.weigh import clues
 from tools.datasets.digits import held_out
 from tools.training import manifest
 from tools.training.cells import DROPPED
-from tools.training.held_out_sheets import HeldOutSheet, draw_sheets, report
+from tools.training.held_out_sheets import NO_WEAR, HeldOutSheet, draw_sheets, report
 
+# On a worn sheet every cell looks a little overwritten. The fit needs some such sheets, to learn
+# that this look is a warning mainly on a tidy sheet.
+_WEAR = ("shaken", "scanner-app", "trembling", "sleeve-glints", "stained", "school-script")
+ORDINARY_FOR_EACH_WORN = 6  # sheets
+WEAR_MIX = _WEAR + (NO_WEAR,) * ORDINARY_FOR_EACH_WORN * len(_WEAR)
 # On every second sheet, the most doubtful cells are answered, to learn what an answer tells.
 ANSWERED_CELLS = 2
-# An unbounded fit puts the weight of the clue "hard_writing" near 0. This bound makes sure that the
-# reader is trusted less on a sheet that it finds hard to read.
+# An unbounded fit may put the weight of the clue "hard_writing" near 0. This bound makes sure that
+# the reader is trusted less on a sheet that it finds hard to read.
 HARD_WRITING_AT_MOST = -0.2
 PENALTY = 0.05  # on a weight's square; it keeps a weight small where few errors speak for it
 # For each argument of `network.calibrated`: the value at which the fit starts, and its bounds.
@@ -130,7 +135,7 @@ def calibrate(
 
     With `weighing_of`, only the reader's weights are fitted, and the weighing is taken over.
     """
-    sheets = list(draw_sheets(folder, count, seed))
+    sheets = list(draw_sheets(folder, count, seed, WEAR_MIX))
     split = 2 * count // 3
     logits, features = zip(*(network.look(sheet.patches, models) for sheet in sheets), strict=True)
     labels = np.array([sheet.labels for sheet in sheets[:split]])

@@ -20,7 +20,7 @@ from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.networks.models import MANIFEST, Models
 from kq_vision.weigh import clues
 from tools.synth.worn_sheets import WEAR_KINDS
-from tools.training.held_out_sheets import HeldOutSheet, draw_sheets, figures
+from tools.training.held_out_sheets import NO_WEAR, HeldOutSheet, draw_sheets, figures
 
 # New models gain much on worn sheets, and may lose a little on ordinary ones. It takes so many
 # times as many sheets to see such a loss.
@@ -49,9 +49,9 @@ def main(
     if lacking := [str(folder) for folder in folders if not (folder / MANIFEST).is_file()]:
         raise typer.BadParameter(f"no {MANIFEST} in {', '.join(lacking)}")
     candidates = [Models(folder) for folder in folders]
-    for index, wear_kind in enumerate(["", *WEAR_KINDS]):
+    for index, wear_kind in enumerate([NO_WEAR, *WEAR_KINDS]):
         count = sheets if wear_kind else ORDINARY_FACTOR * sheets
-        drawn = list(draw_sheets(digits, count, seed + index, wear_kind))
+        drawn = list(draw_sheets(digits, count, seed + index, [wear_kind]))
         for models in candidates:
             result = figures(drawn, weighed_chances(drawn, models))
             print(f"{wear_kind or 'ordinary':16} {result}  {models.folder}", flush=True)

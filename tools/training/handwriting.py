@@ -251,8 +251,8 @@ def fit_digits(
             surprise += -np.log(right + 1e-9) @ np.where(sheet.hidden, HIDDEN_WEIGHT, 1)
         return float(surprise + PENALTY * values @ values) / len(cases)
 
-    # Each step weighs every sheet five times. From near the usual result, a few steps are enough.
-    fitted = minimize(loss, [11, -7, -0.2, 0.5], options={"maxiter": 8, "eps": 1e-4}).x
+    # Each step weighs every sheet six times. From near the usual result, a few steps are enough.
+    fitted = minimize(loss, [4, -7, 8, -0.1, 0.5], options={"maxiter": 8, "eps": 1e-4}).x
     for title, values in (("by a stranger", 0 * fitted), ("by a known player", fitted)):
         rows = []
         for sheet, chances in weighed(values):

@@ -21,8 +21,12 @@ from tools.training.cells import DROPPED, label_cells
 from tools.training.close_ups import close_up, random_page
 
 INVENTED = "invented"  # the name of the source of `odd_handwriting`
+NO_WEAR = ""  # the kind of wear of an ordinary sheet
 ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habits never seen
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
+# The share of cells that are overwritten, in addition to those. Such a cell can look just like a
+# digit. The more of them the calibration sees, the fewer the scanner misses, and the more it asks.
+OVERWRITTEN_SHARE = 0.0015
 # Shares of the sheets.
 HABIT_SHARE = 0.3
 GHOST_SHARE = 0.25
@@ -64,7 +68,8 @@ def _random_filling(handwriting: GlyphSource, rng: np.random.Generator) -> Filli
     """Fill a sheet with thrown digits. Habits and spoiled cells are about as rare as in a game."""
     cells = spoiled_cells(rng)
     pen = Pen.random(rng)
-    spoiled = ways_to_spoil(cells, rng)
+    overwritten = np.flatnonzero(rng.random(36) < OVERWRITTEN_SHARE).tolist()
+    spoiled = dict.fromkeys(overwritten, "overwritten") | ways_to_spoil(cells, rng)
     ghosts = rng.uniform(0, 0.15) * pen.opacity**2 * (rng.random() < GHOST_SHARE)
     filling = Filling(throw_digits(rng), handwriting, pen, ghosts=ghosts, spoiled=spoiled)
     if rng.random() < HABIT_SHARE:
@@ -76,11 +81,12 @@ def _random_filling(handwriting: GlyphSource, rng: np.random.Generator) -> Filli
 
 
 def draw_sheets(
-    folder: Path | None, count: int, seed: int, wear_kind: str = ""
+    folder: Path | None, count: int, seed: int, wear_kinds: Sequence[str] = (NO_WEAR,)
 ) -> Iterator[HeldOutSheet]:
     """Draw sheets by one writer each. The held-out sources and the invented writers take turns.
 
-    With one of the `worn_sheets.WEAR_KINDS`, all the sheets have that kind of wear.
+    Each sheet gets one of the `wear_kinds` at random. Each kind is `NO_WEAR`, or one of the
+    `worn_sheets.WEAR_KINDS`.
     """
     rng = np.random.default_rng(seed)
     writers = held_out(folder)
@@ -91,6 +97,7 @@ def draw_sheets(
             handwriting = odd_handwriting(rng)
         else:
             handwriting = writers[source][rng.integers(len(writers[source]))].handwriting(rng)
+        wear_kind = wear_kinds[rng.integers(len(wear_kinds))]
         filling = worn_filling(_random_filling(handwriting, rng), wear_kind, rng)
         page = worn_page(random_page(filling, rng, DESIGNED_SHARE), wear_kind, filling.pen, rng)
         photographed = close_up(page, rng, wear_kind=wear_kind, pen=filling.pen)
