@@ -288,6 +288,18 @@ def weigh_with_handwriting(
     return weigh(adjusted, answers, Weights.of(SHIPPED)._replace(usual=handwriting.usual()))
 
 
+def _between(alone: Chances, helped: Chances) -> Chances:
+    """Mix a cell's chances [11] where they favour different digits, so that both stay likely.
+
+    The digit from `alone` remains the guess.
+    """
+    mixed = GUESS_WEIGHT * alone + (1 - GUESS_WEIGHT) * helped
+    rivals = [alone.argmax(), helped.argmax()]
+    if mixed.argmax() != alone.argmax():
+        mixed[rivals] = mixed[rivals].sum() * np.array([GUESS_WEIGHT, 1 - GUESS_WEIGHT])
+    return np.asarray(mixed)
+
+
 def with_handwriting(
     alone: Chances, reading: Reading, answers: CellAnswers, handwriting: Handwriting
 ) -> Chances:
@@ -303,8 +315,8 @@ def with_handwriting(
         digit = helped[cell].argmax()
         if digit == by_trusted_samples[cell]:
             continue
-        if digit != alone[cell].argmax():  # the two disagree, so both digits stay likely
-            helped[cell] = GUESS_WEIGHT * alone[cell] + (1 - GUESS_WEIGHT) * helped[cell]
+        if digit != alone[cell].argmax():
+            helped[cell] = _between(alone[cell], helped[cell])
         elif helped[cell, digit] > alone[cell, digit]:
             helped[cell] = alone[cell]
     return helped

@@ -276,7 +276,8 @@ def test_the_keys_at_the_name_prompt_work_and_make_no_player(evening, family):
 
 
 def test_the_ink_has_its_colour_and_a_key_opens_the_photo(tmp_path):
-    filling = Filling(throws(1), invented_handwriting(np.random.default_rng(0), 0.4), RED_PEN)
+    handwriting = invented_handwriting(np.random.default_rng(0), 0.4)
+    filling = Filling(throws(1), handwriting, RED_PEN, spoiled={14: "scribbled"})
     drawn = draw_page("bars", filling, np.random.default_rng(0), 80)
     (tmp_path / "a.jpg").write_bytes(shoot(drawn).jpeg())
     # This stands in for the system's viewer, and keeps the picture that it is asked to show.

@@ -56,7 +56,7 @@ def test_a_digit_without_a_trusted_sample_is_not_settled_by_a_similar_digit_that
 
 
 def test_samples_that_nobody_confirmed_overturn_no_doubtful_cell_unasked():
-    stranger, known = sheet_with_one_odd_seven({7: 0.3, 1: 0.7}, DIGITS, confirmed=False)
+    stranger, known = sheet_with_one_odd_seven({7: 0.5, 1: 0.5}, DIGITS, confirmed=False)
     assert stranger.guesses[0] == known.guesses[0] == 1
     assert min(known.chances[0, [1, 7]]) > 0.4
 

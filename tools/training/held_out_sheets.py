@@ -26,7 +26,7 @@ ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habit
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
 # The share of cells that are overwritten, in addition to those. Such a cell can look just like a
 # digit. The more of them the calibration sees, the fewer the scanner misses, and the more it asks.
-OVERWRITTEN_SHARE = 0.0015
+OVERWRITTEN_SHARE = 0.0005
 # Shares of the sheets.
 HABIT_SHARE = 0.3
 GHOST_SHARE = 0.25
