@@ -77,15 +77,16 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
     # A reader that gives no shapes is Tesseract, which is slow, and unsure of every sheet.
     if _doubt(reading) < WORTH_RETOUCHING or not reading.shapes.any():
         return None
-    patches = straighten(photo, crossings)
     # Read the plain cells again, as `reading` may also doubt turned digits and cut-off cells.
-    before = _doubt(read(patches))
+    before = _doubt(read(straighten(photo, crossings)))
     fallback = None  # What to return if none of the `RETOUCHES` does better.
-    if has_slipped(patches) and (when_centred := _doubt(read(centred(photo, crossings)))) < before:
-        log.info("centred, the cells' doubt falls from %.1f to %.1f", before, when_centred)
+    if has_slipped(photo, crossings):
+        when_centred = _doubt(read(centred(photo, crossings)))
+        log.info("centred, the cells' doubt goes from %.1f to %.1f", before, when_centred)
         # A shaken photo can seem to have slipped, so the other retouches are still tried.
-        fallback = centred
-        before = when_centred
+        if when_centred < before:
+            fallback = centred
+            before = when_centred
     if before < WORTH_RETOUCHING:
         return fallback
     after = {retouch: _doubt(read(retouch(photo, crossings))) for retouch in RETOUCHES}

@@ -10,6 +10,7 @@ import numpy as np
 from kq_vision.arrays import Grey, Patches, Points
 from kq_vision.digits.cutting import straighten
 from kq_vision.digits.framing import find_ink
+from kq_vision.photos.patches import cell_size
 from kq_vision.photos.photo import Photo
 
 # Ink has slipped if it lies more than this share of a cell off the middle. On simulated sheets that
@@ -21,14 +22,19 @@ GRIDLINE_LENGTH_PX = 81  # No stroke of a digit is as long and straight as this.
 GRIDLINE_WIDTH_PX = 13  # No gridline is as wide as this.
 
 
-def _offset(patches: Patches) -> Points:
-    """Measure how far the ink usually lies right of and below the middle of its cell, in cells."""
-    return np.asarray(np.median(find_ink(patches)[:, :2], axis=0))
+def _around_the_ink(photo: Photo, crossings: Points) -> Points:
+    """Move a field's crossings so that the ink usually lies in the middle of its cell."""
+    for _ in range(CENTRING_ROUNDS):
+        right, down = np.median(find_ink(straighten(photo, crossings))[:, :2], axis=0)
+        move = right * np.gradient(crossings, axis=1) + down * np.gradient(crossings, axis=0)
+        crossings = crossings + move
+    return crossings
 
 
-def has_slipped(patches: Patches) -> bool:
-    """Tell whether the ink in a field's large patches lies off the grid."""
-    return bool(np.linalg.norm(_offset(patches)) > MAX_OFFSET)
+def has_slipped(photo: Photo, crossings: Points) -> bool:
+    """Tell whether the ink lies off the grid that has these crossings."""
+    offset_px = np.linalg.norm(_around_the_ink(photo, crossings) - crossings, axis=2).mean()
+    return bool(offset_px > MAX_OFFSET * cell_size(crossings))
 
 
 def _closed(patch: Grey, height: int, width: int) -> Grey:
@@ -53,8 +59,5 @@ def _without_gridlines(patch: Grey) -> Grey:
 
 def centred(photo: Photo, crossings: Points) -> Patches:
     """Cut out the cells around their ink, as large patches without gridlines."""
-    for _ in range(CENTRING_ROUNDS):
-        right, down = _offset(straighten(photo, crossings))
-        move = right * np.gradient(crossings, axis=1) + down * np.gradient(crossings, axis=0)
-        crossings = crossings + move
-    return np.array([_without_gridlines(patch) for patch in straighten(photo, crossings)])
+    patches = straighten(photo, _around_the_ink(photo, crossings))
+    return np.array([_without_gridlines(patch) for patch in patches])

@@ -9,9 +9,9 @@ from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
 
 # Questions are asked until the chance that any other cell of the sheet is wrong is below this. Most
-# sheets stay far below it. A value of 0.02 asks a sixth more and halves the silent errors; 0.06
-# asks a quarter less and doubles them.
-SHEET_RISK = 0.03
+# sheets stay far below it. On harsh simulated sheets of held-out writers, 0.03 asks a tenth more
+# and leaves an eighth fewer sheets with a silent error.
+SHEET_RISK = 0.04
 SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a person's time.
 # A cell's *doubt* is the chance that its guess is wrong. Beyond the two likeliest digits, a digit
 # counts as likely only if its chance is above this share of the doubt.

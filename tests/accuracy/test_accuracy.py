@@ -38,7 +38,7 @@ LIMITS = {
     "streaks": (4, 0, 3, 10, 1),
     "shaken": (4, 0, 3, 27, 1),
     "sleeve-glints": (4, 0, 12, 34, 1),
-    "sleeve-slipped": (4, 0, 7, 78, 1),
+    "sleeve-slipped": (4, 0, 3, 30, 1),
     "trembling": (4, 0, 6, 26, 1),
     "scanner-app": (4, 0, 5, 25, 1),
     "stained": (4, 0, 3, 14, 1),

@@ -88,8 +88,8 @@ def test_ink_that_has_slipped_against_the_grid_is_centred():
 
 def test_only_ink_that_lies_off_the_grid_has_slipped(shot):
     slipped = shoot(page(DIGITS, ink_shift=(-0.12, 0.15)))
-    assert has_slipped(straighten(*photo_and_crossings(slipped)))
-    assert not has_slipped(straighten(*photo_and_crossings(shot)))
+    assert has_slipped(*photo_and_crossings(slipped))
+    assert not has_slipped(*photo_and_crossings(shot))
 
 
 @pytest.mark.parametrize("shift", [(0.36, 0.1), (-0.25, 0.3)])
