@@ -44,8 +44,9 @@ def test_an_unlikely_digit_is_asked_about_where_many_points_hang_on_it():
 
 
 def test_without_shared_throws_fewer_points_are_enough_once_a_person_is_asked_anyway():
-    assert asked(nearly_sure_seven([7] * 6, 0.033)) == []
-    assert asked(nearly_sure_seven([7] * 6, 0.033, answers={35: THROWS[35]})) == ["A1"]
+    five_sevens = [7, 7, 7, 7, 7, 2]
+    assert asked(nearly_sure_seven(five_sevens, 0.06)) == []
+    assert asked(nearly_sure_seven(five_sevens, 0.06, answers={35: THROWS[35]})) == ["A1"]
 
 
 def test_two_covered_cells_could_be_either_way_round():
