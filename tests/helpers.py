@@ -79,7 +79,7 @@ def run(name, *arguments, stdin=b"", encoding="utf-8", **environment):
 
 
 def run_in_process(name, *arguments):
-    """Run a command inside the test's process. Starting a new one takes longer than most commands.
+    """Run a command inside the test's process, which saves the time that Python takes to start.
 
     Use `run` where the process matters, as it does for streams, encodings and the environment.
     """

@@ -30,8 +30,8 @@ FIELD_ODDS = np.array(DIGIT_CHANCES) / BAR_DIGITS  # How much each digit speaks 
 # The same odds for an empty cell. The survey has already weighed empty cells, but it can take small
 # print for a digit.
 EMPTY_ODDS = 0.4
-# The same odds for a "10" in two digits. A line often earns ten points, but only some players write
-# a thrown 10 out in full.
+# How much a written-out "10" speaks for a field's cell, and not for a bar. A line often earns ten
+# points, but only some players write a thrown 10 out in full.
 TEN_ODDS = 0.3
 DICE_TRUST = 0.7  # This is below 1, as a strip outside the field need not be a bar.
 # The chance that a written strip holds its lines' points, if it is right of the field or below it.
@@ -61,7 +61,8 @@ def _dice_weight(reading: Reading) -> float:
     """Weigh a reading by how much its digits look like throws, and not like points."""
     chances = reading.chances
     odds = chances[:, :EMPTY] @ FIELD_ODDS + chances[:, EMPTY:] @ (EMPTY_ODDS, 1)
-    if reading.numbers is not None:  # The chances count a "10" as a 0.
+    if reading.numbers is not None:
+        # `chances` counts a written "10" as the digit 0, so exchange the odds for that part.
         odds += reading.numbers[:, 0] * (TEN_ODDS - FIELD_ODDS[0])
     return float(DICE_TRUST * np.log(odds).sum())
 

@@ -4,11 +4,12 @@ Some faults spoil all cells in the same way: a shaken phone, a trembling pen, th
 a scanner app, or paper that has slipped in the sleeve which bears the ink. Each has a *retouch*
 that undoes it.
 
-Slipped paper can be measured, and is then put right (`slipping.py`). The other faults are
-hard to tell apart. So the scanner tries their retouches, and uses the one after which the sheet
-reads most clearly. Unlike centring, those retouches change the strokes, and can make a wrong digit
-look clear. So the first reading keeps a share, and a cell that was read differently before stays
-in doubt.
+Slipped paper can be measured, and is put right by centring each cell on its ink (`slipping.py`).
+
+The other three faults are hard to tell apart. So the scanner tries all three retouches, and uses
+the retouch after which the sheet reads most clearly. These three change the strokes, and can make
+a wrong digit look clear. So the first reading keeps a share, and a cell that was read differently
+before stays in doubt.
 """
 
 import logging

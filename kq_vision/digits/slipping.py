@@ -14,7 +14,7 @@ from kq_vision.photos.patches import cell_size
 from kq_vision.photos.photo import Photo
 
 # Ink has slipped if it lies more than this share of a cell off the middle. On simulated sheets that
-# haven't slipped, it stays within 0.05.
+# haven't slipped, the framer's first measurement of that offset stays within 0.05.
 MAX_OFFSET = 0.1
 CENTRING_ROUNDS = 2  # Ink that lies partly outside its patch is only seen whole after one move.
 # These two are in pixels of a large patch, in which a cell is 72 pixels wide.

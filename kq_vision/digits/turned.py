@@ -46,8 +46,8 @@ def _legibility(chances: Chances) -> Floats:
     return np.asarray((chances[:, :EMPTY].max(axis=1) + LEGIBILITY_FLOOR) ** LEGIBILITY_POWER)
 
 
-def _ways(patches: Patches) -> Chances:
-    """Give the survey's chance of a digit in each turn, [n, TURNS], for large patches."""
+def _rotation_chances(patches: Patches) -> Chances:
+    """Give the survey's chance that each large patch holds a digit at each rotation, [n, TURNS]."""
     return softmax(SHIPPED.survey(halve(patches))[0][:, :PRINTED])[:, :TURNS] + SURVEY_FLOOR
 
 
@@ -55,7 +55,7 @@ def _is_any_suspicious(patches: Patches) -> bool:
     """Tell whether the survey suspects the digit in any of these large patches to be turned."""
     if not len(patches):
         return False
-    ways = _ways(patches)
+    ways = _rotation_chances(patches)
     return bool((ways / ways[:, :1] > SUSPICIOUS).any())
 
 
@@ -65,12 +65,12 @@ def with_turned_digits(reading: Reading, patches: Patches, read: Reader) -> Read
     The likelier a cell is to be turned, the more its new result counts. `patches` are the large
     patches from which `read` made the reading.
     """
-    # Only a cell that is unclear upright can be plainly turned. Most sheets have few such cells, so
-    # it saves time to look at them first.
+    # A digit counts as plainly turned only if its cell is hard to read upright. Most sheets have
+    # few such cells, so it saves time to look at those cells first.
     is_unclear = reading.chances[:, :EMPTY].max(axis=1) < CLEAR_UPRIGHT
     if not _is_any_suspicious(patches[is_unclear]):
         return reading
-    ways = _ways(patches)
+    ways = _rotation_chances(patches)
     evidence = ways / ways[:, :1]
     six_or_nine = np.isin(reading.chances.argmax(axis=1), (6, 9))
     evidence[six_or_nine, HALF_TURN] = evidence[six_or_nine, HALF_TURN].clip(SIX_OR_NINE)

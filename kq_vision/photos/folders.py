@@ -112,8 +112,8 @@ class _Search:
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:
     """Tell whether a file or folder is hidden, by its name or by its attribute on Windows."""
-    # A network drive may mark every name with a dot in front as hidden. Go by the name alone
-    # there, so that iCloud's placeholders are still reported.
+    # A network drive may mark every name with a dot in front as hidden. For such a name, ignore
+    # the attribute, so that iCloud's placeholders are still reported.
     if entry.name.startswith("."):
         return kinds.is_hidden(entry.name)
     flags = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0)

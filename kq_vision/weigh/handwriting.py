@@ -9,9 +9,9 @@ Two portraits are compared digit by digit, and a logistic regression turns their
 odds.
 
 Which digit is it? A cell's chance for a digit rises if the cell is more like the player's samples
-of that digit than like everybody's. It is compared with the samples' mean, which one mistyped
-answer hardly moves. It is also compared with the nearest samples, because many people write one
-digit in two ways, and the mean is like neither.
+of that digit than like everybody's. The cell is compared with the samples' mean, which one mistyped
+answer hardly moves. The cell is also compared with the nearest samples, because many people write
+a digit in two ways, and the mean is like neither way.
 
 Most samples were never checked by a person, and some may be wrong: 5s that were taken for 3s teach
 that more 5s are 3s. So the handwriting settles a doubtful cell only if *trusted* samples point to
@@ -206,13 +206,14 @@ class Handwriting:
     def trusted_reading(self, shapes: Floats) -> Integers:
         """Read each of the shapes [n, m] by just the trusted samples.
 
-        A shape gets NO_LABEL if it is most like a digit that has no such sample, either by the
-        nearest samples or by the usual shapes.
+        Each shape is matched to a digit twice: by `closeness`, and by the `usual` shapes. It gets
+        the first of those digits, or NO_LABEL if either digit has no trusted sample.
         """
-        trusted = tuple(replace(lesson, labels=lesson.trusted) for lesson in self.lessons)
-        by_nearest = Handwriting(trusted).closeness(shapes).argmax(axis=1)
-        by_usual = (shapes @ Handwriting(trusted).usual().T).argmax(axis=1)
-        sampled = list(_digits_among(lesson.labels for lesson in trusted))
+        lessons = tuple(replace(lesson, labels=lesson.trusted) for lesson in self.lessons)
+        trusted = Handwriting(lessons)
+        by_nearest = trusted.closeness(shapes).argmax(axis=1)
+        by_usual = (shapes @ trusted.usual().T).argmax(axis=1)
+        sampled = list(_digits_among(lesson.labels for lesson in lessons))
         is_sampled = np.isin(by_nearest, sampled) & np.isin(by_usual, sampled)
         return np.where(is_sampled, by_nearest, NO_LABEL)
 
@@ -288,10 +289,11 @@ def weigh_with_handwriting(
     return weigh(adjusted, answers, Weights.of(SHIPPED)._replace(usual=handwriting.usual()))
 
 
-def _between(alone: Chances, helped: Chances) -> Chances:
-    """Mix a cell's chances [11] where they favour different digits, so that both stay likely.
+def _mixed_keeping_guess(alone: Chances, helped: Chances) -> Chances:
+    """Mix a cell's chances [11] without the handwriting (`alone`) and with it (`helped`).
 
-    The digit from `alone` remains the guess.
+    The two favour different digits. Both digits stay likely, and the digit that `alone` favours
+    remains the guess.
     """
     mixed = GUESS_WEIGHT * alone + (1 - GUESS_WEIGHT) * helped
     rivals = [alone.argmax(), helped.argmax()]
@@ -316,7 +318,7 @@ def with_handwriting(
         if digit == by_trusted_samples[cell]:
             continue
         if digit != alone[cell].argmax():
-            helped[cell] = _between(alone[cell], helped[cell])
+            helped[cell] = _mixed_keeping_guess(alone[cell], helped[cell])
         elif helped[cell, digit] > alone[cell, digit]:
             helped[cell] = alone[cell]
     return helped

@@ -9,8 +9,8 @@ from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
 
 # Questions are asked until the chance that any other cell of the sheet is wrong is below this. Most
-# sheets stay far below it. On harsh simulated sheets of held-out writers, 0.03 asks a tenth more
-# and leaves an eighth fewer sheets with a silent error.
+# sheets stay far below it. On harsh simulated sheets of held-out writers, lowering this to 0.03
+# gives 10% more questions, and 12% fewer sheets with an error that isn't asked about.
 SHEET_RISK = 0.04
 SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a person's time.
 # A cell's *doubt* is the chance that its guess is wrong. Beyond the two likeliest digits, a digit

@@ -24,8 +24,8 @@ INVENTED = "invented"  # the name of the source of `odd_handwriting`
 NO_WEAR = ""  # the kind of wear of an ordinary sheet
 ODD_SLOPPINESS = 1.6  # beyond anything in training, so these writers have habits never seen
 SPOILED_SHARE = 0.004  # of the cells: about one sheet in seven has one
-# The share of cells that are overwritten, in addition to those. Such a cell can look just like a
-# digit. The more of them the calibration sees, the fewer the scanner misses, and the more it asks.
+# The share of cells that are overwritten, on top of `SPOILED_SHARE`. Such a cell can look just like
+# a digit. A higher share makes the calibrated scanner miss fewer of these cells, but ask more.
 OVERWRITTEN_SHARE = 0.0005
 # Shares of the sheets.
 HABIT_SHARE = 0.3
