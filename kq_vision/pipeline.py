@@ -16,10 +16,9 @@ from kq_vision.digits.cutting import cut_cells, straighten
 from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader, Reading
 from kq_vision.digits.refusal import LEGIBLE, is_foreign, refusal_of
-from kq_vision.digits.retouching import Retouch, best_retouch, with_first_reading
+from kq_vision.digits.retouching import Retouch, after_retouch, best_retouch
 from kq_vision.digits.shaking import is_shaken
 from kq_vision.digits.sighting import FieldCandidate, Sighting
-from kq_vision.digits.slipping import centred
 from kq_vision.digits.turned import with_turned_digits
 from kq_vision.errors import EngineError, NoSheetError, OtherGridError
 from kq_vision.locate.corners import field_at
@@ -62,9 +61,7 @@ def _read_position(
     reading = without_ghosts(read(patches), patches)
     if retouch:
         patches = retouch(photo, crossings)
-        retouched = without_ghosts(read(patches), patches)
-        # After centring, the first reading isn't mixed in, as it saw only parts of the digits.
-        reading = retouched if retouch is centred else with_first_reading(retouched, reading)
+        reading = after_retouch(retouch, without_ghosts(read(patches), patches), reading)
     # A digit that the photo's edge cuts can look like another: half an 8 is a clear 3. So the more
     # of a cell lies outside the photo, the more of its chances go to "unreadable".
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)

@@ -9,12 +9,14 @@ from concurrent import futures
 from multiprocessing import get_context, parent_process
 
 import cv2
+import numpy as np
 
 from kq_vision.actions.photo_job import Job, Outcome
 from kq_vision.errors import UnreadableError
 from kq_vision.verbose import is_logging, start_logging
 
 MAX_WORKERS = 4  # Each takes about 80 MB.
+REUSED_BYTES = 16_000_000  # More than the largest array that an ordinary photo needs.
 
 
 def _start_worker(verbose: bool) -> None:
@@ -29,6 +31,9 @@ def _start_worker(verbose: bool) -> None:
     if verbose:  # On Windows and macOS, a worker inherits none of the parent's settings.
         start_logging()
     cv2.setNumThreads(0)
+    # Linux's allocator hands large arrays back to the system, and must fetch fresh memory for the
+    # next photo. Once it has seen a block of this size freed, it reuses all smaller blocks instead.
+    np.empty(REUSED_BYTES, np.uint8)
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 

@@ -29,7 +29,7 @@ def frame(patch: Grey, ink: Floats, zoom: float = 1, degrees: float = 0) -> Grey
     cell_px = len(patch) / FRAME_CELLS[1]
     side = min(max(ROOM * ink[2], FRAME_CELLS[0]), FRAME_CELLS[1]) / zoom
     slack = max(FRAME_CELLS[1] - side, 0) / 2
-    centre = (len(patch) - 1) / 2 + cell_px * np.clip(ink[:2], -slack, slack)
+    centre = (len(patch) - 1) / 2 + cell_px * ink[:2].clip(-slack, slack)
     scale = 2 * PATCH_PX / (side * cell_px)
     matrix = np.asarray(cv2.getRotationMatrix2D(centre.tolist(), degrees, scale), float)
     matrix[:, 2] += PATCH_PX - 0.5 - centre

@@ -98,8 +98,10 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
     return best
 
 
-def with_first_reading(retouched: Reading, first: Reading) -> Reading:
-    """Mix a share of a sheet's first reading into the reading of its retouched cells."""
+def after_retouch(retouch: Retouch, retouched: Reading, first: Reading) -> Reading:
+    """Mix a share of a sheet's `first` reading into the reading of its `retouched` cells."""
+    if retouch is centred:  # The first reading saw only parts of the digits, so it gets no share.
+        return retouched
     earlier = first.chances.copy()
     # The sheet's fault makes every cell look a little spoiled. Only the worst may really be.
     earlier[np.argsort(earlier[:, UNREADABLE])[:-SPOILED_CELLS], UNREADABLE] = 0

@@ -40,7 +40,7 @@ def _find_echo(patches: Patches) -> Echo:
     rim = (patches.shape[1] - MIDDLE_PX) // 2
     middles = patches[:, rim:-rim, rim:-rim].astype(np.float32)
     middles -= middles.mean(axis=(1, 2), keepdims=True)
-    window = np.hanning(MIDDLE_PX)
+    window = np.hanning(MIDDLE_PX).astype(np.float32)
     power = np.abs(np.fft.rfft2(middles * np.outer(window, window))) ** 2
     spectrum = np.log(power + NOISE_FLOOR * power.mean() + 1e-9).mean(axis=0)
     cepstrum = np.fft.fftshift(np.fft.irfft2(spectrum)).ravel()

@@ -40,8 +40,10 @@ def cells_around_blobs(mask: Grey) -> Points:
         return np.zeros((0, 4, 2))
     centres = boxes[:, :2] + boxes[:, 2:] / 2
     sizes = boxes[:, 2:].max(axis=1)
-    distances = np.linalg.norm(centres - centres[:, None], axis=2)
-    unlike = np.maximum(sizes / sizes[:, None], sizes[:, None] / sizes) > MAX_SIZE_RATIO
+    x, y = centres.T.astype(np.float32)
+    distances = np.sqrt((x - x[:, None]) ** 2 + (y - y[:, None]) ** 2)
+    much_larger = sizes > MAX_SIZE_RATIO * sizes[:, None]
+    unlike = much_larger | much_larger.T
     # A blob that is very near is a loose stroke of the same digit.
     distances[unlike | (distances < 0.7 * sizes)] = np.inf
     # The vectors from each blob to its nearest neighbours, [blobs, NEIGHBOURS, 2].

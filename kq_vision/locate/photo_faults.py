@@ -22,7 +22,7 @@ def too_small() -> NoSheetError:
 
 def _top(values: Floats, share: float) -> float:
     """Give the value that only this share of a picture's pixels exceed."""
-    sample = values[::2, ::2].ravel()
+    sample = values[::3, ::3].ravel()
     rank = int((1 - share) * (len(sample) - 1))
     return float(np.partition(sample, rank)[rank])
 
@@ -40,7 +40,7 @@ def why_no_sheet(photo: Photo, copy: Grey) -> NoSheetError:
     fine, middle = (cv2.GaussianBlur(grey, (6 * sigma + 1,) * 2, sigma) for sigma in (1, 2))
     # Two box blurs are much like a Gaussian with a sigma of 8, and take a tenth of the time.
     coarse = cv2.blur(cv2.blur(grey, (19, 19)), (19, 19))
-    detail, shapes = (_top(np.abs(np.subtract(fine, other)), 0.002) for other in (middle, coarse))
+    detail, shapes = (_top(cv2.absdiff(fine, other), 0.002) for other in (middle, coarse))
     if shapes > BLANK_CONTRAST and detail < BLURRED_DETAIL * shapes:
         return NoSheetError("error.too-blurred", may_hold_sheet=True)
     return NoSheetError("error.no-sheet")

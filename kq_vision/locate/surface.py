@@ -52,15 +52,7 @@ class Surface(NamedTuple):
 
 def _terms(coordinates: Points) -> Floats:
     """Evaluate the terms of the cubic polynomial, from [..., 2] to [..., terms]."""
-    powers = np.stack(
-        [
-            np.ones_like(coordinates),
-            coordinates,
-            coordinates * coordinates,
-            coordinates * coordinates * coordinates,
-        ],
-        -1,
-    )
+    powers = np.vander(coordinates.ravel(), 4, increasing=True).reshape(*coordinates.shape, 4)
     return np.asarray(powers[..., 0, _POWERS[0]] * powers[..., 1, _POWERS[1]])
 
 

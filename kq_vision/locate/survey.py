@@ -75,6 +75,8 @@ def set_upright(grid: NDArray[Kind], way: int) -> NDArray[Kind]:
 
 def hidden_share(crossings: Points, shape: tuple[int, ...]) -> Floats:
     """Give the share of each cell's middle that lies outside a picture, [rows, columns]."""
+    if inside(crossings, shape).all():  # This is the usual case, and needs no samples.
+        return np.zeros(crossings[1:, 1:].shape[:2])
     steps = np.linspace(0.12, 0.88, 5)
     u, v = (part.reshape(-1, 1, 1, 1) for part in np.meshgrid(steps, steps))
     upper = crossings[:-1, :-1] * (1 - u) + crossings[:-1, 1:] * u

@@ -15,9 +15,11 @@ from kq_vision.arrays import Colour, Floats, Grey, Patches, Points
 CELL_PX = 36
 MARGIN_PX = 6  # A sixth of a cell. Digits and bowed gridlines stray up to this far out of a cell.
 PATCH_PX = CELL_PX + 2 * MARGIN_PX
-# The most pixels between samples when finding gridlines and orientations. Reading uses a stride of
-# 1, which takes about twice as many samples.
+# When finding gridlines and orientations, samples may lie so many pixels apart without a blur.
 ROUGH_STRIDE = 1.4
+# The sigma of that blur, for each pixel between two samples. It spreads ink as far as averaging
+# over the whole step would.
+BLUR_PER_STEP = 12**-0.5
 PAPER_QUANTILE = 0.75  # Even a fat marker leaves a quarter of a patch's pixels blank.
 INK_QUANTILE = 0.03  # Even a fine pen covers more than this share of a cell's middle.
 PLAIN_INK = 8  # Ink differs from the paper by more grey levels than this, and noise by fewer.
@@ -28,14 +30,17 @@ CONTRAST_FLOOR = 0.02  # A share of the paper's brightness. It keeps noise on bl
 
 def ink_grey(rgb: Colour) -> Grey:
     """Convert RGB [h, w, 3] to grey [h, w], so that yellow and orange ink come out dark too."""
-    darkest = np.minimum(np.minimum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])  # `min` is far slower
+    red, green, blue = cv2.split(rgb)
+    darkest = cv2.min(cv2.min(red, green), blue)
     return np.asarray(cv2.addWeighted(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0.6, darkest, 0.4, 0))
 
 
 def cell_size(crossings: Points) -> float:
     """Give the mean length of a cell's side, in pixels."""
-    sides = [np.linalg.norm(np.diff(crossings, axis=axis), axis=2).mean() for axis in (0, 1)]
-    return float(np.mean(sides))
+    down = crossings[1:] - crossings[:-1]
+    across = crossings[:, 1:] - crossings[:, :-1]
+    height, width = (np.hypot(side[..., 0], side[..., 1]).mean() for side in (down, across))
+    return float(height + width) / 2
 
 
 def corners_of(crossings: Points) -> Points:
@@ -53,15 +58,15 @@ def cell_centres(crossings: Points) -> Points:
 # Cached, as each photo needs the same few matrices about twenty times.
 @lru_cache(maxsize=64)
 def _interpolation(cells: int, cell_px: int, margin_px: int) -> Floats:
-    """Make the matrix [pixels, cells + 1] that gives each pixel as a mix of its two gridlines.
+    """Make the matrix [cells + 1, pixels] that gives each pixel as a mix of its two gridlines.
 
     Pixels in the margin are extrapolated from the outermost cell.
     """
     in_cells = (np.arange(cells * cell_px + 2 * margin_px) - margin_px + 0.5) / cell_px
     gridline = np.clip(np.floor(in_cells).astype(int), 0, cells - 1)
-    weights = np.zeros((len(in_cells), cells + 1), np.float32)
-    weights[np.arange(len(in_cells)), gridline] = 1 - (in_cells - gridline)
-    weights[np.arange(len(in_cells)), gridline + 1] = in_cells - gridline
+    weights = np.zeros((cells + 1, len(in_cells)), np.float32)
+    weights[gridline, np.arange(len(in_cells))] = 1 - (in_cells - gridline)
+    weights[gridline + 1, np.arange(len(in_cells))] = in_cells - gridline
     return weights
 
 
@@ -69,22 +74,28 @@ def flatten(image: Grey, crossings: Points, cell_px: int, margin_px: int) -> Gre
     """Warp `image` so that each cell between the crossings becomes a square of `cell_px`."""
     down = _interpolation(crossings.shape[0] - 1, cell_px, margin_px)
     across = _interpolation(crossings.shape[1] - 1, cell_px, margin_px)
-    x, y = (down @ crossings[..., axis].astype(np.float32) @ across.T for axis in (0, 1))
+    x, y = (down.T @ crossings[..., axis].astype(np.float32) @ across for axis in (0, 1))
     return np.asarray(cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
 
 
 def flatten_smoothly(
     image: Grey, crossings: Points, cell_px: int, margin_px: int, stride: float = 1
 ) -> Grey:
-    """Warp like `flatten`, but average several samples, so that no thin stroke drops out.
+    """Warp like `flatten`, but so that no thin stroke drops out between the samples.
 
-    The samples are at most `stride` pixels of the image apart.
+    If the samples are more than `stride` pixels of the image apart, the image is blurred first.
     """
-    factor = int(np.clip(np.ceil(cell_size(crossings) / cell_px / stride), 1, 4))
-    large = flatten(image, crossings, cell_px * factor, margin_px * factor)
-    return np.asarray(
-        cv2.resize(large, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
-    )
+    size = cell_size(crossings)
+    step = size / cell_px
+    if step <= stride:
+        return flatten(image, crossings, cell_px, margin_px)
+    # Blur only the part of the image that the grid and its margin can reach.
+    reach = size / 2 + 2 * margin_px * step
+    last = np.array(image.shape[1::-1]) - 1
+    left, top = (crossings.min(axis=(0, 1)) - reach).clip(0, last).astype(int)
+    right, bottom = (crossings.max(axis=(0, 1)) + reach).clip(0, last).astype(int) + 1
+    blurred = cv2.GaussianBlur(image[top:bottom, left:right], (0, 0), BLUR_PER_STEP * step)
+    return flatten(np.asarray(blurred), crossings - (left, top), cell_px, margin_px)
 
 
 def cut_patches(grey: Grey, crossings: Points, large: bool = False) -> Patches:
