@@ -14,7 +14,7 @@ from kq_vision.photos.patches import cell_size, corners_of
 from kq_vision.photos.photo import Photo
 from kq_vision.pipeline import read_photo
 from kq_vision.weigh.clues import weigh
-from kq_vision.weigh.questions import SHEET_RISK, doubtful_cells
+from kq_vision.weigh.questions import SHEET_RISK, uncertain_cells
 
 NOBODY_CAN_READ = -1  # stands for "?" in the truth, and equals no guess
 MAX_CORNER_ERROR = 1 / 3  # in cells; a sheet with a corner further off is misplaced
@@ -46,7 +46,8 @@ class Compared:
 
     def asked(self, risk: float = SHEET_RISK) -> Flags:
         """Tell for each cell whether the scanner would ask about it."""
-        return self.forced | np.isin(np.arange(36), list(doubtful_cells(self.chances, risk)))
+        uncertain = uncertain_cells(self.sighting.reading, self.chances, risk)
+        return self.forced | np.isin(np.arange(36), list(uncertain))
 
 
 @dataclass

@@ -55,6 +55,8 @@ SUSPICION = 0.2  # This share of a cell's chances goes to a rival digit, to rais
 # A digit with this chance is a plausible other reading of a cell, if it would explain a bar.
 # At this chance, a SLIP of the player is about seventy times as likely as the misreading.
 PLAUSIBLE = 3e-4
+# What that chance has grown to, once the bar that the digit would explain is weighed in.
+PLAUSIBLE_WITH_BAR = PLAUSIBLE / SLIP
 # An *open* cell is one that is still in doubt. A line with more open cells than this could have
 # nearly any points, so its bar is never called miscounted.
 MAX_OPEN_CELLS = 2
@@ -239,14 +241,18 @@ def _digits_called_for(
 
 
 def _misreadings(
-    miscount: Miscount, chances: Chances, agreeing: Sequence[str], rules: Rules
+    miscount: Miscount,
+    digits: Sequence[int],
+    chances: Chances,
+    agreeing: Sequence[str],
+    rules: Rules,
 ) -> list[tuple[int, int]]:
     """List the plausible misreadings of one cell that would explain a bar, the likeliest first.
 
     Each item is a cell and the digit that it may really hold. That digit must leave the points of
-    the `agreeing` lines as they are.
+    the `agreeing` lines as they are. The `chances` [36, 11] must be those from before the bars were
+    weighed in. Otherwise a bar would make a digit plausible, and then be explained by that digit.
     """
-    digits = chances.argmax(axis=1).tolist()
     misreadings = []
     for cell in LINES[miscount.line]:
         crossing = [name for name in agreeing if cell in LINES[name]]
@@ -286,7 +292,7 @@ def weigh_with_bars(
     rivals = {cell: _digits_called_for(cell, disagreeing, guesses, rules) for cell in range(CELLS)}
     # Before the player is blamed for a bar, ask about a cell that may have been misread.
     for miscount in disagreeing:
-        for cell, digit in _misreadings(miscount, weighed, agreeing, rules)[:MAX_SUSPECTS]:
+        for cell, digit in _misreadings(miscount, guesses, chances, agreeing, rules)[:MAX_SUSPECTS]:
             rivals[cell] = rivals[cell] or [digit]
     for cell, digits in rivals.items():
         if digits and cell not in answered and weighed[cell].max() > 1 - SUSPICION:
@@ -325,11 +331,13 @@ def check_bars(
 
     A player is never blamed for a bar that isn't clearly read, nor for one that another reading of
     the `open_cells` would explain. An open cell may hold any digit that its `chances` [36, 11]
-    make plausible, and without them any digit at all.
+    from `weigh_with_bars` make plausible, and without them any digit at all.
     """
     if bars is None:
         return BarCheck("nothing")
-    plausible = np.ones((CELLS, EMPTY), bool) if chances is None else chances[:, :EMPTY] > PLAUSIBLE
+    plausible = np.ones((CELLS, EMPTY), bool)
+    if chances is not None:
+        plausible = chances[:, :EMPTY] > PLAUSIBLE_WITH_BAR
     options = {cell: np.flatnonzero(plausible[cell]).tolist() for cell in open_cells}
     filled = _filled_bars(bars, digits, rules)
     agreeing, disagreeing = _compare(filled, digits, rules)

@@ -7,6 +7,7 @@ import numpy as np
 from kq_rules import Rules, score_line
 from kq_rules.sheet import counted_lines
 from kq_vision.arrays import Chances
+from kq_vision.digits.reader import UNREADABLE, Reading
 
 # Questions are asked until the chance that any other cell of the sheet is wrong is below this. Most
 # sheets stay far below it. On harsh simulated sheets of held-out writers, lowering this to 0.03
@@ -16,6 +17,11 @@ SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a
 # A cell's *doubt* is the chance that its guess is wrong. Beyond the two likeliest digits, a digit
 # counts as likely only if its chance is above this share of the doubt.
 LIKELY_SHARE = 0.03
+# Two digits on top of each other can look almost like one. A cell may be overwritten if its chance
+# of being unreadable is so many times that of the sheet's typical cell. On held-out writers, asking
+# about such cells misses a third fewer overwritten cells, and costs one question in 15 sheets.
+STANDS_OUT = 200
+OVERWRITTEN_DOUBT = 0.008  # With less doubt, even such a cell isn't asked about.
 
 
 def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
@@ -24,6 +30,14 @@ def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
     order = np.argsort(doubt)
     risk_so_far = 1 - np.cumprod(1 - doubt[order])
     return set(order[(risk_so_far > risk) & (doubt[order] > SMALLEST_SHARE * risk)].tolist())
+
+
+def uncertain_cells(reading: Reading, chances: Chances, risk: float = SHEET_RISK) -> set[int]:
+    """Find the `doubtful_cells` of a weighed reading, and the cells that may be overwritten."""
+    unreadable = reading.chances[:, UNREADABLE]
+    stands_out = unreadable > STANDS_OUT * np.sort(unreadable)[len(unreadable) // 2]
+    may_be_overwritten = stands_out & (1 - chances.max(axis=1) > OVERWRITTEN_DOUBT)
+    return doubtful_cells(chances, risk) | set(np.flatnonzero(may_be_overwritten).tolist())
 
 
 def likely_digits(chances: Chances) -> list[int]:

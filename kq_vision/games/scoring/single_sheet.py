@@ -45,7 +45,8 @@ def open_cells(photo: SheetPhoto, chances: Chances) -> set[int]:
     """Find the cells that are uncertain if the sheet has these `chances` [36, 11]."""
     sighting = photo.sighting
     always_open = cells_in(photo.contested | sighting.cut | sighting.twelves)
-    unanswered = (questions.doubtful_cells(chances) | always_open) - set(photo.answered_cells)
+    uncertain = questions.uncertain_cells(sighting.reading, chances)
+    unanswered = (uncertain | always_open) - set(photo.answered_cells)
     return unanswered | set(photo.disputed)
 
 
