@@ -85,6 +85,14 @@ def test_a_cell_whose_other_reading_explains_one_bar_is_asked_about_before_anyon
     assert result == BarCheck("nothing", suspects=(B3,))
 
 
+def test_a_digit_that_only_the_bar_itself_makes_plausible_does_not_excuse_a_slip():
+    bars = bars_of({line: points for line, points in WITH_A_ONE.items() if line != "3"})
+    # B3 is open because it may be a 7, which wouldn't explain the bar. Only a 1 would.
+    chances = weigh_with_bars(chances_of({5: 0.8998, 7: 0.1, 1: 0.0002}), bars, RULES)
+    result = check_bars(bars, DIGITS, {B3}, RULES, chances)
+    assert result.miscounted == (Miscount("B", WITH_A_ONE["B"], POINTS["B"]),)
+
+
 def test_a_cell_that_its_other_bar_confirms_does_not_excuse_a_slip():
     bars = bars_of(POINTS | {"3": WITH_A_ONE["3"]})
     assert not doubtful_cells(weigh_with_bars(chances_of({5: 0.999, 1: 0.001}), bars, RULES))

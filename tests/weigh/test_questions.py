@@ -7,10 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kq_rules import Rules, score_sheet
+from kq_vision.digits.reader import UNREADABLE
 from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.total_range import total_range
 from kq_vision.weigh.questions import doubtful_cells
 from tests.helpers import made_up_photo, throws
+
+DIGITS = [int(digit) for digit in "777322456789858858664966730107598413"]
 
 
 def with_doubts(*doubts):
@@ -24,6 +27,24 @@ def test_small_doubts_add_up_to_a_question():
     assert doubtful_cells(with_doubts(0.02)) == set()
     assert doubtful_cells(with_doubts(*[0.02] * 10))
     assert doubtful_cells(with_doubts(0.001, 0.3)) == {1}
+
+
+def test_a_cell_that_looks_more_overwritten_than_the_others_is_asked_about():
+    slightly_unreadable = {0: {DIGITS[0]: 0.98, UNREADABLE: 0.02}}
+    photo = made_up_photo(DIGITS, doubts=slightly_unreadable)
+    assert not doubtful_cells(photo.chances)
+    assert score_alone(photo, Rules()).uncertain == ["A1"]
+
+
+def test_that_look_is_no_warning_on_a_sheet_where_every_cell_has_a_little_of_it():
+    doubts = {cell: {digit: 0.9997, UNREADABLE: 0.0003} for cell, digit in enumerate(DIGITS)}
+    doubts[0] = {DIGITS[0]: 0.98, UNREADABLE: 0.02}
+    assert score_alone(made_up_photo(DIGITS, doubts=doubts), Rules()).uncertain == []
+
+
+def test_such_a_cell_is_not_asked_about_once_the_game_has_settled_it():
+    photo = made_up_photo(DIGITS, doubts={0: {DIGITS[0]: 0.98, UNREADABLE: 0.02}})
+    assert score_alone(photo, Rules(), chances=np.eye(11)[DIGITS]).uncertain == []
 
 
 def test_the_cell_that_can_move_the_total_comes_first():
