@@ -46,10 +46,9 @@ def sheet_picture(photo: Photo, sighting: Sighting) -> bytes:
     colour = flatten(
         small.pixels, small.from_photo(sighting.crossings), CELL_PX // 2, MARGIN_PX // 2
     )
-    # A hue is a colour's difference from its grey. Halved and raised by 128, it fits into a byte.
-    hues = cv2.addWeighted(colour, 0.5, cv2.merge([ink_grey(colour)] * 3), -0.5, 128)
+    hues = cv2.subtract(colour, cv2.merge([ink_grey(colour)] * 3), dtype=cv2.CV_16S)
     hues = cv2.resize(hues, grey.shape)
-    return encode(np.asarray(cv2.addWeighted(cv2.merge([grey] * 3), 1, hues, 2, -256)))
+    return encode(np.asarray(cv2.add(cv2.merge([grey] * 3), hues, dtype=cv2.CV_8U)))
 
 
 def open_picture(picture: bytes, sighting: Sighting) -> tuple[Photo, Sighting]:

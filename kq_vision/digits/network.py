@@ -18,7 +18,7 @@ COUNTS_AS = np.array([*range(TEN), 0, 1, UNREADABLE, UNREADABLE, UNREADABLE, *RE
 # that the worst quarter of its cells reach. It is clipped to this range, because above the range
 # those cells may really be spoiled.
 UNTIDY = (-8, -3)
-SECOND_LOOK_BELOW = 0.99  # A cell that is surer than this doesn't change on a second look.
+SECOND_LOOK_BELOW = 0.97  # On held-out writers, a surer cell gains nothing from a second look.
 MAX_SECOND_LOOKS = 5  # Cells on one sheet. This bounds the time that a poor photo takes.
 SECOND_LOOKS = ((0.9, 4), (1.08, -4))  # Each is a zoom and a turn in degrees. More add little.
 

@@ -15,11 +15,9 @@ from kq_vision.arrays import Colour, Floats, Grey, Patches, Points
 CELL_PX = 36
 MARGIN_PX = 6  # A sixth of a cell. Digits and bowed gridlines stray up to this far out of a cell.
 PATCH_PX = CELL_PX + 2 * MARGIN_PX
-# When finding gridlines and orientations, samples may lie so many pixels apart without a blur.
+# The most pixels between samples when finding gridlines and orientations. Reading uses a stride of
+# 1, which takes about twice as many samples.
 ROUGH_STRIDE = 1.4
-# The sigma of that blur, for each pixel between two samples. It spreads ink as far as averaging
-# over the whole step would.
-BLUR_PER_STEP = 12**-0.5
 PAPER_QUANTILE = 0.75  # Even a fat marker leaves a quarter of a patch's pixels blank.
 INK_QUANTILE = 0.03  # Even a fine pen covers more than this share of a cell's middle.
 PLAIN_INK = 8  # Ink differs from the paper by more grey levels than this, and noise by fewer.
@@ -81,21 +79,15 @@ def flatten(image: Grey, crossings: Points, cell_px: int, margin_px: int) -> Gre
 def flatten_smoothly(
     image: Grey, crossings: Points, cell_px: int, margin_px: int, stride: float = 1
 ) -> Grey:
-    """Warp like `flatten`, but so that no thin stroke drops out between the samples.
+    """Warp like `flatten`, but average several samples, so that no thin stroke drops out.
 
-    If the samples are more than `stride` pixels of the image apart, the image is blurred first.
+    The samples are at most `stride` pixels of the image apart.
     """
-    size = cell_size(crossings)
-    step = size / cell_px
-    if step <= stride:
-        return flatten(image, crossings, cell_px, margin_px)
-    # Blur only the part of the image that the grid and its margin can reach.
-    reach = size / 2 + 2 * margin_px * step
-    last = np.array(image.shape[1::-1]) - 1
-    left, top = (crossings.min(axis=(0, 1)) - reach).clip(0, last).astype(int)
-    right, bottom = (crossings.max(axis=(0, 1)) + reach).clip(0, last).astype(int) + 1
-    blurred = cv2.GaussianBlur(image[top:bottom, left:right], (0, 0), BLUR_PER_STEP * step)
-    return flatten(np.asarray(blurred), crossings - (left, top), cell_px, margin_px)
+    factor = int(np.clip(np.ceil(cell_size(crossings) / cell_px / stride), 1, 4))
+    large = flatten(image, crossings, cell_px * factor, margin_px * factor)
+    return np.asarray(
+        cv2.resize(large, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    )
 
 
 def cut_patches(grey: Grey, crossings: Points, large: bool = False) -> Patches:

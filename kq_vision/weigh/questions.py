@@ -36,7 +36,9 @@ def uncertain_cells(reading: Reading, chances: Chances, risk: float = SHEET_RISK
     """Find the `doubtful_cells` of a weighed reading, and the cells that may be overwritten."""
     unreadable = reading.chances[:, UNREADABLE]
     stands_out = unreadable > STANDS_OUT * np.sort(unreadable)[len(unreadable) // 2]
-    may_be_overwritten = stands_out & (1 - chances.max(axis=1) > OVERWRITTEN_DOUBT)
+    # A cell is settled if bars or other sheets have removed over half of its doubt.
+    is_unsettled = 1 - chances.max(axis=1) > np.maximum(unreadable / 2, OVERWRITTEN_DOUBT)
+    may_be_overwritten = stands_out & is_unsettled
     return doubtful_cells(chances, risk) | set(np.flatnonzero(may_be_overwritten).tolist())
 
 

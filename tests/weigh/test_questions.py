@@ -42,9 +42,11 @@ def test_that_look_is_no_warning_on_a_sheet_where_every_cell_has_a_little_of_it(
     assert score_alone(made_up_photo(DIGITS, doubts=doubts), Rules()).uncertain == []
 
 
-def test_such_a_cell_is_not_asked_about_once_the_game_has_settled_it():
-    photo = made_up_photo(DIGITS, doubts={0: {DIGITS[0]: 0.98, UNREADABLE: 0.02}})
-    assert score_alone(photo, Rules(), chances=np.eye(11)[DIGITS]).uncertain == []
+def test_a_hidden_cell_that_the_game_has_nearly_settled_is_not_taken_for_an_overwritten_one():
+    photo = made_up_photo(DIGITS, doubts={0: {UNREADABLE: 1}})
+    chances = np.eye(11)[DIGITS]
+    chances[0, [DIGITS[0], 1]] = 0.98, 0.02
+    assert score_alone(photo, Rules(), chances).uncertain == []
 
 
 def test_the_cell_that_can_move_the_total_comes_first():
