@@ -32,18 +32,16 @@ def _reliability(axes: Axes, all_sets: Outcome) -> None:
     bins = np.digitize(doubt, DOUBT_BINS)
     floor = 1e-5  # a logarithmic axis has no 0
     axes.plot([floor, 1], [floor, 1], color="0.7")
-    for chosen in (bins == number for number in np.unique(bins)):
+    for number in np.unique(bins):
+        chosen = bins == number
         point = max(doubt[chosen].mean(), floor), max(wrong[chosen].mean(), floor)
         axes.plot(*point, "o", color="C0")
-        axes.annotate(
-            f"{wrong[chosen].sum()}/{chosen.sum()}",
-            point,
-            (4, -10),
-            textcoords="offset points",
-            size=8,
-        )
+        # The labels lie above and below their dots in turn, so that close ones don't overlap.
+        offset = (0, 7) if number % 2 else (0, -13)
+        label = f"{wrong[chosen].sum()}/{chosen.sum()}"
+        axes.annotate(label, point, offset, textcoords="offset points", ha="center", size=8)
     axes.set(xscale="log", yscale="log", xlabel="stated chance of an error", ylabel="share wrong")
-    axes.set_title("Reliability (wrong/cells; none is drawn at 1e-5)")
+    axes.set_title("Reliability (wrong/cells; 0 is drawn at 1e-5)")
 
 
 def _confusion(axes: Axes, all_sets: Outcome) -> None:

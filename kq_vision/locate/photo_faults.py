@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from kq_vision.arrays import Floats, Grey
+from kq_vision.arrays import Grey
 from kq_vision.errors import NoSheetError
 from kq_vision.photos.photo import Photo
 
@@ -20,7 +20,7 @@ def too_small() -> NoSheetError:
     return NoSheetError("error.too-small", may_hold_sheet=True)
 
 
-def _top(values: Floats, share: float) -> float:
+def _top(values: cv2.typing.MatLike, share: float) -> float:
     """Give the value that only this share of a picture's pixels exceed."""
     sample = values[::3, ::3].ravel()
     rank = int((1 - share) * (len(sample) - 1))

@@ -5,7 +5,8 @@ python -m tools.training.compare kq_vision/networks OUT --digits DATA/digits/tra
 The sheets are close-ups by writers whom training holds out. There are ordinary ones, and some of
 each kind of wear. They are harsher than a game's photos, so compare the figures only with each
 other. docs/accuracy.md explains `cells`, `asked` and `silent`. `overlooked` is the percentage of
-the illegible cells, such as overwritten ones, that are not asked about.
+the illegible cells, such as overwritten ones, that are not asked about. Only the models' chances
+choose the questions here. A scan also asks about a cell that looks more overwritten than the rest.
 """
 
 from collections.abc import Sequence
