@@ -9,7 +9,7 @@ Slipped paper can be measured, and is put right by centring each cell on its ink
 The other three faults are hard to tell apart. So the scanner tries all three retouches, and uses
 the retouch after which the sheet reads most clearly. These three change the strokes, and can make
 a wrong digit look clear. So the first reading keeps a share, and a cell that was read differently
-before stays in doubt.
+before usually stays in doubt.
 """
 
 import logging
@@ -29,14 +29,15 @@ from kq_vision.photos.photo import Photo
 
 log = logging.getLogger(__name__)
 
-# A sheet's *doubt* is the number of cells that are expected to be misread. So many of the worst
-# cells don't count, since no retouch helps against scribbles or a covered row.
+# A sheet's *doubt* is the number of cells that are expected to be misread. This many of the worst
+# cells are left out, since no retouch helps against scribbles or a covered row.
 WORST_CELLS = 6
 WORTH_RETOUCHING = 0.1  # With less doubt, a retouch saves hardly any questions.
 DOUBT_LEFT = 0.7  # A retouch must leave less than this share of the doubt, or its gain may be luck.
-# What the first reading counts for against the retouched one. Its own doubt makes that less.
+# The first reading's weight, if the retouched reading has a weight of 1. The more doubt the first
+# reading has, the further this is lowered.
 FIRST_READING_WEIGHT = 0.5
-SPOILED_CELLS = 3  # So many of the cells that looked overwritten at first keep that suspicion.
+SPOILED_CELLS = 3  # Only this many cells keep the first reading's chance of being unreadable.
 
 # The sigma of a blur that evens out a stroke's wiggles and keeps its loops open, in pixels of a
 # large patch.

@@ -40,7 +40,8 @@ CLEAR_ZERO = 0.97  # A 0 needs more, as what remains of a faint digit can pass f
 # The bars are believed if those that agree with their lines outnumber the others by so many. Bars
 # that are left over from the last game rarely manage that.
 LEAD = 3
-WORTH_WEIGHING = 0.002  # For a cell with less doubt, only two bars together can raise a question.
+# A cell with less doubt keeps its chances, unless a bar that disagrees makes it a question.
+WORTH_WEIGHING = 0.002
 RULED_OUT = 1e-4  # A digit with a lower chance isn't tried.
 # If the bars support a cell's guess but leave more than this share of its doubt, they are ignored.
 # A bar that really tests a digit leaves far less.
@@ -51,12 +52,15 @@ RUNNER_UP = 0.02
 # If two cells have the same guess and the same rival digit, and one really holds the rival, this is
 # the chance that the other does too.
 TOGETHER = 0.5
-SUSPICION = 0.2  # This share of a cell's chances goes to a rival digit, to raise a question.
+# This share of a cell's chances goes to a rival digit, to raise a question. If the bars change a
+# guess, the chances from the ink alone keep the same share.
+SUSPICION = 0.2
 # A digit with this chance is a plausible other reading of a cell, if it would explain a bar.
 # At this chance, a SLIP of the player is about seventy times as likely as the misreading.
-PLAUSIBLE = 3e-4
-# What that chance has grown to, once the bar that the digit would explain is weighed in.
-PLAUSIBLE_WITH_BAR = PLAUSIBLE / SLIP
+PLAUSIBLE_BEFORE_BARS = 3e-4
+# This is the same limit for the result of `weigh_with_bars`. A bar that fits a digit, and not the
+# cell's guess, multiplies that digit's chance by about 1 / SLIP.
+PLAUSIBLE_AFTER_BARS = PLAUSIBLE_BEFORE_BARS / SLIP
 # An *open* cell is one that is still in doubt. A line with more open cells than this could have
 # nearly any points, so its bar is never called miscounted.
 MAX_OPEN_CELLS = 2
@@ -207,7 +211,8 @@ def _weigh_cell(
     if weighed.argmax() != cell_chances.argmax() and weighed.max() < CLEAR:
         # The ink says one thing and the bars lean to another: a person decides.
         return np.asarray((1 - SUSPICION) * weighed + SUSPICION * cell_chances)
-    # Slight support comes from guesses about the line's other cells, and must close no question.
+    # If the bars lower the doubt only a little, ignore them. So small a gain may rest on wrong
+    # guesses for the line's other cells.
     doubt_left = (1 - weighed[cell_chances.argmax()]) / (1 - cell_chances.max())
     return np.asarray(cell_chances if SLIGHT_SUPPORT < doubt_left < 1 else weighed)
 
@@ -256,7 +261,7 @@ def _misreadings(
     misreadings = []
     for cell in LINES[miscount.line]:
         crossing = [name for name in agreeing if cell in LINES[name]]
-        for digit in np.flatnonzero(chances[cell, :EMPTY] > PLAUSIBLE).tolist():
+        for digit in np.flatnonzero(chances[cell, :EMPTY] > PLAUSIBLE_BEFORE_BARS).tolist():
             changed = _with_digit(digits, cell, digit)
             harmless = all(
                 _points(name, changed, rules) == _points(name, digits, rules) for name in crossing
@@ -271,7 +276,8 @@ def weigh_with_bars(
 ) -> Chances:
     """Weigh the cells' chances [36, 11] by the points that are written in the bars.
 
-    A clear digit is never changed, but may become a question. Answered cells stay as they are.
+    A guess that was already safe is never changed, but may become a question; see
+    `keep_clear_digits`. Answered cells stay as they are.
     """
     if bars is None:
         return chances
@@ -337,7 +343,7 @@ def check_bars(
         return BarCheck("nothing")
     plausible = np.ones((CELLS, EMPTY), bool)
     if chances is not None:
-        plausible = chances[:, :EMPTY] > PLAUSIBLE_WITH_BAR
+        plausible = chances[:, :EMPTY] > PLAUSIBLE_AFTER_BARS
     options = {cell: np.flatnonzero(plausible[cell]).tolist() for cell in open_cells}
     filled = _filled_bars(bars, digits, rules)
     agreeing, disagreeing = _compare(filled, digits, rules)

@@ -17,15 +17,18 @@ SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a
 # A cell's *doubt* is the chance that its guess is wrong. Beyond the two likeliest digits, a digit
 # counts as likely only if its chance is above this share of the doubt.
 LIKELY_SHARE = 0.03
-# Two digits on top of each other can look almost like one. A cell may be overwritten if its chance
-# of being unreadable is so many times that of the sheet's typical cell. On held-out writers, asking
-# about such cells misses a third fewer overwritten cells, and costs one question in 15 sheets.
+# One digit written over another can look almost like a single digit. Such a cell is suspected if
+# its chance of being unreadable is this many times that of the sheet's median cell. On held-out
+# writers, this misses a third fewer overwritten cells, and costs one question in 15 sheets.
 STANDS_OUT = 200
 OVERWRITTEN_DOUBT = 0.008  # With less doubt, even such a cell isn't asked about.
 
 
 def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
-    """Pick the fewest cells whose answers bring the sheet's chance of an error down to `risk`."""
+    """Pick the fewest cells whose answers bring the sheet's chance of an error down to `risk`.
+
+    A cell with very little doubt is never picked, so many such cells can leave a higher chance.
+    """
     doubt = 1 - chances.max(axis=1)
     order = np.argsort(doubt)
     risk_so_far = 1 - np.cumprod(1 - doubt[order])
@@ -33,10 +36,14 @@ def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
 
 
 def uncertain_cells(reading: Reading, chances: Chances, risk: float = SHEET_RISK) -> set[int]:
-    """Find the `doubtful_cells` of a weighed reading, and the cells that may be overwritten."""
+    """Find the `doubtful_cells`, and add those in which one digit may be written over another.
+
+    `reading` is from before the weighing, and `chances` [36, 11] are from after it.
+    """
     unreadable = reading.chances[:, UNREADABLE]
     stands_out = unreadable > STANDS_OUT * np.sort(unreadable)[len(unreadable) // 2]
-    # A cell is settled if bars or other sheets have removed over half of its doubt.
+    # The chance of being unreadable is the doubt that the overwriting caused. If less than half of
+    # that is left, bars or other sheets have settled the cell.
     is_unsettled = 1 - chances.max(axis=1) > np.maximum(unreadable / 2, OVERWRITTEN_DOUBT)
     may_be_overwritten = stands_out & is_unsettled
     return doubtful_cells(chances, risk) | set(np.flatnonzero(may_be_overwritten).tolist())
