@@ -59,7 +59,7 @@ def test_the_latest_retake_counts(phone, server):
     tab = phone(address=f"{server.address}#{sheet}")
     retake(tab, photo(3, "Ben"))
     tap(tab, "Replace the sheet anyway")
-    expect(tab.locator("#total")).to_have_text(str(total(3, "Ben")))
+    expect(tab.locator("#board b")).to_have_text(list(map(str, digits(3, "Ben"))))
     retake(tab, photo(1, "Anna", again=True))
     tap(tab, "Replace the sheet anyway")
     expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))
