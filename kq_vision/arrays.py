@@ -1,4 +1,4 @@
-"""Name the kinds of NumPy array that pass between the stages, and check their shapes."""
+"""Name the kinds of NumPy array that pass between the stages, and give two small helpers."""
 
 from typing import Any
 
@@ -13,6 +13,15 @@ Chances = NDArray[np.floating[Any]]  # [..., classes]; the last axis adds up to 
 Floats = NDArray[np.floating[Any]]  # weights, log odds, features
 Integers = NDArray[np.integer[Any]]  # digits, counts, indices
 Flags = NDArray[np.bool_]
+
+
+def middle_value(values: Floats) -> np.floating[Any]:
+    """Give the median of all the values. If there are two middle values, give the higher value.
+
+    `np.median` would first import numpy.ma, which would slow down the start of every scan.
+    """
+    median: np.floating[Any] = np.sort(values, axis=None)[values.size // 2]
+    return median
 
 
 def check_shapes(record: object, **shapes: tuple[int | None, ...]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kq_vision.arrays import Patches
+from kq_vision.arrays import Patches, middle_value
 from kq_vision.digits.reader import EMPTY, Reading
 from kq_vision.photos.patches import MARGIN_PX, halve, paper_level
 
@@ -34,7 +34,7 @@ def without_ghosts(reading: Reading, patches: Patches) -> Reading:
     wiped = (reading.chances[:, EMPTY] > 0.5).sum() >= MANY_EMPTY_CELLS
     wiped = max(wiped, np.interp(strong, FAINT_SHEET, (1, 0)))
     outshone = np.interp(ink / strong, FAINT_BESIDE_OTHERS, (1, 0))
-    outshone *= paper < GLARE_BRIGHTNESS * np.sort(paper)[len(paper) // 2]
+    outshone *= paper < GLARE_BRIGHTNESS * middle_value(paper)
     ghost = np.interp(ink, FAINT, (1, 0)) * np.maximum(wiped, outshone)
 
     chances = reading.chances.copy()

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from kq_rules.lines import SIZE
-from kq_vision.arrays import Flags, Floats, Patches, Points
+from kq_vision.arrays import Flags, Floats, Patches, Points, middle_value
 from kq_vision.locate.lattice import extend
 from kq_vision.locate.survey import BLANK, PRINTED, hidden_share
 from kq_vision.networks.models import SHIPPED
@@ -95,9 +95,8 @@ class Surroundings:
         field = darkness[_REACH_PX:-_REACH_PX, _REACH_PX:-_REACH_PX]
         cells = field.reshape(SIZE, STEP_PX, SIZE, STEP_PX)
         middle = slice(2 * RIM_PX, -2 * RIM_PX)
-        # The median. `np.median` would first import numpy.ma, which is slow.
-        ink = np.sort(cells[:, middle, :, middle].max(axis=(1, 3)), axis=None)[SIZE * SIZE // 2]
-        return np.asarray(darkness / max(ink, BLANK_FIELD))
+        ink = middle_value(cells[:, middle, :, middle].max(axis=(1, 3)))
+        return np.asarray(darkness / np.maximum(ink, BLANK_FIELD))
 
     def _outline(self, box: Points) -> Points:
         """Give a box's crossings in the photo, [2, 2, 2]."""

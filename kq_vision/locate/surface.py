@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from kq_vision.arrays import Floats, Points
+from kq_vision.arrays import Floats, Points, middle_value
 
 MIN_SPAN = 3  # With fewer cells in either direction, a homography has too little to go on.
 _POWERS = np.array([(i, j) for i in range(4) for j in range(4 - i)]).T  # Of x and y, for each term.
@@ -83,7 +83,7 @@ def _bow(terms: Floats, strays: Points) -> Floats:
     misses = np.zeros_like(strays)
     for _ in range(BOW_ROUNDS):
         squared = (misses**2).sum(axis=1)
-        noise = np.sort(squared)[len(squared) // 2] + LEAST_NOISE**2
+        noise = middle_value(squared) + LEAST_NOISE**2
         trusted = scaled.T / (POINTS_PER_ERROR * (noise + squared / 4))
         bow = np.linalg.solve(trusted @ scaled + np.eye(len(trusted)), trusted @ strays)
         misses = strays - scaled @ bow

@@ -6,7 +6,7 @@ import numpy as np
 
 from kq_rules import Rules, score_line
 from kq_rules.sheet import counted_lines
-from kq_vision.arrays import Chances
+from kq_vision.arrays import Chances, middle_value
 from kq_vision.digits.reader import UNREADABLE, Reading
 
 # Questions are asked until the chance that any other cell of the sheet is wrong is below this. Most
@@ -41,7 +41,7 @@ def uncertain_cells(reading: Reading, chances: Chances, risk: float = SHEET_RISK
     `reading` is from before the weighing, and `chances` [36, 11] are from after it.
     """
     unreadable = reading.chances[:, UNREADABLE]
-    stands_out = unreadable > STANDS_OUT * np.sort(unreadable)[len(unreadable) // 2]
+    stands_out = unreadable > STANDS_OUT * middle_value(unreadable)
     # The chance of being unreadable is the doubt that the overwriting caused. If less than half of
     # that is left, bars or other sheets have settled the cell.
     is_unsettled = 1 - chances.max(axis=1) > np.maximum(unreadable / 2, OVERWRITTEN_DOUBT)
