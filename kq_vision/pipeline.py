@@ -16,7 +16,7 @@ from kq_vision.digits.cutting import cut_cells, straighten
 from kq_vision.digits.ghosts import without_ghosts
 from kq_vision.digits.reader import EMPTY, UNREADABLE, Reader, Reading
 from kq_vision.digits.refusal import LEGIBLE, is_foreign, refusal_of
-from kq_vision.digits.retouching import Retouch, after_retouch, best_retouch
+from kq_vision.digits.retouching import STROKE_RETOUCHES, Retouch, best_retouch, with_first_reading
 from kq_vision.digits.shaking import is_shaken
 from kq_vision.digits.sighting import FieldCandidate, Sighting
 from kq_vision.digits.turned import with_turned_digits
@@ -57,11 +57,12 @@ def _read_position(
     photo: Photo, crossings: Points, read: Reader, retouch: Retouch | None
 ) -> tuple[Sighting, Patches]:
     """Read the 36 cells between these crossings. Return the sighting, and the cells' patches."""
-    patches, inverted = cut_cells(photo, crossings)
+    plain_patches, inverted = cut_cells(photo, crossings)
+    patches = retouch(photo, crossings) if retouch else plain_patches
     reading = without_ghosts(read(patches), patches)
-    if retouch:
-        patches = retouch(photo, crossings)
-        reading = after_retouch(retouch, without_ghosts(read(patches), patches), reading)
+    # Changing the strokes can make a wrong digit look clear, so the plain cells keep a share.
+    if retouch in STROKE_RETOUCHES:
+        reading = with_first_reading(reading, without_ghosts(read(plain_patches), plain_patches))
     # A digit that the photo's edge cuts can look like another: half an 8 is a clear 3. So the more
     # of a cell lies outside the photo, the more of its chances go to "unreadable".
     hidden = hidden_share(crossings, photo.size[::-1]).reshape(-1, 1)

@@ -63,7 +63,8 @@ def filled(photo: Photo, crossings: Points) -> Patches:
     return with_filled_strokes(straighten(photo, crossings))
 
 
-RETOUCHES = (steadied, smoothed, filled)
+# These retouches change the strokes, whereas `centred` only moves the cells.
+STROKE_RETOUCHES = (steadied, smoothed, filled)
 
 
 def _doubt(reading: Reading) -> float:
@@ -81,7 +82,7 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
         return None
     # Read the plain cells again, as `reading` may also doubt turned digits and cut-off cells.
     before = _doubt(read(straighten(photo, crossings)))
-    fallback = None  # What to return if none of the `RETOUCHES` does better.
+    fallback = None  # What to return if none of the `STROKE_RETOUCHES` does better.
     if has_slipped(photo, crossings):
         when_centred = _doubt(read(centred(photo, crossings)))
         log.info("centred, the cells' doubt goes from %.1f to %.1f", before, when_centred)
@@ -91,18 +92,16 @@ def best_retouch(photo: Photo, crossings: Points, reading: Reading, read: Reader
             before = when_centred
     if before < WORTH_RETOUCHING:
         return fallback
-    after = {retouch: _doubt(read(retouch(photo, crossings))) for retouch in RETOUCHES}
-    best = min(RETOUCHES, key=after.__getitem__)
+    after = {retouch: _doubt(read(retouch(photo, crossings))) for retouch in STROKE_RETOUCHES}
+    best = min(STROKE_RETOUCHES, key=after.__getitem__)
     if after[best] >= DOUBT_LEFT * before:
         return fallback
     log.info("%s, the cells' doubt falls from %.1f to %.1f", best.__name__, before, after[best])
     return best
 
 
-def after_retouch(retouch: Retouch, retouched: Reading, first: Reading) -> Reading:
+def with_first_reading(retouched: Reading, first: Reading) -> Reading:
     """Mix a share of a sheet's `first` reading into the reading of its `retouched` cells."""
-    if retouch is centred:  # The first reading saw only parts of the digits, so it gets no share.
-        return retouched
     earlier = first.chances.copy()
     # The sheet's fault makes every cell look a little spoiled. Only the worst may really be.
     earlier[np.argsort(earlier[:, UNREADABLE])[:-SPOILED_CELLS], UNREADABLE] = 0

@@ -11,7 +11,7 @@ from kq_vision.digits.cutting import straighten
 from kq_vision.digits.framing import find_ink
 from kq_vision.digits.hollow import with_filled_strokes
 from kq_vision.digits.reader import UNREADABLE
-from kq_vision.digits.retouching import after_retouch, best_retouch, smoothed
+from kq_vision.digits.retouching import best_retouch, with_first_reading
 from kq_vision.digits.shaking import without_echo
 from kq_vision.digits.slipping import centred, has_slipped
 from kq_vision.locate.lattice import from_corners
@@ -108,4 +108,4 @@ def test_a_cell_that_a_retouch_has_changed_is_asked_about(read_at_first):
     digits = [8, *DIGITS[1:]]
     first = made_up_photo(digits, doubts={0: {read_at_first: 0.6, 8: 0.4}}).sighting.reading
     retouched = made_up_photo(digits).sighting.reading
-    assert doubtful_cells(weigh(after_retouch(smoothed, retouched, first), {})) == {0}
+    assert doubtful_cells(weigh(with_first_reading(retouched, first), {})) == {0}
