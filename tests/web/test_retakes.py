@@ -60,6 +60,8 @@ def test_the_latest_retake_counts(phone, server):
     retake(tab, photo(3, "Ben"))
     tap(tab, "Replace the sheet anyway")
     expect(tab.locator("#board b")).to_have_text(list(map(str, digits(3, "Ben"))))
+    # One of Ben's 5s has a loop and looks overwritten, so a question mark may follow the total.
+    expect(tab.locator("#total")).to_have_text(re.compile(rf"^{total(3, 'Ben')}\??$"))
     retake(tab, photo(1, "Anna", again=True))
     tap(tab, "Replace the sheet anyway")
     expect(tab.locator("#board b")).to_have_text(list(map(str, digits(1, "Anna"))))

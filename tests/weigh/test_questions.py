@@ -11,9 +11,9 @@ from kq_vision.digits.reader import UNREADABLE
 from kq_vision.games.scoring.single_sheet import score_alone
 from kq_vision.total_range import total_range
 from kq_vision.weigh.questions import doubtful_cells
-from tests.helpers import made_up_photo, throws
+from tests.helpers import TRUTH, flat, made_up_photo, throws
 
-DIGITS = [int(digit) for digit in "777322456789858858664966730107598413"]
+DIGITS = flat(TRUTH["sheet.jpg"]["digits"])
 
 
 def with_doubts(*doubts):
@@ -36,7 +36,7 @@ def test_a_cell_that_looks_more_overwritten_than_the_others_is_asked_about():
     assert score_alone(photo, Rules()).uncertain == ["A1"]
 
 
-def test_that_look_is_no_warning_on_a_sheet_where_every_cell_has_a_little_of_it():
+def test_a_slightly_overwritten_look_raises_no_question_if_every_cell_has_some():
     doubts = {cell: {digit: 0.9997, UNREADABLE: 0.0003} for cell, digit in enumerate(DIGITS)}
     doubts[0] = {DIGITS[0]: 0.98, UNREADABLE: 0.02}
     assert score_alone(made_up_photo(DIGITS, doubts=doubts), Rules()).uncertain == []
