@@ -60,7 +60,7 @@ def _read_position(
     plain_patches, inverted = cut_cells(photo, crossings)
     patches = retouch(photo, crossings) if retouch else plain_patches
     reading = without_ghosts(read(patches), patches)
-    # Changing the strokes can make a wrong digit look clear, so the plain cells keep a share.
+    # Changing the strokes can make a wrong digit look clear, so mix in the plain cells' reading.
     if retouch in STROKE_RETOUCHES:
         reading = with_first_reading(reading, without_ghosts(read(plain_patches), plain_patches))
     # A digit that the photo's edge cuts can look like another: half an 8 is a clear 3. So the more

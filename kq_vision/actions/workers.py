@@ -32,8 +32,8 @@ def _start_worker(verbose: bool) -> None:
         start_logging()
     cv2.setNumThreads(0)
     # Linux's allocator hands large arrays back to the system, and must fetch fresh memory for the
-    # next photo. Once it has seen a large block freed, it reuses all smaller blocks instead. So
-    # make such a block, and drop it at once.
+    # next photo. After one large block has been freed, the allocator keeps and reuses the memory of
+    # any smaller array. So allocate `REUSED_BYTES` once, and free them straight away.
     np.empty(REUSED_BYTES, np.uint8)
     threading.Thread(target=leave_with_parent, daemon=True).start()
 

@@ -62,7 +62,8 @@ def _dice_weight(reading: Reading) -> float:
     chances = reading.chances
     odds = chances[:, :EMPTY] @ FIELD_ODDS + chances[:, EMPTY:] @ (EMPTY_ODDS, 1)
     if reading.numbers is not None:
-        # `chances` counts a written "10" as the digit 0, so exchange the odds for that part.
+        # `chances` counts a written "10" as the digit 0, so the line above gave it a 0's odds.
+        # Give a written "10" the `TEN_ODDS` instead.
         odds += reading.numbers[:, 0] * (TEN_ODDS - FIELD_ODDS[0])
     return float(DICE_TRUST * np.log(odds).sum())
 

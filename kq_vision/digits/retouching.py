@@ -7,9 +7,9 @@ that undoes it.
 Slipped paper can be measured, and is put right by centring each cell on its ink (`slipping.py`).
 
 The other three faults are hard to tell apart. So the scanner tries all three retouches, and uses
-the retouch after which the sheet reads most clearly. These three change the strokes, and can make
-a wrong digit look clear. So the first reading keeps a share, and a cell that was read differently
-before usually stays in doubt.
+the best retouch if it clearly lowers the sheet's doubt. Each of the three retouches changes the
+strokes, and can make a wrong digit look clear. So the reading from before the retouch is mixed into
+the result, and a cell that was read differently before usually stays in doubt.
 """
 
 import logging

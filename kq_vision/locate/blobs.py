@@ -40,6 +40,7 @@ def cells_around_blobs(mask: Grey) -> Points:
         return np.zeros((0, 4, 2))
     centres = boxes[:, :2] + boxes[:, 2:] / 2
     sizes = boxes[:, 2:].max(axis=1)
+    # A patterned table has very many blobs, and for so many pairs `np.linalg.norm` is slow.
     x, y = centres.T.astype(np.float32)
     distances = np.sqrt((x - x[:, None]) ** 2 + (y - y[:, None]) ** 2)
     much_larger = sizes > MAX_SIZE_RATIO * sizes[:, None]

@@ -29,7 +29,7 @@ CONTRAST_FLOOR = 0.02  # A share of the paper's brightness. It keeps noise on bl
 def ink_grey(rgb: Colour) -> Grey:
     """Convert RGB [h, w, 3] to grey [h, w], so that yellow and orange ink come out dark too."""
     red, green, blue = cv2.split(rgb)
-    darkest = cv2.min(cv2.min(red, green), blue)
+    darkest = cv2.min(cv2.min(red, green), blue)  # This is far quicker than `rgb.min(axis=2)`.
     return np.asarray(cv2.addWeighted(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0.6, darkest, 0.4, 0))
 
 

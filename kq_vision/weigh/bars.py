@@ -52,14 +52,16 @@ RUNNER_UP = 0.02
 # If two cells have the same guess and the same rival digit, and one really holds the rival, this is
 # the chance that the other does too.
 TOGETHER = 0.5
-# This share of a cell's chances goes to a rival digit, to raise a question. If the bars change a
-# guess, the chances from the ink alone keep the same share.
+# This share of a cell's chances goes to a rival digit, to raise a question. And if the bars change
+# a cell's guess to a digit that is less sure than `CLEAR`, the cell's earlier chances are mixed
+# back in with this weight.
 SUSPICION = 0.2
 # A digit with this chance is a plausible other reading of a cell, if it would explain a bar.
 # At this chance, a SLIP of the player is about seventy times as likely as the misreading.
 PLAUSIBLE_BEFORE_BARS = 3e-4
-# This is the same limit for the result of `weigh_with_bars`. A bar that fits a digit, and not the
-# cell's guess, multiplies that digit's chance by about 1 / SLIP.
+# The limit for a plausible digit once `weigh_with_bars` has run. If a bar fits another digit but
+# doesn't fit the cell's guess, the weighing multiplies that digit's chance by about 1 / SLIP. So
+# the limit is raised by the same factor.
 PLAUSIBLE_AFTER_BARS = PLAUSIBLE_BEFORE_BARS / SLIP
 # An *open* cell is one that is still in doubt. A line with more open cells than this could have
 # nearly any points, so its bar is never called miscounted.
@@ -254,9 +256,12 @@ def _misreadings(
 ) -> list[tuple[int, int]]:
     """List the plausible misreadings of one cell that would explain a bar, the likeliest first.
 
-    Each item is a cell and the digit that it may really hold. That digit must leave the points of
-    the `agreeing` lines as they are. The `chances` [36, 11] must be those from before the bars were
-    weighed in. Otherwise a bar would make a digit plausible, and then be explained by that digit.
+    Each item is a cell and the digit that the cell may really hold. That digit must leave the
+    points of the `agreeing` lines as they are.
+
+    `digits` are the sheet's present guesses. The `chances` [36, 11] must be from before the bars
+    were weighed in. Otherwise a bar would make a digit plausible, and then be explained by that
+    digit.
     """
     misreadings = []
     for cell in LINES[miscount.line]:
@@ -276,8 +281,8 @@ def weigh_with_bars(
 ) -> Chances:
     """Weigh the cells' chances [36, 11] by the points that are written in the bars.
 
-    A guess that was already safe is never changed, but may become a question; see
-    `keep_clear_digits`. Answered cells stay as they are.
+    A guess is never changed if its chance was at least `CLEAR`, or if its cell was not among the
+    `doubtful_cells`. Such a cell may still become a question. Answered cells stay as they are.
     """
     if bars is None:
         return chances
@@ -337,7 +342,8 @@ def check_bars(
 
     A player is never blamed for a bar that isn't clearly read, nor for one that another reading of
     the `open_cells` would explain. An open cell may hold any digit that its `chances` [36, 11]
-    from `weigh_with_bars` make plausible, and without them any digit at all.
+    from `weigh_with_bars` make plausible. If no `chances` are given, an open cell may hold any
+    digit at all.
     """
     if bars is None:
         return BarCheck("nothing")

@@ -206,8 +206,8 @@ class Handwriting:
     def trusted_reading(self, shapes: Floats) -> Integers:
         """Read each of the shapes [n, m] by just the trusted samples.
 
-        Each shape is matched to a digit twice: by `closeness`, and by the `usual` shapes. It gets
-        the first of those digits, or NO_LABEL if either digit has no trusted sample.
+        The result for a shape is the digit that `closeness` picks. The result is NO_LABEL if that
+        digit, or the digit with the most similar `usual` shape, has no trusted sample.
         """
         lessons = tuple(replace(lesson, labels=lesson.trusted) for lesson in self.lessons)
         trusted = Handwriting(lessons)

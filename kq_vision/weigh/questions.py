@@ -17,11 +17,12 @@ SMALLEST_SHARE = 0.25  # A question that removes less of that risk isn't worth a
 # A cell's *doubt* is the chance that its guess is wrong. Beyond the two likeliest digits, a digit
 # counts as likely only if its chance is above this share of the doubt.
 LIKELY_SHARE = 0.03
-# One digit written over another can look almost like a single digit. Such a cell is suspected if
-# its chance of being unreadable is this many times that of the sheet's median cell. On held-out
-# writers, this misses a third fewer overwritten cells, and costs one question in 15 sheets.
+# One digit written over another can look almost like a single digit. A cell is suspected of being
+# overwritten if its chance of being unreadable is this many times the sheet's median chance. With
+# this rule, the scanner misses a third fewer overwritten cells of held-out writers, and asks one
+# more question in 15 sheets.
 STANDS_OUT = 200
-OVERWRITTEN_DOUBT = 0.008  # With less doubt, even such a cell isn't asked about.
+OVERWRITTEN_DOUBT = 0.008  # A suspected cell with less doubt than this isn't asked about.
 
 
 def doubtful_cells(chances: Chances, risk: float = SHEET_RISK) -> set[int]:
@@ -42,8 +43,9 @@ def uncertain_cells(reading: Reading, chances: Chances, risk: float = SHEET_RISK
     """
     unreadable = reading.chances[:, UNREADABLE]
     stands_out = unreadable > STANDS_OUT * middle_value(unreadable)
-    # The chance of being unreadable is the doubt that the overwriting caused. If less than half of
-    # that is left, bars or other sheets have settled the cell.
+    # Before the weighing, an overwritten cell's doubt is about its chance of being unreadable. If
+    # the doubt after the weighing is below half of that chance, bars or other sheets have settled
+    # the cell.
     is_unsettled = 1 - chances.max(axis=1) > np.maximum(unreadable / 2, OVERWRITTEN_DOUBT)
     may_be_overwritten = stands_out & is_unsettled
     return doubtful_cells(chances, risk) | set(np.flatnonzero(may_be_overwritten).tolist())

@@ -36,7 +36,7 @@ def test_a_cell_that_looks_more_overwritten_than_the_others_is_asked_about():
     assert score_alone(photo, Rules()).uncertain == ["A1"]
 
 
-def test_a_slightly_overwritten_look_raises_no_question_if_every_cell_has_some():
+def test_a_slightly_overwritten_cell_is_not_asked_about_if_all_cells_look_a_little_overwritten():
     doubts = {cell: {digit: 0.9997, UNREADABLE: 0.0003} for cell, digit in enumerate(DIGITS)}
     doubts[0] = {DIGITS[0]: 0.98, UNREADABLE: 0.02}
     assert score_alone(made_up_photo(DIGITS, doubts=doubts), Rules()).uncertain == []
